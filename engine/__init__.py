@@ -1,0 +1,1 @@
+"""Text in, topics out. Knows no database, queue or HTTP."""

@@ -1,0 +1,1 @@
+"""Contextual EM. Needs only JAX and NumPy."""

@@ -1,0 +1,62 @@
+"""A corpus as the engine sees it: one flat array of word ids, and where documents start."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+
+@dataclass(frozen=True)
+class Corpus:
+    """Document d is `words[offsets[d]:offsets[d + 1]]`; removed words take no place.
+
+    `borders` are the further positions, in order, that no context may cross: the starts of
+    paragraphs or sentences.
+    """
+
+    words: NDArray[np.int32]
+    offsets: NDArray[np.int64]
+    borders: NDArray[np.int64] | None = None
+
+    @classmethod
+    def of(cls, documents: list[ArrayLike]) -> Self:
+        """The corpus of these lists of word ids."""
+        parts = [np.asarray(document, np.int32) for document in documents]
+        words = np.concatenate([np.empty(0, np.int32), *parts])
+        return cls(words, np.cumsum([0, *map(len, parts)], dtype=np.int64))
+
+    def __len__(self) -> int:
+        return len(self.offsets) - 1
+
+    @property
+    def lengths(self) -> NDArray[np.int64]:
+        """The number of tokens in each document."""
+        return np.diff(self.offsets)
+
+    def select(self, documents: ArrayLike) -> Self:
+        """The corpus of the documents with these indexes, in this order."""
+        chosen = np.asarray(documents, np.int64)
+        starts, lengths = self.offsets[chosen], self.lengths[chosen]
+        offsets = np.concatenate([[0], np.cumsum(lengths)])
+        positions = np.repeat(starts - offsets[:-1], lengths) + np.arange(offsets[-1])
+        borders = None if self.borders is None else np.flatnonzero(np.isin(positions, self.borders))
+        return type(self)(self.words[positions], offsets, borders)
+
+    def slice(self, first: int, last: int) -> Self:
+        """Documents `first` to `last`, exclusive, without copying the tokens."""
+        start, end = self.offsets[first], self.offsets[last]
+        borders = self.borders
+        if borders is not None:
+            borders = borders[np.searchsorted(borders, start) : np.searchsorted(borders, end)] - start
+        return type(self)(self.words[start:end], self.offsets[first : last + 1] - start, borders)
+
+    def batches(self, tokens: int, documents: int = 1 << 14) -> Iterator[Self]:
+        """Runs of whole documents within both sizes; a longer document comes alone."""
+        first = 0
+        while first < len(self):
+            fitting = int(np.searchsorted(self.offsets, self.offsets[first] + tokens, side="right")) - 1
+            last = min(max(fitting, first + 1), first + documents)
+            yield self.slice(first, last)
+            first = last
