@@ -1,0 +1,96 @@
+"""Measures of Φ alone: top words, sparsity, lexical kernels and degeneracy."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from engine.quality.means import FLOOR, Floats, Integers, group_sums, ratio
+
+
+@dataclass(frozen=True)
+class Lexicon:
+    """φ_wt = p(w|t) and n_t, with what Bayes' rule derives from them."""
+
+    phi: Floats
+    topic_counts: Floats
+
+    @cached_property
+    def p_t(self) -> Floats:
+        return self.topic_counts / self.topic_counts.sum()
+
+    @cached_property
+    def p_w(self) -> Floats:
+        return self.phi @ self.p_t
+
+    @cached_property
+    def p_tw(self) -> Floats:
+        """p(t|w), laid out as Φ is."""
+        return self.phi * self.p_t / np.maximum(self.p_w, FLOOR)[:, None]
+
+
+def top_words(phi: Floats, count: int) -> list[Integers]:
+    """Each topic's most probable words, best first; fewer where fewer have any weight."""
+    ranked = []
+    for column in phi.T:
+        words = np.flatnonzero(column > 0)
+        weights = column[words]
+        if len(words) > count:
+            heavy = weights >= np.partition(weights, -count)[-count]
+            words, weights = words[heavy], weights[heavy]
+        ranked.append(words[np.argsort(-weights, kind="stable")[:count]])
+    return ranked
+
+
+def top_mask(phi: Floats, count: int) -> NDArray[np.bool_]:
+    """Whether word w is among the top words of topic t."""
+    mask = np.zeros(phi.shape, bool)
+    for topic, words in enumerate(top_words(phi, count)):
+        mask[words, topic] = True
+    return mask
+
+
+def diversity(top: list[Integers]) -> float:
+    """The share of distinct words among all topics' top words."""
+    words = np.concatenate(top)
+    return float(ratio(len(np.unique(words)), len(words)))
+
+
+def zero_share(distributions: Floats, axis: int) -> Floats:
+    """The share of zeros in each distribution."""
+    return np.mean(distributions == 0, axis)
+
+
+def essential_share(distributions: Floats, axis: int) -> Floats:
+    """The share of entries above uniform: WR_t for the columns of Φ, DR_d for the rows of Θ."""
+    return np.mean(distributions > 1 / distributions.shape[axis], axis)
+
+
+KERNELS: dict[str, Callable[[Lexicon, int, float], NDArray[np.bool_]]] = {
+    "top": lambda lexicon, count, _: top_mask(lexicon.phi, count),
+    "above_corpus": lambda lexicon, *_: lexicon.phi > lexicon.p_w[:, None],
+    "above_uniform": lambda lexicon, *_: lexicon.phi > 1 / len(lexicon.phi),
+    "specific": lambda lexicon, _, threshold: lexicon.p_tw > threshold,
+}
+
+
+def kernel_measures(lexicon: Lexicon, kernel: NDArray[np.bool_]) -> dict[str, Floats]:
+    """Each kernel's size, purity Σ φ_wt, contrast mean p(t|w) and logLift mean ln(φ_wt / p(w))."""
+    count = kernel.shape[1]
+    words, topics = np.divmod(np.flatnonzero(kernel), count)
+    phi, ones = lexicon.phi[words, topics], np.ones(len(words))
+    purity, size = group_sums(topics, ones, phi, count)
+    lift = np.log(phi / np.maximum(lexicon.p_w[words], FLOOR))
+    return {
+        "kernel_size": size,
+        "kernel_purity": purity,
+        "kernel_contrast": ratio(*group_sums(topics, ones, lexicon.p_tw[words, topics], count)),
+        "kernel_log_lift": ratio(*group_sums(topics, ones, lift, count)),
+    }
+
+
+def topicality(lexicon: Lexicon) -> Floats:
+    """H(w) = −Σ_t p(t) ln p(t|w). Its least value, the entropy of p(t), marks a word of no topic."""
+    return -np.log(np.maximum(lexicon.p_tw, FLOOR)) @ lexicon.p_t

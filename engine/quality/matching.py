@@ -1,0 +1,28 @@
+"""Pairs the topics of two models, whose vocabularies may differ."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from scipy.optimize import linear_sum_assignment
+
+from engine.quality.distances import hellinger
+from engine.quality.means import Floats, Integers
+
+
+class Matching(NamedTuple):
+    """Topic `first[k]` of one model goes with `second[k]` of the other; `first` is ascending."""
+
+    first: Integers
+    second: Integers
+    distances: Floats
+    """Hellinger distances between all topics of the two models, T₁ × T₂."""
+
+
+def match_topics(phi: Floats, words: Sequence[str], other: Floats, other_words: Sequence[str]) -> Matching:
+    """The min(T₁, T₂) one-to-one pairs with the most overlap, Σ_w √(φ_wt φ_ws), in total."""
+    index = {word: row for row, word in enumerate(other_words)}
+    rows = np.array([index.get(word, -1) for word in words], np.int64)
+    distances = hellinger(phi[rows >= 0], other[rows[rows >= 0]])
+    first, second = linear_sum_assignment(distances**2)
+    return Matching(first, second, distances)
