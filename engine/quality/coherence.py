@@ -1,0 +1,103 @@
+"""Coherence: whether the words of a topic occur together more often than by chance."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+from scipy import sparse
+
+from engine.em.corpus import Corpus
+from engine.quality.cooccurrence import near_pairs
+from engine.quality.means import FLOOR, Floats, Integers, defined_mean, ratio
+from engine.quality.samples import token_documents
+
+
+def pmi(joint: Floats, product: Floats) -> Floats:
+    """ln(P_uv / (P_u P_v)), given P_uv and P_u P_v."""
+    return np.log(ratio(joint + FLOOR, product))
+
+
+def npmi(joint: Floats, product: Floats) -> Floats:
+    """PMI / −ln P_uv: from −1, never together, to 1, always."""
+    return np.where(joint >= 1, 1, pmi(joint, product) / -np.log(np.minimum(joint + FLOOR, 1 - FLOOR)))
+
+
+ASSOCIATIONS: dict[str, Callable[[Floats, Floats, float], Floats]] = {
+    "pmi": lambda joint, product, _: pmi(joint, product),
+    "npmi": lambda joint, product, _: npmi(joint, product),
+    "positive_pmi": lambda joint, product, shift: np.maximum(pmi(joint, product) - shift, 0),
+    "t_score": lambda joint, product, _: (joint - product) / np.sqrt(joint + FLOOR),
+    "ratio": lambda joint, product, _: ratio(joint, product),
+}
+
+
+def top_word_coherence(shares: Floats, association: Callable[[Floats, Floats], Floats]) -> float:
+    """The mean over pairs of top words, less those with a word that the corpus lacks."""
+    alone = shares.diagonal()
+    present = np.flatnonzero(alone)
+    u, v = (present[side] for side in np.triu_indices(len(present), 1))
+    return defined_mean(association(shares[u, v], alone[u] * alone[v]))
+
+
+class Pairs(NamedTuple):
+    """The pairs of tokens that share a window, and the distinct pairs of words among them."""
+
+    left: Integers
+    right: Integers
+    kinds: Integers
+    """For each pair of tokens, its place in `u` and `v`."""
+    u: Integers
+    v: Integers
+
+
+def find_pairs(corpus: Corpus, window: int, ordered: bool = False, full_windows: bool = False) -> Pairs:
+    """Each token with the rest of the window that it starts; the lecture takes full windows only."""
+    documents = token_documents(corpus)
+    left, right = near_pairs(np.arange(len(documents)), documents, window)
+    if full_windows:
+        full = left + window <= corpus.offsets[documents[left] + 1]
+        left, right = left[full], right[full]
+    u, v = corpus.words[left], corpus.words[right]
+    if not ordered:
+        u, v = np.minimum(u, v), np.maximum(u, v)
+    keys, kinds = np.unique(u.astype(np.int64) << 32 | v, return_inverse=True)
+    return Pairs(left, right, kinds, keys >> 32, keys & 0xFFFFFFFF)
+
+
+def pair_frequencies(pairs: Pairs, ordered: bool = False) -> tuple[Floats, Floats]:
+    """P_uv and P_u P_v as shares of all pairs; unordered, each pair counts in both directions."""
+    u, v = pairs.u, pairs.v
+    joint = np.bincount(pairs.kinds) / len(pairs.kinds)
+    if ordered:
+        return joint, np.bincount(u, joint)[u] * np.bincount(v, joint)[v]
+    alone = np.bincount(np.concatenate([u, v]), np.tile(joint, 2)) / 2
+    return np.where(u == v, joint, joint / 2), alone[u] * alone[v]
+
+
+def document_frequencies(pairs: Pairs, corpus: Corpus) -> tuple[Floats, Floats]:
+    """P_uv and P_u P_v as shares of documents."""
+    documents = token_documents(corpus)
+
+    def shares(items: Integers, holders: Integers) -> Floats:
+        shape = (items.max(initial=-1) + 1, len(corpus))
+        holds = sparse.csr_array((np.ones(len(items), bool), (items, holders)), shape)
+        return np.diff(holds.indptr) / max(np.count_nonzero(corpus.lengths), 1)
+
+    alone = shares(corpus.words, documents)
+    return shares(pairs.kinds, documents[pairs.left]), alone[pairs.u] * alone[pairs.v]
+
+
+def root_weighted_mean(weights: Floats | sparse.csr_array, u: Integers, v: Integers, coh: Floats) -> Floats:
+    """Σ rel·coh / Σ rel for each topic, with rel = √(weights[u, t]·weights[v, t]); rows are words or tokens."""
+    roots = weights**0.5
+
+    def total(values: Floats) -> Floats:
+        links = sparse.csr_array((values.astype(roots.dtype), (u, v)), (roots.shape[0],) * 2)
+        return (roots * (links @ roots)).sum(axis=0, dtype=float)
+
+    return ratio(total(coh), total(np.ones(len(coh))))
+
+
+def threshold_mean(phi: Floats, u: Integers, v: Integers, coh: Floats, epsilon: float) -> Floats:
+    """The same with rel = [φ_ut φ_vt ≥ ε]."""
+    return np.array([defined_mean(coh[column[u] * column[v] >= epsilon]) for column in phi.T.copy()])
