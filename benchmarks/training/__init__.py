@@ -1,0 +1,1 @@
+"""Training beside BigARTM, tomotopy and scikit-learn NMF: quality and speed."""
