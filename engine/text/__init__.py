@@ -1,0 +1,8 @@
+"""Text in, word ids out: tokens, languages and the vocabulary."""
+
+from engine.text.encoding import Encoded, encode
+from engine.text.options import VocabularyOptions
+from engine.text.scan import Borders, Text
+from engine.text.vocabulary import Tokens, Vocabulary
+
+__all__ = ["Borders", "Encoded", "Text", "Tokens", "Vocabulary", "VocabularyOptions", "encode"]

@@ -1,0 +1,93 @@
+"""Raw text to a vocabulary and an encoded corpus."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import numpy as np
+
+from engine.em.corpus import Corpus
+from engine.text import language
+from engine.text.assembly import UNKNOWN, concatenate
+from engine.text.forms import Forms
+from engine.text.normalizer import Normalizer
+from engine.text.options import VocabularyOptions
+from engine.text.scan import Borders, Text
+from engine.text.selection import Frequencies
+from engine.text.vocabulary import Vocabulary
+
+
+@dataclass(frozen=True)
+class Encoded:
+    """`corpus` holds every document; `training` the same documents less any repeats left out."""
+
+    vocabulary: Vocabulary
+    corpus: Corpus
+    training: Corpus
+    warnings: list[str]
+
+
+def encode(
+    texts: Iterable[Text],
+    options: VocabularyOptions,
+    borders: Borders = "document",
+    base: Vocabulary | None = None,
+) -> Encoded:
+    """Reads the texts once and numbers their words by falling frequency.
+
+    With `base`, its settings replace `options`, its words keep their ids, and new words follow them.
+    """
+    forms = Forms(texts, base.options if base else options, borders)
+    normalizer = base.normalizer if base else Normalizer.of(_with_language(options, forms))
+    kept = base.words if base else []
+    candidates = _to_words(forms, normalizer, kept)
+    frequencies = Frequencies.count(forms.training, len(candidates))
+    options = frequencies.with_defaults(normalizer.options, given=not forms.written)
+    passing = frequencies.select(options, len(kept))
+    chosen = passing[: max(options.max_words, len(kept))]
+
+    ids = np.full(len(candidates), UNKNOWN, np.int32)
+    ids[chosen] = np.arange(len(chosen))
+    forms.renumber(ids)
+    corpus = concatenate(forms.parts, borders)
+    training = concatenate(forms.training, borders) if options.deduplicate else corpus
+    words = [candidates[index] for index in chosen.tolist()]
+    vocabulary = Vocabulary(words, Normalizer(options, normalizer.stop_words))
+    return Encoded(vocabulary, corpus, training, _warnings(options, corpus, len(passing) - len(chosen)))
+
+
+def _with_language(options: VocabularyOptions, forms: Forms) -> VocabularyOptions:
+    if options.language == "auto":
+        found = language.detect(forms.frequent()) or ["und"]
+        options = options.model_copy(update={"language": found if len(found) > 1 else found[0]})
+    if options.lemmatize is None:
+        possible = bool(forms.written) and any(map(language.lemmas, options.languages))
+        options = options.model_copy(update={"lemmatize": possible})
+    if options.stop_words == "auto" and forms.given and not forms.written:
+        options = options.model_copy(update={"stop_words": "none"})
+    return options
+
+
+def _to_words(forms: Forms, normalizer: Normalizer, kept: list[str]) -> list[str]:
+    """Renumbers the corpus from forms to candidate words, which start with the `kept` ones."""
+    options = normalizer.options
+    named = {*options.extra_stop_words, *(options.stop_words if isinstance(options.stop_words, list) else [])}
+    words = [*map(normalizer.word, forms.written), *(None if form in named else form for form in forms.given)]
+    candidates = [word for word in dict.fromkeys([*kept, *words]) if word]
+    numbers: dict[str | None, int] = {word: index for index, word in enumerate(candidates)}
+    ids = np.empty(len(forms), np.int32)
+    ids[[*forms.written.values(), *forms.given.values()]] = [numbers.get(word, UNKNOWN) for word in words]
+    forms.renumber(ids)
+    return candidates
+
+
+def _warnings(options: VocabularyOptions, corpus: Corpus, cut: int) -> list[str]:
+    warnings = []
+    if cut:
+        warnings.append(
+            f"The {cut:,} rarest words were left out: vocabulary.max_words is {options.max_words:,}."
+        )
+    if empty := int(np.count_nonzero(corpus.lengths == 0)):
+        warnings.append(
+            f"{empty:,} of {len(corpus):,} documents have no word of the vocabulary, and so no topics."
+        )
+    return warnings

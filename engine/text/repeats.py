@@ -1,0 +1,47 @@
+"""Finds what a corpus says twice: duplicate documents, quoted replies, repeated lines."""
+
+import re
+from collections.abc import Iterator
+
+import numpy as np
+from numpy.typing import NDArray
+
+from engine.text.noise import Span
+from engine.text.scan import Scan, tokens_within
+
+# Shorter lines, such as "Thanks!", repeat by chance.
+SHORTEST_REPEAT = 12
+_QUOTE = re.compile(r"(?:\|+ ?|[A-Za-z]{1,3})?>")
+
+
+class Repeats:
+    """Remembers a hash of each document and line, so that only its first occurrence counts."""
+
+    def __init__(self) -> None:
+        self._documents: set[int] = set()
+        self._lines: set[int] = set()
+
+    def tokens(self, batch: Scan) -> NDArray[np.int64]:
+        """The indexes of the batch's tokens that are quoted, or were seen before."""
+        return tokens_within(self._spans(batch), batch.starts)
+
+    def _spans(self, batch: Scan) -> Iterator[Span]:
+        origins, offsets = batch.origins.tolist(), batch.offsets.tolist()
+        for index, text in enumerate(batch.texts):
+            if _seen(tuple(batch.forms[offsets[index] : offsets[index + 1]]), self._documents):
+                yield origins[index], origins[index + 1]
+            elif isinstance(text, str):
+                yield from self._repeated_lines(text, origins[index])
+
+    def _repeated_lines(self, text: str, start: int) -> Iterator[Span]:
+        for line in text.splitlines(keepends=True):
+            bare = line.strip()
+            if _QUOTE.match(bare) or (len(bare) >= SHORTEST_REPEAT and _seen(bare, self._lines)):
+                yield start, start + len(line)
+            start += len(line)
+
+
+def _seen(value: object, hashes: set[int]) -> bool:
+    before = len(hashes)
+    hashes.add(hash(value))
+    return len(hashes) == before
