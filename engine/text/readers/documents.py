@@ -1,0 +1,135 @@
+"""Turns records into documents that any database can hold."""
+
+import math
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from datetime import date, datetime, time
+from typing import Any, NamedTuple
+
+from engine.errors import InputError
+from engine.text.readers import dates
+from engine.text.readers.source import Place, Record, Report
+
+_UNSTORABLE = re.compile("[\0\ud800-\udfff]")
+_REMARKS = {
+    "empty": "{count:,} documents have no text and keep their place; the first is {place}.",
+    "undated": "{count:,} dates could not be read, so their documents are undated; the first is in {place}.",
+    "unnamed": "{count:,} documents have no id and are named by their position, such as #7; the first is {place}.",
+    "replaced": "NUL or half of a surrogate pair was replaced by U+FFFD in {count:,} values; the first is in {place}.",
+    "blank": "{count:,} blank rows between documents were passed over; the first is {place}.",
+}
+
+
+class Document(NamedTuple):
+    """A document given as `tokens` has them joined by spaces as its `text`."""
+
+    id: str
+    text: str
+    tokens: list[str] | None
+    meta: dict[str, Any]
+    date: datetime | None
+
+
+class Builder:
+    """Builds documents from the columns in a report, and adds what it notices to the report."""
+
+    def __init__(self, report: Report) -> None:
+        self._report, self._found, self._limits = report, report.read_as, report.limits
+        self._ids: dict[str, int] = {}
+        self._counts: Counter[str] = Counter()
+        self._first: dict[str, Place] = {}
+
+    def documents(self, records: Iterable[Record]) -> Iterator[Document]:
+        """A document for each record that is not blank."""
+        position = size = 0
+        blanks: list[Place] = []
+        for place, record in records:
+            if record is None:
+                self._found.blank_rows += 1
+                blanks = blanks or [place]
+                continue
+            if blanks and position:
+                self._remark("blank", blanks[0])
+            blanks, position = [], position + 1
+            document = self._document(record, place, position)
+            size += len(document.text)
+            self._limits.check("documents", position, "The upload")
+            self._limits.check("unpacked_bytes", size, "The upload")
+            yield document
+        for kind, count in self._counts.items():
+            self._report.warn(_REMARKS[kind].format(count=count, place=self._first[kind]))
+
+    def _document(self, record: dict[str, Any], place: Place, position: int) -> Document:
+        self._limits.check("columns", len(record), place)
+        moment = self._date(record, place)
+        name = self._id(record.pop(self._found.id_column or "", None), place, position)
+        text, tokens = self._text(record, place)
+        self._limits.check("document_characters", len(text), place)
+        if not text or text.isspace():
+            self._remark("empty", place)
+        meta = {key.removeprefix("meta."): value for key, value in record.items() if key != "meta" or value}
+        return Document(name, text, tokens, self._storable(meta, place), moment)
+
+    def _text(self, record: dict[str, Any], place: Place) -> tuple[str, list[str] | None]:
+        value = self._storable(record.pop(self._found.text_column or "", None), place)
+        # One upload may mix documents given as `text` and as `tokens`.
+        if self._found.text_column in ("text", "tokens"):
+            other = "text" if self._found.text_column == "tokens" else "tokens"
+            if other in record and (value is None or record[other] is None):
+                value = self._storable(record.pop(other), place) or value
+        if isinstance(value, list) and all(isinstance(token, str) for token in value):
+            return " ".join(value), value
+        if isinstance(value, list | dict):
+            raise InputError(
+                f"The text in {place} is neither a string nor a list of strings. Set text_column."
+            )
+        title = self._storable(record.get(self._found.title_column or ""), place)
+        return "\n\n".join(str(part) for part in (title, value) if part not in (None, "")), None
+
+    def _id(self, value: Any, place: Place, position: int) -> str:
+        if not self._found.id_column:
+            return str(position)
+        if value in (None, ""):
+            self._remark("unnamed", place)
+            value = f"#{position}"
+        name = self._storable(str(value), place)
+        self._limits.check("id_characters", len(name), place)
+        if (earlier := self._ids.setdefault(name, position)) != position:
+            raise InputError(
+                f"The id {name!r} in {place} is already that of document {earlier}. Make the ids unique, "
+                "or set id_column=none to number the documents."
+            )
+        return name
+
+    def _date(self, record: dict[str, Any], place: Place) -> datetime | None:
+        value = record.get(self._found.date_column or "")
+        if value in (None, "") or "date_order" in self._found.candidates:
+            return None
+        moment = dates.parse(value, self._found.date_order)
+        if moment is None:
+            self._remark("undated", place)
+        return moment
+
+    def _storable(self, value: Any, place: Place) -> Any:
+        """The value as JSON in Postgres can hold it."""
+        if isinstance(value, str):
+            if ("\0" not in value and value.isascii()) or not _UNSTORABLE.search(value):
+                return value
+            self._remark("replaced", place)
+            return _UNSTORABLE.sub("\ufffd", value)
+        if isinstance(value, dict):
+            return {self._storable(key, place): self._storable(item, place) for key, item in value.items()}
+        if isinstance(value, list | tuple):
+            return [self._storable(item, place) for item in value]
+        if isinstance(value, float):
+            return value if math.isfinite(value) else None
+        if value is None or (isinstance(value, int) and abs(value) < 1 << 63):
+            return value
+        if isinstance(value, bytes):
+            return self._storable(value.decode(errors="replace"), place)
+        return value.isoformat() if isinstance(value, date | time) else str(value)
+
+    def _remark(self, kind: str, place: Place) -> None:
+        self._counts[kind] += 1
+        self._first.setdefault(kind, place)

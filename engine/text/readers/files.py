@@ -1,0 +1,64 @@
+"""A file of an upload, as bytes or as text."""
+
+import io
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import partial
+from itertools import filterfalse, islice
+from pathlib import Path, PurePosixPath
+from typing import IO, Self
+
+import chardet
+
+from engine.errors import InputError
+
+BLOCK, EVIDENCE_BLOCKS = 4096, 256
+
+
+@dataclass(frozen=True)
+class File:
+    """`name` is the file's path inside its archive, or the name that it was uploaded under."""
+
+    name: str
+    size: int
+    open: Callable[[], IO[bytes]]
+
+    @classmethod
+    def at(cls, path: Path, name: str | None = None) -> Self:
+        """The file on disk at `path`."""
+        return cls(path.name if name is None else name, path.stat().st_size, lambda: path.open("rb"))
+
+    def __str__(self) -> str:
+        return self.name or "the upload"
+
+    @property
+    def suffix(self) -> str:
+        """The extension, in lower case and without the dot."""
+        return PurePosixPath(self.name).suffix[1:].lower()
+
+    def head(self, size: int = 512) -> bytes:
+        """The first bytes."""
+        with self.open() as stream:
+            return stream.read(size)
+
+    def detect_encoding(self) -> str | None:
+        """The encoding, judged on the parts that are not plain ASCII; None for a binary file."""
+        with self.open() as stream:
+            blocks = filterfalse(bytes.isascii, iter(partial(stream.read, BLOCK), b""))
+            evidence = b"".join(islice(blocks, EVIDENCE_BLOCKS)) or self.head(BLOCK)
+        found = chardet.detect(
+            evidence, max_bytes=BLOCK * EVIDENCE_BLOCKS, compat_names=False, exclude_encodings=["hz", "utf-7"]
+        )
+        return found["encoding"]
+
+    @contextmanager
+    def text(self, encoding: str, newline: str | None = None) -> Iterator[io.TextIOWrapper]:
+        """The file, decoded."""
+        try:
+            with io.TextIOWrapper(self.open(), encoding, newline=newline) as stream:
+                yield stream
+        except UnicodeError as error:
+            raise InputError(
+                f"Some bytes of {self} are not {encoding}. Save it as UTF-8, or name its encoding with `encoding`."
+            ) from error

@@ -1,0 +1,46 @@
+"""What people call their text, id and date columns."""
+
+import re
+
+
+def _names(names: str) -> frozenset[str]:
+    return frozenset(names.split())
+
+
+TEXT_ITSELF = _names("text tokens текст")
+TEXT = TEXT_ITSELF | _names(
+    "texts body content contents review reviews comment comments message messages abstract article description "
+    "document documents doc feedback tweet tweets post sentence sentences response answer transcript speech "
+    "story narrative notes lyrics summary paragraph selftext texte texto testo inhalt kommentar commentaire "
+    "comentario тексты отзыв отзывы комментарий комментарии сообщение описание содержание статья ответ "
+    "本文 内容 文本 正文 评论 テキスト"
+)
+TITLE = _names("title headline subject заголовок название тема タイトル 标题")
+ID_ITSELF = _names("id docid documentid ид идентификатор")
+ID = ID_ITSELF | _names("uid uuid guid key identifier pmid")
+DATE = _names(
+    "date datetime timestamp time created createdat published posted year month day datum fecha data "
+    "дата время год 日付 日期 时间"
+)
+
+_WORD = re.compile(r"[A-Z]+(?![a-z])|[^\W\d_][^\W\d_A-Z]*")
+
+
+def words(name: str) -> list[str]:
+    """The lower-case words of a name such as `Review Text`, `review_text` or `reviewText`."""
+    return [word.lower() for word in _WORD.findall(name)]
+
+
+def is_one_of(name: str, names: frozenset[str]) -> bool:
+    """Whether the whole name is among `names`, whatever its case and punctuation."""
+    return re.sub(r"[\W_]", "", name.lower()) in names
+
+
+def ends_in(name: str, names: frozenset[str]) -> bool:
+    """Whether the name's last word is among `names`."""
+    return is_one_of(name, names) or any(word in names for word in words(name)[-1:])
+
+
+def is_familiar(name: str) -> bool:
+    """Whether a cell reads like the name of a text or id column."""
+    return is_one_of(name, TEXT | ID) or (" " not in name.strip() and ends_in(name, TEXT | ID))

@@ -1,0 +1,74 @@
+"""The choices that reading a file takes: what the user may override, and what is reported back."""
+
+import io
+from typing import Annotated, Literal
+
+from pydantic import BaseModel, ConfigDict, Field, StringConstraints, field_validator
+
+Format = Literal["csv", "xlsx", "json", "parquet", "lines", "text", "vw", "uci"]
+DateOrder = Literal["dmy", "mdy"]
+Name = Annotated[str, StringConstraints(min_length=1, max_length=1000, pattern=r"^[^\x00]*$")]
+NONE = "none"
+
+
+class ReadOptions(BaseModel):
+    """How to read an upload. Whatever is left out is found from the file."""
+
+    model_config = ConfigDict(extra="forbid")
+
+    format: Format | None = Field(
+        None,
+        description="`csv`: any separator. `xlsx`: also xls and ods. `json`: also JSON Lines. `lines`: a document "
+        "a line. `text`: a document a file. `vw`: Vowpal Wabbit. `uci`: UCI bag of words.",
+    )
+    encoding: Name | None = Field(None, description="The text encoding, such as `utf-8` or `cp1251`.")
+    delimiter: str | None = Field(
+        None,
+        pattern=r'^(?:[^\x00\r\n"]|tab|none)$',
+        description="The character between cells; `tab`; or `none` for a single column.",
+    )
+    quoting: Literal["doubled", "backslash", "none"] | None = Field(
+        None,
+        description='How a quoted cell holds a quote: `""`, `\\"`, or `none` if quotes are ordinary text.',
+    )
+    sheet: Name | None = Field(None, description="The workbook's sheet. By default the one with most text.")
+    header_row: int | None = Field(
+        None, ge=0, le=1000, description="The row that names the columns, counted from 1; 0 if there is none."
+    )
+    text_column: Name | None = Field(None, description="The column that holds the text.")
+    title_column: Name | None = Field(
+        None, description="A column to put before the text, as its first paragraph."
+    )
+    id_column: Name | None = Field(
+        None, description="The column of unique ids, or `none` to number the rows."
+    )
+    date_column: Name | None = Field(None, description="The column of dates for trends, or `none`.")
+    date_order: DateOrder | None = Field(
+        None, description="Whether 01/02/2024 is 1 February (`dmy`) or January 2 (`mdy`)."
+    )
+
+    @field_validator("encoding")
+    @classmethod
+    def _is_text_encoding(cls, encoding: str | None) -> str | None:
+        try:
+            io.TextIOWrapper(io.BytesIO(), encoding)
+        except LookupError:
+            raise ValueError("use the name of a text encoding, such as utf-8, cp1252 or utf-16") from None
+        return encoding
+
+
+class ReadAs(ReadOptions):
+    """How an upload was read. Each field that is also an option can be sent back to override the choice."""
+
+    files: int = Field(0, description="How many files were read, after unpacking.")
+    sheets: list[str] = Field([], description="The workbook's sheets.")
+    columns: list[str] = Field(
+        [], description="The columns found; all but the text and id are kept in `meta`."
+    )
+    candidates: dict[str, list[str]] = Field(
+        {}, description="For each option that was in doubt, the values that it could take."
+    )
+    blank_rows: int = Field(0, description="How many wholly blank rows were passed over.")
+    word_order: bool = Field(
+        True, description="False for bags of words, which train with whole-document context."
+    )
