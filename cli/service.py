@@ -1,0 +1,40 @@
+"""Commands that run the service."""
+
+from typing import Annotated
+
+import typer
+
+commands = typer.Typer()
+
+Port = Annotated[int, typer.Option(min=1, max=65535, help="The port to listen on.")]
+
+
+@commands.command()
+def serve(
+    port: Port = 8000,
+    host: Annotated[
+        str, typer.Option(help="The address to listen on. Beyond loopback, keys are needed.")
+    ] = "127.0.0.1",
+) -> None:
+    """Run the API and the dashboard. With no database set, it keeps its own, and runs its own worker."""
+    from cli import processes
+
+    processes.serve(host, port)
+
+
+@commands.command()
+def worker(
+    queue: Annotated[list[str], typer.Option(help="cpu or gpu; repeat it to serve both.")] = ["cpu"],  # noqa: B006
+) -> None:
+    """Run jobs, with CONTOPIC_DATABASE_URL and CONTOPIC_REDIS_URL set."""
+    from cli import processes
+
+    processes.work(queue)
+
+
+@commands.command()
+def migrate() -> None:
+    """Bring the database's schema up to date. `serve` and `worker` also do so as they start."""
+    from cli import processes
+
+    processes.start()

@@ -1,0 +1,79 @@
+"""Connections to Postgres or SQLite."""
+
+import sqlite3
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cache
+from typing import Any
+
+import orjson
+from sqlalchemy import URL, Engine, create_engine, event, make_url, text
+from sqlalchemy.exc import InterfaceError, OperationalError, TimeoutError
+from sqlalchemy.orm import Session
+
+from store.settings import settings
+
+# The database is down, busy or full: no fault of the request's, and worth trying again.
+UNAVAILABLE = (OperationalError, InterfaceError, TimeoutError)
+
+
+def _url() -> URL:
+    if named := settings().database_url:
+        url = make_url(named.get_secret_value())
+        return url.set(drivername="postgresql+psycopg") if url.drivername.startswith("postgres") else url
+    settings().data_dir.mkdir(mode=0o700, parents=True, exist_ok=True)
+    return URL.create("sqlite", database=str(settings().data_dir / "contopic.db"))
+
+
+def _dumps(value: Any) -> str:
+    """Unlike the standard library, orjson writes NaN as null, as Postgres needs, and knows NumPy."""
+    return orjson.dumps(value, option=orjson.OPT_SERIALIZE_NUMPY | orjson.OPT_NON_STR_KEYS).decode()
+
+
+def _set_up_sqlite(connection: sqlite3.Connection, _: object) -> None:
+    connection.executescript(
+        "PRAGMA busy_timeout=30000; PRAGMA journal_mode=WAL; PRAGMA synchronous=NORMAL; PRAGMA foreign_keys=ON"
+    )
+
+
+def _set_up_postgres(connection: Any, _: object) -> None:
+    # A frozen worker must not keep its locks for longer than its lease.
+    connection.execute(f"SET idle_in_transaction_session_timeout = {int(settings().lease_seconds * 1000)}")
+    connection.commit()
+
+
+@cache
+def engine() -> Engine:
+    """This process's pool of connections."""
+    url = _url()
+    sqlite = url.get_backend_name() == "sqlite"
+    pool = create_engine(
+        url,
+        connect_args={} if sqlite else {"connect_timeout": 3, "client_encoding": "utf8"},
+        pool_pre_ping=not sqlite,
+        pool_size=10,
+        json_serializer=_dumps,
+        json_deserializer=orjson.loads,
+        hide_parameters=True,
+    )
+    event.listen(pool, "connect", _set_up_sqlite if sqlite else _set_up_postgres)
+    return pool
+
+
+@cache
+def _autocommit() -> Engine:
+    return engine().execution_options(isolation_level="AUTOCOMMIT")
+
+
+def reading() -> Session:
+    """A session for queries, to use in `with`. Its rows stay readable afterwards."""
+    return Session(_autocommit(), expire_on_commit=False)
+
+
+@contextmanager
+def writing() -> Iterator[Session]:
+    """One transaction. Keep it short: on SQLite it shuts out every other writer."""
+    with Session(engine(), expire_on_commit=False) as session, session.begin():
+        if engine().dialect.name == "sqlite":
+            session.execute(text("BEGIN IMMEDIATE"))
+        yield session

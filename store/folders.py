@@ -1,0 +1,111 @@
+"""Files in the database: written once, in chunks, and read through the cache."""
+
+import io
+import secrets
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import AbstractContextManager
+from dataclasses import dataclass
+from functools import partial
+from itertools import count
+from typing import Any, Self
+
+import numpy as np
+import orjson
+from sqlalchemy import insert, select, update
+from sqlalchemy.orm import Session
+
+from store import cache
+from store.database import reading, writing
+from store.problems import Problem
+from store.tables.base import Now
+from store.tables.folders import ChunkRow, FolderRow
+
+FORMAT = 1
+CHUNK_BYTES = 4 << 20
+
+Transaction = Callable[[], AbstractContextManager[Session]]
+
+
+class MissingFile(Problem):
+    """The file was never written, or has been deleted with its owner."""
+
+    def __init__(self) -> None:
+        super().__init__(404, "This has just been deleted. List what exists, and ask for one of those.")
+
+
+@dataclass(frozen=True)
+class Folder:
+    """Named files. Every chunk of a file is full but the last, so a small file costs one query."""
+
+    id: int
+
+    def stream(self, name: str, cached: bool = True) -> Iterator[bytes]:
+        """A file's chunks, in order."""
+        for position in count():
+            read = partial(self._chunk, name, position)
+            chunk = cache.through(f"{self.id}:{name}:{position}", read) if cached else read()
+            yield chunk
+            if len(chunk) < CHUNK_BYTES:
+                return
+
+    def read_arrays(self, name: str, cached: bool = True) -> dict[str, np.ndarray]:
+        """The arrays that `write_arrays` stored."""
+        with np.load(io.BytesIO(b"".join(self.stream(name, cached))), allow_pickle=False) as arrays:
+            return dict(arrays)
+
+    def read_json(self, name: str) -> Any:
+        """The value that `write_json` stored."""
+        return orjson.loads(b"".join(self.stream(name)))
+
+    def _chunk(self, name: str, position: int) -> bytes:
+        with reading() as session:
+            data = session.scalar(
+                select(ChunkRow.data).filter_by(folder=self.id, name=name, position=position)
+            )
+        if data is None:
+            raise MissingFile
+        return data
+
+
+@dataclass(frozen=True)
+class Draft(Folder):
+    """A folder that is being written, a chunk a transaction. Nobody else sees it until a product owns it."""
+
+    transaction: Transaction
+
+    @classmethod
+    def create(cls, job_id: str | None = None, transaction: Transaction = writing) -> Self:
+        """An empty folder. Its id is random, so that a restored database never meets a stale cache."""
+        draft = cls(secrets.randbits(63), transaction)
+        with transaction() as session:
+            session.add(FolderRow(id=draft.id, job_id=job_id, format=FORMAT))
+        return draft
+
+    def write(self, name: str, pieces: Iterable[bytes | memoryview]) -> None:
+        """Store a file that comes in pieces of any size."""
+        for position, chunk in enumerate(_chunks(pieces)):
+            with self.transaction() as session:
+                session.execute(update(FolderRow).filter_by(id=self.id).values(touched_at=Now()))
+                session.execute(
+                    insert(ChunkRow), {"folder": self.id, "name": name, "position": position, "data": chunk}
+                )
+
+    def write_arrays(self, name: str, arrays: Mapping[str, Any]) -> None:
+        """Store named arrays, as uncompressed npz."""
+        file = io.BytesIO()
+        np.savez(file, allow_pickle=False, **arrays)
+        self.write(name, [file.getbuffer()])
+
+    def write_json(self, name: str, value: Any) -> None:
+        """Store a value as JSON. NumPy is understood, and NaN becomes null."""
+        self.write(name, [orjson.dumps(value, option=orjson.OPT_SERIALIZE_NUMPY)])
+
+
+def _chunks(pieces: Iterable[bytes | memoryview]) -> Iterator[bytes]:
+    pending = bytearray()
+    for piece in map(memoryview, pieces):
+        while len(piece) >= (room := CHUNK_BYTES - len(pending)):
+            yield b"".join([pending, piece[:room]])
+            pending, piece = bytearray(), piece[room:]
+        pending += piece
+    yield bytes(pending)

@@ -1,0 +1,43 @@
+"""Removing what deleted products, lost attempts and broken uploads leave behind."""
+
+from sqlalchemy import delete, exists, select, tuple_
+
+from store.database import reading, writing
+from store.settings import settings
+from store.tables.base import Now, Row
+from store.tables.corpora import DocumentRow
+from store.tables.folders import ChunkRow, FolderRow, Product
+from store.tables.jobs import ACTIVE, AnswerRow, JobRow
+
+ANSWER_SECONDS = 24 * 3600
+ROWS_AT_ONCE: dict[type[Row], int] = {ChunkRow: 8, DocumentRow: 5000}
+
+
+def collect() -> None:
+    """Drop the folders that nothing holds, and idempotency keys that have expired."""
+    owned = (exists().where(product.folder == FolderRow.id) for product in Product.__subclasses__())
+    finished = exists().where(JobRow.id == FolderRow.job_id, JobRow.status.not_in(ACTIVE))
+    abandoned = FolderRow.job_id.is_(None) & (
+        FolderRow.touched_at < Now() - settings().abandoned_upload_seconds
+    )
+    with reading() as session:
+        garbage = session.scalars(
+            select(FolderRow.id).where(finished | abandoned, *(~o for o in owned))
+        ).all()
+    for folder in garbage:
+        drop(folder)
+    with writing() as session:
+        session.execute(delete(AnswerRow).where(AnswerRow.created_at < Now() - ANSWER_SECONDS))
+
+
+def drop(folder: int) -> None:
+    """Delete a folder in short transactions, so that other writers get their turn."""
+    for table, limit in ROWS_AT_ONCE.items():
+        key = table.__table__.primary_key
+        some = select(*key).filter_by(folder=folder).limit(limit)
+        while True:
+            with writing() as session:
+                if not session.connection().execute(delete(table).where(tuple_(*key).in_(some))).rowcount:
+                    break
+    with writing() as session:
+        session.execute(delete(FolderRow).filter_by(id=folder))

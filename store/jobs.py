@@ -1,0 +1,76 @@
+"""A job's transitions. Each is one guarded UPDATE, so any number of processes may race."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from sqlalchemy import case, exists, func, select, update
+from sqlalchemy.orm import Session, aliased
+
+from store.database import reading, writing
+from store.problems import Problem
+from store.settings import settings
+from store.tables.base import Now
+from store.tables.jobs import ACTIVE, JobRow, NeedRow
+
+
+@dataclass(frozen=True)
+class Attempt:
+    """The right to write for a job, until it ends or is claimed again."""
+
+    job_id: str
+    number: int
+
+    def update(self, session: Session, **values: Any) -> bool:
+        """Change the job's row, if it is still this attempt's."""
+        mine = update(JobRow).filter_by(id=self.job_id, attempt=self.number, status="running")
+        return bool(session.connection().execute(mine.values(values)).rowcount)
+
+    def renew(self) -> bool:
+        """Extend the lease, if it is still this attempt's."""
+        return self._commit(lease_until=Now() + settings().lease_seconds)
+
+    def release(self, failure: str | None = None) -> bool:
+        """Hand the job back. A `failure` counts towards its limit of attempts."""
+        counted = {"failures": JobRow.failures + 1, "last_failure": failure} if failure else {}
+        return self._commit(status="queued", **counted)
+
+    def fail(self, problem: Problem) -> bool:
+        """End the job for good."""
+        return self._commit(status="failed", error=problem.body(), finished_at=Now())
+
+    def _commit(self, **values: Any) -> bool:
+        with writing() as session:
+            return self.update(session, **values)
+
+
+def claim(queues: Sequence[str]) -> JobRow | None:
+    """Take the oldest job that waits for nothing, and is queued or has outlived its worker's lease."""
+    job, needed = aliased(JobRow), aliased(JobRow)
+    waiting = exists().where(
+        NeedRow.job_id == job.id, NeedRow.needed_id == needed.id, needed.status.in_(ACTIVE)
+    )
+    free = (job.status == "queued") | ((job.status == "running") & (job.lease_until < Now()))
+    oldest = select(job.id).where(free, job.queue.in_(queues), ~waiting).order_by(job.id).limit(1)
+    with reading() as session:
+        if session.scalar(oldest) is None:
+            return None
+    lapsed = JobRow.status == "running"
+    take = update(JobRow).values(
+        status="running",
+        attempt=JobRow.attempt + 1,
+        failures=JobRow.failures + case((lapsed, 1), else_=0),
+        last_failure=case((lapsed, "its worker died or stopped answering"), else_=JobRow.last_failure),
+        lease_until=Now() + settings().lease_seconds,
+        progressed_at=Now(),
+        started_at=func.coalesce(JobRow.started_at, Now()),
+    )
+    locked = oldest.with_for_update(skip_locked=True, key_share=True).scalar_subquery()
+    with writing() as session:
+        return session.scalar(take.where(JobRow.id == locked).returning(JobRow))
+
+
+def cancel(session: Session, job_id: str) -> None:
+    """End a job that has not ended yet. Its worker notices within a second."""
+    active = update(JobRow).where(JobRow.id == job_id, JobRow.status.in_(ACTIVE))
+    session.execute(active.values(status="cancelled", finished_at=Now()))

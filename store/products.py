@@ -1,0 +1,121 @@
+"""The life of corpora, models and other products: ordered, looked up and deleted."""
+
+from collections.abc import Iterable
+from typing import TypeVar
+
+from sqlalchemy import delete, event, func, select, update
+from sqlalchemy.orm import Session
+
+from store import wakeups
+from store.folders import Folder
+from store.problems import Problem
+from store.settings import Queue, settings
+from store.tables.base import Json, Now, new_id
+from store.tables.folders import FolderRow, Product
+from store.tables.jobs import ACTIVE, JobRow, NeedRow
+
+P = TypeVar("P", bound=Product)
+
+
+def find(session: Session, table: type[P], id: str) -> P:
+    """The product with this id, in any status."""
+    product = session.get(table, id) if id.isprintable() else None
+    if product is None:
+        raise Problem(404, f"There is no {table.noun} {id[:100]!r}. Check the id: it may have been deleted.")
+    return product
+
+
+def ready(product: P) -> P:
+    """The product, if its job has published it."""
+    if product.status in ACTIVE:
+        raise Problem(
+            409, f"The {product.noun} {product.id} is not ready. Wait for {product.job_id} to succeed."
+        )
+    return _sound(product)
+
+
+def unusable(job: JobRow) -> Problem:
+    """Why the product of a failed or cancelled job cannot be used."""
+    ending = f"failed: {job.error['detail']}" if job.error else "was cancelled. Ask for it again."
+    return Problem(409, f"{job.subject_id} cannot be used, because its job {ending}")
+
+
+def order(
+    session: Session,
+    product: P,
+    kind: str,
+    payload: Json | None = None,
+    *,
+    needs: Iterable[Product] = (),
+    after: Iterable[Product] = (),
+    upload: Folder | None = None,
+    queue: Queue = "cpu",
+) -> P:
+    """Add a product with the job that will make it, once everything that it `needs` is ready.
+
+    It also waits for the products in `after`, however their jobs end. `upload` is kept until the job ends.
+    """
+    _check_queue_depth(session)
+    needed = {_hold(session, need): False for need in after} | {
+        _hold(session, _sound(need)): True for need in needs
+    }
+    job = _add(session, product, JobRow(kind=kind, payload=payload or {}, queue=queue), upload)
+    session.add_all(NeedRow(job_id=job.id, needed_id=id, must_succeed=must) for id, must in needed.items())
+    event.listen(session, "after_commit", lambda _: wakeups.wake(queue), once=True)
+    return product
+
+
+def adopt(session: Session, product: P, kind: str, folder: Folder) -> P:
+    """Add a product whose folder is already written, with a job that has already succeeded."""
+    product.folder = folder.id
+    _add(session, product, JobRow(kind=kind, status="succeeded", started_at=Now(), finished_at=Now()), folder)
+    return product
+
+
+def remove(session: Session, product: Product) -> None:
+    """Delete a product that no job makes or needs. `garbage.collect` then frees its storage."""
+    table = type(product)
+    session.execute(select(table.id).filter_by(id=product.id).with_for_update())
+    users = select(NeedRow.job_id).filter_by(needed_id=product.job_id)
+    busy = select(JobRow.id).where(
+        JobRow.status.in_(ACTIVE), JobRow.id.in_(users) | (JobRow.id == product.job_id)
+    )
+    if job_id := session.scalar(busy.limit(1)):
+        raise Problem(
+            409, f"The {product.noun} {product.id} is in use by {job_id}. Wait for it or cancel it."
+        )
+    session.execute(delete(table).filter_by(id=product.id))
+
+
+def _add(session: Session, product: Product, job: JobRow, folder: Folder | None) -> JobRow:
+    product.id = job.subject_id = product.id or new_id(product.noun)
+    product.job = job
+    session.add(product)
+    session.flush()
+    if folder:
+        session.execute(update(FolderRow).filter_by(id=folder.id).values(job_id=job.id))
+    return job
+
+
+def _hold(session: Session, need: Product) -> str:
+    """The job of a product, which cannot be deleted until this transaction ends."""
+    table = type(need)
+    lock = select(table.id).filter_by(id=need.id).with_for_update(read=True, key_share=True)
+    if session.scalar(lock) is None:
+        raise Problem(404, f"The {need.noun} {need.id} has just been deleted. Use another.")
+    return need.job_id
+
+
+def _sound(product: P) -> P:
+    if product.status in ("failed", "cancelled"):
+        raise unusable(product.job)
+    return product
+
+
+def _check_queue_depth(session: Session) -> None:
+    limit = settings().max_queued_jobs
+    if session.execute(select(func.count()).where(JobRow.status == "queued")).scalar_one() >= limit:
+        detail = (
+            f"{limit} jobs are waiting, the limit (CONTOPIC_MAX_QUEUED_JOBS). Try again when some have ended."
+        )
+        raise Problem(429, detail, {"Retry-After": "10"})

@@ -1,0 +1,68 @@
+"""Every setting, read from environment variables that start with CONTOPIC_."""
+
+from functools import cache
+from pathlib import Path
+from typing import Annotated, Literal
+
+from pydantic import BeforeValidator, ByteSize, Field, SecretStr
+from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
+
+Queue = Literal["cpu", "gpu"]
+MIB, GIB = 1 << 20, 1 << 30
+
+
+def _split(value: object) -> object:
+    return value.replace(",", " ").split() if isinstance(value, str) else value
+
+
+Names = Annotated[list[str], NoDecode, BeforeValidator(_split)]
+Keys = Annotated[list[SecretStr], NoDecode, BeforeValidator(_split)]
+
+
+class Settings(BaseSettings):
+    """What an operator can set. docs/operations.md describes each."""
+
+    model_config = SettingsConfigDict(
+        env_prefix="CONTOPIC_", env_ignore_empty=True, hide_input_in_errors=True
+    )
+
+    data_dir: Path = Path.home() / ".local" / "share" / "contopic"
+    database_url: SecretStr | None = None
+    redis_url: SecretStr | None = None
+    redis_cache_bytes: ByteSize = ByteSize(256 * MIB)
+    model_cache_bytes: ByteSize = ByteSize(GIB)
+
+    write_keys: Keys = []
+    read_keys: Keys = []
+    allowed_hosts: Names = []
+    cors_origins: Names = []
+
+    max_request_bytes: ByteSize = ByteSize(32 * MIB)
+    max_upload_bytes: ByteSize = ByteSize(4 * GIB)
+    max_job_bytes: ByteSize = ByteSize(8 * GIB)
+    max_queued_jobs: int = Field(1000, ge=1)
+
+    lease_seconds: float = Field(15, ge=1)
+    checkpoint_seconds: float = Field(10, ge=0)
+    stall_seconds: float = Field(1800, ge=1)
+    max_attempts: int = Field(4, ge=1)
+    abandoned_upload_seconds: float = Field(600, ge=1)
+
+    log_level: Literal["debug", "info", "warning", "error"] = "info"
+
+    @property
+    def embedded(self) -> bool:
+        """With no database named, the service keeps its own in `data_dir` and runs its own worker."""
+        return self.database_url is None
+
+    @property
+    def compilation_cache(self) -> Path:
+        """Where JAX keeps compiled code between runs."""
+        return self.data_dir / "compiled"
+
+
+@cache
+def settings() -> Settings:
+    """This process's settings."""
+    secrets = Path("/run/secrets/contopic")
+    return Settings(_secrets_dir=secrets if secrets.is_dir() else None)

@@ -1,0 +1,37 @@
+"""Corpora and their documents."""
+
+from datetime import datetime
+
+from sqlalchemy import ForeignKey, Index, UniqueConstraint
+from sqlalchemy.orm import Mapped, mapped_column
+
+from store.tables.base import Json, Row
+from store.tables.folders import Product
+
+
+class CorpusRow(Product):
+    """Raw text and metadata. `ordered` is false for input with no word order."""
+
+    __tablename__ = "corpora"
+    noun = "corpus"
+
+    name: Mapped[str | None]
+    documents: Mapped[int | None]
+    ordered: Mapped[bool] = mapped_column(default=True)
+    read_as: Mapped[Json] = mapped_column(default=dict)
+    warnings: Mapped[list[str]] = mapped_column(default=list)
+
+
+class DocumentRow(Row):
+    """A document of the corpus that owns `folder`. Positions count from 0, without gaps."""
+
+    __tablename__ = "documents"
+    __table_args__ = (UniqueConstraint("folder", "id"), Index(None, "folder", "date"))
+
+    folder: Mapped[int] = mapped_column(ForeignKey("folders.id", ondelete="CASCADE"), primary_key=True)
+    position: Mapped[int] = mapped_column(primary_key=True)
+    id: Mapped[str]
+    date: Mapped[datetime | None]
+    meta: Mapped[Json]
+    text: Mapped[str | None]
+    tokens: Mapped[list[str] | None]

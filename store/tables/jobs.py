@@ -1,0 +1,69 @@
+"""Jobs, what they wait for and what they report."""
+
+from typing import Literal
+
+from sqlalchemy import BigInteger, ForeignKey, Text
+from sqlalchemy.orm import Mapped, mapped_column
+
+from store.tables.base import Json, Now, Row, new_id
+
+Status = Literal["queued", "running", "succeeded", "failed", "cancelled"]
+ACTIVE = ("queued", "running")
+
+
+class JobRow(Row):
+    """The truth about a job. Whoever holds its latest `attempt` may write for it."""
+
+    __tablename__ = "jobs"
+
+    id: Mapped[str] = mapped_column(primary_key=True, default=lambda: new_id("job"))
+    kind: Mapped[str]
+    subject_id: Mapped[str]
+    payload: Mapped[Json] = mapped_column(default=dict)
+    queue: Mapped[str] = mapped_column(default="cpu")
+    status: Mapped[Status] = mapped_column(Text, default="queued", index=True)
+    progress: Mapped[Json] = mapped_column(default=dict)
+    error: Mapped[Json | None]
+    attempt: Mapped[int] = mapped_column(default=0)
+    failures: Mapped[int] = mapped_column(default=0)
+    last_failure: Mapped[str | None]
+    checkpoint: Mapped[int | None] = mapped_column(BigInteger)
+    lease_until: Mapped[float] = mapped_column(default=0)
+    progressed_at: Mapped[float | None]
+    created_at: Mapped[float] = mapped_column(default=Now())
+    started_at: Mapped[float | None]
+    finished_at: Mapped[float | None]
+
+
+class NeedRow(Row):
+    """A job waits for the job that it needs, whose product cannot be deleted meanwhile."""
+
+    __tablename__ = "job_needs"
+
+    job_id: Mapped[str] = mapped_column(ForeignKey("jobs.id", ondelete="CASCADE"), primary_key=True)
+    needed_id: Mapped[str] = mapped_column(
+        ForeignKey("jobs.id", ondelete="CASCADE"), primary_key=True, index=True
+    )
+    must_succeed: Mapped[bool]
+
+
+class EventRow(Row):
+    """Something that a job reported, numbered from 1."""
+
+    __tablename__ = "job_events"
+
+    job_id: Mapped[str] = mapped_column(ForeignKey("jobs.id", ondelete="CASCADE"), primary_key=True)
+    number: Mapped[int] = mapped_column(primary_key=True)
+    data: Mapped[Json]
+    created_at: Mapped[float] = mapped_column(default=Now())
+
+
+class AnswerRow(Row):
+    """The answer given to a request with an Idempotency-Key."""
+
+    __tablename__ = "answers"
+
+    key: Mapped[str] = mapped_column(primary_key=True)
+    fingerprint: Mapped[str]
+    body: Mapped[Json]
+    created_at: Mapped[float] = mapped_column(default=Now(), index=True)

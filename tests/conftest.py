@@ -1,0 +1,80 @@
+"""Real servers that all tests share, and a small model on each."""
+
+import os
+import random
+
+import pytest
+
+from benchmarks import backends
+from benchmarks.service import running
+
+PETS = ["cat", "dog", "pet", "fur", "paw", "bank"]
+FINANCE = ["loan", "cash", "debt", "rate", "fund", "bank"]
+
+
+@pytest.fixture(scope="session")
+def require():
+    """Skips a test whose programs are not installed; in CI that is a failure."""
+
+    def check(installed, programs):
+        if not installed:
+            (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{programs}: not installed")
+
+    return check
+
+
+@pytest.fixture(scope="session")
+def embedded():
+    with running(log_level="debug") as service:
+        yield service
+
+
+@pytest.fixture(scope="session")
+def production(require):
+    require(backends.installed(), "Postgres and Redis")
+    with running(production=True, log_level="debug") as service:
+        yield service
+
+
+@pytest.fixture(scope="session", params=["embedded", "production"])
+def service(request):
+    """Each backend in turn. Other tests use it too: do not stop it, or count on what else it holds."""
+    return request.getfixturevalue(request.param)
+
+
+@pytest.fixture(scope="session")
+def api(service):
+    return service.api
+
+
+@pytest.fixture(scope="session")
+def pets_and_finance():
+    """Documents pets-0 to pets-19, then finance-0 to finance-19. `bank` is in all of them."""
+    shuffled = random.Random(0).sample
+    return [
+        {"id": f"{subject}-{n}", "text": " ".join(shuffled(words, len(words))), "meta": {"subject": subject}}
+        for subject, words in [("pets", PETS), ("finance", FINANCE)]
+        for n in range(20)
+    ]
+
+
+@pytest.fixture(scope="session")
+def corpus_id(api, pets_and_finance):
+    return api.upload(pets_and_finance)
+
+
+@pytest.fixture(scope="session")
+def model_id(api, corpus_id):
+    """Two topics, with default options. Do not change or delete it."""
+    return api.train(corpus_id, topics=2)
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport(item):
+    """Shows the warnings and errors that a failed test's services logged."""
+    report = yield
+    for name, value in item.funcargs.items() if report.failed else ():
+        if hasattr(value, "spawn") and value.log.exists():
+            lines = [line for line in value.log.read_text().splitlines() if '"level": "info"' not in line]
+            report.sections.append((f"log of {name}", "\n".join(lines[-10:]).replace("\\n", "\n")))
+    return report

@@ -1,0 +1,100 @@
+"""What a job's function is given: its inputs, and the only ways in which it may write."""
+
+import time
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from sqlalchemy import func, insert, select, update
+from sqlalchemy.orm import Session
+
+from store import garbage
+from store.database import reading, writing
+from store.folders import Draft, Folder
+from store.jobs import Attempt
+from store.products import P, find
+from store.tables.base import Now
+from store.tables.folders import Product
+from store.tables.jobs import EventRow, JobRow
+
+REPORT_SECONDS = 0.2
+
+
+class Superseded(BaseException):
+    """The job was cancelled or claimed by another worker. Like an interrupt, this is not for jobs to catch."""
+
+
+class Job:
+    """One attempt at a job. The job may be run again at any time, so it keeps no other state."""
+
+    def __init__(self, row: JobRow) -> None:
+        self.id, self.subject_id, self.payload = row.id, row.subject_id, row.payload
+        self._attempt = Attempt(row.id, row.attempt)
+        self._checkpoint = row.checkpoint
+        self._progress: dict[str, Any] = {}
+        self._reported_at = 0.0
+
+    def load(self, table: type[P], id: str | None = None) -> P:
+        """A product that this job needs, or by default the one that it makes."""
+        with reading() as session:
+            return find(session, table, id or self.subject_id)
+
+    @cached_property
+    def folder(self) -> Draft:
+        """Where this attempt writes its results."""
+        return Draft.create(self.id, self.writing)
+
+    @contextmanager
+    def writing(self, **job_values: Any) -> Iterator[Session]:
+        """A short transaction that commits only while the job is this attempt's."""
+        with writing() as session:
+            yield session
+            session.flush()
+            if not self._attempt.update(session, progressed_at=Now(), **job_values):
+                raise Superseded
+
+    def report(self, stage: str, done: int = 0, total: int | None = None, **figures: Any) -> None:
+        """Say how far the job is. Within a stage this is throttled, so call it as often as you like."""
+        same_stage = stage == self._progress.get("stage")
+        self._progress = {"stage": stage, "done": done, "total": total, **figures}
+        if not same_stage or time.monotonic() - self._reported_at > REPORT_SECONDS:
+            with self.writing(progress=self._progress):
+                self._reported_at = time.monotonic()
+
+    def record(self, stage: str, done: int = 0, total: int | None = None, **figures: Any) -> None:
+        """Report progress, and keep it among the job's events."""
+        self._progress = {"stage": stage, "done": done, "total": total, **figures}
+        number = select(func.coalesce(func.max(EventRow.number), 0) + 1).filter_by(job_id=self.id)
+        data = self._progress | {"attempt": self._attempt.number}
+        with self.writing(progress=self._progress) as session:
+            session.execute(
+                insert(EventRow).values(job_id=self.id, number=number.scalar_subquery(), data=data)
+            )
+
+    def checkpoint(self) -> dict[str, np.ndarray] | None:
+        """The arrays that any attempt saved last."""
+        return (
+            None if self._checkpoint is None else Folder(self._checkpoint).read_arrays("state", cached=False)
+        )
+
+    def save_checkpoint(self, arrays: Mapping[str, np.ndarray]) -> None:
+        """Keep arrays for a later attempt to resume from."""
+        draft = Draft.create(self.id, self.writing)
+        draft.write_arrays("state", arrays)
+        with self.writing(checkpoint=draft.id):
+            older, self._checkpoint = self._checkpoint, draft.id
+        if older is not None:
+            garbage.drop(older)
+
+    @contextmanager
+    def publishing(self) -> Iterator[Session]:
+        """The last transaction: the job succeeds, and every product with its `job_id` gets its folder."""
+        folder = self.folder.id
+        total = self._progress.get("total") or self._progress.get("done") or 1
+        progress = self._progress | {"stage": "done", "done": total, "total": total, "seconds_left": 0}
+        with self.writing(status="succeeded", progress=progress, finished_at=Now()) as session:
+            yield session
+            for table in Product.__subclasses__():
+                session.execute(update(table).filter_by(job_id=self.id).values(folder=folder))
