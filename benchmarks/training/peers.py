@@ -35,7 +35,9 @@ def artm_batches(corpus: Corpus, words: int):
             pairs = zip(bag.indices[start:end], bag.data[start:end], strict=True)
             print(number, *(f"{word}:{count:.0f}" for word, count in pairs), file=file)
     return artm.BatchVectorizer(
-        data_path=str(folder / "corpus.vw"), data_format="vowpal_wabbit", target_folder=str(folder / "batches")
+        data_path=str(folder / "corpus.vw"),
+        data_format="vowpal_wabbit",
+        target_folder=str(folder / "batches"),
     )
 
 
@@ -45,7 +47,9 @@ def bigartm(corpus: Corpus, words: int, topics: int, seed: int) -> Fitted:
 
     batches = artm_batches(corpus, words)
     began = time.perf_counter()
-    model = artm.ARTM(num_topics=topics, dictionary=batches.dictionary, seed=seed, theta_columns_naming="title")
+    model = artm.ARTM(
+        num_topics=topics, dictionary=batches.dictionary, seed=seed, theta_columns_naming="title"
+    )
     model.fit_offline(batches, num_collection_passes=30)
     seconds = time.perf_counter() - began
     table = model.get_phi(model_name=model.model_nwt)

@@ -92,7 +92,9 @@ def sliding(texts: Corpus, reach: int) -> tuple[Corpus, Corpus]:
     middle = SLIDING_STRIDE // 2
     return (
         Corpus.of([text[start : start + SLIDING_STRIDE] for text, start in runs]),
-        Corpus.of([text[max(start + middle - reach, 0) : start + middle + reach + 1] for text, start in runs]),
+        Corpus.of(
+            [text[max(start + middle - reach, 0) : start + middle + reach + 1] for text, start in runs]
+        ),
     )
 
 
@@ -100,7 +102,9 @@ def window_incidence(corpus: Corpus, words: int) -> sparse.csc_matrix:
     """Which words stand in each window of 10 tokens; a shorter document is one window."""
     counts = np.maximum(corpus.lengths - 9, 1)
     starts = np.repeat(corpus.offsets[:-1] - (np.cumsum(counts) - counts), counts) + np.arange(counts.sum())
-    positions = np.minimum(starts[:, None] + np.arange(10), np.repeat(corpus.offsets[1:] - 1, counts)[:, None])
+    positions = np.minimum(
+        starts[:, None] + np.arange(10), np.repeat(corpus.offsets[1:] - 1, counts)[:, None]
+    )
     cells = (np.repeat(np.arange(len(starts)), 10), corpus.words[positions.ravel()])
     return sparse.csc_matrix((np.ones(positions.size, bool), cells), (len(starts), words))
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Self
 
 import numpy as np
@@ -43,6 +44,19 @@ class Corpus:
         positions = np.repeat(starts - offsets[:-1], lengths) + np.arange(offsets[-1])
         borders = None if self.borders is None else np.flatnonzero(np.isin(positions, self.borders))
         return type(self)(self.words[positions], offsets, borders)
+
+    def keep(self, tokens: NDArray[np.bool_]) -> Self:
+        """The same documents with only the marked tokens."""
+        before = np.concatenate([[0], np.cumsum(tokens)])
+        borders = None if self.borders is None else before[self.borders]
+        return type(self)(self.words[tokens], before[self.offsets], borders)
+
+    def shuffled(self) -> Self:
+        """The same documents, each with its tokens in a fixed random order."""
+        random, words = np.random.default_rng(0), self.words.copy()
+        for start, end in pairwise(self.offsets.tolist()):
+            random.shuffle(words[start:end])
+        return type(self)(words, self.offsets)
 
     def slice(self, first: int, last: int) -> Self:
         """Documents `first` to `last`, exclusive, without copying the tokens."""

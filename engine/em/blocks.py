@@ -1,0 +1,109 @@
+"""Tokens laid out for the devices, in a few fixed shapes, so that no new length compiles a new program."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+import jax
+import numpy as np
+from jax import Array, lax
+
+from engine.em import devices
+from engine.em.corpus import Corpus
+
+STRIPS = (64, 1 << 10, 1 << 14, 1 << 18)
+SPANS_PER_BATCH = 1 << 13
+
+
+class Tile(NamedTuple):
+    """Tokens that are worked on together, with `reach` more on each side.
+
+    A span is a run of tokens between two borders.
+    """
+
+    words: Array
+    spans: Array
+
+    def inner(self, margin: int) -> "Tile":
+        return Tile(*(row[margin : len(row) - margin] for row in self))
+
+
+@jax.tree_util.register_dataclass
+@dataclass(frozen=True)
+class Block:
+    """A run of tokens cut into one strip a device. Each strip holds word ids and span numbers."""
+
+    strips: Any  # [devices, 2, reach + strip + reach]
+    tiles: Any  # [devices]: how many tiles of each strip are in use
+    tile: int = field(metadata={"static": True})
+    reach: int = field(metadata={"static": True})
+
+    @property
+    def strip(self) -> int:
+        return self.strips.shape[-1] - 2 * self.reach
+
+    def fold(self, visit: Callable[[Any, Array, Tile], Any], carry: Any) -> Any:
+        """On one device: carry ← visit(carry, position, tile), over the tiles of its strip."""
+
+        def step(number: Array, carry: Any) -> Any:
+            size = self.tile + 2 * self.reach
+            rows = lax.dynamic_slice(self.strips, (0, 0, number * self.tile), (1, 2, size))[0]
+            return visit(carry, number * self.tile, Tile(rows[0], rows[1]))
+
+        return lax.fori_loop(0, self.tiles[0], step, carry)
+
+
+class Piece(NamedTuple):
+    """A block, and where its tokens lie in the batch: `share` to a strip, from `start` to `end`."""
+
+    block: Block
+    start: int
+    end: int
+    share: int
+
+    def gather(self, per_token: Array) -> np.ndarray:
+        """What the devices worked out for each token of their strips, back in the corpus's order."""
+        rows = np.asarray(per_token)[:, : self.share]
+        return rows.reshape(rows.shape[0] * self.share, *rows.shape[2:])[: self.end - self.start]
+
+
+@dataclass(frozen=True)
+class Batch:
+    """Whole documents, as pieces; `slots` is the room that a sum for each span takes."""
+
+    pieces: list[Piece]
+    span_starts: np.ndarray
+    slots: int
+    tokens: int
+
+
+def lay_out(corpus: Corpus, shape: tuple[int, ...], reach: int, strips: tuple[int, ...] = STRIPS) -> Batch:
+    """The corpus as one batch for a table of this shape, in the smallest of `strips` that holds it."""
+    count, tokens = devices.mesh().size, len(corpus.words)
+    starts = (
+        corpus.offsets[:-1] if corpus.borders is None else np.union1d(corpus.offsets[:-1], corpus.borders)
+    )
+    strip = next((size for size in strips if size * count >= tokens and size > 4 * len(starts)), strips[-1])
+    slots = max(min(strip // 4, SPANS_PER_BATCH), devices.power_of_two(len(starts)))
+    tile = min(devices.tile_size(shape[1], reach), strip)
+    # Padding is the table's last row, which is zero, in a span that no token has.
+    rows = np.empty((2, reach + tokens + count * tile + reach), np.int32)
+    rows[0], rows[1] = shape[0] - 1, slots
+    rows[0, reach : reach + tokens] = corpus.words
+    rows[1, reach : reach + tokens] = np.repeat(np.arange(len(starts)), np.diff(starts, append=tokens))
+    pieces = []
+    for start in range(0, tokens, count * strip):
+        end = min(start + count * strip, tokens)
+        share = devices.round_up(end - start, count * tile) // count
+        laid = np.zeros((count, 2, strip + 2 * reach), np.int32)
+        for device, first in enumerate(range(start, start + count * share, share)):
+            laid[device, :, : share + 2 * reach] = rows[:, first : first + share + 2 * reach]
+        pieces.append(
+            Piece(Block(laid, np.full(count, share // tile, np.int32), tile, reach), start, end, share)
+        )
+    return Batch(pieces, starts, slots, tokens)
+
+
+def batches_of(corpus: Corpus, strip: int = STRIPS[-1]) -> Iterator[Corpus]:
+    """The corpus in runs of whole documents that each fill one block."""
+    return corpus.batches(strip * devices.mesh().size, SPANS_PER_BATCH)

@@ -1,0 +1,95 @@
+"""The devices that a job spreads over, and the shapes that suit them."""
+
+import os
+from collections.abc import Callable
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import jax
+import numpy as np
+from jax.sharding import Mesh, NamedSharding, PartitionSpec
+
+AXIS = "device"
+SPLIT, WHOLE = PartitionSpec(AXIS), PartitionSpec()
+# Each CPU device holds two W × T arrays of its own, so more than this costs memory and gains little.
+MAX_CPU_DEVICES = 8
+# XLA drops optimization barriers before it fuses, which would undo the window's partial sums.
+COMPILER_OPTIONS = {"xla_disable_hlo_passes": "cse_barrier_expander", "xla_cpu_prefer_vector_width": 512}
+
+
+def configure(cache_dir: Path | None, training: bool) -> None:
+    """Set JAX up, before its first use: training gets every GPU or core, and serving one CPU device."""
+    if training:
+        cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+        jax.config.update("jax_num_cpu_devices", min(cores, MAX_CPU_DEVICES))
+    else:
+        jax.config.update("jax_platforms", "cpu")
+        jax.config.update("jax_cpu_enable_async_dispatch", False)
+    if cache_dir is not None:
+        jax.config.update("jax_compilation_cache_dir", str(cache_dir))
+        jax.config.update("jax_persistent_cache_min_compile_time_secs", 0)
+
+
+@cache
+def mesh() -> Mesh:
+    return Mesh(np.array(jax.local_devices()), (AXIS,))
+
+
+def sharding(spec: PartitionSpec) -> NamedSharding:
+    return NamedSharding(mesh(), spec)
+
+
+def put(arrays: Any, spec: PartitionSpec = WHOLE) -> Any:
+    """The arrays on the devices: whole on each, or split along their first axis."""
+    return jax.device_put(arrays, sharding(spec))
+
+
+def kernel(**options: Any) -> Callable[[Callable], Any]:
+    """`jax.jit` with the engine's compiler options."""
+    return lambda function: jax.jit(function, compiler_options=COMPILER_OPTIONS, **options)
+
+
+def spread(function: Callable, specs: tuple[PartitionSpec, ...]) -> Callable:
+    """The function run by each device on its own part of the arguments; results come back split."""
+    return jax.shard_map(function, mesh=mesh(), in_specs=specs, out_specs=SPLIT, check_vma=False)
+
+
+def on_cpu() -> bool:
+    return jax.default_backend() == "cpu"
+
+
+def tile_size(topics: int, reach: int) -> int:
+    """Tokens worked on at once: on a CPU what stays in a core's cache, on a GPU enough to fill it."""
+    floats = 1 << 15 if on_cpu() else 1 << 25
+    return power_of_two(max(min(floats // topics // 2 + 1, 512 if on_cpu() else floats), 4 * reach, 64))
+
+
+def resident_tokens() -> int:
+    """How many tokens may stay on the devices between passes; a larger corpus streams."""
+    memory = jax.local_devices()[0].memory_stats()
+    return memory["bytes_limit"] // 64 * mesh().size if memory else 1 << 23
+
+
+def padded_shape(words: int, topics: int) -> tuple[int, int]:
+    """The shape of Φ on a device: whole vectors of topics, and few sizes, so that programs are reused.
+
+    There is always a spare row of zeros, which padding tokens point to.
+    """
+    step = max(power_of_two(words + 1) // 8, 2048)
+    return round_up(round_up(words + 1, step), mesh().size), round_up(topics, 16)
+
+
+def pad(array: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:
+    """The array as float32, in the corner of zeros of this shape."""
+    padded = np.zeros(shape, np.float32)
+    padded[tuple(map(slice, array.shape))] = array
+    return padded
+
+
+def power_of_two(at_least: int) -> int:
+    return 1 << max(at_least - 1, 0).bit_length()
+
+
+def round_up(number: int, step: int) -> int:
+    return -(-number // step) * step

@@ -1,0 +1,48 @@
+"""Cutting a corpus into passages, and keeping some back from training."""
+
+import numpy as np
+
+from engine.em.corpus import Corpus
+
+PASSAGE = 200
+MAX_HELD_OUT = 60_000
+MIN_HELD_OUT = 500
+
+
+def passages(corpus: Corpus) -> Corpus:
+    """The same tokens, with each document cut evenly into runs of at most about `PASSAGE`."""
+    lengths = corpus.lengths
+    parts = np.maximum(np.round(lengths / PASSAGE), lengths > 0).astype(np.int64)
+    number = np.arange(parts.sum()) - np.repeat(np.cumsum(parts) - parts, parts)
+    starts = np.repeat(corpus.offsets[:-1], parts) + number * np.repeat(lengths, parts) // np.repeat(
+        parts, parts
+    )
+    return Corpus(corpus.words, np.append(starts, len(corpus.words)), corpus.borders)
+
+
+def default_share(tokens: int) -> float:
+    """5% of the corpus, capped; nothing where that would be too little to judge by."""
+    return min(0.05, MAX_HELD_OUT / tokens) if 0.05 * tokens >= MIN_HELD_OUT else 0.0
+
+
+def hold_out(corpus: Corpus, share: float) -> tuple[Corpus, Corpus | None]:
+    """The corpus without a random share of its passages, and those passages.
+
+    The choice depends on no seed, so that the perplexities of models of one corpus can be compared.
+    """
+    cut = passages(corpus)
+    count = min(round(share * len(cut)), len(cut) - 1)
+    if count < 1:
+        return corpus, None
+    held = np.sort(np.random.default_rng(0).choice(len(cut), count, replace=False))
+    kept = np.ones(len(cut), bool)
+    kept[held] = False
+    removed = np.concatenate([[0], np.cumsum(cut.lengths * ~kept)])
+
+    def moved(positions: np.ndarray) -> np.ndarray:
+        return np.interp(positions, cut.offsets, cut.offsets - removed).round().astype(np.int64)
+
+    # No context may reach across the gap that a passage leaves.
+    offsets = np.union1d(moved(corpus.offsets), moved(cut.offsets[held]))
+    borders = None if corpus.borders is None else moved(corpus.borders)
+    return Corpus(corpus.words[np.repeat(kept, cut.lengths)], offsets, borders), cut.select(held)

@@ -1,0 +1,90 @@
+"""Regularizers: functions R(Φ), which are differentiated automatically, and three that act on the E-step."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+import jax
+import jax.numpy as jnp
+import numpy as np
+from jax import Array
+
+Effect = Callable[..., Array] | Literal["selection", "homogeneity", "balancing"]
+
+
+@jax.tree_util.register_dataclass
+@dataclass(frozen=True)
+class Regularizer:
+    """An effect on some topics. A function is called as R(Φ[:words, topics], *arguments)."""
+
+    effect: Effect = field(metadata={"static": True})
+    words: int = field(metadata={"static": True})
+    topics: tuple[int, ...] = field(metadata={"static": True})
+    weight: float
+    arguments: tuple[Any, ...] = ()
+    relative: bool = field(default=True, metadata={"static": True})
+    start: int = 1
+    ramp: int = 1
+
+    def weight_at(self, number: Array) -> Array:
+        """The weight in pass `number`: none before `start`, then rising evenly over `ramp` passes."""
+        return self.weight * jnp.clip((number - self.start + 1) / self.ramp, 0, 1)
+
+
+@dataclass(frozen=True)
+class Guidance:
+    """What steers training besides the corpus."""
+
+    regularizers: tuple[Regularizer, ...] = ()
+    anchors: Mapping[int, np.ndarray] = field(default_factory=dict)  # p(w|t) that these topics start from
+    shunned: tuple[np.ndarray, ...] = ()  # p(w|t) that no topic should start from
+    background: tuple[int, ...] = ()  # topics that start from p(w)
+    continued: np.ndarray | None = None  # n_wt of the model that training goes on from
+    memory: float = 1.0  # how much those counts weigh in each M-step
+
+
+def smoothing(phi: Array, beta: Array | float = 1.0) -> Array:
+    """Σ β_wt ln φ_wt."""
+    return jnp.sum(beta * jnp.log(phi))
+
+
+def sparsing(phi: Array) -> Array:
+    """−Σ ln φ_wt."""
+    return -smoothing(phi)
+
+
+def decorrelation(phi: Array) -> Array:
+    """−Σ_{t<s} Σ_w φ_wt φ_ws."""
+    return -jnp.sum(phi.sum(1) ** 2 - (phi**2).sum(1)) / 2
+
+
+def avoidance(phi: Array, bad: Array) -> Array:
+    """−Σ_t Σ_s (Σ_w φ_wt b_ws)²: the square makes a topic flee the bad topic that it resembles."""
+    return -jnp.sum((phi.T @ bad) ** 2)
+
+
+def add_terms(counts: Array, phi: Array, regularizers: Sequence[Regularizer], number: Array) -> Array:
+    """n_wt + Σ τ φ_wt ∂R/∂φ_wt; a relative weight scales each topic's term to that share of its n_t."""
+    topic_counts = counts.sum(0)
+    for each in regularizers:
+        if callable(each.effect):
+            words, topics = each.words, np.array(each.topics)
+            # Off zero, so that φ · ∂(β ln φ)/∂φ is β there too.
+            columns = jnp.maximum(phi[:words, topics], 1e-18)
+            term = columns * jax.grad(each.effect)(columns, *each.arguments)
+            if each.relative:
+                term = term / jnp.maximum(abs(term).sum(0), 1e-30) * topic_counts[topics]
+            counts = counts.at[:words, topics].add(each.weight_at(number) * term)
+    return counts
+
+
+def topic_weights(
+    effect: Effect, topics: int, regularizers: Sequence[Regularizer], number: Array
+) -> Array | None:
+    """The weight of an E-step effect for each topic; None if nothing asks for it, so that it costs nothing."""
+    weights = [
+        jnp.zeros(topics).at[np.array(each.topics)].set(each.weight_at(number))
+        for each in regularizers
+        if each.effect == effect
+    ]
+    return sum(weights[1:], weights[0]) if weights else None

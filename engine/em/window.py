@@ -1,0 +1,43 @@
+"""The attention window: Σ_j α_ij x_j with exponential weights, at a cost that grows as log C."""
+
+import jax.numpy as jnp
+from jax import Array, lax
+
+from engine.em.options import Context
+
+RADIX = 4
+
+
+def attend(values: Array, spans: Array, context: Context) -> Array:
+    """The weighted sum of each row's neighbours in its span; `window` rows at each end only serve as such."""
+    window = context.window
+    left, right = context.left_gamma or context.gamma, context.right_gamma or context.gamma
+    weights = context.balance * left, (1 - context.balance) * right
+    total = one_side(values[:-window], spans[:-window], window, weights[0], 1 - left, direction=-1)
+    total += one_side(values[window:], spans[window:], window, weights[1], 1 - right, direction=1)
+    return total + sum(weights) / 2 * values[window:-window] if context.include_self else total
+
+
+def one_side(values: Array, spans: Array, window: int, weight: float, decay: float, direction: int) -> Array:
+    """weight · Σ decay^k x_{i+k·direction} for k = 1..window, from sums over runs of 1, 4, 16, … rows."""
+
+    def rows(array: Array, offset: int, count: int) -> Array:
+        start = offset if direction > 0 else len(array) - count - offset
+        return lax.slice_in_dim(array, start, start + count)
+
+    def shifted(array: Array, offset: int, count: int, scale: float = 1.0) -> Array:
+        inside = rows(spans, offset, count) == rows(spans, 0, count)
+        return jnp.where(inside, jnp.float32(scale * decay**offset), 0)[:, None] * rows(array, offset, count)
+
+    runs, length = {1: values}, 1
+    while 2 * RADIX * length <= window:
+        count = len(runs[length]) - (RADIX - 1) * length
+        parts = (shifted(runs[length], part * length, count) for part in range(1, RADIX))
+        runs[length * RADIX] = lax.optimization_barrier(sum(parts, rows(runs[length], 0, count)))
+        length *= RADIX
+    terms, covered = [], 0
+    while covered < window:
+        length = max(length for length in runs if length <= window - covered)
+        terms.append(shifted(runs[length], covered + 1, len(values) - window, weight))
+        covered += length
+    return sum(terms[1:], terms[0])
