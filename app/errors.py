@@ -9,10 +9,12 @@ from fastapi.responses import JSONResponse
 from pydantic import BaseModel, ConfigDict, Field
 from sqlalchemy.exc import DataError, IntegrityError
 from starlette.exceptions import HTTPException
+from starlette.middleware.body_limit import MAX_BODY_SIZE_SCOPE_KEY
 
 from engine.errors import InputError
 from store.database import UNAVAILABLE
 from store.problems import Problem
+from store.settings import settings
 
 MEDIA_TYPE = "application/problem+json"
 SHOWN_ERRORS = 10
@@ -68,7 +70,17 @@ def install(app: FastAPI) -> None:
         app.add_exception_handler(kind, _handle)
 
 
-async def _handle(_: Request, error: Exception) -> Response:
+def too_large(limit: int) -> Problem:
+    """The refusal of a body over this many bytes."""
+    name = "REQUEST" if limit == settings().max_request_bytes else "UPLOAD"
+    return Problem(
+        413, f"The body is over the limit of {limit:,} bytes (CONTOPIC_MAX_{name}_BYTES). Split it."
+    )
+
+
+async def _handle(request: Request, error: Exception) -> Response:
+    if isinstance(error, HTTPException) and error.status_code == 413:
+        return respond(too_large(request.scope[MAX_BODY_SIZE_SCOPE_KEY]))
     return respond(_explain(error))
 
 

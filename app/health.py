@@ -16,7 +16,7 @@ router = APIRouter(tags=["operations"])
 class Health(BaseModel):
     """The process answers."""
 
-    status: Literal["ok"] = Field("ok", examples=["ok"])
+    status: Literal["ok"] = Field(default="ok", examples=["ok"])
 
 
 class Readiness(BaseModel):

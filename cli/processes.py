@@ -1,13 +1,18 @@
 """Putting an API process or a worker process together."""
 
 import signal
+import socket
 import sys
 import threading
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, nullcontext
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, nullcontext, suppress
 from typing import get_args
 
+import structlog
+import uvicorn
+from alembic.util import CommandError
 from pydantic import ValidationError
+from sqlalchemy.exc import ArgumentError
 
 from store import logs
 from store.database import UNAVAILABLE
@@ -17,51 +22,92 @@ from worker.listener import listen
 from worker.supervisor import Supervisor
 
 SHUTDOWN_SECONDS = 3
+# Longer than clients and proxies keep an idle connection, so that none is closed as it is reused.
+KEEP_ALIVE_SECONDS = 75
+
+log = structlog.get_logger()
 
 
-def start() -> None:
-    """Check the settings and bring the database up to date, or exit with the reason."""
+def configure() -> None:
+    """Check the settings and set up logs, or exit with the reason."""
     try:
         settings()
     except ValidationError as error:
-        sys.exit(
-            "; ".join(f"CONTOPIC_{str(fault['loc'][0]).upper()}: {fault['msg']}" for fault in error.errors())
-        )
+        sys.exit("; ".join(f"CONTOPIC_{str(bad['loc'][0]).upper()}: {bad['msg']}" for bad in error.errors()))
     logs.configure()
+
+
+def open_database() -> None:
+    """Bring the database up to date, or exit with the reason."""
     try:
         migrate()
-    except (*UNAVAILABLE, OSError) as error:
+    except CommandError:
+        sys.exit("The database was written by a newer contopic. Upgrade this one, or restore a backup.")
+    except (*UNAVAILABLE, ArgumentError, OSError) as error:
         cause = str(getattr(error, "orig", error)).splitlines()[0]
         sys.exit(f"Cannot open the database: {cause}. Check CONTOPIC_DATABASE_URL or CONTOPIC_DATA_DIR.")
 
 
-def serve(host: str, port: int) -> None:
-    """Answer requests until a signal comes."""
-    start()
+def serve(host: str, port: int, once_listening: Callable[[str], None] | None = None) -> None:
+    """Answer requests until a signal comes. `once_listening` gets the URL, in a thread of its own."""
+    configure()
+    listener = _bind(host, port)
+    open_database()
     # uvicorn raises the signal again once it has stopped; the worker must still hand its job back.
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
-    with _embedded_worker() if settings().embedded else nullcontext():
-        import uvicorn
+    with _embedded_worker() if settings().embedded else nullcontext(), suppress(KeyboardInterrupt):
+        server = _server()
+        listener.listen()
+        url = f"http://{f'[{host}]' if ':' in host else host}:{port}"
+        log.info("serving", url=url, data=str(settings().data_dir) if settings().embedded else "database")
+        if once_listening:
+            threading.Thread(target=once_listening, args=[url], daemon=True).start()
+        server.run([listener])
 
-        from app.main import create_app
 
-        uvicorn.run(
-            create_app(),
-            host=host,
-            port=port,
-            log_config=None,
-            access_log=False,
-            timeout_graceful_shutdown=SHUTDOWN_SECONDS,
-        )
+def _bind(host: str, port: int) -> socket.socket:
+    from app.access import is_loopback
+
+    if not (is_loopback(host) or settings().write_keys or settings().read_keys):
+        sys.exit(f"With no key, anyone who reaches {host} could read and delete. Set CONTOPIC_WRITE_KEYS.")
+    listener = socket.socket(socket.AF_INET6 if ":" in host else socket.AF_INET, proto=socket.IPPROTO_TCP)
+    listener.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, True)
+    try:
+        listener.bind((host, port))
+    except OSError as error:
+        sys.exit(f"Cannot listen on {host}:{port}: {error.strerror}. Choose another --host or --port.")
+    return listener
+
+
+def _server() -> uvicorn.Server:
+    """The API is imported only now, while the embedded worker's child starts on another core."""
+    from app.main import create_app
+
+    config = uvicorn.Config(
+        create_app(),
+        ws="none",
+        log_config=None,
+        access_log=False,
+        server_header=False,
+        timeout_keep_alive=KEEP_ALIVE_SECONDS,
+        timeout_graceful_shutdown=SHUTDOWN_SECONDS,
+    )
+    return uvicorn.Server(config)
 
 
 def work(queues: Sequence[str]) -> None:
     """Run jobs until a signal comes."""
-    start()
+    configure()
+    if unknown := set(queues) - set(get_args(Queue)):
+        sys.exit(f"There is no queue {unknown.pop()!r}. Use cpu or gpu.")
+    if settings().embedded:
+        sys.exit("A worker needs CONTOPIC_DATABASE_URL. Without one, `contopic serve` runs its own worker.")
+    open_database()
     supervisor = Supervisor(queues)
     for stop in (signal.SIGTERM, signal.SIGINT):
         signal.signal(stop, lambda *_: threading.Thread(target=supervisor.stop).start())
     threading.Thread(target=listen, args=[queues], daemon=True).start()
+    log.info("working", queues=queues)
     supervisor.run()
 
 

@@ -1,5 +1,7 @@
 """Commands that run the service."""
 
+import os
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -37,4 +39,26 @@ def migrate() -> None:
     """Bring the database's schema up to date. `serve` and `worker` also do so as they start."""
     from cli import processes
 
-    processes.start()
+    processes.configure()
+    processes.open_database()
+
+
+@commands.command()
+def secrets(
+    folder: Annotated[Path, typer.Argument(help="Where to keep them: CONTOPIC_SECRETS_DIR.")],
+    postgres: Annotated[str, typer.Option(help="The database's host and port.")] = "postgres:5432",
+    redis: Annotated[str, typer.Option(help="Redis's host and port.")] = "redis:6379",
+) -> None:
+    """Generate the passwords and API keys of a new installation. Those that exist are kept."""
+    from cli.secrets import generate
+
+    generate(folder, postgres, redis)
+
+
+@commands.command()
+def demo(port: Port = 8000) -> None:
+    """Serve, train on a bundled sample, and show its topics and one word in two senses."""
+    os.environ.setdefault("CONTOPIC_LOG_LEVEL", "warning")
+    from cli import demo, processes
+
+    processes.serve("127.0.0.1", port, once_listening=demo.show)

@@ -26,7 +26,7 @@ def _url() -> URL:
 
 
 def _dumps(value: Any) -> str:
-    """Unlike the standard library, orjson writes NaN as null, as Postgres needs, and knows NumPy."""
+    """Unlike json, orjson writes NaN as null, as Postgres needs, and knows NumPy."""
     return orjson.dumps(value, option=orjson.OPT_SERIALIZE_NUMPY | orjson.OPT_NON_STR_KEYS).decode()
 
 

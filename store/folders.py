@@ -103,7 +103,8 @@ class Draft(Folder):
 
 def _chunks(pieces: Iterable[bytes | memoryview]) -> Iterator[bytes]:
     pending = bytearray()
-    for piece in map(memoryview, pieces):
+    for whole in pieces:
+        piece = memoryview(whole)
         while len(piece) >= (room := CHUNK_BYTES - len(pending)):
             yield b"".join([pending, piece[:room]])
             pending, piece = bytearray(), piece[room:]

@@ -4,7 +4,7 @@ from functools import cache
 from pathlib import Path
 from typing import Annotated, Literal
 
-from pydantic import BeforeValidator, ByteSize, Field, SecretStr
+from pydantic import BeforeValidator, ByteSize, DirectoryPath, Field, SecretStr
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
 Queue = Literal["cpu", "gpu"]
@@ -27,6 +27,7 @@ class Settings(BaseSettings):
     )
 
     data_dir: Path = Path.home() / ".local" / "share" / "contopic"
+    secrets_dir: DirectoryPath | None = None
     database_url: SecretStr | None = None
     redis_url: SecretStr | None = None
     redis_cache_bytes: ByteSize = ByteSize(256 * MIB)
@@ -40,13 +41,13 @@ class Settings(BaseSettings):
     max_request_bytes: ByteSize = ByteSize(32 * MIB)
     max_upload_bytes: ByteSize = ByteSize(4 * GIB)
     max_job_bytes: ByteSize = ByteSize(8 * GIB)
-    max_queued_jobs: int = Field(1000, ge=1)
+    max_queued_jobs: int = Field(default=1000, ge=1)
 
-    lease_seconds: float = Field(15, ge=1)
-    checkpoint_seconds: float = Field(10, ge=0)
-    stall_seconds: float = Field(1800, ge=1)
-    max_attempts: int = Field(4, ge=1)
-    abandoned_upload_seconds: float = Field(600, ge=1)
+    lease_seconds: float = Field(default=15, ge=1)
+    checkpoint_seconds: float = Field(default=10, ge=0)
+    stall_seconds: float = Field(default=1800, ge=1)
+    max_attempts: int = Field(default=4, ge=1)
+    abandoned_upload_seconds: float = Field(default=600, ge=1)
 
     log_level: Literal["debug", "info", "warning", "error"] = "info"
 
@@ -64,5 +65,4 @@ class Settings(BaseSettings):
 @cache
 def settings() -> Settings:
     """This process's settings."""
-    secrets = Path("/run/secrets/contopic")
-    return Settings(_secrets_dir=secrets if secrets.is_dir() else None)
+    return Settings(_secrets_dir=Settings().secrets_dir)  # type: ignore[call-arg]

@@ -27,7 +27,7 @@ class Superseded(BaseException):
 
 
 class Job:
-    """One attempt at a job. The job may be run again at any time, so it keeps no other state."""
+    """One attempt at a job, which may be cut short and repeated at any time."""
 
     def __init__(self, row: JobRow) -> None:
         self.id, self.subject_id, self.payload = row.id, row.subject_id, row.payload

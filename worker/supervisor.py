@@ -38,7 +38,7 @@ class Supervisor:
 
     def run(self) -> None:
         """Work until `stop` is called."""
-        threading.Thread(target=self._collect_garbage, daemon=True).start()
+        threading.Thread(target=self._tidy, daemon=True).start()
         try:
             while not self._stopping.is_set():
                 bell.clear()
@@ -109,8 +109,11 @@ class Supervisor:
             return attempt.renew()
         return True
 
-    def _collect_garbage(self) -> None:
+    def _tidy(self) -> None:
+        """Collect garbage, and leave a sign of life for health checks."""
         while not self._stopping.wait(COLLECT_SECONDS):
+            with suppress(OSError):
+                (settings().data_dir / "worker-alive").touch()
             try:
                 garbage.collect()
             except Exception:
