@@ -33,7 +33,9 @@ class Progress(BaseModel):
     stage: str = Field("waiting", examples=["training"])
     done: int = Field(0, examples=[12])
     total: int | None = Field(None, description="Training may converge before it.", examples=[100])
-    seconds_left: float | None = Field(None, description="An estimate.", examples=[3.5])
+    seconds_left: float | None = Field(
+        None, description="In this stage, if it runs to `total`.", examples=[3.5]
+    )
     perplexity: float | None = Field(None, description="On held-out text.", examples=[3684.2])
 
 

@@ -11,6 +11,7 @@ from app import corpora, dashboard, errors, health, jobs, metrics, models, quali
 from app.access import Access
 from app.body_limit import BodyLimitProblems
 from app.observation import Observation
+from engine.em import devices
 from store.settings import settings
 
 DESCRIPTION = """Contextual topic modelling: upload a corpus, train a model, and get a topic for every token.
@@ -20,6 +21,7 @@ Errors are problem+json (RFC 9457). Where keys are set, send one as `Authorizati
 
 def create_app() -> ASGIApp:
     """The API behind its middleware, which is plain ASGI so that a request pays only microseconds for it."""
+    devices.configure(settings().compilation_cache, training=False)
     app: ASGIApp = Access(BodyLimitProblems(create_api()))
     if origins := settings().cors_origins:
         exposed = ["Content-Disposition", "Retry-After", "X-Request-Id"]

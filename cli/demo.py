@@ -15,7 +15,8 @@ TEXTS = ["The bank raised the interest rate on my loan.", "We fished for trout f
 
 def show(url: str) -> None:
     """Train on the sample, then print its topics and one word tagged in two senses."""
-    headers = {"Authorization": f"Bearer {key.get_secret_value()}" for key in settings().write_keys}
+    keys = settings().write_keys
+    headers = {"Authorization": f"Bearer {keys[0].get_secret_value()}"} if keys else {}
     with httpx.Client(base_url=url, headers=headers, timeout=120, trust_env=False) as client:
         print("Training on the bundled sample of model-written texts...", flush=True)
         model = f"/v1/models/{_train(client)}"

@@ -4,6 +4,7 @@ import time
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from functools import cached_property
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -34,7 +35,7 @@ class Job:
         self._attempt = Attempt(row.id, row.attempt)
         self._checkpoint = row.checkpoint
         self._progress: dict[str, Any] = {}
-        self._reported_at = 0.0
+        self._reported_at, self._stages = 0.0, dict[str, float]()
 
     def load(self, table: type[P], id: str | None = None) -> P:
         """A product that this job needs, or by default the one that it makes."""
@@ -58,20 +59,30 @@ class Job:
     def report(self, stage: str, done: int = 0, total: int | None = None, **figures: Any) -> None:
         """Say how far the job is. Within a stage this is throttled, so call it as often as you like."""
         same_stage = stage == self._progress.get("stage")
-        self._progress = {"stage": stage, "done": done, "total": total, **figures}
+        self._advance(stage, done, total, figures)
         if not same_stage or time.monotonic() - self._reported_at > REPORT_SECONDS:
             with self.writing(progress=self._progress):
                 self._reported_at = time.monotonic()
 
     def record(self, stage: str, done: int = 0, total: int | None = None, **figures: Any) -> None:
         """Report progress, and keep it among the job's events."""
-        self._progress = {"stage": stage, "done": done, "total": total, **figures}
+        self._advance(stage, done, total, figures)
         number = select(func.coalesce(func.max(EventRow.number), 0) + 1).filter_by(job_id=self.id)
         data = self._progress | {"attempt": self._attempt.number}
         with self.writing(progress=self._progress) as session:
             session.execute(
                 insert(EventRow).values(job_id=self.id, number=number.scalar_subquery(), data=data)
             )
+
+    def _advance(self, stage: str, done: int, total: int | None, figures: dict[str, Any]) -> None:
+        self._stages.setdefault(stage, time.monotonic())
+        self._progress = {"stage": stage, "done": done, "total": total, **figures}
+
+    @property
+    def seconds(self) -> dict[str, float]:
+        """How long each stage has taken in this attempt."""
+        spans = pairwise([*self._stages.values(), time.monotonic()])
+        return {stage: round(end - start, 3) for stage, (start, end) in zip(self._stages, spans, strict=True)}
 
     def checkpoint(self) -> dict[str, np.ndarray] | None:
         """The arrays that any attempt saved last."""

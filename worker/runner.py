@@ -1,11 +1,13 @@
 """The child process that runs jobs. It stays warm between them, with JAX imported and its code compiled."""
 
+import gc
 import multiprocessing
 import os
 import pkgutil
 import signal
 import threading
 from collections.abc import Callable
+from contextlib import suppress
 from multiprocessing.connection import Connection
 
 import structlog
@@ -17,6 +19,7 @@ from store.database import UNAVAILABLE, reading
 from store.jobs import Attempt
 from store.problems import Problem
 from store.products import unusable
+from store.settings import settings
 from store.tables.jobs import JobRow, NeedRow
 from worker.job import Job, Superseded
 
@@ -38,10 +41,23 @@ def main(supervisor: Connection) -> None:
     signal.signal(signal.SIGTERM, signal.SIG_IGN)
     threading.Thread(target=_exit_with_parent, daemon=True).start()
     logs.configure()
+    _warm_up()
     while True:
         job_id, number = supervisor.recv_bytes().decode().split()
         with structlog.contextvars.bound_contextvars(job_id=job_id, attempt=int(number)):
             supervisor.send_bytes(_run(Attempt(job_id, int(number))).encode())
+
+
+def _warm_up() -> None:
+    """Pay for the imports while no job waits. The supervisor imports this module too, but not JAX."""
+    from engine.em import devices
+
+    devices.configure(settings().compilation_cache, training=True)
+    for function in KINDS.values():
+        with suppress(ImportError):
+            pkgutil.resolve_name(function)
+    devices.mesh()
+    gc.freeze()
 
 
 def _exit_with_parent() -> None:

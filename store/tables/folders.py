@@ -5,7 +5,7 @@ from typing import ClassVar
 from sqlalchemy import BigInteger, ForeignKey
 from sqlalchemy.orm import Mapped, declared_attr, mapped_column, relationship
 
-from store.tables.base import Now, Row
+from store.tables.base import Json, Now, Row
 from store.tables.jobs import JobRow, Status
 
 
@@ -50,6 +50,11 @@ class Product(Row):
     def status(self) -> Status:
         """The status of its job."""
         return self.job.status
+
+    @property
+    def error(self) -> Json | None:
+        """Why its job failed."""
+        return self.job.error
 
     @property
     def created_at(self) -> float:

@@ -20,4 +20,5 @@ class ModelRow(Product):
     corpus_id: Mapped[str | None] = mapped_column(ForeignKey("corpora.id"), index=True)
     options: Mapped[Json]
     figures: Mapped[Json] = mapped_column(default=dict)
+    stop_reason: Mapped[str | None]
     warnings: Mapped[list[str]] = mapped_column(default=list)

@@ -1,0 +1,78 @@
+"""The training job: from a stored corpus to a published model, with the corpus's tags and θ."""
+
+from collections.abc import Iterator
+
+import jax
+
+from engine.em.state import State
+from engine.options import TrainingOptions
+from engine.serving.chunks import tagged_chunks
+from engine.text import Text
+from engine.training import Training, prepare
+from store import documents
+from store.models import ARRAYS
+from store.problems import Problem
+from store.settings import settings
+from store.tables.base import Json, new_id
+from store.tables.corpora import CorpusRow
+from store.tables.models import ModelRow
+from store.tables.taggings import TaggingRow
+from worker.job import Job
+from worker.models import load_model
+from worker.passes import run_passes
+
+
+def train(job: Job) -> None:
+    """Train the job's model, and publish it with everything that is read from it later."""
+    row = job.load(ModelRow)
+    training = _prepare(job, row)
+    _check_memory(training)
+    job.report("starting")
+    state = run_passes(job, training)
+    job.report("storing", state.passes, state.passes, perplexity=state.perplexity)
+    model = training.model(state)
+    job.folder.write_arrays(ARRAYS, model.to_arrays())
+    for name, arrays in tagged_chunks(model, training.corpus):
+        job.folder.write_arrays(name, arrays)
+    with job.publishing() as session:
+        row = session.get_one(ModelRow, row.id)
+        row.options, row.warnings = training.options.model_dump(mode="json"), training.warnings
+        row.figures, row.stop_reason = _figures(training, state) | {"seconds": job.seconds}, state.stop_reason
+        session.add(TaggingRow(id=new_id("tagging"), job_id=job.id, model_id=row.id, corpus_id=row.corpus_id))
+
+
+def _prepare(job: Job, row: ModelRow) -> Training:
+    corpus = job.load(CorpusRow, row.corpus_id)
+    earlier = {name: load_model(job.load(ModelRow, id)) for name, id in job.payload["earlier"].items()}
+
+    def texts() -> Iterator[Text]:
+        for done, text in enumerate(documents.texts(corpus)):
+            if done % documents.BATCH == 0:
+                job.report("encoding", done, corpus.documents)
+            yield text
+
+    return prepare(texts(), TrainingOptions.model_validate(row.options), earlier, corpus.ordered)
+
+
+def _check_memory(training: Training) -> None:
+    """Refuse before anything of size W × T exists. Each device holds two such arrays, and about ten are shared."""
+    words, topics, limit = len(training.vocabulary), training.fit_options.topics, settings().max_job_bytes
+    needed = 4 * words * topics * (10 + 2 * jax.local_device_count())
+    if needed > limit:
+        raise Problem(
+            422,
+            f"{words:,} words × {topics:,} topics need about {needed:,} bytes, over the limit of {limit:,} "
+            "(CONTOPIC_MAX_JOB_BYTES). Ask for fewer topics, or set vocabulary.max_words.",
+        )
+
+
+def _figures(training: Training, state: State) -> Json:
+    return {
+        "documents": len(training.corpus),
+        "tokens": len(training.corpus.words),
+        "words": len(training.vocabulary),
+        "passes": state.passes,
+        "perplexity": state.perplexity,
+        "why_no_perplexity": training.why_no_perplexity if state.perplexity is None else None,
+        "in_sample_perplexity": state.in_sample_perplexity,
+    }
