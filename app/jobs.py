@@ -2,8 +2,8 @@
 
 import asyncio
 from collections.abc import AsyncIterator
-from dataclasses import replace
 from datetime import datetime
+from itertools import count
 from typing import Annotated, Any
 
 from fastapi import APIRouter, Header, Query
@@ -102,21 +102,15 @@ def list_events(
     accept: Annotated[str, Header(include_in_schema=False)] = "",
     last_event_id: Annotated[int | None, Header(ge=0, lt=10**9, description="Resumes a stream.")] = None,
 ) -> Any:
-    """List a job's events: its stages, and the figures of each pass.
+    """List a job's events, such as the figures of each pass of training.
 
     With `Accept: text/event-stream` they come as they happen, followed by an event `end` that holds the job.
     """
     get_job(id)
     if "text/event-stream" not in accept:
         return _events(id, paging)
-    after = (
-        str(paging.start - 1 if last_event_id is None else last_event_id)
-        if paging.after or last_event_id
-        else None
-    )
-    return EventSourceResponse(
-        _stream(id, replace(paging, after=after)), headers={"Cache-Control": "no-cache"}
-    )
+    seen = last_event_id or max(paging.start - 1, 0)
+    return EventSourceResponse(_stream(id, seen), headers={"Cache-Control": "no-cache"})
 
 
 def _events(job_id: str, cursor: Cursor) -> Page[Event]:
@@ -126,13 +120,13 @@ def _events(job_id: str, cursor: Cursor) -> Page[Event]:
     )
 
 
-async def _stream(job_id: str, cursor: Cursor) -> AsyncIterator[bytes]:
-    for poll in range(1, 1 << 62):
+async def _stream(job_id: str, seen: int) -> AsyncIterator[bytes]:
+    for poll in count(1):
         job = await run_in_threadpool(get_job, job_id)
-        page = await run_in_threadpool(_events, job_id, cursor)
+        page = await run_in_threadpool(_events, job_id, Cursor(1000, str(seen)))
         for event in page.items:
             yield format_sse_event(data_str=event.model_dump_json(), id=str(event.id))
-            cursor = replace(cursor, after=str(event.id))
+            seen = event.id
         if page.next:
             continue
         if job.status not in ACTIVE:

@@ -1,5 +1,6 @@
 """A real service on loopback, and a client for it, for tests and benchmarks."""
 
+import io
 import os
 import signal
 import subprocess
@@ -11,11 +12,14 @@ from pathlib import Path
 from typing import Any, Self
 
 import httpx
+import numpy as np
+from sqlalchemy import NullPool, create_engine, text
 
 from benchmarks.backends import Postgres, Redis, free_port, listening, until
 
 Json = dict[str, Any]
 ROOT = Path(__file__).parent.parent
+SAMPLE = ROOT / "cli" / "sample.csv"
 
 
 class Api(httpx.Client):
@@ -49,6 +53,11 @@ class Api(httpx.Client):
             response = self.post("/v1/corpora", params={"filename": source.name, **query}, content=file)
         return self.finish(response.raise_for_status().json())
 
+    def phi(self, model_id: str) -> np.ndarray:
+        """A model's Φ."""
+        response = self.get(f"/v1/models/{model_id}/phi", params={"format": "npz"}).raise_for_status()
+        return np.load(io.BytesIO(response.content))["phi"]
+
     def train(self, corpus_id: str, **options: Any) -> str:
         """The id of a trained model."""
         return self.finish(self.json("/v1/models", {"corpus_id": corpus_id, **options}))
@@ -56,6 +65,9 @@ class Api(httpx.Client):
 
 class Service:
     """Processes of `contopic` that share settings, such as `lease_seconds=2`, and one log."""
+
+    postgres: Postgres
+    redis: Redis
 
     def __init__(self, folder: Path, **settings: object) -> None:
         self.folder, self.log, self.port = folder, folder / "service.log", free_port()
@@ -89,6 +101,22 @@ class Service:
         self.processes.append(process)
         return process
 
+    def keep_workers(self, count: int) -> list[subprocess.Popen[bytes]]:
+        """The living workers, after starting as many as are missing."""
+        living = [
+            process for process in self.processes if "worker" in process.args and process.poll() is None
+        ]
+        return living + [self.spawn("worker") for _ in range(count - len(living))]
+
+    def sql(self, statement: str, **parameters: Any) -> list[Any]:
+        """Run a statement on its database, and give the first column of the rows."""
+        url = str(self.settings.get("database_url", f"sqlite:///{self.folder}/contopic.db"))
+        with create_engine(
+            url.replace("postgresql:", "postgresql+psycopg:"), poolclass=NullPool
+        ).begin() as link:
+            result = link.execute(text(statement), parameters)
+            return list(result.scalars()) if result.returns_rows else []
+
     def start(self) -> Self:
         """Start the API, and wait until it answers."""
         self.server = self.spawn("serve", "--port", str(self.port))
@@ -116,9 +144,10 @@ def running(production: bool = False, workers: int = 1, **settings: object) -> I
     with ExitStack() as stack:
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="contopic-")))
         if production:
-            settings["database_url"] = stack.enter_context(Postgres()).new_database()
-            settings["redis_url"] = stack.enter_context(Redis()).url
+            postgres, redis = stack.enter_context(Postgres()), stack.enter_context(Redis())
+            settings |= {"database_url": postgres.new_database(), "redis_url": redis.url}
         service = stack.enter_context(Service(folder, **settings))
-        for _ in range(workers if production else 0):
-            service.spawn("worker")
+        if production:
+            service.postgres, service.redis = postgres, redis
+            service.keep_workers(workers)
         yield service.start()

@@ -8,13 +8,14 @@ from typing import Any
 
 import orjson
 from sqlalchemy import URL, Engine, create_engine, event, make_url, text
-from sqlalchemy.exc import InterfaceError, OperationalError, TimeoutError
+from sqlalchemy.exc import InterfaceError, InternalError, OperationalError, TimeoutError
 from sqlalchemy.orm import Session
 
 from store.settings import settings
 
 # The database is down, busy or full: no fault of the request's, and worth trying again.
-UNAVAILABLE = (OperationalError, InterfaceError, TimeoutError)
+UNAVAILABLE = (OperationalError, InterfaceError, InternalError, TimeoutError)
+POSTGRES = {"connect_timeout": 3, "tcp_user_timeout": 15_000, "client_encoding": "utf8"}
 
 
 def _url() -> URL:
@@ -31,9 +32,13 @@ def _dumps(value: Any) -> str:
 
 
 def _set_up_sqlite(connection: sqlite3.Connection, _: object) -> None:
-    connection.executescript(
-        "PRAGMA busy_timeout=30000; PRAGMA journal_mode=WAL; PRAGMA synchronous=NORMAL; PRAGMA foreign_keys=ON"
-    )
+    for pragma in (
+        "busy_timeout=30000",
+        "journal_mode=WAL",
+        "journal_size_limit=67108864",
+        "foreign_keys=ON",
+    ):
+        connection.execute(f"PRAGMA {pragma}")
 
 
 def _set_up_postgres(connection: Any, _: object) -> None:
@@ -49,7 +54,7 @@ def engine() -> Engine:
     sqlite = url.get_backend_name() == "sqlite"
     pool = create_engine(
         url,
-        connect_args={} if sqlite else {"connect_timeout": 3, "client_encoding": "utf8"},
+        connect_args={} if sqlite else POSTGRES,
         pool_pre_ping=not sqlite,
         pool_size=10,
         json_serializer=_dumps,

@@ -3,11 +3,22 @@
 import logging
 import sys
 import traceback
+from contextlib import suppress
 
 import structlog
 from structlog.typing import EventDict, Processor
 
 from store.settings import settings
+
+
+class _Writer(structlog.WriteLogger):
+    """A full disk must not turn a log line into a failure."""
+
+    def msg(self, message: str) -> None:
+        with suppress(OSError):
+            super().msg(message)
+
+    debug = info = warning = error = exception = msg
 
 
 def _trace_without_message(_: object, __: str, event: EventDict) -> EventDict:
@@ -34,7 +45,7 @@ def configure() -> None:
     structlog.configure(
         [*steps, render],
         wrapper_class=structlog.make_filtering_bound_logger(level),
-        logger_factory=structlog.WriteLoggerFactory(sys.stderr),
+        logger_factory=lambda *_: _Writer(sys.stderr),
         cache_logger_on_first_use=True,
     )
     handler = logging.StreamHandler()

@@ -15,15 +15,17 @@ class Child:
         self._pipe, theirs = context.Pipe()
         self._process = context.Process(target=runner.main, args=[theirs], name="contopic-runner")
         self._process.start()
+        self._busy = False
         theirs.close()
 
     @property
-    def alive(self) -> bool:
+    def ready(self) -> bool:
         """Whether it can take a job."""
-        return self._process.is_alive()
+        return not self._busy and self._process.is_alive()
 
     def begin(self, attempt: Attempt) -> None:
         """Have it run an attempt."""
+        self._busy = True
         self._pipe.send_bytes(f"{attempt.job_id} {attempt.number}".encode())
 
     def ended(self, seconds: float) -> bool:
@@ -32,6 +34,7 @@ class Child:
 
     def failure(self) -> str:
         """Why the attempt that has ended should be repeated; empty if it should not."""
+        self._busy = False
         try:
             return self._pipe.recv_bytes().decode()
         except (EOFError, OSError):

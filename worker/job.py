@@ -24,7 +24,7 @@ REPORT_SECONDS = 0.2
 
 
 class Superseded(BaseException):
-    """The job was cancelled or claimed by another worker. Like an interrupt, this is not for jobs to catch."""
+    """The job was cancelled or claimed by another worker. Like an interrupt, it is not to be caught."""
 
 
 class Job:
@@ -35,7 +35,9 @@ class Job:
         self._attempt = Attempt(row.id, row.attempt)
         self._checkpoint = row.checkpoint
         self._progress: dict[str, Any] = {}
-        self._reported_at, self._stages = 0.0, dict[str, float]()
+        self._events: list[dict[str, Any]] = []
+        self._stages: dict[str, float] = {}
+        self._reported_at = 0.0
 
     def load(self, table: type[P], id: str | None = None) -> P:
         """A product that this job needs, or by default the one that it makes."""
@@ -55,28 +57,30 @@ class Job:
             session.flush()
             if not self._attempt.update(session, progressed_at=Now(), **job_values):
                 raise Superseded
+            if self._events:
+                self._store_events(session)
 
     def report(self, stage: str, done: int = 0, total: int | None = None, **figures: Any) -> None:
         """Say how far the job is. Within a stage this is throttled, so call it as often as you like."""
+        self._stages.setdefault(stage, time.monotonic())
         same_stage = stage == self._progress.get("stage")
-        self._advance(stage, done, total, figures)
+        self._progress = {"stage": stage, "done": done, "total": total, **figures}
         if not same_stage or time.monotonic() - self._reported_at > REPORT_SECONDS:
             with self.writing(progress=self._progress):
                 self._reported_at = time.monotonic()
 
     def record(self, stage: str, done: int = 0, total: int | None = None, **figures: Any) -> None:
-        """Report progress, and keep it among the job's events."""
-        self._advance(stage, done, total, figures)
-        number = select(func.coalesce(func.max(EventRow.number), 0) + 1).filter_by(job_id=self.id)
-        data = self._progress | {"attempt": self._attempt.number}
-        with self.writing(progress=self._progress) as session:
-            session.execute(
-                insert(EventRow).values(job_id=self.id, number=number.scalar_subquery(), data=data)
-            )
+        """Report progress, and keep it among the job's events, which are stored with the next write."""
+        data = {"stage": stage, "done": done, "total": total, "attempt": self._attempt.number, **figures}
+        self._events.append({"job_id": self.id, "data": data, "created_at": time.time()})
+        self.report(stage, done, total, **figures)
 
-    def _advance(self, stage: str, done: int, total: int | None, figures: dict[str, Any]) -> None:
-        self._stages.setdefault(stage, time.monotonic())
-        self._progress = {"stage": stage, "done": done, "total": total, **figures}
+    def _store_events(self, session: Session) -> None:
+        last = session.scalar(select(func.max(EventRow.number)).filter_by(job_id=self.id)) or 0
+        session.execute(
+            insert(EventRow), [row | {"number": n} for n, row in enumerate(self._events, last + 1)]
+        )
+        self._events.clear()
 
     @property
     def seconds(self) -> dict[str, float]:

@@ -55,9 +55,10 @@ class Supervisor:
 
     def _work(self) -> bool:
         """Run one job, if there is one."""
-        if not self._child.alive:
-            self._child = Child()
         try:
+            if not self._child.ready:
+                self._child.kill()
+                self._child = Child()
             if job := jobs.claim(self._queues):
                 idle.clear()
                 with structlog.contextvars.bound_contextvars(
@@ -65,7 +66,7 @@ class Supervisor:
                 ):
                     self._attempt(job)
             return job is not None
-        except (*UNAVAILABLE, OSError):
+        except Exception:
             log.warning("cannot work just now", exc_info=True)
             return False
 
@@ -83,15 +84,13 @@ class Supervisor:
         log.info("job left", seconds=round(time.monotonic() - started, 3))
 
     def _watch(self, attempt: Attempt) -> bool:
-        """Keep the lease until the child ends the attempt (true), or has to be killed (false)."""
+        """Keep the lease until the child ends the attempt (true), or has to be replaced (false)."""
         while not self._child.ended(RENEW_SECONDS):
             if self._stopping.is_set():
-                self._child.kill()
                 attempt.release()
                 return False
             # The child notices a lost job at its next write, and then stays warm.
             if not self._keep(attempt) and not self._child.ended(RENEW_SECONDS):
-                self._child.kill()
                 return False
         return True
 

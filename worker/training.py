@@ -55,7 +55,7 @@ def _prepare(job: Job, row: ModelRow) -> Training:
 
 
 def _check_memory(training: Training) -> None:
-    """Refuse before anything of size W × T exists. Each device holds two such arrays, and about ten are shared."""
+    """Refuse before any W × T array exists. Each device will hold two, and about ten are shared."""
     words, topics, limit = len(training.vocabulary), training.fit_options.topics, settings().max_job_bytes
     needed = 4 * words * topics * (10 + 2 * jax.local_device_count())
     if needed > limit:

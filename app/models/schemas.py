@@ -14,7 +14,7 @@ from store.settings import Queue
 
 
 class ModelRequest(TrainingOptions):
-    """Only `corpus_id` is required. A preset fills in what is left out; the rest is chosen from the corpus."""
+    """Only `corpus_id` is required. What is left out comes from the preset, or is chosen from the corpus."""
 
     model_config = ConfigDict(
         json_schema_extra={"examples": [{"corpus_id": "corpus_663fe1a32a7ea474d4157", "topics": 20}]}

@@ -55,7 +55,7 @@ class EventRow(Row):
     job_id: Mapped[str] = mapped_column(ForeignKey("jobs.id", ondelete="CASCADE"), primary_key=True)
     number: Mapped[int] = mapped_column(primary_key=True)
     data: Mapped[Json]
-    created_at: Mapped[float] = mapped_column(default=Now())
+    created_at: Mapped[float]
 
 
 class AnswerRow(Row):
