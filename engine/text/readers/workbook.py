@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from datetime import date, time, timedelta
+from functools import partial
 from itertools import islice
 
 from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetVisibleEnum
@@ -17,7 +18,7 @@ def read_workbook(file: File, report: Report) -> Records:
     try:
         with file.open() as stream:
             sheet = _choose_sheet(
-                CalamineWorkbook.from_filelike(stream, load_merged_cells=False), file, report
+                CalamineWorkbook.from_filelike(stream), file, report
             )
     except CalamineError as error:
         raise InputError(
@@ -28,13 +29,14 @@ def read_workbook(file: File, report: Report) -> Records:
 
 
 def _choose_sheet(workbook: CalamineWorkbook, file: File, report: Report) -> CalamineSheet:
+    load = partial(workbook.get_sheet_by_name, load_merged_cells=False)
     names = report.read_as.sheets = workbook.sheet_names
     if wanted := report.options.sheet:
         if wanted not in names:
             raise InputError(f"{file} has no sheet {wanted!r}. Set sheet to one of {names}.")
-        return workbook.get_sheet_by_name(wanted)
+        return load(wanted)
     visible = [sheet.name for sheet in workbook.sheets_metadata if sheet.visible == SheetVisibleEnum.Visible]
-    sheets = [sheet for sheet in map(workbook.get_sheet_by_name, visible or names) if sheet.height]
+    sheets = [sheet for sheet in map(load, visible or names) if sheet.height]
     if not sheets:
         raise InputError(f"Every sheet of {file} is empty. Upload a workbook that holds the documents.")
     best = max(sheets, key=_amount_of_text)
