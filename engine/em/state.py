@@ -46,7 +46,7 @@ class State:
         words, topics = self.shape
         phi = np.asarray(self.parameters.phi)[:words, :topics]
         topic_counts = np.array(self.parameters.topic_counts)[:topics]
-        least = np.where(topic_counts >= 1, self.context.smoothing / np.maximum(topic_counts, 1), 0)
+        least = np.where(topic_counts >= 1, min(self.context.smoothing, 0.001) / np.maximum(topic_counts, 1), 0)
         phi = phi * (phi >= np.minimum(least, phi.max(0)))
         return Model(phi / phi.sum(0, dtype=np.float64).astype(np.float32), topic_counts, self.context)
 
