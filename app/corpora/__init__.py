@@ -1,5 +1,106 @@
 """Corpora: uploading, listing and deleting them."""
 
-from fastapi import APIRouter
+from dataclasses import replace
+from typing import Annotated
+
+from fastapi import APIRouter, BackgroundTasks, Query, Request
+from fastapi.concurrency import run_in_threadpool
+from sqlalchemy import select
+from sqlalchemy.orm import Session
+
+from app.corpora import receiving
+from app.corpora.schemas import Corpus, Document, UploadOptions
+from app.creation import Accepted, Creation
+from app.paging import Page, Paging
+from app.uploads import Uploading
+from store import garbage
+from store.database import reading, writing
+from store.documents import batch_size
+from store.problems import Problem
+from store.products import find, order, ready, remove
+from store.settings import settings
+from store.tables.corpora import CorpusRow, DocumentRow
+from store.tables.models import ModelRow
 
 router = APIRouter(prefix="/v1/corpora", tags=["corpora"])
+
+
+@router.post(
+    "",
+    status_code=202,
+    max_body_size=int(settings().max_upload_bytes),
+    openapi_extra={"requestBody": receiving.BODY},
+)
+async def create_corpus(
+    request: Request, options: Annotated[UploadOptions, Query()], upload: Uploading, creation: Creation
+) -> Accepted:
+    """Upload a corpus: a file as the body, one or more multipart files, or JSON documents.
+
+    CSV, xlsx, JSON, JSON Lines, Parquet, text, Vowpal Wabbit and UCI files are read, also from zip, tar and
+    gzip. A job finds the format and the columns; the corpus's `read_as` shows what it chose.
+    """
+    names, options = await receiving.receive(request, upload, options)
+    payload = {
+        "upload": upload.folder.id,
+        "names": names,
+        "options": options.model_dump(exclude={"filename"}),
+    }
+    name = options.filename or ", ".join(names)[:200] or None
+
+    def create(session: Session) -> CorpusRow:
+        return order(session, CorpusRow(name=name), "read", payload, upload=upload.folder)
+
+    content = f"{upload.digest} {names} {options.model_dump_json()}"
+    return await run_in_threadpool(creation.once, Accepted, content, create)
+
+
+@router.get("")
+def list_corpora(paging: Paging) -> Page[Corpus]:
+    """List corpora, the newest first."""
+    return paging.newest_first(select(CorpusRow), CorpusRow.id, Corpus.of)
+
+
+@router.get("/{id}")
+def get_corpus(id: str) -> Corpus:
+    """Get a corpus: its size, how it was read, and anything that was in doubt."""
+    with reading() as session:
+        return Corpus.of(find(session, CorpusRow, id))
+
+
+@router.delete("/{id}", status_code=204)
+def delete_corpus(id: str, tasks: BackgroundTasks) -> None:
+    """Delete a corpus that no model was trained on and no job needs."""
+    with writing() as session:
+        corpus = find(session, CorpusRow, id)
+        if model_id := session.scalar(select(ModelRow.id).filter_by(corpus_id=id).limit(1)):
+            raise Problem(409, f"The corpus {id} is in use by {model_id}. Delete its models first.")
+        remove(session, corpus)
+    tasks.add_task(garbage.collect)
+
+
+@router.get("/{id}/documents")
+def list_corpus_documents(id: str, paging: Paging) -> Page[Document]:
+    """List a corpus's documents in their original order. Pages of very long documents are shorter."""
+    corpus = _ready(id)
+    paging = replace(paging, limit=min(paging.limit, batch_size(corpus)))
+    return paging.in_order(
+        select(DocumentRow).filter_by(folder=corpus.folder), DocumentRow.position, Document.of
+    )
+
+
+@router.get("/{id}/documents/{document_id:path}")
+def get_corpus_document(id: str, document_id: str) -> Document:
+    """Get one document of a corpus by its id."""
+    query = select(DocumentRow).filter_by(folder=_ready(id).folder, id=document_id)
+    with reading() as session:
+        row = None if "\0" in document_id else session.scalar(query)
+    if row is None:
+        raise Problem(
+            404, f"The corpus {id} has no document {document_id[:100]!r}. Its documents page lists them."
+        )
+    return Document.of(row)
+
+
+def _ready(id: str) -> CorpusRow:
+    with reading() as session:
+        return ready(find(session, CorpusRow, id))

@@ -2,7 +2,7 @@
 
 from datetime import datetime
 
-from sqlalchemy import ForeignKey, Index, UniqueConstraint
+from sqlalchemy import BigInteger, ForeignKey, Index, UniqueConstraint
 from sqlalchemy.orm import Mapped, mapped_column
 
 from store.tables.base import Json, Row
@@ -17,13 +17,14 @@ class CorpusRow(Product):
 
     name: Mapped[str | None]
     documents: Mapped[int | None]
+    characters: Mapped[int | None] = mapped_column(BigInteger)
     ordered: Mapped[bool] = mapped_column(default=True)
     read_as: Mapped[Json] = mapped_column(default=dict)
     warnings: Mapped[list[str]] = mapped_column(default=list)
 
 
 class DocumentRow(Row):
-    """A document of the corpus that owns `folder`. Positions count from 0, without gaps."""
+    """A document of the corpus that owns `folder`. It has `text` or `tokens`; positions have no gaps."""
 
     __tablename__ = "documents"
     __table_args__ = (UniqueConstraint("folder", "id"), Index(None, "folder", "date"))

@@ -1,0 +1,91 @@
+"""What the corpus routes take and give."""
+
+from datetime import datetime
+from typing import Annotated, Any, Self
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, StrictInt, model_validator
+
+from app.errors import ProblemDetails
+from engine.text.readers.options import Name, ReadAs, ReadOptions
+from store.tables.corpora import CorpusRow, DocumentRow
+from store.tables.jobs import Status
+
+
+class UploadOptions(ReadOptions):
+    """The query of an upload."""
+
+    filename: Name | None = Field(
+        None, description="Names the corpus; its extension hints at the format.", examples=["reviews.csv"]
+    )
+
+
+class NewDocument(BaseModel):
+    """A document as `text`, or as `tokens` that are used as they are."""
+
+    model_config = ConfigDict(extra="forbid")
+
+    id: str | StrictInt | None = None
+    text: str | None = None
+    tokens: list[str] | None = None
+    meta: dict[str, Any] | None = None
+
+    @model_validator(mode="after")
+    def _has_one_content(self) -> Self:
+        if (self.text is None) == (self.tokens is None):
+            raise ValueError("give either text or tokens")
+        return self
+
+
+class NewCorpus(BaseModel):
+    """A corpus sent as JSON. A bare string stands for a document with that text."""
+
+    model_config = ConfigDict(extra="forbid")
+
+    documents: list[
+        Annotated[NewDocument, BeforeValidator(lambda it: {"text": it} if isinstance(it, str) else it)]
+    ] = Field(min_length=1)
+
+
+class Corpus(BaseModel):
+    """Raw text and metadata. How its text becomes words is up to each model."""
+
+    id: str = Field(examples=["corpus_6579a3c1e42b07c1f09d2"])
+    job_id: str = Field(examples=["job_6579a3c1e42c5e0a4b7713"])
+    status: Status
+    error: ProblemDetails | None = Field(description="Why reading failed.", examples=[None])
+    name: str | None = Field(examples=["reviews.csv"])
+    documents: int | None = Field(
+        description="How many; null until the upload has been read.", examples=[5572]
+    )
+    characters: int | None = Field(description="The length of all texts.", examples=[448490])
+    read_as: ReadAs | None = Field(
+        examples=[{"format": "csv", "encoding": "utf-8", "delimiter": ";", "text_column": "Review"}]
+    )
+    warnings: list[str] = Field(examples=[["2 documents have no text and keep their place."]])
+    created_at: datetime
+
+    @classmethod
+    def of(cls, row: CorpusRow) -> Self:
+        """The view of a row."""
+        fields = {name: getattr(row, name) for name in cls.model_fields if name != "error"}
+        return cls.model_validate(fields | {"error": row.job.error, "read_as": row.read_as or None})
+
+
+class Document(BaseModel):
+    """A stored document. One given as `tokens` has them joined by single spaces as its `text`."""
+
+    id: str = Field(examples=["007"])
+    text: str = Field(examples=["The bank raised its rate."])
+    tokens: list[str] | None = Field(examples=[None])
+    meta: dict[str, Any] = Field(
+        description="The other columns, as they were.", examples=[{"date": "31.01.2024"}]
+    )
+    date: datetime | None = Field(
+        description="From the date column, in UTC.", examples=["2024-01-31T00:00:00"]
+    )
+
+    @classmethod
+    def of(cls, row: DocumentRow) -> Self:
+        """The view of a row."""
+        text = row.text or " ".join(row.tokens or [])
+        return cls(id=row.id, text=text, tokens=row.tokens, meta=row.meta, date=row.date)

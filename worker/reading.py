@@ -1,0 +1,64 @@
+"""The job that reads an upload into documents."""
+
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from engine.text.readers import reading
+from engine.text.readers.documents import Document
+from engine.text.readers.files import File
+from engine.text.readers.limits import Limits
+from engine.text.readers.options import ReadOptions
+from engine.text.readers.source import Report
+from store import documents
+from store.folders import Folder
+from store.tables.corpora import CorpusRow
+from worker.job import Job
+
+BATCH_DOCUMENTS, BATCH_CHARACTERS = 5000, 4 << 20
+
+
+def read(job: Job) -> None:
+    """Store the documents batch by batch; nobody sees them until the last is in."""
+    report = Report(ReadOptions.model_validate(job.payload["options"]), Limits())
+    count = characters = 0
+    with TemporaryDirectory(prefix="contopic-") as folder:
+        files = _download(job, Path(folder))
+        job.report("reading")
+        for batch in _batches(reading.read(files, report)):
+            target = job.folder.id
+            with job.writing() as session:
+                documents.add(session, target, count, batch)
+            count += len(batch)
+            characters += sum(len(document.text) for document in batch)
+            job.report("reading", count)
+    with job.publishing() as session:
+        corpus = session.get_one(CorpusRow, job.subject_id)
+        corpus.documents, corpus.characters, corpus.ordered = count, characters, report.read_as.word_order
+        corpus.read_as, corpus.warnings = report.read_as.model_dump(), report.warnings
+
+
+def _download(job: Job, folder: Path) -> list[File]:
+    """Archives and workbooks are not read front to back, so the upload is copied to the worker's own disk."""
+    upload, files = Folder(job.payload["upload"]), []
+    for index, name in enumerate(job.payload["names"]):
+        path = folder / str(index)
+        with path.open("wb") as copy:
+            for chunk in upload.stream(str(index), cached=False):
+                copy.write(chunk)
+                job.report("fetching")
+        files.append(File.at(path, name))
+    return files
+
+
+def _batches(stream: Iterable[Document]) -> Iterator[list[Document]]:
+    batch: list[Document] = []
+    size = 0
+    for document in stream:
+        batch.append(document)
+        size += len(document.text) + sum(len(str(value)) for value in document.meta.values())
+        if len(batch) == BATCH_DOCUMENTS or size > BATCH_CHARACTERS:
+            yield batch
+            batch, size = [], 0
+    if batch:
+        yield batch
