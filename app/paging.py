@@ -63,7 +63,9 @@ class Cursor:
 
 async def _cursor(
     limit: Annotated[int, Query(ge=1, le=1000, description="How many items at most.")] = 100,
-    after: Annotated[str | None, Query(max_length=200, description="The `next` of the page before.")] = None,
+    after: Annotated[
+        str | None, Query(max_length=200, pattern=r"^[^\x00]*$", description="The `next` of the page before.")
+    ] = None,
 ) -> Cursor:
     return Cursor(limit, after)
 

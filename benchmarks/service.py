@@ -117,6 +117,10 @@ class Service:
             result = link.execute(text(statement), parameters)
             return list(result.scalars()) if result.returns_rows else []
 
+    def logged(self, event: str) -> list[str]:
+        """The lines of the log that hold this event."""
+        return [line for line in self.log.read_text().splitlines() if event in line]
+
     def start(self) -> Self:
         """Start the API, and wait until it answers."""
         self.server = self.spawn("serve", "--port", str(self.port))

@@ -1,0 +1,13 @@
+import pytest
+
+from benchmarks.backends import until
+
+
+@pytest.fixture
+def busy(api, corpus_id):
+    """A training job that keeps the only worker until it is cancelled."""
+    endless = {"corpus_id": corpus_id, "topics": 500, "passes": 10_000}
+    accepted = api.json("/v1/models", endless)
+    until(lambda: api.json(f"/v1/jobs/{accepted['job_id']}")["progress"]["stage"] == "training")
+    yield accepted
+    api.json(f"/v1/jobs/{accepted['job_id']}/cancel", {})

@@ -1,0 +1,78 @@
+"""Services of these tests' own, to break. Their leases are short, so that recovery is quick."""
+
+import numpy as np
+import psutil
+import pytest
+
+from benchmarks import backends
+from benchmarks.backends import until
+from benchmarks.service import running
+
+SETTINGS = {"lease_seconds": 2, "checkpoint_seconds": 0, "max_attempts": 2, "abandoned_upload_seconds": 3}
+
+
+class Victim:
+    """A service with a corpus, and the model that a long job must end with whatever happens to it."""
+
+    def __init__(self, service, documents):
+        self.service, self.api, self.log, self.spawn = service, service.api, service.log, service.spawn
+        self.embedded = "database_url" not in service.settings
+        self.corpus_id = self.api.upload(documents)
+        self.options = {"topics": 16, "passes": 600}
+        self.model_id = self.api.train(self.corpus_id, **self.options)
+
+    @property
+    def worker(self):
+        """The process that supervises jobs."""
+        return self.service.server if self.embedded else self.service.keep_workers(1)[0]
+
+    @property
+    def runner(self):
+        """Its child, which runs them."""
+        children = psutil.Process(self.worker.pid).children
+        return until(lambda: [child for child in children() if "spawn_main" in " ".join(child.cmdline())])[0]
+
+    def replace_worker(self):
+        self.service.start() if self.embedded else self.service.keep_workers(1)
+
+    def order(self):
+        return self.api.json("/v1/models", {"corpus_id": self.corpus_id, **self.options})
+
+    def interrupt(self):
+        """A job that has saved a checkpoint, with its runner suspended there."""
+        runner, accepted = self.runner, self.order()
+        until(lambda: self.field(accepted, "checkpoint"), pause=0)
+        runner.suspend()
+        return accepted, runner
+
+    def field(self, accepted, name):
+        return self.service.sql(f"SELECT {name} FROM jobs WHERE id = :id", id=accepted["job_id"])[0]
+
+    def ends_well(self, accepted):
+        return np.array_equal(self.api.phi(self.api.finish(accepted)), self.api.phi(self.model_id))
+
+    def collects_leftovers(self):
+        owned = "SELECT folder FROM corpora UNION SELECT folder FROM models"
+        return until(
+            lambda: not self.service.sql(f"SELECT id FROM folders EXCEPT SELECT * FROM ({owned}) AS o"),
+            60,
+            0.1,
+        )
+
+
+@pytest.fixture(scope="session")
+def alone(pets_and_finance):
+    with running(**SETTINGS) as service:
+        yield Victim(service, pets_and_finance)
+
+
+@pytest.fixture(scope="session")
+def cluster(require, pets_and_finance):
+    require(backends.installed(), "Postgres and Redis")
+    with running(production=True, redis_cache_bytes=60_000, **SETTINGS) as service:
+        yield Victim(service, pets_and_finance)
+
+
+@pytest.fixture(params=["alone", "cluster"])
+def victim(request):
+    return request.getfixturevalue(request.param)

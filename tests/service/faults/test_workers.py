@@ -1,0 +1,77 @@
+"""Workers that die, freeze or are told to stop."""
+
+import os
+import signal
+
+from benchmarks.backends import until
+
+
+def passes_of_attempt(victim, accepted, attempt):
+    events = victim.api.json(f"/v1/jobs/{accepted['job_id']}/events", limit=1000)["items"]
+    return [event["done"] for event in events if event["attempt"] == attempt]
+
+
+def test_a_killed_workers_job_resumes_from_its_checkpoint(victim):
+    accepted, _ = victim.interrupt()
+    victim.service.kill(victim.worker)
+    victim.replace_worker()
+    assert victim.ends_well(accepted)
+    assert passes_of_attempt(victim, accepted, 2)[0] > 1
+
+
+def test_a_stopped_worker_hands_its_job_back(victim):
+    worker, (accepted, runner) = victim.worker, victim.interrupt()
+    worker.terminate()
+    runner.resume() if victim.embedded else None
+    assert worker.wait(60) == 0
+    assert (victim.field(accepted, "status"), victim.field(accepted, "failures")) == ("queued", 0)
+    assert not runner.is_running()
+    victim.replace_worker()
+    assert victim.ends_well(accepted)
+
+
+def test_a_frozen_worker_that_wakes_publishes_nothing(cluster):
+    frozen, (accepted, runner) = cluster.worker, cluster.interrupt()
+    os.killpg(frozen.pid, signal.SIGSTOP)
+    cluster.spawn("worker")
+    assert cluster.ends_well(accepted)
+    job = f"/v1/jobs/{accepted['job_id']}"
+    before = cluster.api.json(job), passes_of_attempt(cluster, accepted, 1)
+    # The supervisor stays frozen, so that only the guards on the runner's own writes can stop it.
+    runner.resume()
+    until(lambda: any(accepted["job_id"] in line for line in cluster.service.logged("job superseded")))
+    assert (cluster.api.json(job), passes_of_attempt(cluster, accepted, 1)) == before
+    assert cluster.ends_well(accepted)
+    cluster.service.kill(frozen)
+
+
+def test_a_job_that_keeps_killing_its_process_fails_with_the_reason(victim):
+    accepted, runner = victim.interrupt()
+    runner.kill()
+    until(lambda: victim.field(accepted, "attempt") == 2)
+    victim.runner.kill()
+    detail = victim.api.wait(accepted["job_id"])["error"]["detail"]
+    assert "2 times" in detail
+    assert "memory" in detail
+    assert victim.api.get(f"/v1/models/{accepted['id']}/topics").status_code == 409
+
+
+def test_cancelling_frees_a_worker_whose_job_hangs(cluster):
+    accepted, runner = cluster.interrupt()
+    cluster.api.json(f"/v1/jobs/{accepted['job_id']}/cancel", {})
+    until(lambda: not runner.is_running(), 30)
+    assert cluster.ends_well(cluster.order())
+
+
+def test_a_job_that_makes_no_progress_fails(cluster):
+    accepted, _ = cluster.interrupt()
+    cluster.service.sql("UPDATE jobs SET progressed_at = 0 WHERE id = :id", id=accepted["job_id"])
+    assert "no progress" in cluster.api.wait(accepted["job_id"])["error"]["detail"]
+
+
+def test_what_lost_attempts_wrote_is_collected(victim):
+    accepted, runner = victim.interrupt()
+    runner.resume()
+    victim.api.json(f"/v1/jobs/{accepted['job_id']}/cancel", {})
+    assert victim.api.delete(f"/v1/models/{accepted['id']}").status_code == 204
+    assert victim.collects_leftovers()

@@ -1,0 +1,136 @@
+"""Keys, foreign web pages and limits."""
+
+import json
+import socket
+
+import httpx
+import pytest
+
+from benchmarks.backends import until
+from benchmarks.service import Service, running
+
+READ, WRITE = ({"Authorization": f"Bearer {key}"} for key in ("reading-key", "writing-key"))
+PAGE = "https://app.example"
+SETTINGS = {"write_keys": "old-key,writing-key", "read_keys": "reading-key", "cors_origins": PAGE}
+LIMITS = {
+    "max_request_bytes": "100kB",
+    "max_upload_bytes": "200kB",
+    "max_job_bytes": "500kB",
+    "max_queued_jobs": 2,
+}
+
+
+@pytest.fixture(scope="module")
+def guarded():
+    with running(**SETTINGS, **LIMITS) as service:
+        service.api.headers.update(WRITE)
+        yield service
+
+
+@pytest.fixture(scope="module")
+def model(guarded, pets_and_finance):
+    return guarded.api.json(f"/v1/models/{guarded.api.train(guarded.api.upload(pets_and_finance), topics=2)}")
+
+
+@pytest.fixture
+def stranger(guarded):
+    with httpx.Client(base_url=guarded.url, trust_env=False, verify=False) as client:
+        yield client
+
+
+def test_every_operation_but_the_probes_needs_a_key(stranger):
+    paths = stranger.get("/openapi.json").json()["paths"]
+    for headers in ({}, {"Authorization": "Bearer writing"}, {"Authorization": "Basic writing-key"}):
+        answers = {
+            path: stranger.request(method, path, headers=headers).status_code
+            for path in paths
+            for method in paths[path]
+        }
+        assert {path for path, status in answers.items() if status != 401} == {"/health", "/ready"}
+
+
+def test_a_read_key_reads_and_tags_but_changes_nothing(stranger, model):
+    path, text = f"/v1/models/{model['id']}", {"documents": [{"text": "cat"}]}
+    assert stranger.get(path, headers=READ).status_code == 200
+    assert stranger.post(f"{path}/tag", json=text, headers=READ).status_code == 200
+    assert stranger.delete(path, headers=READ).status_code == 403
+    assert stranger.post("/v1/corpora", json=text, headers=READ).status_code == 403
+    assert stranger.post(f"/v1/jobs/{model['job_id']}/cancel", headers=READ).status_code == 403
+
+
+def test_the_key_is_checked_before_the_body_is_sent(guarded):
+    head = "POST /v1/corpora HTTP/1.1\r\nHost: localhost\r\nContent-Type: multipart/form-data; boundary=b\r\n"
+    with socket.create_connection(("127.0.0.1", guarded.port), timeout=30) as connection:
+        connection.sendall(f"{head}Content-Length: 100000\r\n\r\n".encode())
+        assert connection.recv(100).startswith(b"HTTP/1.1 401")
+
+
+def test_without_keys_the_service_stays_on_loopback(tmp_path):
+    with Service(tmp_path) as service:
+        assert service.spawn("serve", "--host", "0.0.0.0", "--port", str(service.port)).wait(60) == 1
+        assert "CONTOPIC_WRITE_KEYS" in service.log.read_text()
+
+
+@pytest.mark.parametrize(
+    ("headers", "status"),
+    [
+        ({"Host": "localhost:80", "Origin": "http://localhost:80"}, 200),
+        ({"Host": "[::1]:80"}, 200),
+        ({"Host": "localhost.page.example"}, 403),
+        ({"Host": "page.example", "Origin": "http://page.example"}, 403),
+        ({"Origin": "http://localhost:1"}, 403),
+        ({"Origin": "null"}, 403),
+    ],
+)
+def test_without_keys_foreign_pages_are_refused(embedded, headers, status):
+    response = embedded.api.get("/v1/jobs", headers=headers)
+    assert response.status_code == status
+    assert "access-control-allow-origin" not in response.headers
+
+
+def test_cors_answers_only_the_configured_page(stranger):
+    asking = {"Access-Control-Request-Method": "POST", "Access-Control-Request-Headers": "authorization"}
+    for origin, allowed in [(PAGE, PAGE), ("https://other.example", None)]:
+        response = stranger.options("/v1/models", headers=asking | {"Origin": origin})
+        assert response.headers.get("access-control-allow-origin") == allowed
+
+
+@pytest.mark.parametrize("chunked", [False, True])
+@pytest.mark.parametrize(
+    ("path", "limit"), [("/v1/models", "100,000"), ("/v1/corpora?filename=a.txt", "200,000")]
+)
+def test_a_large_body_is_refused_with_the_limit(guarded, path, limit, chunked):
+    body = b" " * 200_001
+    response = guarded.api.post(path, content=iter([body]) if chunked else body)
+    assert response.status_code == 413
+    assert limit in response.json()["detail"]
+
+
+def test_a_model_too_large_for_memory_is_refused_before_it_starts(guarded, model):
+    job = guarded.api.wait(
+        guarded.api.json("/v1/models", {"corpus_id": model["corpus_id"], "topics": 2000})["job_id"]
+    )
+    assert "CONTOPIC_MAX_JOB_BYTES" in job["error"]["detail"]
+    assert guarded.api.json(f"/v1/jobs/{job['id']}/events")["items"] == []
+
+
+def test_a_full_queue_refuses_more(guarded, model):
+    api, request = guarded.api, {"corpus_id": model["corpus_id"], "topics": 500, "passes": 10_000}
+    first = api.json("/v1/models", request)
+    until(lambda: api.json(f"/v1/jobs/{first['job_id']}")["started_at"])
+    waiting = [api.json("/v1/models", request) for _ in range(2)]
+    refusal = api.post("/v1/models", json=request)
+    for accepted in [*waiting, first]:
+        api.json(f"/v1/jobs/{accepted['job_id']}/cancel", {})
+    assert (refusal.status_code, refusal.headers["retry-after"]) == (429, "10")
+    assert "CONTOPIC_MAX_QUEUED_JOBS" in refusal.json()["detail"]
+
+
+def test_logs_are_json_and_hold_no_keys_or_text(guarded, model):
+    api, path = guarded.api, f"/v1/models/{model['id']}"
+    api.get(f"{path}/documents/confidential", params={"after": "confidential"})
+    assert "confidential" not in api.post(f"{path}/tag", json={"documents": "confidential"}).text
+    api.wait(api.post("/v1/corpora?filename=a.jsonl", content='{"text": confidential').json()["job_id"])
+    log = guarded.log.read_text()
+    assert all("event" in json.loads(line) for line in log.splitlines())
+    assert not any(secret in log for secret in ("confidential", "writing-key", "reading-key"))

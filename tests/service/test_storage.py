@@ -1,0 +1,44 @@
+"""The schema, and copies of the database."""
+
+import sqlite3
+import subprocess
+import sys
+from contextlib import closing
+
+import numpy as np
+
+from benchmarks.backends import postgres_program
+from benchmarks.service import ROOT, Service
+
+
+def test_the_migrations_give_the_schema_that_the_tables_declare(service):
+    subprocess.run([sys.executable, "-m", "alembic", "check"], cwd=ROOT, env=service.environment, check=True)
+
+
+def copy(service, folder):
+    """Back up a running service as the manual says, and give the settings of the restored copy."""
+    if url := service.settings.get("database_url"):
+        restored = service.postgres.new_database()
+        dump = subprocess.check_output([postgres_program("pg_dump"), "--format=custom", url])
+        restore = [
+            postgres_program("pg_restore"),
+            "--clean",
+            "--if-exists",
+            "--single-transaction",
+            "-d",
+            restored,
+        ]
+        subprocess.run(restore, input=dump, check=True)
+        return {"database_url": restored}
+    with closing(sqlite3.connect(service.folder / "contopic.db")) as database:
+        database.execute("VACUUM INTO ?", [str(folder / "contopic.db")])
+    return {}
+
+
+def test_a_restored_backup_answers_the_same(service, api, model_id, tmp_path):
+    with Service(tmp_path, **copy(service, tmp_path)) as restored:
+        assert np.array_equal(restored.start().api.phi(model_id), api.phi(model_id))
+        for path in ("", "/topics", "/documents/pets-3", "/quality"):
+            assert restored.api.json(f"/v1/models/{model_id}{path}") == api.json(
+                f"/v1/models/{model_id}{path}"
+            )
