@@ -1,0 +1,86 @@
+"""Statistics of conditional independence: means of a loss ℓ_dw, weighted by n_tdw."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+
+from engine.em.corpus import Corpus
+from engine.quality.means import FLOOR, Floats, Integers, group_sums
+from engine.quality.samples import token_documents
+
+ROWS_IN_CACHE = 1024
+
+
+class Tagged(NamedTuple):
+    """A corpus with each token's likeliest topics, their p_ti, and each document's θ."""
+
+    corpus: Corpus
+    topics: Integers
+    p: Floats
+    theta: Floats
+
+
+class Cells(NamedTuple):
+    """For each token: n_dw, n_d and p(w|d) of its word and document."""
+
+    count: Floats
+    length: Floats
+    p: Floats
+
+
+LOSSES: dict[str, Callable[[Cells, float], Floats]] = {
+    "kl": lambda cells, _: np.log(cells.count / cells.length / cells.p),
+    "log": lambda cells, _: -np.log(cells.p),
+    "binary": lambda cells, alpha: (cells.p < alpha / cells.length).astype(float),
+}
+
+
+def token_losses(
+    tagged: Tagged, phi: Floats, loss: str, alpha: float = 1, ignore_counts: bool = False
+) -> tuple[Floats, Floats]:
+    """Each token's weight and ℓ_dw. With counts ignored n_dw is 1, so a word's tokens share one unit."""
+    documents = token_documents(tagged.corpus)
+    keys, cell, counts = np.unique(
+        documents * len(phi) + tagged.corpus.words, return_inverse=True, return_counts=True
+    )
+    p = np.maximum(word_probabilities(phi, tagged.theta, *np.divmod(keys, len(phi))), FLOOR)
+    weights = 1 / counts[cell] if ignore_counts else np.ones(len(cell))
+    cells = Cells(counts[cell] * weights, np.bincount(documents, weights)[documents], p[cell])
+    return weights, LOSSES[loss](cells, alpha)
+
+
+def word_probabilities(phi: Floats, theta: Floats, documents: Integers, words: Integers) -> Floats:
+    """p(w|d) = Σ_t φ_wt θ_td for the given pairs only."""
+    p = np.empty(len(words))
+    for start in range(0, len(words), ROWS_IN_CACHE):
+        rows = slice(start, start + ROWS_IN_CACHE)
+        p[rows] = np.einsum("it,it->i", phi[words[rows]], theta[documents[rows]])
+    return p
+
+
+class Sums(NamedTuple):
+    """The numerators and denominators of the four statistics, stacked as `group_sums` does."""
+
+    topics: Floats
+    """S_t."""
+    words: Floats
+    """S_wt, for the pairs of word and topic that have a slot."""
+    documents: Floats
+    """S_d."""
+    documents_in_topic: Floats
+    """S_td, for one topic of each document."""
+
+
+def statistic_sums(tagged: Tagged, weights: Floats, losses: Floats, slots: Integers, main: Integers) -> Sums:
+    """`slots[w, t]` numbers the wanted S_wt from 1, and `main[d]` is the topic of the wanted S_td."""
+    corpus, topics, p, theta = tagged
+    documents, mass = token_documents(corpus), p * weights[:, None]
+    by_topic = mass.ravel(), np.repeat(losses, p.shape[1])
+    in_main = np.einsum("ik,ik->i", mass, topics == main[documents, None])
+    return Sums(
+        group_sums(topics.ravel(), *by_topic, theta.shape[1]),
+        group_sums(slots[corpus.words[:, None], topics].ravel(), *by_topic, slots.max() + 1)[:, 1:],
+        group_sums(documents, weights, losses, len(corpus)),
+        group_sums(documents, in_main, losses, len(corpus)),
+    )
