@@ -46,8 +46,9 @@ def _prepare(job: Job, row: ModelRow) -> Training:
     earlier = {name: load_model(job.load(ModelRow, id)) for name, id in job.payload["earlier"].items()}
 
     def texts() -> Iterator[Text]:
+        batch = documents.batch_size(corpus)
         for done, text in enumerate(documents.texts(corpus)):
-            if done % documents.BATCH == 0:
+            if done % batch == 0:
                 job.report("encoding", done, corpus.documents)
             yield text
 
