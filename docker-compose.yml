@@ -23,7 +23,7 @@ x-lasting: &lasting
 x-worker: &worker
   <<: *lasting
   healthcheck:
-    test: [CMD-SHELL, "find /data/worker-alive -mmin -1 | grep -q ."]
+    test: [CMD-SHELL, "find /data/cache/worker-alive -mmin -1 | grep -q ."]
     interval: 15s
     start_period: 30s
 

@@ -21,7 +21,7 @@ Errors are problem+json (RFC 9457). Where keys are set, send one as `Authorizati
 
 def create_app() -> ASGIApp:
     """The API behind its middleware, which is plain ASGI so that a request pays only microseconds for it."""
-    devices.configure(settings().compilation_cache, training=False)
+    devices.configure(settings().cache_dir, training=False)
     app: ASGIApp = Access(BodyLimitProblems(create_api()))
     if origins := settings().cors_origins:
         exposed = ["Content-Disposition", "Retry-After", "X-Request-Id"]

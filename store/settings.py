@@ -27,6 +27,7 @@ class Settings(BaseSettings):
     )
 
     data_dir: Path = Path.home() / ".local" / "share" / "contopic"
+    cache_dir: Path = Path.home() / ".cache" / "contopic"
     secrets_dir: DirectoryPath | None = None
     database_url: SecretStr | None = None
     redis_url: SecretStr | None = None
@@ -55,11 +56,6 @@ class Settings(BaseSettings):
     def embedded(self) -> bool:
         """With no database named, the service keeps its own in `data_dir` and runs its own worker."""
         return self.database_url is None
-
-    @property
-    def compilation_cache(self) -> Path:
-        """Where JAX keeps compiled code between runs."""
-        return self.data_dir / "compiled"
 
 
 @cache

@@ -52,7 +52,7 @@ def _warm_up() -> None:
     """Pay for the imports while no job waits. The supervisor imports this module too, but not JAX."""
     from engine.em import devices
 
-    devices.configure(settings().compilation_cache, training=True)
+    devices.configure(settings().cache_dir, training=True)
     for function in KINDS.values():
         with suppress(ImportError):
             pkgutil.resolve_name(function)

@@ -112,7 +112,8 @@ class Supervisor:
         """Collect garbage, and leave a sign of life for health checks."""
         while not self._stopping.wait(COLLECT_SECONDS):
             with suppress(OSError):
-                (settings().data_dir / "worker-alive").touch()
+                settings().cache_dir.mkdir(parents=True, exist_ok=True)
+                (settings().cache_dir / "worker-alive").touch()
             try:
                 garbage.collect()
             except Exception:
