@@ -1,63 +1,76 @@
 """Where words start and end, in any script."""
 
-from functools import cache
+from functools import cache, cached_property
 
 import numpy as np
 import regex
 from numpy.typing import NDArray
 
-OTHER, JOINER, LETTER, UNSPACED = range(4)
+OTHER, JOINER, LETTER, UNSPACED, KATAKANA = range(5)
+# A later pattern overrides an earlier one.
 PATTERNS = {
     # Variation selectors and enclosing marks belong to emoji.
     LETTER: r"[[\p{L}\p{Mn}\p{Mc}\p{Nd}]--\p{Variation_Selector}]+",
-    UNSPACED: r"[[\p{Han}\p{Hiragana}\p{Katakana}\p{Line_Break=SA}ーｰﾞﾟ\u3099\u309a]&&[\p{L}\p{M}\p{Nl}]]+",
+    UNSPACED: r"[[\p{Han}\p{Hiragana}\p{Line_Break=SA}\u3099\u309a]&&[\p{L}\p{M}\p{Nl}]]+",
+    KATAKANA: r"[[\p{Katakana}ーｰﾞﾟ]&&\p{L}]+",
     # Part of a word only between two letters: apostrophes, the soft hyphen, zero-width joiners.
     JOINER: r"['’\u00ad\u200c\u200d]+",
 }
+VOICING_MARKS = (0x3099, 0x309A)
 LAST_PLANE_WITH_LETTERS = 3
 
 
-def code_points(text: str) -> NDArray[np.unsignedinteger]:
-    """The text as an array, one element a character."""
+class Words:
+    """The words of a text that has none at either edge: `text[starts[i]:ends[i]]`."""
+
+    def __init__(self, text: str) -> None:
+        self.text = text
+        self.codes = _code_points(text)
+        kinds = _kinds().take(self.codes, mode="clip")
+        self._inside = inside = kinds >= LETTER
+        joiners = (kinds == JOINER).nonzero()[0]
+        inside[joiners] = (kinds[joiners - 1] == LETTER) & (kinds[joiners + 1] == LETTER)
+        edges = (inside[1:] != inside[:-1]).nonzero()[0] + 1
+        self.starts, self.ends = edges[::2], edges[1::2]
+        self._spaced = text.isascii() or kinds.max() < UNSPACED
+        if not self._spaced:
+            cuts = _dictionary_cuts(self.codes, kinds)
+            cuts = cuts[inside[cuts - 1] & inside[cuts]]
+            self.starts, self.ends = (np.sort(np.append(edge, cuts)) for edge in (self.starts, self.ends))
+
+    @cached_property
+    def forms(self) -> list[str]:
+        """Each word as it is written. Splitting is twice as fast as slicing."""
+        if self._spaced:
+            return _blank(self.codes, self._inside).split()
+        return [
+            self.text[start:end] for start, end in zip(self.starts.tolist(), self.ends.tolist(), strict=True)
+        ]
+
+
+def _code_points(text: str) -> NDArray:
     if text.isascii():
         return np.frombuffer(text.encode(), np.uint8)
-    return np.frombuffer(text.encode("utf-32-le", "surrogatepass"), np.uint32)
+    return np.frombuffer(text.encode("utf-32-le", "surrogatepass"), "<u4")
 
 
-def find_words(text: str) -> tuple[NDArray[np.int64], NDArray[np.int64], list[str]]:
-    """The starts, ends and forms of the words of a text that has no word at either edge."""
-    codes = code_points(text)
-    kinds = _kinds().take(codes, mode="clip")
-    inside = kinds >= LETTER
-    joiners = (kinds == JOINER).nonzero()[0]
-    inside[joiners] = (kinds[joiners - 1] == LETTER) & (kinds[joiners + 1] == LETTER)
-    edges = (inside[1:] != inside[:-1]).nonzero()[0] + 1
-    starts, ends = edges[::2], edges[1::2]
-    if codes.itemsize == 1:
-        return starts, ends, _split(codes, inside, "ascii")
-    if kinds.max() < UNSPACED:
-        return starts, ends, _split(codes, inside, "utf-32-le")
-    cuts = _dictionary_cuts(codes, kinds == UNSPACED)
-    cuts = cuts[inside[cuts - 1] & inside[cuts]]
-    starts, ends = np.union1d(starts, cuts), np.union1d(ends, cuts)
-    return starts, ends, [text[start:end] for start, end in zip(starts.tolist(), ends.tolist(), strict=True)]
-
-
-def _blank(codes: NDArray, keep: NDArray[np.bool_], encoding: str) -> str:
+def _blank(codes: NDArray, keep: NDArray[np.bool_]) -> str:
     """The text with a space wherever `keep` is false; arithmetic is several times faster than `where`."""
-    return str(((codes - 32) * keep + 32).data, encoding)
+    return str(((codes - 32) * keep + 32).data, "ascii" if codes.itemsize == 1 else "utf-32-le")
 
 
-def _split(codes: NDArray, inside: NDArray[np.bool_], encoding: str) -> list[str]:
-    return _blank(codes, inside, encoding).split()
+def _dictionary_cuts(codes: NDArray, kinds: NDArray[np.uint8]) -> NDArray[np.int64]:
+    """Word boundaries in and around Chinese, Japanese, Thai and the like, by ICU's dictionaries.
 
-
-def _dictionary_cuts(codes: NDArray, unspaced: NDArray[np.bool_]) -> NDArray[np.int64]:
-    """Word boundaries in and around Chinese, Japanese, Thai and the like, by ICU's dictionaries."""
+    A run of katakana stays whole: it is a name or a loan word, which the dictionary would shred.
+    """
     from icu4py.breakers import WordBreaker
 
-    pieces = WordBreaker(_blank(codes, unspaced, "utf-32-le"), "und")
-    return np.fromiter(map(len, pieces), np.int64).cumsum()[:-1]
+    voiced = np.isin(codes, VOICING_MARKS).nonzero()[0]
+    kinds[voiced] = kinds[voiced - 1]
+    pieces = WordBreaker(_blank(codes, kinds == UNSPACED), "und")
+    katakana = np.diff(kinds == KATAKANA).nonzero()[0] + 1
+    return np.union1d(np.fromiter(map(len, pieces), np.int64).cumsum()[:-1], katakana)
 
 
 @cache

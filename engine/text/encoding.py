@@ -1,7 +1,9 @@
 """Raw text to a vocabulary and an encoded corpus."""
 
+from collections import defaultdict
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import count
 
 import numpy as np
 
@@ -37,10 +39,10 @@ def encode(
     With `base`, its settings replace `options`, its words keep their ids, and new words follow them.
     """
     forms = Forms(texts, base.options if base else options, borders)
-    normalizer = base.normalizer if base else Normalizer.of(_with_language(options, forms))
+    normalizer = base.normalizer if base else _normalizer(options, forms)
     kept = base.words if base else []
     candidates = _to_words(forms, normalizer, kept)
-    frequencies = Frequencies.count(forms.training, len(candidates))
+    frequencies = Frequencies.count(forms.training(), len(candidates))
     options = frequencies.with_defaults(normalizer.options, given=not forms.written)
     passing = frequencies.select(options, len(kept))
     chosen = passing[: max(options.max_words, len(kept))]
@@ -49,35 +51,38 @@ def encode(
     ids[chosen] = np.arange(len(chosen))
     forms.renumber(ids)
     corpus = concatenate(forms.parts, borders)
-    training = concatenate(forms.training, borders) if options.deduplicate else corpus
+    training = concatenate([*forms.training()], borders) if options.deduplicate else corpus
     words = [candidates[index] for index in chosen.tolist()]
-    vocabulary = Vocabulary(words, Normalizer(options, normalizer.stop_words))
+    vocabulary = Vocabulary(words, replace(normalizer, options=options))
     return Encoded(vocabulary, corpus, training, _warnings(options, corpus, len(passing) - len(chosen)))
 
 
-def _with_language(options: VocabularyOptions, forms: Forms) -> VocabularyOptions:
+def _normalizer(options: VocabularyOptions, forms: Forms) -> Normalizer:
+    """Settles the language, the stop words and the lemmas."""
+    frequent = forms.frequent()
     if options.language == "auto":
-        found = language.detect(forms.frequent()) or ["und"]
+        found = language.detect(frequent) or ["und"]
         options = options.model_copy(update={"language": found if len(found) > 1 else found[0]})
     if options.lemmatize is None:
         possible = bool(forms.written) and any(map(language.lemmas, options.languages))
         options = options.model_copy(update={"lemmatize": possible})
     if options.stop_words == "auto" and forms.given and not forms.written:
         options = options.model_copy(update={"stop_words": "none"})
-    return options
+    return Normalizer.of(options, frequent)
 
 
 def _to_words(forms: Forms, normalizer: Normalizer, kept: list[str]) -> list[str]:
     """Renumbers the corpus from forms to candidate words, which start with the `kept` ones."""
     options = normalizer.options
-    named = {*options.extra_stop_words, *(options.stop_words if isinstance(options.stop_words, list) else [])}
-    words = [*map(normalizer.word, forms.written), *(None if form in named else form for form in forms.given)]
-    candidates = [word for word in dict.fromkeys([*kept, *words]) if word]
-    numbers: dict[str | None, int] = {word: index for index, word in enumerate(candidates)}
-    ids = np.empty(len(forms), np.int32)
-    ids[[*forms.written.values(), *forms.given.values()]] = [numbers.get(word, UNKNOWN) for word in words]
-    forms.renumber(ids)
-    return candidates
+    named = {
+        "",
+        *options.extra_stop_words,
+        *(options.stop_words if isinstance(options.stop_words, list) else []),
+    }
+    words = normalizer.words(forms.written) + [None if form in named else form for form in forms.given]
+    numbers: dict = defaultdict(count(len(kept)).__next__, zip([None, *kept], count(UNKNOWN)))
+    forms.renumber(np.fromiter(map(numbers.__getitem__, words), np.int32, len(words)))
+    return list(numbers)[1:]
 
 
 def _warnings(options: VocabularyOptions, corpus: Corpus, cut: int) -> list[str]:

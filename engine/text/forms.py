@@ -1,59 +1,68 @@
 """One streaming read of a corpus, after which only its distinct forms need a closer look."""
 
-from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import count
 
 import numpy as np
+from numpy.typing import NDArray
 
 from engine.em.corpus import Corpus
 from engine.text.assembly import UNKNOWN, known
-from engine.text.normalizer import fold
+from engine.text.characters import Words
 from engine.text.options import VocabularyOptions
 from engine.text.repeats import Repeats
 from engine.text.scan import Borders, Text, scan
 
-# The language shows in the most frequent forms.
-TELLING_FORMS = 5_000
+# A corpus's language and its names show in its most frequent forms.
+TELLING_FORMS = 10_000
 
 
 class Forms:
-    """A corpus in parts whose ids stand for forms, as `written` in strings or `given` as tokens.
-
-    `training` is `parts` itself unless repeats are left out.
-    """
+    """A corpus in parts, whose ids stand for the forms `written` in strings, then those `given` in lists."""
 
     def __init__(self, texts: Iterable[Text], options: VocabularyOptions, borders: Borders) -> None:
-        next_id = count().__next__
-        self.written: dict[str, int] = defaultdict(next_id)
-        self.given: dict[str, int] = defaultdict(next_id)
+        from engine.text.numbering import Numbering  # Serving has no use for Arrow.
+
+        written, repeats = Numbering(), Repeats()
+        given: dict[str, int] = defaultdict(count().__next__)
+        of_lists = []
         self.parts: list[Corpus] = []
-        self.training = [] if options.deduplicate else self.parts
-        repeats = Repeats()
+        self._repeated: list[NDArray[np.bool_]] = []
         for batch in scan(texts, options.skip, borders):
-            every = batch.corpus(map((self.given if batch.given else self.written).__getitem__, batch.forms))
-            self.parts.append(known(every))
+            part = known(batch.corpus(np.arange(len(batch.words.starts), dtype=np.int32)))
+            self.parts.append(part)
             if options.deduplicate:
-                every.words[repeats.tokens(batch)] = UNKNOWN
-                self.training.append(known(every))
+                self._repeated.append(np.isin(part.words, repeats.tokens(batch), kind="table"))
+            if isinstance(batch.words, Words):
+                written.add(batch.words, part.words)
+            else:
+                part.words[:] = np.fromiter(map(given.__getitem__, batch.words.forms), np.int32)
+                of_lists.append(part.words)
+        self.written, self.given = written.finish(), list(given)
+        for numbers in of_lists:
+            numbers += len(self.written)
 
-    def __len__(self) -> int:
-        return len(self.written) + len(self.given)
-
-    def frequent(self) -> Counter[str]:
-        """The counts of the most frequent written forms, folded."""
-        counts = np.zeros(len(self), np.int64)
+    def frequent(self) -> dict[str, int]:
+        """The counts of the most frequent written forms."""
+        counts = np.zeros(len(self.written) + len(self.given), np.int64)
         for part in self.parts:
             np.add.at(counts, part.words, 1)
-        forms, counts = list(self.written), counts[list(self.written.values())]
-        frequent: Counter[str] = Counter()
-        for index in np.argsort(-counts, kind="stable")[:TELLING_FORMS].tolist():
-            frequent[fold(forms[index])] += int(counts[index])
-        return +frequent
+        top = np.argsort(-counts[: len(self.written)], kind="stable")[:TELLING_FORMS]
+        return dict(zip(map(self.written.__getitem__, top.tolist()), counts[top].tolist(), strict=True))
 
-    def renumber(self, ids: np.ndarray) -> None:
-        """Replaces each id by its entry in `ids`, part by part, and drops the tokens that become unknown."""
-        for parts in [self.parts] if self.training is self.parts else [self.parts, self.training]:
-            for index, part in enumerate(parts):
-                parts[index] = known(replace(part, words=ids.take(part.words)))
+    def renumber(self, ids: NDArray[np.int32]) -> None:
+        """Replaces each id by its entry in `ids`, and drops the tokens that become unknown."""
+        for index, part in enumerate(self.parts):
+            words = ids.take(part.words)
+            self.parts[index] = known(replace(part, words=words))
+            if self._repeated:
+                self._repeated[index] = self._repeated[index][words != UNKNOWN]
+
+    def training(self) -> Iterator[Corpus]:
+        """The parts, less any repeats that are left out."""
+        if not self._repeated:
+            yield from self.parts
+        for part, repeated in zip(self.parts, self._repeated, strict=False):
+            yield known(replace(part, words=np.where(repeated, np.int32(UNKNOWN), part.words)))

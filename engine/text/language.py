@@ -1,14 +1,20 @@
 """Stop words and lemmas by language, and which languages a text is in."""
 
-from collections.abc import Mapping
+from collections import Counter
+from collections.abc import Callable, Mapping
 from functools import cache
 from importlib.resources import files
 
+from engine.text.folding import fold_all
+
+FIRST_CLASS = ["en", "ru"]
 OWN_LISTS = files("engine.text") / "stop_words"
 # Function words make up 25 to 60% of running text in their own language.
 MAIN_LANGUAGE_SHARE = 0.05
 FURTHER_LANGUAGE_SHARE = 0.03
 FURTHER_LANGUAGE_WORDS = 15
+# English forms whose usual meaning is not their lemma's.
+_OWN_LEMMAS = frozenset(["aids", "arms", "goods", "media", "meeting", "united"])
 
 
 @cache
@@ -21,11 +27,14 @@ def known_languages() -> frozenset[str]:
 
 @cache
 def stop_words(language: str) -> frozenset[str]:
-    """The function words of a language. Our own lists replace those that also hold topic words."""
+    """The function words of a language. The public lists also hold topic words, which are taken out."""
     import stopwordsiso
 
     own = OWN_LISTS / f"{language}.txt"
-    return frozenset(own.read_text("utf-8").split() if own.is_file() else stopwordsiso.stopwords(language))
+    if own.is_file():
+        return frozenset(own.read_text("utf-8").split())
+    topic_words = (OWN_LISTS / "topic_words.txt").read_text("utf-8").split()
+    return frozenset(fold_all([*stopwordsiso.stopwords(language)])).difference(topic_words)
 
 
 @cache
@@ -37,12 +46,31 @@ def lemmas(language: str) -> Mapping[str, str]:
     return tables.DEFAULT_DICTIONARY_FACTORY.get_dictionary(language) if known else {}
 
 
-def detect(counts: Mapping[str, int]) -> list[str]:
-    """The languages whose stop words explain these counts of lower-case words, the main one first."""
+def lemmatizer(languages: list[str]) -> Callable[[str], str]:
+    """The function from a folded form to its lemma. Text in no known language may be English or Russian."""
+    codes = FIRST_CLASS if languages == ["und"] else languages
+
+    def lemma(word: str) -> str:
+        for code in codes:
+            if (code != "ru" or not word.isascii()) and (code != "en" or word.isascii()):
+                table = lemmas(code)
+                # The tables keep the capitals of German nouns and of names, which English doesn't inflect.
+                if found := table.get(word) or (code != "en" and table.get(word.capitalize())):
+                    return word if word in _OWN_LEMMAS else found.lower()
+        return word
+
+    return lemma
+
+
+def detect(written: Mapping[str, int]) -> list[str]:
+    """The languages whose stop words explain these counts of forms, the main one first."""
+    counts: Counter[str] = Counter()
+    for word, count in zip(fold_all(list(written)), written.values(), strict=True):
+        counts[word] += count
     total = sum(counts.values())
     hits = {
-        code: {word for word in stop_words(code) if word in counts and _is_telling(word)}
-        for code in sorted(known_languages(), key=lambda code: (code not in ("en", "ru"), code))
+        code: set(filter(_is_telling, counts.keys() & stop_words(code)))
+        for code in sorted(known_languages(), key=lambda code: (code not in FIRST_CLASS, code))
     }
     found: list[str] = []
     while True:

@@ -1,69 +1,82 @@
 """Stretches of text whose words mean nothing: addresses, markup, mail headers.
 
-Each pattern starts with a literal, which `re` finds at memory speed, and repeats a bounded number of
-times. None matches NUL, which separates the documents of a batch.
+Each pattern starts with a literal, which `re` finds at memory speed, and never backtracks far. None matches
+NUL, which separates the documents of a batch.
 """
 
 import re
 from collections.abc import Collection, Iterator
+from string import ascii_letters, digits
+
+import numpy as np
+from numpy.typing import NDArray
 
 Span = tuple[int, int]
 
-_REST_OF_URL = r"""[!#-;=?-\[\]-~]*+"""
-_ATTRIBUTE = r"""\s++[\w:-]++(?:\s*+=\s*+(?:"[^"<\0]*+"|'[^'<\0]*+'|[^\s"'<>\0]++))"""
+_REST_OF_URL = r"[!#-;=?-\[\]-~]*+"
+_ATTRIBUTE = r"""\s++[\w:-]++\s*+=\s*+(?:"[^"<\0]*+"|'[^'<\0]*+'|[^\s"'<>\0]++)"""
 _DOMAINS = "com|org|net|edu|gov|info|io|ru|de|uk|jp"
-_PATTERNS = {
+# Addresses are found by their middle, and then extended to the left.
+_ADDRESSES = {
     "urls": [
-        rf"://{_REST_OF_URL}",
-        rf"www\.(?<![a-zA-Z]www\.)(?=\w){_REST_OF_URL}",
-        rf"\.(?:{_DOMAINS})\b(?<=[a-z])(?:[./](?=\w){_REST_OF_URL})?",
+        re.compile(rf"://{_REST_OF_URL}"),
+        re.compile(rf"www\.(?<![a-zA-Z]www\.)(?=\w){_REST_OF_URL}"),
+        re.compile(rf"\.(?:{_DOMAINS})\b(?:[./](?=\w){_REST_OF_URL})?"),
     ],
-    "emails": [r"@(?<=[\w.+-]@)[A-Za-z0-9-]++(?:\.[A-Za-z0-9-]++)++"],
-    "markup": [
-        r"<(?i:(script|style))\b[^<>\0]*+>(?:[^<\0]++|<(?!/?(?i:script|style)))*+</(?i:\1)>",
-        rf"<(?:/?[a-zA-Z][\w:-]*+(?:(?:{_ATTRIBUTE})++(?:\s++[\w-]++)?)?\s*+/?|![^<>\0]*+)>",
-        r"&(?:[a-zA-Z]{2,8}|#x[0-9a-fA-F]{1,6});",
-        r"\n(?:M[!-`]{60}|[A-Za-z0-9+/]{60,76}={0,2})(?=\r?\n)",
-    ],
+    "emails": [re.compile(r"@(?<=[\w.+-]@)[A-Za-z0-9-]++(?:\.[A-Za-z0-9-]++)++")],
 }
-_COMPILED = {kind: [re.compile(pattern) for pattern in patterns] for kind, patterns in _PATTERNS.items()}
-# Addresses are found by their middle; this reads the part before it, backwards.
-_START_OF_ADDRESS = re.compile(r"[A-Za-z0-9._+!%-]*")
-_LONGEST_START = 64
+_IN_ADDRESS = np.isin(np.arange(256), [*(ascii_letters + digits + "._+!%-").encode()])
+_LEFTWARDS = np.arange(1, 49)
+_MARKUP = [
+    re.compile(r"<(?i:(script|style))\b[^<>\0]*+>(?:[^<\0]++|<(?!/?(?i:script|style)))*+</(?i:\1)>"),
+    re.compile(rf"<(?:/?[a-zA-Z][\w:-]*+(?:{_ATTRIBUTE}(?:\s++[\w-]++\b(?!\s*=))?)*+\s*+/?|![^<>\0]*+)>"),
+    re.compile(r"&(?:[a-zA-Z]{2,8}|#x[0-9a-fA-F]{1,6});"),
+    re.compile(r"\\(?:u[0-9a-fA-F]{4}|x[0-9a-fA-F]{2})"),
+    # Lines of uuencode and base64.
+    re.compile(r"\n(?:M[!-`]{60}|[A-Za-z0-9+/]{60,76}+={0,2})(?=\r?\n)"),
+]
 
-_FIELDS = re.compile(r"\0\n((?:[A-Za-z][\w-]{0,40}:[^\n\0]*+\n(?:[ \t]++[^\s\0][^\n\0]*+\n)*+){2,}+)")
-_SENDER = re.compile(r"^From:[^\n@]*+@|^(?:Message-I[Dd]|Subject):", re.MULTILINE)
-_TOPICAL_FIELD = re.compile(r"^(?:Subject|Summary|Keywords|Title):(?: *+(?i:re|fwd?):)*+(.*)", re.MULTILINE)
-_ATTRIBUTION = re.compile(r" (?:writes|wrote):(?=[ \r]*+\n)")
+_FIELD = r"[A-Za-z][\w-]{0,40}+:[^\n\0]*+\n(?:[ \t]++[^\s\0][^\n\0]*+\n)*+"
+_HEADER = re.compile(rf"\0\n((?:(?:From)? [^\n\0]*+\n)?(?:{_FIELD}){{2,}}+)")
+_SIGN_OF_MAIL = re.compile(r"\n(?:From:[^\n@]*+@|Message-I[Dd]:|Subject:)")
+_TOPICAL_FIELD = re.compile(r"\n(?:Subject|Summary|Keywords|Title):(?: *+(?i:re|fwd?):)*+(.*)")
+_ATTRIBUTION = re.compile(r":(?:(?<= writes:)|(?<= wrote:))(?=[ \r]*+\n)")
+_CITATION = re.compile(r"In article <[^\n\0]*+")
 _LONGEST_ATTRIBUTION = 200
 
 
-def noise_spans(text: str, kinds: Collection[str]) -> Iterator[Span]:
-    """The spans of these kinds of noise, in no order; they may overlap."""
-    for kind in kinds:
-        for pattern in _COMPILED.get(kind, ()):
-            for match in pattern.finditer(text):
-                start, end = match.span()
-                yield (start if kind == "markup" else _address_start(text, start)), end
+def noise_spans(text: str, codes: NDArray, kinds: Collection[str]) -> list[Span]:
+    """The spans of these kinds of noise in a text and its code points, in no order; they may overlap."""
+    spans = [
+        match.span()
+        for kind in kinds
+        for pattern in _ADDRESSES.get(kind, ())
+        for match in pattern.finditer(text)
+    ]
+    if spans:
+        middles, ends = np.array(spans).T
+        before = _IN_ADDRESS.take(codes.take(middles[:, None] - _LEFTWARDS, mode="clip"), mode="clip")
+        before[:, -1] = False
+        spans = [*zip((middles - before.argmin(1)).tolist(), ends.tolist(), strict=True)]
+    if "markup" in kinds:
+        spans += [match.span() for pattern in _MARKUP for match in pattern.finditer(text)]
     if "mail_headers" in kinds:
-        yield from _mail_headers(text)
-
-
-def _address_start(text: str, middle: int) -> int:
-    before = _START_OF_ADDRESS.match(text[max(middle - _LONGEST_START, 0) : middle][::-1])
-    return middle - (before.end() if before else 0)
+        spans += _mail_headers(text)
+    return spans
 
 
 def _mail_headers(text: str) -> Iterator[Span]:
     """A message's header but for its subject, and lines such as `On Monday, Ann <a@b.c> wrote:`."""
-    for header in _FIELDS.finditer(text):
-        start, end = header.span(1)
-        if _SENDER.search(text, start, end):
+    for header in _HEADER.finditer(text):
+        start, end = header.span()
+        if _SIGN_OF_MAIL.search(text, start, end):
             for field in _TOPICAL_FIELD.finditer(text, start, end):
                 yield start, field.start(1)
                 start = field.end()
             yield start, end
-    for verb in _ATTRIBUTION.finditer(text):
-        start = text.rfind("\n", max(verb.start() - _LONGEST_ATTRIBUTION, 0), verb.start())
-        if start >= 0 and "@" in text[start : verb.start()]:
-            yield start, verb.end()
+    for colon in _ATTRIBUTION.finditer(text):
+        end = colon.end()
+        start = text.rfind("\n", max(end - _LONGEST_ATTRIBUTION, 0), end)
+        if start >= 0 and "@" in text[start:end]:
+            yield start, end
+    yield from (citation.span() for citation in _CITATION.finditer(text))

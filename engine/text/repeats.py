@@ -23,12 +23,12 @@ class Repeats:
 
     def tokens(self, batch: Scan) -> NDArray[np.int64]:
         """The indexes of the batch's tokens that are quoted, or were seen before."""
-        return tokens_within(self._spans(batch), batch.starts)
+        return tokens_within(self._spans(batch), batch.words.starts)
 
     def _spans(self, batch: Scan) -> Iterator[Span]:
         origins, offsets = batch.origins.tolist(), batch.offsets.tolist()
         for index, text in enumerate(batch.texts):
-            if _seen(tuple(batch.forms[offsets[index] : offsets[index + 1]]), self._documents):
+            if _seen(tuple(batch.words.forms[offsets[index] : offsets[index + 1]]), self._documents):
                 yield origins[index], origins[index + 1]
             elif isinstance(text, str):
                 yield from self._repeated_lines(text, origins[index])

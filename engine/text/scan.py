@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from engine.em.corpus import Corpus
 from engine.text.assembly import UNKNOWN
-from engine.text.characters import find_words
+from engine.text.characters import Words
 from engine.text.noise import Span, noise_spans
 
 Text = str | list[str]
@@ -24,76 +24,84 @@ SEPARATOR = "\n\0\n"
 _PARAGRAPH_END = r"\n[^\S\n]*+\n|\r\r|\u2029|[.!?…。！？][\"'”»)」]?[^\S\n]*+\n"
 _SENTENCE_END = r"(?:[!?…]|\.(?<!\b[A-ZА-Я]\.)(?<!\b(?:Mr|Ms|Dr|St)\.)(?<!\bMrs\.))[\"'”’»)\]]*+\s|[。！？।؟]"
 _ENDS = {"paragraph": re.compile(_PARAGRAPH_END), "sentence": re.compile(f"{_PARAGRAPH_END}|{_SENTENCE_END}")}
+_NOTHING = np.empty(0, np.int64)
 
 
-@dataclass
+@dataclass(frozen=True)
+class GivenWords:
+    """The tokens of documents that came as lists. They count as joined by single spaces."""
+
+    forms: list[str]
+    starts: NDArray[np.int64]
+    ends: NDArray[np.int64]
+
+
+@dataclass(frozen=True)
 class Scan:
-    """The tokens of a batch of documents that are all strings, or all `given` as tokens.
+    """The tokens of a batch of documents that are all strings or all lists.
 
     Positions count in the joined batch, where the documents start at `origins`.
     `offsets`, `borders` and `muted` are token indexes.
     """
 
     texts: list[Text]
-    given: bool
-    forms: list[str]
-    starts: NDArray[np.int64]
-    ends: NDArray[np.int64]
+    words: Words | GivenWords
     origins: NDArray[np.int64]
     offsets: NDArray[np.int64]
     borders: NDArray[np.int64] | None
     muted: NDArray[np.int64]
 
-    def corpus(self, ids: Iterable[int]) -> Corpus:
-        """Every token of the batch, given the id of each form; muted ones are unknown."""
-        words = np.fromiter(ids, np.int32, len(self.forms))
-        words[self.muted] = UNKNOWN
-        return Corpus(words, self.offsets, self.borders)
+    def corpus(self, ids: NDArray[np.int32]) -> Corpus:
+        """Every token of the batch, given an id for each, which is overwritten where the token is muted."""
+        ids[self.muted] = UNKNOWN
+        return Corpus(ids, self.offsets, self.borders)
 
 
 def scan(texts: Iterable[Text], skip: Collection[str], borders: Borders) -> Iterator[Scan]:
     """The documents' tokens, batch by batch."""
-    batch: list = []
-    size = 0
-    for text in texts:
-        if batch and (size > BATCH_CHARACTERS or isinstance(text, str) != isinstance(batch[0], str)):
-            yield _scan(batch, skip, borders)
-            batch, size = [], 0
-        batch.append(text)
-        size += len(text) + len(SEPARATOR)
-    if batch:
-        yield _scan(batch, skip, borders)
+    for batch in _batches(texts):
+        yield (
+            _scan_strings(batch, skip, borders) if isinstance(batch[0], str) else _scan_lists(batch, borders)
+        )
 
 
 def tokens_within(spans: Iterable[Span], starts: NDArray[np.int64]) -> NDArray[np.int64]:
-    """The indexes of the tokens that start inside these spans."""
+    """The indexes of the tokens that start inside any of these spans."""
     edges = np.fromiter(chain.from_iterable(spans), np.int64)
     if not len(edges):
         return edges
     edges = starts.searchsorted(edges)
-    first, counts = edges[::2], edges[1::2] - edges[::2]
-    return np.repeat(first - (counts.cumsum() - counts), counts) + np.arange(counts.sum())
+    opened, closed = (np.bincount(side, minlength=len(starts) + 1) for side in (edges[::2], edges[1::2]))
+    return (opened - closed).cumsum().nonzero()[0]
 
 
-def _scan(texts: list, skip: Collection[str], borders: Borders) -> Scan:
-    if not isinstance(texts[0], str):
-        return _scan_given(texts, borders)
+def _batches(texts: Iterable[Text]) -> Iterator[list]:
+    batch: list[Text] = []
+    size = 0
+    for text in texts:
+        if batch and (size > BATCH_CHARACTERS or isinstance(text, str) != isinstance(batch[0], str)):
+            yield batch
+            batch, size = [], 0
+        batch.append(text)
+        size += len(text) + len(SEPARATOR)
+    if batch:
+        yield batch
+
+
+def _scan_strings(texts: list, skip: Collection[str], borders: Borders) -> Scan:
     joined = SEPARATOR.join(["", *texts, ""])
-    starts, ends, forms = find_words(joined)
+    words = Words(joined)
     origins = np.array([*accumulate((len(text) + len(SEPARATOR) for text in texts), initial=len(SEPARATOR))])
     inner = None
     if borders != "document":
-        inner = starts.searchsorted([end.end() for end in _ENDS[borders].finditer(joined)])
-    muted = tokens_within(noise_spans(joined, skip), starts)
-    offsets = starts.searchsorted(origins)
-    return Scan(texts, False, forms, starts, ends, origins, offsets, inner, muted)
+        inner = words.starts.searchsorted([end.end() for end in _ENDS[borders].finditer(joined)])
+    muted = tokens_within(noise_spans(joined, words.codes, skip), words.starts)
+    return Scan(texts, words, origins, words.starts.searchsorted(origins), inner, muted)
 
 
-def _scan_given(texts: list, borders: Borders) -> Scan:
-    """Given tokens count as joined by single spaces."""
+def _scan_lists(texts: list, borders: Borders) -> Scan:
     forms = list(chain.from_iterable(texts))
     edges = np.append(0, (np.fromiter(map(len, forms), np.int64, len(forms)) + 1).cumsum())
     offsets = np.array([*accumulate(map(len, texts), initial=0)])
-    nothing = np.empty(0, np.int64)
-    inner = None if borders == "document" else nothing
-    return Scan(texts, True, forms, edges[:-1], edges[1:] - 1, edges[offsets], offsets, inner, nothing)
+    inner = None if borders == "document" else _NOTHING
+    return Scan(texts, GivenWords(forms, edges[:-1], edges[1:] - 1), edges[offsets], offsets, inner, _NOTHING)

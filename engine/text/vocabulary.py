@@ -13,7 +13,7 @@ from engine.em.corpus import Corpus
 from engine.text.assembly import UNKNOWN, concatenate, known
 from engine.text.normalizer import LONGEST_WORD, Normalizer
 from engine.text.options import VocabularyOptions
-from engine.text.scan import Borders, Scan, Text, scan
+from engine.text.scan import Borders, GivenWords, Scan, Text, scan
 
 REMEMBERED_FORMS = 200_000
 
@@ -38,6 +38,7 @@ class _Stored(BaseModel):
     version: Literal[1]
     options: VocabularyOptions
     stop_words: list[str]
+    spellings: dict[str, str]
     words: list[str]
 
 
@@ -72,16 +73,16 @@ class Vocabulary:
 
     def to_json(self) -> str:
         """All that `from_json` needs."""
-        stop_words = sorted(self.normalizer.stop_words)
+        stop_words, spellings = sorted(self.normalizer.stop_words), dict(self.normalizer.spellings)
         return _Stored(
-            version=1, options=self.options, stop_words=stop_words, words=self.words
+            version=1, options=self.options, stop_words=stop_words, spellings=spellings, words=self.words
         ).model_dump_json()
 
     @classmethod
     def from_json(cls, text: str | bytes) -> Self:
         """The vocabulary that `to_json` wrote; anything else raises a ValueError."""
         stored = _Stored.model_validate_json(text)
-        return cls(stored.words, Normalizer(stored.options, frozenset(stored.stop_words)))
+        return cls(stored.words, Normalizer(stored.options, frozenset(stored.stop_words), stored.spellings))
 
     def index(self, word: str) -> int | None:
         """The id of a word, given as the vocabulary spells it or as it might stand in a text."""
@@ -98,9 +99,9 @@ class Vocabulary:
         forms: list[str] = []
         for batch, every in self._read(texts, borders):
             origins = batch.origins[:-1].repeat(batch.offsets[1:] - batch.offsets[:-1])
-            starts.append(batch.starts - origins)
-            ends.append(batch.ends - origins)
-            forms += batch.forms
+            starts.append(batch.words.starts - origins)
+            ends.append(batch.words.ends - origins)
+            forms += batch.words.forms
             parts.append(every)
         every = concatenate(parts, borders)
         places = (np.concatenate(edges or [np.empty(0, np.int64)]) for edges in (starts, ends))
@@ -108,10 +109,9 @@ class Vocabulary:
 
     def _read(self, texts: Iterable[Text], borders: Borders) -> Iterator[tuple[Scan, Corpus]]:
         for batch in scan(texts, self.options.skip, borders):
-            forms = batch.forms
-            ids = (
-                map(self._ids.get, forms, repeat(UNKNOWN))
-                if batch.given
-                else map(self._form_ids.__getitem__, forms)
-            )
-            yield batch, batch.corpus(ids)
+            forms = batch.words.forms
+            if isinstance(batch.words, GivenWords):
+                ids = map(self._ids.get, forms, repeat(UNKNOWN))
+            else:
+                ids = map(self._form_ids.__getitem__, forms)
+            yield batch, batch.corpus(np.fromiter(ids, np.int32, len(forms)))

@@ -86,6 +86,9 @@ def _from_text(text: str, order: DateOrder | None) -> datetime | None:
     if not (numeric or _SPELLED.search(text)):
         return None
     moment = parser.parse(
-        text, default=_NO_YEAR, dayfirst=bool(numeric) and order == "dmy", tzinfos=lambda _, offset: offset or 0
+        text,
+        default=_NO_YEAR,
+        dayfirst=bool(numeric) and order == "dmy",
+        tzinfos=lambda _, offset: offset or 0,
     )
     return None if moment.year == _NO_YEAR.year else moment

@@ -17,9 +17,7 @@ def read_workbook(file: File, report: Report) -> Records:
     """The records of one sheet."""
     try:
         with file.open() as stream:
-            sheet = _choose_sheet(
-                CalamineWorkbook.from_filelike(stream), file, report
-            )
+            sheet = _choose_sheet(CalamineWorkbook.from_filelike(stream), file, report)
     except CalamineError as error:
         raise InputError(
             f"{file} can't be opened as a workbook ({error}). Save it as xlsx or CSV, without a password."
