@@ -21,12 +21,12 @@ def free_port() -> int:
 
 
 def until(condition: Callable[[], Any], seconds: float = 120, pause: float = 0.02) -> Any:
-    """The first true value of `condition`."""
-    deadline = time.monotonic() + seconds
+    """The first true value of `condition`. A long wait asks less often, to leave the cores to the work."""
+    started = time.monotonic()
     while not (value := condition()):
-        if time.monotonic() > deadline:
+        if (waited := time.monotonic() - started) > seconds:
             raise TimeoutError(f"Still false after {seconds} s")
-        time.sleep(pause)
+        time.sleep(max(pause, min(waited / 50, 0.1)))
     return value
 
 
