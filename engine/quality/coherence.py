@@ -87,17 +87,22 @@ def document_frequencies(pairs: Pairs, corpus: Corpus) -> tuple[Floats, Floats]:
     return shares(pairs.kinds, documents[pairs.left]), alone[pairs.u] * alone[pairs.v]
 
 
-def root_weighted_mean(weights: Floats | sparse.csr_array, u: Integers, v: Integers, coh: Floats) -> Floats:
-    """Σ rel·coh / Σ rel for each topic, with rel = √(weights[u, t]·weights[v, t]); rows are words or tokens."""
+def root_weighted_mean(weights: Floats, u: Integers, v: Integers, coh: Floats, counts: Floats) -> Floats:
+    """Σ rel·coh / Σ rel for each topic t, over pairs that count `counts` times.
+
+    rel = √(weights[u, t]·weights[v, t]), where the rows are words or tokens, dense or sparse.
+    """
     roots = weights**0.5
 
     def total(values: Floats) -> Floats:
         links = sparse.csr_array((values.astype(roots.dtype), (u, v)), (roots.shape[0],) * 2)
         return (roots * (links @ roots)).sum(axis=0, dtype=float)
 
-    return ratio(total(coh), total(np.ones(len(coh))))
+    return ratio(total(counts * coh), total(counts))
 
 
-def threshold_mean(phi: Floats, u: Integers, v: Integers, coh: Floats, epsilon: float) -> Floats:
+def threshold_mean(phi: Floats, u: Integers, v: Integers, coh: Floats, counts: Floats, least: float) -> Floats:
     """The same with rel = [φ_ut φ_vt ≥ ε]."""
-    return np.array([defined_mean(coh[column[u] * column[v] >= epsilon]) for column in phi.T.copy()])
+    terms = np.stack([counts * coh, counts], axis=1)
+    sums = np.array([terms[column[u] * column[v] >= least].sum(axis=0) for column in phi.T.copy()])
+    return ratio(*sums.T)

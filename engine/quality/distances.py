@@ -3,9 +3,7 @@
 from collections.abc import Callable
 
 import numpy as np
-from scipy import sparse
 
-from engine.quality.lexicon import top_mask
 from engine.quality.means import FLOOR, Floats, Integers
 
 
@@ -15,11 +13,11 @@ def cosine(phi: Floats, other: Floats) -> Floats:
     return np.clip(1 - phi.T @ other / np.maximum(norms, FLOOR), 0, 1)
 
 
-def jaccard(phi: Floats, other: Floats, words: int = 10) -> Floats:
-    """1 − |A ∩ B| / |A ∪ B| for the topics' top words."""
-    first = sparse.csc_array(top_mask(phi, words), dtype=float)
-    second = first if other is phi else sparse.csc_array(top_mask(other, words), dtype=float)
-    shared = (first.T @ second).toarray()
+def jaccard(phi: Floats, other: Floats) -> Floats:
+    """1 − |A ∩ B| / |A ∪ B| for the sets of words with any weight; give it the top words alone."""
+    used = phi.any(axis=1) | other.any(axis=1)
+    first, second = (phi[used] > 0).astype(np.float32), (other[used] > 0).astype(np.float32)
+    shared = first.T @ second
     return 1 - shared / np.maximum(np.add.outer(first.sum(0), second.sum(0)) - shared, 1)
 
 

@@ -8,14 +8,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from engine.quality.means import FLOOR, Floats, Integers, group_sums, ratio
+from engine.serving.ranking import Ranking
 
 
 @dataclass(frozen=True)
 class Lexicon:
     """φ_wt = p(w|t) and n_t, with what Bayes' rule derives from them."""
 
-    phi: Floats
-    topic_counts: Floats
+    phi: NDArray[np.float32]
+    topic_counts: NDArray[np.float32]
 
     @cached_property
     def p_t(self) -> Floats:
@@ -30,26 +31,20 @@ class Lexicon:
         """p(t|w), laid out as Φ is."""
         return self.phi * self.p_t / np.maximum(self.p_w, FLOOR)[:, None]
 
+    @cached_property
+    def _ranking(self) -> Ranking:
+        return Ranking(self.phi, self.topic_counts)
 
-def top_words(phi: Floats, count: int) -> list[Integers]:
-    """Each topic's most probable words, best first; fewer where fewer have any weight."""
-    ranked = []
-    for column in phi.T:
-        words = np.flatnonzero(column > 0)
-        weights = column[words]
-        if len(words) > count:
-            heavy = weights >= np.partition(weights, -count)[-count]
-            words, weights = words[heavy], weights[heavy]
-        ranked.append(words[np.argsort(-weights, kind="stable")[:count]])
-    return ranked
+    def top_words(self, count: int) -> list[Integers]:
+        """Each topic's most probable words, best first; fewer where fewer have any real weight."""
+        return [self._ranking.top(topic, count, relevance=1) for topic in range(len(self.p_t))]
 
-
-def top_mask(phi: Floats, count: int) -> NDArray[np.bool_]:
-    """Whether word w is among the top words of topic t."""
-    mask = np.zeros(phi.shape, bool)
-    for topic, words in enumerate(top_words(phi, count)):
-        mask[words, topic] = True
-    return mask
+    def top_only(self, count: int) -> NDArray[np.float32]:
+        """Φ with zeros for all but each topic's top words."""
+        phi = np.zeros(self.phi.shape, np.float32)
+        for topic, words in enumerate(self.top_words(count)):
+            phi[words, topic] = self.phi[words, topic]
+        return phi
 
 
 def diversity(top: list[Integers]) -> float:
@@ -69,7 +64,7 @@ def essential_share(distributions: Floats, axis: int) -> Floats:
 
 
 KERNELS: dict[str, Callable[[Lexicon, int, float], NDArray[np.bool_]]] = {
-    "top": lambda lexicon, count, _: top_mask(lexicon.phi, count),
+    "top": lambda lexicon, count, _: lexicon.top_only(count) > 0,
     "above_corpus": lambda lexicon, *_: lexicon.phi > lexicon.p_w[:, None],
     "above_uniform": lambda lexicon, *_: lexicon.phi > 1 / len(lexicon.phi),
     "specific": lambda lexicon, _, threshold: lexicon.p_tw > threshold,

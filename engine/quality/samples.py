@@ -21,10 +21,11 @@ def token_documents(corpus: Corpus) -> Integers:
     return np.repeat(np.arange(len(corpus)), corpus.lengths)
 
 
-def sample(corpus: Corpus, tokens: int, rng: np.random.Generator) -> Sample:
+def sample(corpus: Corpus, tokens: int) -> Sample:
     """About `tokens` tokens of random documents. Long ones give an excerpt, so that more take part."""
     if len(corpus.words) <= tokens:
         return Sample(corpus, np.arange(len(corpus)))
+    rng = np.random.default_rng(0)
     order = rng.permutation(np.flatnonzero(corpus.lengths))
     lengths = np.minimum(corpus.lengths, max(tokens // len(order), SHORTEST_EXCERPT))
     chosen = np.sort(order[: np.searchsorted(lengths[order].cumsum(), tokens) + 1])
@@ -32,9 +33,3 @@ def sample(corpus: Corpus, tokens: int, rng: np.random.Generator) -> Sample:
     cuts = np.column_stack([starts, starts + lengths[chosen]]).ravel()
     excerpts_and_gaps = Corpus(corpus.words, cuts, corpus.borders)
     return Sample(excerpts_and_gaps.select(np.arange(0, len(cuts), 2)), chosen)
-
-
-def shuffled(corpus: Corpus, rng: np.random.Generator) -> Corpus:
-    """Each document in random order: in a bag of words, neighbours mean nothing."""
-    order = np.argsort(token_documents(corpus) + rng.random(len(corpus.words)))
-    return Corpus(corpus.words[order], corpus.offsets)

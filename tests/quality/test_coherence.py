@@ -90,11 +90,12 @@ def test_document_frequencies_by_hand():
 def test_root_weighted_mean_agrees_with_a_sum_over_pairs(layout):
     rng = np.random.default_rng(0)
     weights, (u, v), coh = rng.random((6, 3)), rng.integers(6, size=(2, 40)), rng.normal(size=40)
-    expected = [np.average(coh, weights=np.sqrt(column[u] * column[v])) for column in weights.T]
-    np.testing.assert_allclose(coherence.root_weighted_mean(layout(weights), u, v, coh), expected)
+    counts = rng.integers(1, 4, 40)
+    expected = [np.average(coh, weights=counts * np.sqrt(column[u] * column[v])) for column in weights.T]
+    np.testing.assert_allclose(coherence.root_weighted_mean(layout(weights), u, v, coh, counts), expected)
 
 
 def test_threshold_mean_by_hand():
     phi = np.array([[0.5, 0.1], [0.4, 0.1], [0.1, 0.8]])
     u, v, coh = np.array([0, 0, 1]), np.array([1, 2, 2]), np.array([1.0, 2, 6])
-    np.testing.assert_allclose(coherence.threshold_mean(phi, u, v, coh, 0.045), [1.5, 4])
+    np.testing.assert_allclose(coherence.threshold_mean(phi, u, v, coh, np.array([3, 1, 1]), 0.045), [1.25, 4])

@@ -31,9 +31,9 @@ def test_cressie_read_tends_to_kl():
     np.testing.assert_allclose(cressie_read(PHI, PHI, 1e-3), DISTANCES["kl"](PHI, PHI), atol=0.01)
 
 
-def test_jaccard_compares_top_words_and_ignores_words_without_weight():
-    phi = np.array([[0.4, 0.3, 0.2, 0.1, 0], [0, 0.5, 0.3, 0, 0.2], [1, 0, 0, 0, 0]]).T
-    np.testing.assert_allclose(jaccard(phi, phi, words=3)[0], [0, 1 - 2 / 4, 1 - 1 / 3])
+def test_jaccard_compares_sets_of_words():
+    phi = np.array([[0.4, 0.3, 0.3, 0, 0], [0, 0.5, 0.3, 0, 0.2], [1, 0, 0, 0, 0]]).T
+    np.testing.assert_allclose(jaccard(phi, phi)[0], [0, 1 - 2 / 4, 1 - 1 / 3])
 
 
 @pytest.mark.parametrize("name", DISTANCES)

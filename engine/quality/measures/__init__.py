@@ -1,0 +1,44 @@
+"""Each measure as a function of a study and its options."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from engine.errors import InputError
+from engine.quality.measures import coherence, findings, independence, lexical, prediction
+from engine.quality.options import Installed, MeasureOptions, installed
+from engine.quality.study import Scores, Study
+
+MEASURES: dict[str, Callable[[Study, Any], Scores]] = {
+    "perplexity": prediction.perplexity,
+    "coherence": coherence.top_words,
+    "weighted_coherence": coherence.weighted,
+    "intra_text_coherence": coherence.weighted,
+    "chains": coherence.chains,
+    "kernel": lexical.kernel,
+    "distance": lexical.distance,
+    "sparsity": lexical.sparsity,
+    "degeneracy": lexical.degeneracy,
+    "independence": independence.statistics,
+    "findings": findings.findings,
+}
+
+
+def measure(study: Study, options: MeasureOptions) -> Scores:
+    """Take the measure that the options name."""
+    return _installed(study, options) if isinstance(options, Installed) else MEASURES[options.name](study, options)
+
+
+def _installed(study: Study, options: Installed) -> Scores:
+    """An operator's function gives a number for the model, an array with one for each topic, or `Scores`."""
+    try:
+        found = installed()[options.name].load()(study, **options.parameters)
+    except TypeError as error:
+        raise InputError(f"The measure {options.name} refused its parameters: {error}") from error
+    if isinstance(found, Scores):
+        return found
+    values = np.asarray(found, float)
+    if values.shape not in ((), study.lexicon.p_t.shape):
+        raise InputError(f"The measure {options.name} must give one number, or one for each topic.")
+    return Scores.averaged(**{options.name: values}) if values.ndim else Scores({options.name: float(values)})

@@ -1,0 +1,116 @@
+"""What follows from the measures, in plain words."""
+
+from collections.abc import Iterator
+from typing import Literal
+
+import numpy as np
+from pydantic import BaseModel, Field
+from scipy.special import rel_entr
+
+from engine.em.holdout import passages
+from engine.quality.distances import hellinger
+from engine.quality.means import FLOOR, Floats, ratio
+from engine.quality.measures.independence import statistics
+from engine.quality.measures.prediction import gain
+from engine.quality.options import Findings, Independence
+from engine.quality.splits import cohesion, count_meetings, split
+from engine.quality.study import Scores, Study
+
+# Real text fails every test of independence, so a finding needs an effect of some size too.
+DEAD_SHARE_OF_EVEN = 0.02
+DUPLICATE_DISTANCE = 0.5
+BACKGROUND_CONCENTRATION = 0.15
+MIXED_CONTRAST, MIXED_CONTRAST_WITH_HIGH_S_T = 5, 2.5
+INCOHERENT_LIFT = 1.2
+MISFIT_GAIN, MISFIT_GAIN_WITH_HIGH_S_D = 0.1, 0.3
+SHORTEST_JUDGED = 10
+WINDOW, WORDS, SPREAD_TOKENS = 20, 20, 50_000
+
+
+class Finding(BaseModel):
+    """Something about a topic that deserves attention."""
+
+    kind: Literal["dead", "duplicate", "background", "mixed", "incoherent"]
+    message: str = Field(examples=["This topic mixes two subjects that rarely appear together: …"])
+    other_topic: int | None = Field(None, description="The topic that a duplicate repeats.")
+    groups: list[list[str]] | None = Field(None, description="The words of a mixed topic's two subjects.")
+
+
+def findings(study: Study, options: Findings) -> Scores:
+    tokens = options.max_tokens
+    tested = statistics(study, Independence(max_tokens=tokens, simulations=options.simulations))
+    return judge(study, tested | gain(study, tokens), tokens)
+
+
+def judge(study: Study, scores: Scores, tokens: int | None) -> Scores:
+    """The statistics and gains, with each topic's findings and the documents that fit no topic."""
+    found: list[list[Finding]] = [[] for _ in study.lexicon.p_t]
+    for topic, finding in (*_dead(study), *_duplicates(study)):
+        found[topic].append(finding)
+    high_s_t = scores.topics["s_t"] > scores.topics["s_t_threshold"]
+    for topic, finding in (*_background(study), *_disjointed(study, high_s_t, tokens)):
+        found[topic] = found[topic] or [finding]
+    misfits = _misfits(study, scores.documents)
+    model = {"flagged_topics": sum(map(bool, found)), "misfit_documents": int(np.nansum(misfits))}
+    topics = {"findings": [[finding.model_dump() for finding in each] for each in found]}
+    return scores | Scores(model, topics, {"fits_no_topic": misfits})
+
+
+def _dead(study: Study) -> Iterator[tuple[int, Finding]]:
+    lexicon = study.lexicon
+    for topic in np.flatnonzero(lexicon.p_t * len(lexicon.p_t) < DEAD_SHARE_OF_EVEN):
+        if lexicon.topic_counts[topic] < 1 or lexicon.p_tw[:, topic].max() < 0.5:
+            message = "This topic is unused: almost no text belongs to it. Try fewer topics."
+            yield topic, Finding(kind="dead", message=message)
+
+
+def _duplicates(study: Study) -> Iterator[tuple[int, Finding]]:
+    """The smaller of two topics that are close, and closer to each other than to the whole corpus."""
+    lexicon = study.lexicon
+    order = np.argsort(-lexicon.p_t, kind="stable")[: np.count_nonzero(lexicon.topic_counts >= 1)]
+    distances, from_corpus = study.distances, hellinger(lexicon.phi, lexicon.p_w[:, None])[:, 0]
+    for rank, topic in enumerate(order[1:], 1):
+        other = order[distances[topic, order[:rank]].argmin()]
+        if distances[topic, other] <= min(DUPLICATE_DISTANCE, max(from_corpus[other], 0.05)):
+            message = f"This topic repeats topic {other}: they use much the same words. Try fewer topics."
+            yield topic, Finding(kind="duplicate", message=message, other_topic=other)
+
+
+def _background(study: Study) -> Iterator[tuple[int, Finding]]:
+    """Topics that were trained as such, or that nearly every passage has the same share of."""
+    corpus = passages(study.sample(SPREAD_TOKENS).corpus)
+    theta, weights = study.tag(corpus).theta, corpus.lengths / max(len(corpus.words), 1)
+    shares = weights @ theta
+    concentration = ratio(weights @ rel_entr(theta, shares), -rel_entr(shares, 1))
+    even = (concentration < BACKGROUND_CONCENTRATION) & (len(corpus) >= 10) & (len(shares) > 1)
+    for topic in {*study.background, *np.flatnonzero(even)}:
+        message = "This topic is background: it holds words that turn up everywhere, not a subject of its own."
+        yield topic, Finding(kind="background", message=message)
+
+
+def _disjointed(study: Study, high_s_t: np.ndarray, tokens: int | None) -> Iterator[tuple[int, Finding]]:
+    """Topics whose top words fall into two groups that keep apart, or do not go together at all."""
+    for topic, words in enumerate(study.lexicon.top_words(WORDS)):
+        meetings = count_meetings(study.concordance(tokens), words, WINDOW)
+        contrast = MIXED_CONTRAST_WITH_HIGH_S_T if high_s_t[topic] else MIXED_CONTRAST
+        if (halves := split(meetings)) and halves.is_clear(contrast):
+            groups = [study.spell(words[halves.first]), study.spell(words[halves.second])]
+            first, second = (", ".join(group) for group in groups)
+            message = (
+                f"This topic mixes two subjects that rarely appear together: “{first}” and “{second}”. "
+                "Try more topics, or give each subject seed words."
+            )
+            yield topic, Finding(kind="mixed", message=message, groups=groups)
+        # The words of a topic that fills most of the text cannot meet much more often than by chance.
+        elif cohesion(meetings) < min(INCOHERENT_LIFT, max(study.lexicon.p_t[topic], FLOOR) ** -0.1) - 0.01:
+            message = "This topic has no clear subject: its top words appear together no more than by chance."
+            yield topic, Finding(kind="incoherent", message=message)
+
+
+def _misfits(study: Study, documents: dict[str, Floats]) -> Floats:
+    """1 for a document whose gain is a small part of the usual one, else 0; NaN where it was not judged."""
+    gains = np.where(study.corpus.lengths >= SHORTEST_JUDGED, documents["gain"], np.nan)
+    judged = ~np.isnan(gains)
+    usual = max(np.median(gains[judged]), 0) if judged.any() else 0
+    high = documents["s_d"] > documents["s_d_threshold"]
+    return np.where(judged, gains < usual * np.where(high, MISFIT_GAIN_WITH_HIGH_S_D, MISFIT_GAIN), np.nan)

@@ -1,0 +1,75 @@
+"""The independence statistics of a corpus, beside those of text that obeys the model."""
+
+import numpy as np
+
+from engine.em.corpus import Corpus
+from engine.quality.independence import Sums, Tagged, statistic_sums, token_losses
+from engine.quality.means import Floats, Integers, defined_mean, ratio
+from engine.quality.options import Independence
+from engine.quality.simulation import Simulator, upper_threshold
+from engine.quality.study import Scores, Study
+
+LISTED = 10
+# A word is a topic's own if this share of its tokens belongs to the topic.
+OWN_WORD = 0.55
+
+
+def statistics(study: Study, options: Independence) -> Scores:
+    """A run is the corpus itself, which comes first, or one simulation of it."""
+    phi, top = study.lexicon.phi, study.lexicon.top_words(options.words)
+    simulator, slots = Simulator(phi, np.random.default_rng(0)), _slots(top, len(phi))
+    by_topic, by_word = [], []
+
+    def sums_of(tagged: Tagged, main: Integers) -> Sums:
+        study.tick()
+        losses = token_losses(tagged, phi, options.loss, options.alpha, options.ignore_counts)
+        return statistic_sums(tagged, *losses, slots, main)
+
+    def of_documents(corpus: Corpus) -> Floats:
+        real = study.tag(corpus)
+        main = real.theta.argmax(axis=1)
+        runs = [sums_of(real, main)]
+        runs += [sums_of(study.tag(simulator.rewrite(real)), main) for _ in range(options.simulations)]
+        topics, words, documents, in_topic = (np.stack(sums, axis=1) for sums in zip(*runs, strict=True))
+        by_topic.append(topics)
+        by_word.append(words)
+        return np.stack([main, *judged(documents), *judged(in_topic)])
+
+    def judged(sums: Floats) -> tuple[Floats, Floats]:
+        values = ratio(*sums)
+        return values[0], upper_threshold(values[1:], options.level)
+
+    names = ("topic", "s_d", "s_d_threshold", "s_td", "s_td_threshold")
+    documents = dict(zip(names, study.by_document(options.max_tokens, of_documents), strict=True))
+    s_t, threshold = np.where(study.lexicon.p_t > 0, judged(np.sum(by_topic, axis=0)), np.nan)
+    words = _words(study, top, *judged(np.sum(by_word, axis=0)))
+    best = [_best_documents(topic, documents) for topic in range(len(top))]
+    topics = {"s_t": s_t, "s_t_threshold": threshold, **words, "best_documents": best}
+    return Scores({"s_t": defined_mean(s_t)}, topics, documents)
+
+
+def _slots(top: list[Integers], words: int) -> Integers:
+    sizes = [len(each) for each in top]
+    slots = np.zeros((words, len(top)), np.int32)
+    slots[np.concatenate(top), np.repeat(np.arange(len(top)), sizes)] = np.arange(1, sum(sizes) + 1)
+    return slots
+
+
+def _words(study: Study, top: list[Integers], s_wt: Floats, thresholds: Floats) -> dict[str, list]:
+    """Core words have a low S_wt and are the topic's own; common ones a high S_wt, and are shared."""
+    found: dict[str, list] = {"words": [], "core_words": [], "common_words": []}
+    edges = np.cumsum([len(words) for words in top])
+    for topic, words in enumerate(top):
+        values, limits = (each[edges[topic] - len(words) : edges[topic]] for each in (s_wt, thresholds))
+        rows = zip(study.spell(words), values.tolist(), limits.tolist(), strict=True)
+        found["words"].append([dict(zip(("word", "s_wt", "s_wt_threshold"), row, strict=True)) for row in rows])
+        ranked = words[np.argsort(values, kind="stable")]
+        p = study.lexicon.p_tw[ranked]
+        found["core_words"].append(study.spell(ranked[p[:, topic] > OWN_WORD][:LISTED]))
+        found["common_words"].append(study.spell(ranked[p.max(axis=1) <= OWN_WORD][::-1][:LISTED]))
+    return found
+
+
+def _best_documents(topic: int, documents: dict[str, Floats]) -> list[int]:
+    members = np.flatnonzero(documents["topic"] == topic)
+    return members[np.argsort(documents["s_td"][members], kind="stable")[:5]].tolist()

@@ -1,0 +1,175 @@
+"""Measures as a request names them."""
+
+from functools import cache
+from importlib.metadata import EntryPoint, entry_points
+from typing import Annotated, Any, Literal, Self, get_args
+
+from pydantic import BaseModel, ConfigDict, Discriminator, Field, Tag, model_validator
+
+from engine.regularizer_options import Name
+
+TopWords = Annotated[int, Field(ge=2, le=100, description="How many of a topic's most probable words count.")]
+Window = Annotated[int, Field(ge=2, le=200, description="Two tokens are near if this many tokens span both.")]
+Simulations = Annotated[int, Field(ge=3, le=99, description="How many corpora the thresholds come from.")]
+Chain = Annotated[list[Name], Field(min_length=1, max_length=1000)]
+
+
+class Measure(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
+
+
+class Sampled(Measure):
+    max_tokens: int | None = Field(None, ge=1000, description="Measure a random sample of this size.")
+
+
+class Perplexity(Measure):
+    """How well the model predicts text that it has not seen; lower is better."""
+
+    name: Literal["perplexity"] = "perplexity"
+    form: Literal["halves", "context"] = Field(
+        "halves", description="Predict a document's second half from its first, or a token from its context."
+    )
+    holdout: float | None = Field(
+        None,
+        gt=0,
+        le=0.5,
+        description="Train the model again without this share of its own corpus, and score that share.",
+    )
+
+
+class Coherence(Sampled):
+    """Newman's mean PMI and NPMI over the pairs of a topic's top words."""
+
+    name: Literal["coherence"] = "coherence"
+    words: TopWords = 10
+    window: Window = 10
+    count: Literal["documents", "windows"] = Field(
+        "documents", description="What the probabilities are shares of; gensim counts `windows`."
+    )
+
+
+class WeightedCoherence(Measure):
+    """Σ rel·coh / Σ rel over the pairs in a window: each distinct pair once, or intra-text every time."""
+
+    name: Literal["weighted_coherence", "intra_text_coherence"] = "intra_text_coherence"
+    relevance: Literal["phi", "threshold", "tags"] = Field(
+        "phi", description="rel: √(φ_ut φ_vt), [φ_ut φ_vt ≥ ε] or, for intra-text only, √(p_ti p_tj)."
+    )
+    association: Literal["pmi", "npmi", "positive_pmi", "t_score", "ratio"] = Field(
+        "pmi", description="coh: PMI, NPMI, (PMI − δ)₊, (P_uv − P_u P_v)/√P_uv or P_uv/(P_u P_v)."
+    )
+    frequencies: Literal["pairs", "ordered_pairs", "documents"] = Field(
+        "pairs", description="What the probabilities are shares of."
+    )
+    window: int = Field(10, ge=2, le=20, description="Two tokens are near if this many tokens span both.")
+    full_windows: bool = Field(False, description="Leave out the windows that a document's end cuts short.")
+    epsilon: float = Field(1e-6, gt=0, le=1, description="ε, for `threshold`.")
+    shift: float = Field(0, ge=0, le=50, description="δ, for `positive_pmi`.")
+    max_tokens: int = Field(500_000, ge=1000, le=1_000_000, description="The size of the sample measured.")
+
+    @model_validator(mode="after")
+    def _tags_need_tokens(self) -> Self:
+        if self.relevance == "tags" and self.name == "weighted_coherence":
+            raise ValueError("the relevance `tags` belongs to tokens: use it with intra_text_coherence")
+        return self
+
+
+class Chains(Measure):
+    """How well topics agree with chains: words of a text that you marked as being about one subject."""
+
+    name: Literal["chains"]
+    fragments: list[Annotated[list[Chain], Field(min_length=1, max_length=100)]] = Field(
+        min_length=1, max_length=10_000, description="For each text, its chains; for each chain, its words."
+    )
+
+
+class Kernel(Measure):
+    """The size, purity, contrast and logLift of each topic's lexical kernel."""
+
+    name: Literal["kernel"] = "kernel"
+    kind: Literal["specific", "top", "above_corpus", "above_uniform"] = Field(
+        "specific", description="p(t|w) > `threshold`; the top `words`; φ_wt > p(w); φ_wt > 1/W."
+    )
+    threshold: float = Field(0.25, gt=0, lt=1, description="For `specific`.")
+    words: TopWords = 10
+
+
+class Distance(Measure):
+    """Each topic's nearest topic, and the distance to it."""
+
+    name: Literal["distance"] = "distance"
+    kind: Literal["hellinger", "cosine", "jaccard", "kl", "cressie_read"] = Field(
+        "hellinger", description="`jaccard` compares the top `words`, the others all of Φ."
+    )
+    words: TopWords = 10
+    power: float = Field(2 / 3, ge=0.01, le=2, description="λ, for `cressie_read`.")
+
+
+class Sparsity(Sampled):
+    """The shares of zeros, and of entries above uniform, in Φ and Θ."""
+
+    name: Literal["sparsity"] = "sparsity"
+
+
+class Degeneracy(Sampled):
+    """The shares of words that belong to no topic in particular, and of background topics."""
+
+    name: Literal["degeneracy"] = "degeneracy"
+    threshold: float | None = Field(None, ge=0, description="H₀. By default, the entropy of p(t) plus 1.")
+
+
+class Independence(Sampled):
+    """S_t, S_d, S_td and S_wt, each with the threshold that simulating the model gives."""
+
+    name: Literal["independence"] = "independence"
+    loss: Literal["kl", "log", "binary"] = Field(
+        "kl", description="ln(p̂(w|d)/p(w|d)), ln(1/p(w|d)) or [p(w|d) < α/n_d]."
+    )
+    alpha: float = Field(1, gt=0, le=1000, description="α, for `binary`.")
+    ignore_counts: bool = Field(False, description="Count a word once a document, to tolerate repeats.")
+    words: TopWords = 20
+    simulations: Simulations = 9
+    level: float = Field(0.05, ge=1e-4, lt=0.5, description="How often chance alone passes a threshold.")
+
+
+class Findings(Sampled):
+    """The findings of the quality report, from every document instead of a sample."""
+
+    name: Literal["findings"] = "findings"
+    simulations: Simulations = 4
+
+
+class Installed(Measure):
+    """A measure that the operator installed as a `contopic.measures` entry point."""
+
+    name: Name
+    parameters: dict[Name, float] = Field({}, max_length=32, description="Its keyword arguments.")
+
+    @model_validator(mode="after")
+    def _is_installed(self) -> Self:
+        if self.name not in installed():
+            raise ValueError(f"no measure is named {self.name!r}; use {', '.join([*BUILT_IN, *installed()])}")
+        return self
+
+
+@cache
+def installed() -> dict[str, EntryPoint]:
+    return {entry.name: entry for entry in entry_points(group="contopic.measures")}
+
+
+BuiltIn = (
+    Perplexity | Coherence | WeightedCoherence | Chains | Kernel | Distance
+    | Sparsity | Degeneracy | Independence | Findings
+)  # fmt: skip
+BUILT_IN = [name for kind in get_args(BuiltIn) for name in get_args(kind.model_fields["name"].annotation)]
+
+
+def _origin(measure: Any) -> str:
+    name = measure.get("name") if isinstance(measure, dict) else getattr(measure, "name", None)
+    return "built_in" if name in BUILT_IN else "installed"
+
+
+MeasureOptions = Annotated[
+    Annotated[BuiltIn, Field(discriminator="name"), Tag("built_in")] | Annotated[Installed, Tag("installed")],
+    Discriminator(_origin),
+]
