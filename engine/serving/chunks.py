@@ -8,13 +8,14 @@
 Tags hold words and not offsets, so they stand on their own whatever becomes of the tokeniser.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 import numpy as np
 from numpy.typing import NDArray
 
 from engine.em.corpus import Corpus
 from engine.em.infer import Tagger, Tags
+from engine.em.model import Model
 from engine.model import TopicModel
 
 Arrays = dict[str, NDArray]
@@ -22,7 +23,7 @@ Arrays = dict[str, NDArray]
 VERSION = 1
 STORED_TOPICS = 5
 P_SCALE = np.iinfo(np.uint16).max
-RUN_TOKENS = 1 << 17
+RUN_TOKENS = 1 << 16
 RUN_THETA_VALUES = 1 << 19
 DOCUMENT_BITS = 28
 
@@ -30,45 +31,48 @@ DOCUMENT_BITS = 28
 class Chunker:
     """Tags a corpus a part at a time, and gives the arrays to store."""
 
-    def __init__(self, model: TopicModel) -> None:
-        self._tagger = Tagger(model.em)
-        self._topics = len(model.em.topic_counts)
+    def __init__(self, model: Model) -> None:
+        self._tagger = Tagger(model)
+        self._topics = len(model.topic_counts)
         self._firsts = [0]
         self._lengths = [np.empty(0, np.int32)]
-        self._examples = np.zeros(model.em.phi.size, np.uint32)
+        self._examples = np.zeros(model.phi.size, np.uint32)
 
-    def add(self, corpus: Corpus) -> Iterator[tuple[str, Arrays]]:
-        """The chunks of the next documents."""
-        for run in corpus.batches(RUN_TOKENS, max(RUN_THETA_VALUES // self._topics, 1)):
-            number, first = len(self._firsts) - 1, self._firsts[-1]
-            tags = self._tagger.tag(run, top=min(STORED_TOPICS, self._topics))
-            self._note_examples(run, tags, first)
-            self._firsts.append(first + len(run))
-            self._lengths.append(run.lengths.astype(np.int32))
-            yield f"mean/{number}", {"theta": tags.mean}
-            yield f"geometric/{number}", {"theta": tags.geometric}
-            topics = tags.topics.astype(np.min_scalar_type(self._topics - 1))
-            p = (tags.p.clip(0, 1) * P_SCALE + 0.5).astype(np.uint16)
-            yield f"tags/{number}", {"words": run.words, "topics": topics, "p": p}
+    @property
+    def documents(self) -> int:
+        """How many documents have been tagged."""
+        return self._firsts[-1]
 
-    def finish(self) -> Iterator[tuple[str, Arrays]]:
-        """The chunks that describe the whole corpus."""
+    def chunks(self, parts: Iterable[Corpus]) -> Iterator[tuple[str, Arrays]]:
+        """Everything to store for the corpus that these parts make up."""
+        for part in parts:
+            for run in part.batches(RUN_TOKENS, RUN_THETA_VALUES // self._topics):
+                yield from self._tag(run)
         keys = np.flatnonzero(self._examples)
         yield "examples", {"keys": keys, "documents": self._examples[keys] % (1 << DOCUMENT_BITS)}
         index = {"firsts": np.array(self._firsts), "lengths": np.concatenate(self._lengths)}
         yield "index", {"version": np.array(VERSION), **index}
 
-    def _note_examples(self, run: Corpus, tags: Tags, first: int) -> None:
+    def _tag(self, run: Corpus) -> Iterator[tuple[str, Arrays]]:
+        number, tags = len(self._firsts) - 1, self._tagger.tag(run, top=STORED_TOPICS)
+        self._note_examples(run, tags)
+        self._firsts.append(self.documents + len(run))
+        self._lengths.append(run.lengths.astype(np.int32))
+        yield f"mean/{number}", {"theta": tags.mean}
+        yield f"geometric/{number}", {"theta": tags.geometric}
+        topics = tags.topics.astype(np.min_scalar_type(self._topics - 1))
+        p = (tags.p.clip(0, 1) * P_SCALE + 0.5).astype(np.uint16)
+        yield f"tags/{number}", {"words": run.words, "topics": topics, "p": p}
+
+    def _note_examples(self, run: Corpus, tags: Tags) -> None:
         """An example is better the surer its tag and the more its document is about the topic."""
         documents, best = np.repeat(np.arange(len(run)), run.lengths), tags.topics[:, 0]
         grades = 1 + (14 * tags.p[:, 0] * np.sqrt(tags.mean[documents, best])).astype(np.uint32)
         # With the grade in the high bits, the maximum carries its document along.
-        graded = grades << DOCUMENT_BITS | (documents + first).astype(np.uint32)
+        graded = grades << DOCUMENT_BITS | (documents + self.documents).astype(np.uint32)
         np.maximum.at(self._examples, run.words.astype(np.int64) * self._topics + best, graded)
 
 
 def tagged_chunks(model: TopicModel, corpus: Corpus) -> Iterator[tuple[str, Arrays]]:
     """Everything to store for a corpus that is encoded already."""
-    chunker = Chunker(model)
-    yield from chunker.add(corpus)
-    yield from chunker.finish()
+    return Chunker(model.em).chunks([corpus])

@@ -5,7 +5,7 @@ from typing import Literal
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.sparse import csr_array
+from scipy.sparse import csc_array
 
 from engine.errors import InputError
 
@@ -43,22 +43,19 @@ def fitting_period(dates: NDArray[np.datetime64], bins: int = 60) -> Period:
     return next((period for period in CALENDAR if len(calendar_bins(dates, period)[1]) <= bins + 1), "decade")
 
 
-def group_shares(
-    thetas: Iterable[tuple[int, NDArray[np.float32]]], groups: NDArray[np.integer], count: int, topics: int
-) -> NDArray[np.float64]:
-    """The mean θ [count, T] of each group, from blocks of θ and their first documents.
-
-    Group -1 and documents with no θ are left out; a group with nothing else has a row of zeros.
-    """
+def group_sums(
+    blocks: Iterable[tuple[NDArray[np.integer], NDArray[np.float32]]], count: int, topics: int
+) -> tuple[NDArray[np.float64], NDArray[np.int64]]:
+    """Σ θ [count, T] and the number of documents in each group, from blocks of documents' groups and θ."""
     if count > MAX_GROUPS:
         raise InputError(
             f"That makes {count:,} groups, and the limit is {MAX_GROUPS:,}. "
-            "Choose a longer period, a field with fewer values, or a filter."
+            "Choose a longer period, or a field with fewer values."
         )
-    sums = np.zeros((count, topics))
-    for first, theta in thetas:
-        block = groups[first : first + len(theta)]
-        rows = np.flatnonzero(block >= 0)
-        present, members = np.unique(block[rows], return_inverse=True)
-        sums[present] += csr_array((np.ones(len(rows)), (members, rows)), (len(present), len(theta))) @ theta
-    return sums / sums.sum(1, keepdims=True).clip(1e-30)
+    sums, sizes = np.zeros((count, topics)), np.zeros(count, np.int64)
+    for groups, theta in blocks:
+        present, members, counts = np.unique(groups, return_inverse=True, return_counts=True)
+        membership = np.ones(len(theta), np.float32), members, np.arange(len(theta) + 1)
+        sums[present] += csc_array(membership, (len(present), len(theta))) @ theta
+        sizes[present] += counts
+    return sums, sizes

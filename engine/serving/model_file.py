@@ -1,0 +1,103 @@
+"""A whole model as one file: an npz of its arrays and a JSON manifest. It never holds pickle."""
+
+import math
+import tempfile
+import zipfile
+import zlib
+from collections.abc import Iterator, Mapping
+from typing import IO, Any
+
+import numpy as np
+import orjson
+from pydantic import ValidationError
+
+from engine.em.options import MAX_TOPICS
+from engine.errors import InputError
+from engine.model import TopicModel
+
+VERSION = 1
+PIECE_BYTES = 1 << 20
+MEMBERS = "manifest", "phi", "topic_counts", "vocabulary", "context"
+DAMAGE = ValueError, KeyError, TypeError, EOFError, RuntimeError, OSError, zipfile.BadZipFile, zlib.error
+
+
+def npz(arrays: Mapping[str, Any]) -> Iterator[bytes]:
+    """The arrays as an npz file, in pieces."""
+    with tempfile.TemporaryFile() as file:
+        np.savez(file, allow_pickle=False, **arrays)
+        file.seek(0)
+        yield from iter(lambda: file.read(PIECE_BYTES), b"")
+
+
+def write(model: TopicModel, manifest: dict[str, Any]) -> Iterator[bytes]:
+    """The file, in pieces."""
+    described = orjson.dumps({"version": VERSION, **manifest}, option=orjson.OPT_NON_STR_KEYS)
+    return npz({"manifest": np.frombuffer(described, np.uint8), **model.to_arrays()})
+
+
+def read(file: IO[bytes], max_bytes: int) -> tuple[TopicModel, dict[str, Any]]:
+    """The model and the manifest of a file that anyone may have made."""
+    try:
+        with zipfile.ZipFile(file) as archive:
+            _check_size(archive, ["manifest"], max_bytes)
+            manifest = orjson.loads(_array(archive, "manifest").tobytes())
+            if manifest["version"] != VERSION:
+                raise InputError(
+                    f"The model file has version {manifest['version']!r:.20}. "
+                    f"This release reads version {VERSION}: upgrade it."
+                )
+            _check_size(archive, MEMBERS, max_bytes)
+            model = TopicModel.from_arrays({name: _array(archive, name) for name in MEMBERS[1:]})
+        _check_model(model)
+    except InputError:
+        raise
+    except DAMAGE as error:
+        raise damaged(error) from error
+    return model, manifest
+
+
+def damaged(error: Exception) -> InputError:
+    """What to tell of a file that did not read or validate."""
+    cause = str(error)
+    if isinstance(error, ValidationError):
+        cause = "{loc}: {msg}".format(**error.errors()[0])
+    return InputError(
+        f"This is not a whole model file ({cause[:200]}). Export the model again, and send that file."
+    )
+
+
+def _check_size(archive: zipfile.ZipFile, names: Any, max_bytes: int) -> None:
+    """Reads only the arrays' headers, so a false claim allocates nothing."""
+    size = 0
+    for name in names:
+        with archive.open(f"{name}.npy") as member:
+            if np.lib.format.read_magic(member) != (1, 0):
+                raise ValueError(f"{name} has an unknown header")
+            shape, _, dtype = np.lib.format.read_array_header_1_0(member)
+        size += abs(math.prod(shape)) * dtype.itemsize
+    if size > max_bytes:
+        raise InputError(
+            f"The model claims {size:,} bytes, over the limit of {max_bytes:,} (half of "
+            "CONTOPIC_MODEL_CACHE_BYTES). Raise that setting, or train a smaller model."
+        )
+
+
+def _array(archive: zipfile.ZipFile, name: str) -> np.ndarray:
+    with archive.open(f"{name}.npy") as member:
+        return np.lib.format.read_array(member, allow_pickle=False)
+
+
+def _check_model(model: TopicModel) -> None:
+    phi, counts, words = model.em.phi, model.em.topic_counts, model.vocabulary.words
+    if phi.dtype != np.float32 or counts.dtype != np.float32 or counts.ndim != 1:
+        raise ValueError("phi must be a matrix and topic_counts a vector, of float32")
+    if phi.shape != (len(words), len(counts)) or not 1 <= len(counts) <= MAX_TOPICS or not words:
+        raise ValueError(
+            f"phi is {phi.shape}, for {len(words)} words and {len(counts)} topics (1 to {MAX_TOPICS})"
+        )
+    if len(set(words)) < len(words) or not all(words):
+        raise ValueError("the vocabulary has a repeated or empty word")
+    if not (phi.min() >= 0 and np.allclose(phi.sum(0, np.float64), 1, atol=1e-3)):
+        raise ValueError("a column of phi is not a distribution")
+    if not (counts.min() >= 0 and 1e-6 < counts.sum(dtype=np.float64) < 1e15):
+        raise ValueError("topic_counts are not counts")

@@ -1,0 +1,26 @@
+"""The documents and passages that show a topic best."""
+
+from collections.abc import Iterator
+
+import numpy as np
+from numpy.typing import NDArray
+
+PASSAGE_TOKENS = 30
+
+
+def evidence(lengths: NDArray[np.integer]) -> NDArray[np.float32]:
+    """n/(n + m) for n known tokens: a factor for θ, so that a one-word document is not a topic's best."""
+    prior = np.clip(lengths.mean() / 2, 1, PASSAGE_TOKENS)
+    return (lengths / (lengths + prior)).astype(np.float32)
+
+
+def best_windows(p: NDArray[np.floating], count: int) -> Iterator[tuple[int, int, float]]:
+    """Up to `count` runs of tokens that do not overlap, by falling Σ p: first token, end and that sum."""
+    size = min(PASSAGE_TOKENS, len(p))
+    sums = np.convolve(p, np.ones(size), "valid")
+    for _ in range(count):
+        first = int(sums.argmax())
+        if sums[first] <= 0:
+            return
+        yield first, first + size, float(sums[first])
+        sums[max(first - size + 1, 0) : first + size] = 0
