@@ -26,11 +26,15 @@ router = APIRouter(prefix="/v1/jobs", tags=["jobs"])
 
 
 class Progress(BaseModel):
-    """How far a job is. In training, `done` and `total` count passes, and further figures follow."""
+    """How far a job is. For a model, `done` and `total` count passes; further figures may follow."""
 
     model_config = ConfigDict(extra="allow")
 
-    stage: str = Field("waiting", examples=["training"])
+    stage: str = Field(
+        "waiting",
+        description="For a model: encoding, starting, training, tagging, measuring, done.",
+        examples=["training"],
+    )
     done: int = Field(0, examples=[12])
     total: int | None = Field(None, description="Training may converge before it.", examples=[100])
     seconds_left: float | None = Field(

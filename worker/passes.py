@@ -3,6 +3,7 @@
 import time
 
 from engine.em.state import State
+from engine.quality.tracking import tracker
 from engine.training import Training
 from store.settings import settings
 from worker.job import Job
@@ -14,6 +15,7 @@ CHECKPOINT_SPACING = 20
 def run_passes(job: Job, training: Training) -> State:
     """Train to the end, from the job's last checkpoint if it has one."""
     interval = settings().checkpoint_seconds
+    track = tracker(training) if training.options.track else None
     began = saved = time.monotonic()
     for state in training.passes(job.checkpoint()):
         seconds, began = time.monotonic() - began, time.monotonic()
@@ -25,6 +27,7 @@ def run_passes(job: Job, training: Training) -> State:
             seconds_left=round(seconds * (state.planned_passes - state.passes), 1),
             perplexity=state.perplexity,
             in_sample_perplexity=state.in_sample_perplexity,
+            **(track(state.model) if track else {}),
         )
         if state.stop_reason is None and began - saved >= interval:
             job.save_checkpoint(state.to_arrays())

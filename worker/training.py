@@ -1,15 +1,21 @@
 """The training job: from a stored corpus to a published model, with the corpus's tags and θ."""
 
 from collections.abc import Iterator
+from dataclasses import replace
+from functools import partial
 
 import jax
 
+from engine.em.infer import Tagger
 from engine.em.state import State
+from engine.model import TopicModel
 from engine.options import TrainingOptions
-from engine.serving.chunks import tagged_chunks
+from engine.quality.report import standard_report
+from engine.serving.chunks import Chunker
 from engine.text import Text
 from engine.training import Training, prepare
 from store import documents
+from store.labels import add_labels
 from store.models import ARRAYS
 from store.problems import Problem
 from store.settings import settings
@@ -20,6 +26,7 @@ from store.tables.taggings import TaggingRow
 from worker.job import Job
 from worker.models import load_model
 from worker.passes import run_passes
+from worker.succession import succession
 
 
 def train(job: Job) -> None:
@@ -29,16 +36,20 @@ def train(job: Job) -> None:
     _check_memory(training)
     job.report("starting")
     state = run_passes(job, training)
-    job.report("storing", state.passes, state.passes, perplexity=state.perplexity)
-    model = training.model(state)
-    job.folder.write_arrays(ARRAYS, model.to_arrays())
-    for name, arrays in tagged_chunks(model, training.corpus):
-        job.folder.write_arrays(name, arrays)
+    trained = training.model(state)
+    heir = succession(job, trained)
+    training = replace(training, options=heir.options(training.options))
+    by_topic = state.topic_perplexity and [state.topic_perplexity[topic] for topic in heir.order]
+    _store(job, training, replace(state, topic_perplexity=by_topic), heir.model(trained))
     with job.publishing() as session:
         row = session.get_one(ModelRow, row.id)
-        row.options, row.warnings = training.options.model_dump(mode="json"), training.warnings
+        row.options, row.warnings = (
+            training.options.model_dump(mode="json"),
+            training.warnings + heir.warnings,
+        )
         row.figures, row.stop_reason = _figures(training, state) | {"seconds": job.seconds}, state.stop_reason
         session.add(TaggingRow(id=new_id("tagging"), job_id=job.id, model_id=row.id, corpus_id=row.corpus_id))
+        add_labels(session, row.id, heir.labels)
 
 
 def _prepare(job: Job, row: ModelRow) -> Training:
@@ -49,7 +60,7 @@ def _prepare(job: Job, row: ModelRow) -> Training:
         batch = documents.batch_size(corpus)
         for done, text in enumerate(documents.texts(corpus)):
             if done % batch == 0:
-                job.report("encoding", done, corpus.documents)
+                job.report("encoding", documents=done)
             yield text
 
     return prepare(texts(), TrainingOptions.model_validate(row.options), earlier, corpus.ordered)
@@ -65,6 +76,19 @@ def _check_memory(training: Training) -> None:
             f"{words:,} words × {topics:,} topics need about {needed:,} bytes, over the limit of {limit:,} "
             "(CONTOPIC_MAX_JOB_BYTES). Ask for fewer topics, or set vocabulary.max_words.",
         )
+
+
+def _store(job: Job, training: Training, state: State, model: TopicModel) -> None:
+    """Write Φ, the corpus's tags and θ, and the quality report."""
+    report = partial(job.report, done=state.passes, total=state.passes, perplexity=state.perplexity)
+    report("tagging")
+    job.folder.write_arrays(ARRAYS, model.to_arrays())
+    chunker = Chunker(model.em)
+    for name, arrays in chunker.chunks([training.corpus]):
+        job.folder.write_arrays(name, arrays)
+        report("tagging", documents=chunker.documents)
+    report("measuring")
+    job.folder.write_json("quality", standard_report(training, state, model, Tagger(model.em)))
 
 
 def _figures(training: Training, state: State) -> Json:

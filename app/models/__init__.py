@@ -9,6 +9,7 @@ from app.creation import Accepted, Creation
 from app.models.ordering import order_model
 from app.models.schemas import Model, ModelRequest
 from app.paging import Page, Paging
+from app.serving.served import forget
 from store import garbage
 from store.database import reading, writing
 from store.models import find_model
@@ -35,19 +36,20 @@ def list_models(
     return paging.newest_first(query, ModelRow.id, Model.model_validate)
 
 
-@router.get("/{id}")
-def get_model(id: str) -> Model:
+@router.get("/{model_id}")
+def get_model(model_id: str) -> Model:
     """Get a model, by id or alias: every option as resolved, its figures, and why training stopped."""
     with reading() as session:
-        return Model.model_validate(find_model(session, id))
+        return Model.model_validate(find_model(session, model_id))
 
 
-@router.delete("/{id}", status_code=204)
-def delete_model(id: str, afterwards: BackgroundTasks) -> None:
+@router.delete("/{model_id}", status_code=204)
+def delete_model(model_id: str, afterwards: BackgroundTasks) -> None:
     """Delete a model with its stored tags and evaluations. It is refused while a job or an alias uses it."""
     with writing() as session:
-        model = find_model(session, id)
+        model = find_model(session, model_id)
         if alias := session.scalar(select(AliasRow.name).filter_by(model_id=model.id).limit(1)):
             raise Problem(409, f"The alias {alias!r} stands for this model. Move or delete the alias first.")
         remove(session, model)
+    forget()
     afterwards.add_task(garbage.collect)
