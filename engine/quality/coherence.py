@@ -101,7 +101,9 @@ def root_weighted_mean(weights: Floats, u: Integers, v: Integers, coh: Floats, c
     return ratio(total(counts * coh), total(counts))
 
 
-def threshold_mean(phi: Floats, u: Integers, v: Integers, coh: Floats, counts: Floats, least: float) -> Floats:
+def threshold_mean(
+    phi: Floats, u: Integers, v: Integers, coh: Floats, counts: Floats, least: float
+) -> Floats:
     """The same with rel = [φ_ut φ_vt ≥ ε]."""
     terms = np.stack([counts * coh, counts], axis=1)
     sums = np.array([terms[column[u] * column[v] >= least].sum(axis=0) for column in phi.T.copy()])

@@ -106,4 +106,6 @@ class Scores:
     def topic_rows(self) -> list[dict[str, Any]]:
         """The topics' values, a topic a row."""
         rows = zip(*self.topics.values(), strict=True)
-        return [{"index": index, **dict(zip(self.topics, row, strict=True))} for index, row in enumerate(rows)]
+        return [
+            {"index": index, **dict(zip(self.topics, row, strict=True))} for index, row in enumerate(rows)
+        ]

@@ -28,7 +28,9 @@ def tracker(training: Training) -> Callable[[Model], dict[str, float | None]]:
         figures = {
             "phi_sparsity": float(np.mean(zero_share(model.phi, 0))),
             "topic_variance": defined_mean(nearest(jaccard(top, top), lexicon.p_t > 0)[1]),
-            "coherence": score_words(concordance, lexicon.top_words(options.words), options).model["coherence"],
+            "coherence": score_words(concordance, lexicon.top_words(options.words), options).model[
+                "coherence"
+            ],
         }
         return {name: None if math.isnan(value) else value for name, value in figures.items()}
 

@@ -98,4 +98,6 @@ def test_root_weighted_mean_agrees_with_a_sum_over_pairs(layout):
 def test_threshold_mean_by_hand():
     phi = np.array([[0.5, 0.1], [0.4, 0.1], [0.1, 0.8]])
     u, v, coh = np.array([0, 0, 1]), np.array([1, 2, 2]), np.array([1.0, 2, 6])
-    np.testing.assert_allclose(coherence.threshold_mean(phi, u, v, coh, np.array([3, 1, 1]), 0.045), [1.25, 4])
+    np.testing.assert_allclose(
+        coherence.threshold_mean(phi, u, v, coh, np.array([3, 1, 1]), 0.045), [1.25, 4]
+    )

@@ -27,7 +27,11 @@ MEASURES: dict[str, Callable[[Study, Any], Scores]] = {
 
 def measure(study: Study, options: MeasureOptions) -> Scores:
     """Take the measure that the options name."""
-    return _installed(study, options) if isinstance(options, Installed) else MEASURES[options.name](study, options)
+    return (
+        _installed(study, options)
+        if isinstance(options, Installed)
+        else MEASURES[options.name](study, options)
+    )
 
 
 def _installed(study: Study, options: Installed) -> Scores:

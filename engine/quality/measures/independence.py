@@ -62,7 +62,9 @@ def _words(study: Study, top: list[Integers], s_wt: Floats, thresholds: Floats) 
     for topic, words in enumerate(top):
         values, limits = (each[edges[topic] - len(words) : edges[topic]] for each in (s_wt, thresholds))
         rows = zip(study.spell(words), values.tolist(), limits.tolist(), strict=True)
-        found["words"].append([dict(zip(("word", "s_wt", "s_wt_threshold"), row, strict=True)) for row in rows])
+        found["words"].append(
+            [dict(zip(("word", "s_wt", "s_wt_threshold"), row, strict=True)) for row in rows]
+        )
         ranked = words[np.argsort(values, kind="stable")]
         p = study.lexicon.p_tw[ranked]
         found["core_words"].append(study.spell(ranked[p[:, topic] > OWN_WORD][:LISTED]))

@@ -37,7 +37,9 @@ def sparsity(study: Study, options: Sparsity) -> Scores:
 
     phi, (zeros, essential) = study.lexicon.phi, study.by_document(options.max_tokens, of_theta)
     documents = {"theta_sparsity": zeros, "document_ratio": essential}
-    topics = Scores.averaged(phi_sparsity=lexicon.zero_share(phi, 0), word_ratio=lexicon.essential_share(phi, 0))
+    topics = Scores.averaged(
+        phi_sparsity=lexicon.zero_share(phi, 0), word_ratio=lexicon.essential_share(phi, 0)
+    )
     return topics | Scores({name: defined_mean(values) for name, values in documents.items()}, {}, documents)
 
 
@@ -46,12 +48,16 @@ def degeneracy(study: Study, options: Degeneracy) -> Scores:
     plain, background = lexicon.topicality(study.lexicon) < threshold, list(study.background)
 
     def shares(corpus: Corpus) -> Floats:
-        sums = group_sums(token_documents(corpus), np.ones(len(corpus.words)), plain[corpus.words], len(corpus))
+        sums = group_sums(
+            token_documents(corpus), np.ones(len(corpus.words)), plain[corpus.words], len(corpus)
+        )
         return np.stack([ratio(*sums), study.tag(corpus).theta[:, background].sum(axis=1), corpus.lengths])
 
     non_topical, in_background, lengths = study.by_document(options.max_tokens, shares)
     documents = {"non_topical_share": non_topical, "background_share": in_background}
-    model = {name: ratio(np.nansum(values * lengths), np.nansum(lengths)) for name, values in documents.items()}
+    model = {
+        name: ratio(np.nansum(values * lengths), np.nansum(lengths)) for name, values in documents.items()
+    }
     vocabulary = {
         "non_topical_threshold": threshold,
         "non_topical_words": plain.mean(),

@@ -64,12 +64,16 @@ def _of_retrained(study: Study, share: float, form: Literal["halves", "context"]
     training = study.training()
     kept, held = hold_out(training.trained_on, share)
     if held is None:
-        raise InputError(f"The corpus is too small to hold out {share:.0%} of it. Evaluate on another corpus.")
+        raise InputError(
+            f"The corpus is too small to hold out {share:.0%} of it. Evaluate on another corpus."
+        )
     states = replace(training, trained_on=kept).passes()
     twin = training.model(deque((study.tick() or state for state in states), maxlen=1)[0])
     known = held.keep(np.isin(held.words, kept.words))
     unknown = held.lengths - known.lengths
-    found = perplexity(Study(twin, Tagger(twin.em), known, unknown=unknown, tick=study.tick), Perplexity(form=form))
+    found = perplexity(
+        Study(twin, Tagger(twin.em), known, unknown=unknown, tick=study.tick), Perplexity(form=form)
+    )
     model = study.model
     matching = match_topics(model.em.phi, model.vocabulary.words, twin.em.phi, twin.vocabulary.words)
     return Scores(found.model, {"perplexity": found.topics["perplexity"][matching.second]})
