@@ -87,6 +87,7 @@ class Supervisor:
         """Keep the lease until the child ends the attempt (true), or has to be replaced (false)."""
         while not self._child.ended(RENEW_SECONDS):
             if self._stopping.is_set():
+                self._child.kill()
                 attempt.release()
                 return False
             # The child notices a lost job at its next write, and then stays warm.

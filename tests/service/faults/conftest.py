@@ -1,5 +1,9 @@
 """Services of these tests' own, to break. Their leases are short, so that recovery is quick."""
 
+import sqlite3
+import time
+from contextlib import closing
+
 import numpy as np
 import psutil
 import pytest
@@ -18,7 +22,7 @@ class Victim:
         self.service, self.api, self.log, self.spawn = service, service.api, service.log, service.spawn
         self.embedded = "database_url" not in service.settings
         self.corpus_id = self.api.upload(documents)
-        self.options = {"topics": 16, "passes": 600}
+        self.options = {"topics": 16, "passes": 1000}
         self.model_id = self.api.train(self.corpus_id, **self.options)
 
     @property
@@ -43,7 +47,21 @@ class Victim:
         runner, accepted = self.runner, self.order()
         until(lambda: self.field(accepted, "checkpoint"), pause=0)
         runner.suspend()
+        while self.embedded and self._holds_sqlite():
+            runner.resume()
+            time.sleep(0.002)
+            runner.suspend()
         return accepted, runner
+
+    def _holds_sqlite(self):
+        """Suspended inside a transaction, the runner would shut out every other writer."""
+        time.sleep(0.05)
+        with closing(sqlite3.connect(self.service.folder / "contopic.db", timeout=0.2)) as database:
+            try:
+                database.execute("BEGIN IMMEDIATE")
+            except sqlite3.OperationalError:
+                return True
+        return False
 
     def field(self, accepted, name):
         return self.service.sql(f"SELECT {name} FROM jobs WHERE id = :id", id=accepted["job_id"])[0]
@@ -69,7 +87,7 @@ def alone(pets_and_finance):
 @pytest.fixture(scope="session")
 def cluster(require, pets_and_finance):
     require(backends.installed(), "Postgres and Redis")
-    with running(production=True, redis_cache_bytes=60_000, **SETTINGS) as service:
+    with running(production=True, redis_cache_bytes=12_000, **SETTINGS) as service:
         yield Victim(service, pets_and_finance)
 
 

@@ -42,8 +42,8 @@ def test_without_redis_jobs_and_tagging_go_on(cluster):
 
 def test_stored_arrays_are_read_through_a_bounded_cache(cluster):
     redis = cluster.service.redis.client
-    for _ in range(3):
-        cluster.api.json(f"/v1/models/{cluster.api.train(cluster.corpus_id, topics=200)}/documents")
+    for _ in range(4):
+        cluster.api.json(f"/v1/models/{cluster.api.train(cluster.corpus_id, topics=16)}/documents")
     sizes = [redis.strlen(key) for key in redis.keys("contopic:chunk:*")]
     assert 0 < sum(sizes) <= cluster.service.settings["redis_cache_bytes"]
 
