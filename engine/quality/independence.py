@@ -24,13 +24,13 @@ class Tagged(NamedTuple):
 class Cells(NamedTuple):
     """For each token: n_dw, n_d and p(w|d) of its word and document."""
 
-    count: Floats
+    repeats: Floats
     length: Floats
     p: Floats
 
 
 LOSSES: dict[str, Callable[[Cells, float], Floats]] = {
-    "kl": lambda cells, _: np.log(cells.count / cells.length / cells.p),
+    "kl": lambda cells, _: np.log(cells.repeats / cells.length / cells.p),
     "log": lambda cells, _: -np.log(cells.p),
     "binary": lambda cells, alpha: (cells.p < alpha / cells.length).astype(float),
 }

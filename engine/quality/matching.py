@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.optimize import linear_sum_assignment
 
+from engine.model import TopicModel
 from engine.quality.distances import hellinger
 from engine.quality.means import Floats, Integers
 
@@ -26,3 +27,8 @@ def match_topics(phi: Floats, words: Sequence[str], other: Floats, other_words: 
     distances = hellinger(phi[rows >= 0], other[rows[rows >= 0]])
     first, second = linear_sum_assignment(distances**2)
     return Matching(first, second, distances)
+
+
+def match_models(model: TopicModel, other: TopicModel) -> Matching:
+    """The same for two whole models."""
+    return match_topics(model.em.phi, model.vocabulary.words, other.em.phi, other.vocabulary.words)

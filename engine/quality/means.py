@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-Floats = NDArray[np.floating[Any]]
+Floats = NDArray[Any]  # Real numbers of any precision; counts and masks serve too.
 Integers = NDArray[np.integer[Any]]
 
 FLOOR = 1e-12

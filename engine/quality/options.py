@@ -152,6 +152,11 @@ class Installed(Measure):
         return self
 
 
+def reads_text(measure: Measure) -> bool:
+    """Whether the measure needs a corpus as well as the model."""
+    return not isinstance(measure, Kernel | Distance | Chains)
+
+
 @cache
 def installed() -> dict[str, EntryPoint]:
     return {entry.name: entry for entry in entry_points(group="contopic.measures")}

@@ -4,11 +4,12 @@ from typing import Any
 
 import numpy as np
 
+from engine.em.corpus import Corpus
 from engine.em.infer import Tagger
 from engine.em.state import State
 from engine.model import TopicModel
 from engine.quality import options
-from engine.quality.measures import findings, independence, measure, prediction
+from engine.quality.measures import findings, independence, measure, misfits
 from engine.quality.study import Scores, Study
 from engine.training import Training
 
@@ -17,7 +18,6 @@ FORMAT = 1
 COUNTED_TOKENS = 1_000_000
 TAGGED_TOKENS = 40_000
 WEIGHED_TOKENS_BY_TOPICS = 8_000_000
-LISTED_MISFITS = 100
 
 STANDARD: list[options.MeasureOptions] = [
     options.Coherence(max_tokens=COUNTED_TOKENS),
@@ -37,31 +37,25 @@ def standard_scores(study: Study) -> Scores:
     for each in STANDARD:
         scores |= measure(study, each)
     scores |= independence.statistics(study, options.Independence(max_tokens=TAGGED_TOKENS, simulations=4))
-    scores |= prediction.gain(study, WEIGHED_TOKENS_BY_TOPICS // max(len(study.lexicon.p_t), 16))
+    scores |= misfits.gain(study, WEIGHED_TOKENS_BY_TOPICS // max(len(study.lexicon.p_t), 16))
     return findings.judge(study, scores, COUNTED_TOKENS)
 
 
 def standard_report(training: Training, state: State, model: TopicModel, tagger: Tagger) -> dict[str, Any]:
-    """The report as it is stored: NumPy values and NaN are left to the JSON writer, documents are positions."""
-    corpus = training.corpus if training.ordered else training.trained_on
-    scores = standard_scores(Study(model, tagger, corpus, training.options.background_topics))
-    perplexities = np.where(model.em.topic_counts >= 1, state.topic_perplexity or np.nan, np.nan)
-    scores |= Scores(topics={"perplexity": perplexities})
+    """The report as it is stored. It holds NumPy values and NaN, and names documents by position."""
+    scores = standard_scores(
+        Study(model, tagger, measured_corpus(training), training.options.background_topics)
+    )
     del scores.topics["words"]
-    flags = scores.documents["fits_no_topic"]
-    misfits = np.flatnonzero(flags == 1)
-    return {
-        "format": FORMAT,
+    held_out = {
         "perplexity": state.perplexity,
         "why_no_perplexity": training.why_no_perplexity if state.perplexity is None else None,
         "in_sample_perplexity": state.in_sample_perplexity,
-        **scores.model,
-        "topics": scores.topic_rows(),
-        "documents": {
-            "total": len(corpus),
-            "without_known_words": np.count_nonzero(corpus.lengths == 0),
-            "judged": np.count_nonzero(~np.isnan(flags)),
-            "fit_no_topic": len(misfits),
-            "worst": misfits[np.argsort(scores.documents["gain"][misfits])[:LISTED_MISFITS]].tolist(),
-        },
     }
+    by_topic = np.where(model.em.topic_counts >= 1, state.topic_perplexity or np.nan, np.nan)
+    return {"format": FORMAT} | (Scores(held_out, {"perplexity": by_topic}) | scores).summary()
+
+
+def measured_corpus(training: Training) -> Corpus:
+    """Every document; a bag of words in the random order that it was trained in."""
+    return training.corpus if training.ordered else training.trained_on

@@ -103,9 +103,12 @@ class Scores:
     def __or__(self, other: "Scores") -> "Scores":
         return Scores(self.model | other.model, self.topics | other.topics, self.documents | other.documents)
 
-    def topic_rows(self) -> list[dict[str, Any]]:
-        """The topics' values, a topic a row."""
-        rows = zip(*self.topics.values(), strict=True)
-        return [
-            {"index": index, **dict(zip(self.topics, row, strict=True))} for index, row in enumerate(rows)
-        ]
+    def of_document(self, position: int) -> dict[str, Any]:
+        return {name: values[position] for name, values in self.documents.items()}
+
+    def summary(self) -> dict[str, Any]:
+        """The model's values, and under `topics` a row for each topic."""
+        rows = enumerate(zip(*self.topics.values(), strict=True))
+        return self.model | {
+            "topics": [{"index": index, **dict(zip(self.topics, row, strict=True))} for index, row in rows]
+        }

@@ -12,14 +12,14 @@ from engine.quality.lexicon import Lexicon, zero_share
 from engine.quality.means import defined_mean
 from engine.quality.measures.coherence import score_words
 from engine.quality.options import Coherence
-from engine.quality.report import COUNTED_TOKENS
+from engine.quality.report import COUNTED_TOKENS, measured_corpus
 from engine.quality.samples import sample
 from engine.training import Training
 
 
 def tracker(training: Training) -> Callable[[Model], dict[str, float | None]]:
     """A function that gives a model's Φ sparsity, topic variance and coherence, as the report will."""
-    corpus = training.corpus if training.ordered else training.trained_on
+    corpus = measured_corpus(training)
     concordance = Concordance(sample(corpus, COUNTED_TOKENS).corpus, len(training.vocabulary))
 
     def track(model: Model) -> dict[str, float | None]:

@@ -14,7 +14,9 @@ class EvaluationRow(Product):
     noun = "evaluation"
 
     model_id: Mapped[str] = mapped_column(ForeignKey("models.id", ondelete="CASCADE"), index=True)
+    corpus_id: Mapped[str | None]  # No foreign key: the results outlive the corpus.
     options: Mapped[Json]
+    documents: Mapped[int] = mapped_column(default=0)
 
 
 class ComparisonRow(Product):
@@ -25,4 +27,3 @@ class ComparisonRow(Product):
 
     corpus_id: Mapped[str] = mapped_column(ForeignKey("corpora.id", ondelete="CASCADE"), index=True)
     model_ids: Mapped[list[str]]
-    options: Mapped[Json]

@@ -60,7 +60,7 @@ def _tags(study: Study, corpus: Corpus) -> Floats:
 def chains(study: Study, options: Chains) -> Scores:
     marked = [chain for fragment in options.fragments for chain in fragment]
     ids = {word: study.model.vocabulary.index(word) for chain in marked for word in chain}
-    known = Corpus.of([[ids[word] for word in chain if ids[word] is not None] for chain in marked])
+    known = Corpus.of([[id for word in chain if (id := ids[word]) is not None] for chain in marked])
     fragments = np.repeat(np.arange(len(options.fragments)), [len(each) for each in options.fragments])
     found = consistency(study.lexicon.p_tw, known, fragments)
     model = {

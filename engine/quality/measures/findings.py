@@ -1,39 +1,26 @@
 """What follows from the measures, in plain words."""
 
 from collections.abc import Iterator
-from typing import Literal
 
 import numpy as np
-from pydantic import BaseModel, Field
 from scipy.special import rel_entr
 
 from engine.em.holdout import passages
-from engine.quality.distances import hellinger
-from engine.quality.means import FLOOR, Floats, ratio
+from engine.quality.distances import SAME_TOPIC, hellinger
+from engine.quality.finding import Finding
+from engine.quality.means import FLOOR, ratio
 from engine.quality.measures.independence import statistics
-from engine.quality.measures.prediction import gain
+from engine.quality.measures.misfits import gain, misfits
 from engine.quality.options import Findings, Independence
 from engine.quality.splits import cohesion, count_meetings, split
 from engine.quality.study import Scores, Study
 
 # Real text fails every test of independence, so a finding needs an effect of some size too.
 DEAD_SHARE_OF_EVEN = 0.02
-DUPLICATE_DISTANCE = 0.5
 BACKGROUND_CONCENTRATION = 0.15
 MIXED_CONTRAST, MIXED_CONTRAST_WITH_HIGH_S_T = 5, 2.5
 INCOHERENT_LIFT = 1.2
-MISFIT_GAIN, MISFIT_GAIN_WITH_HIGH_S_D = 0.1, 0.3
-SHORTEST_JUDGED = 10
 WINDOW, WORDS, SPREAD_TOKENS = 20, 20, 50_000
-
-
-class Finding(BaseModel):
-    """Something about a topic that deserves attention."""
-
-    kind: Literal["dead", "duplicate", "background", "mixed", "incoherent"]
-    message: str = Field(examples=["This topic mixes two subjects that rarely appear together: …"])
-    other_topic: int | None = Field(None, description="The topic that a duplicate repeats.")
-    groups: list[list[str]] | None = Field(None, description="The words of a mixed topic's two subjects.")
 
 
 def findings(study: Study, options: Findings) -> Scores:
@@ -50,15 +37,15 @@ def judge(study: Study, scores: Scores, tokens: int | None) -> Scores:
     high_s_t = scores.topics["s_t"] > scores.topics["s_t_threshold"]
     for topic, finding in (*_background(study), *_disjointed(study, high_s_t, tokens)):
         found[topic] = found[topic] or [finding]
-    misfits = _misfits(study, scores.documents)
-    model = {"flagged_topics": sum(map(bool, found)), "misfit_documents": int(np.nansum(misfits))}
     topics = {"findings": [[finding.model_dump() for finding in each] for each in found]}
-    return scores | Scores(model, topics, {"fits_no_topic": misfits})
+    return (
+        scores | Scores({"flagged_topics": sum(map(bool, found))}, topics) | misfits(study, scores.documents)
+    )
 
 
 def _dead(study: Study) -> Iterator[tuple[int, Finding]]:
     lexicon = study.lexicon
-    for topic in np.flatnonzero(lexicon.p_t * len(lexicon.p_t) < DEAD_SHARE_OF_EVEN):
+    for topic in np.flatnonzero(lexicon.p_t * len(lexicon.p_t) < DEAD_SHARE_OF_EVEN).tolist():
         if lexicon.topic_counts[topic] < 1 or lexicon.p_tw[:, topic].max() < 0.5:
             message = "This topic is unused: almost no text belongs to it. Try fewer topics."
             yield topic, Finding(kind="dead", message=message)
@@ -71,7 +58,7 @@ def _duplicates(study: Study) -> Iterator[tuple[int, Finding]]:
     distances, from_corpus = study.distances, hellinger(lexicon.phi, lexicon.p_w[:, None])[:, 0]
     for rank, topic in enumerate(order[1:], 1):
         other = order[distances[topic, order[:rank]].argmin()]
-        if distances[topic, other] <= min(DUPLICATE_DISTANCE, max(from_corpus[other], 0.05)):
+        if distances[topic, other] <= min(SAME_TOPIC, max(from_corpus[other], 0.05)):
             message = f"This topic repeats topic {other}: they use much the same words. Try fewer topics."
             yield topic, Finding(kind="duplicate", message=message, other_topic=other)
 
@@ -107,12 +94,3 @@ def _disjointed(study: Study, high_s_t: np.ndarray, tokens: int | None) -> Itera
         elif cohesion(meetings) < min(INCOHERENT_LIFT, max(study.lexicon.p_t[topic], FLOOR) ** -0.1) - 0.01:
             message = "This topic has no clear subject: its top words appear together no more than by chance."
             yield topic, Finding(kind="incoherent", message=message)
-
-
-def _misfits(study: Study, documents: dict[str, Floats]) -> Floats:
-    """1 for a document whose gain is a small part of the usual one, else 0; NaN where it was not judged."""
-    gains = np.where(study.corpus.lengths >= SHORTEST_JUDGED, documents["gain"], np.nan)
-    judged = ~np.isnan(gains)
-    usual = max(np.median(gains[judged]), 0) if judged.any() else 0
-    high = documents["s_d"] > documents["s_d_threshold"]
-    return np.where(judged, gains < usual * np.where(high, MISFIT_GAIN_WITH_HIGH_S_D, MISFIT_GAIN), np.nan)

@@ -44,6 +44,8 @@ def statistics(study: Study, options: Independence) -> Scores:
     s_t, threshold = np.where(study.lexicon.p_t > 0, judged(np.sum(by_topic, axis=0)), np.nan)
     words = _words(study, top, *judged(np.sum(by_word, axis=0)))
     best = [_best_documents(topic, documents) for topic in range(len(top))]
+    main = documents["topic"]
+    documents["topic"] = np.where(np.isnan(main), np.array(None), np.nan_to_num(main).astype(int))
     topics = {"s_t": s_t, "s_t_threshold": threshold, **words, "best_documents": best}
     return Scores({"s_t": defined_mean(s_t)}, topics, documents)
 

@@ -1,18 +1,16 @@
 """Measures of how well the model predicts words."""
 
-from collections import deque
 from dataclasses import replace
 from typing import Literal
 
 import numpy as np
 
-from engine.em.corpus import Corpus
 from engine.em.holdout import hold_out
 from engine.em.infer import Tagger
 from engine.em.perplexity import scores
 from engine.errors import InputError
-from engine.quality.matching import match_topics
-from engine.quality.means import FLOOR, Floats, defined_mean, group_sums, ratio
+from engine.quality.matching import match_models
+from engine.quality.means import Floats, ratio
 from engine.quality.options import Perplexity
 from engine.quality.study import Scores, Study
 
@@ -51,9 +49,9 @@ def _loss_sums(study: Study, seen: np.ndarray, form: Literal["halves", "context"
     documents, topics = np.zeros((2, len(study.corpus))), np.zeros((2, study.tagger.topics))
     for owners, likelihood, p in scores(study.tagger, study.corpus, form):
         study.tick()
-        weights_and_losses = np.stack([-np.log(likelihood, dtype=float), np.ones(len(owners))])
-        np.add.at(documents, (slice(None), owners), weights_and_losses)
-        topics += weights_and_losses * ~seen[owners] @ p
+        terms = np.stack([-np.log(likelihood, dtype=float), np.ones(len(owners))])
+        np.add.at(documents.T, owners, terms.T)
+        topics += (terms * ~seen[owners]) @ p
     return documents, topics
 
 
@@ -67,29 +65,10 @@ def _of_retrained(study: Study, share: float, form: Literal["halves", "context"]
         raise InputError(
             f"The corpus is too small to hold out {share:.0%} of it. Evaluate on another corpus."
         )
-    states = replace(training, trained_on=kept).passes()
-    twin = training.model(deque((study.tick() or state for state in states), maxlen=1)[0])
-    known = held.keep(np.isin(held.words, kept.words))
-    unknown = held.lengths - known.lengths
-    found = perplexity(
-        Study(twin, Tagger(twin.em), known, unknown=unknown, tick=study.tick), Perplexity(form=form)
-    )
-    model = study.model
-    matching = match_topics(model.em.phi, model.vocabulary.words, twin.em.phi, twin.vocabulary.words)
+    for state in replace(training, trained_on=kept).passes():  # noqa: B007
+        study.tick()
+    twin, known = training.model(state), held.keep(np.isin(held.words, kept.words))
+    unseen = Study(twin, Tagger(twin.em), known, unknown=held.lengths - known.lengths, tick=study.tick)
+    found = perplexity(unseen, Perplexity(form=form))
+    matching = match_models(study.model, twin)
     return Scores(found.model, {"perplexity": found.topics["perplexity"][matching.second]})
-
-
-def gain(study: Study, tokens: int | None) -> Scores:
-    """The mean of ln(p(w_i | context) / p(w_i)): 0 where topics predict no better than word frequencies."""
-    chance = np.log(np.maximum(study.lexicon.p_w, FLOOR))
-
-    def of_documents(corpus: Corpus) -> Floats:
-        sums, done = np.zeros((2, len(corpus))), 0
-        for owners, likelihood, _ in scores(study.tagger, corpus, "context"):
-            gains = np.log(likelihood) - chance[corpus.words[done : done + len(owners)]]
-            sums += group_sums(owners, np.ones(len(owners)), gains, len(corpus))
-            done += len(owners)
-        return ratio(*sums)
-
-    gains = study.by_document(tokens, of_documents)
-    return Scores({"gain": defined_mean(gains)}, {}, {"gain": gains})

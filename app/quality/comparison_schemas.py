@@ -1,0 +1,86 @@
+"""A comparison of topic counts and seeds, as it is asked for and as it is shown."""
+
+from datetime import datetime
+from typing import Annotated, Any, Self
+
+from pydantic import BaseModel, ConfigDict, Field, model_validator
+
+from app.creation import Accepted
+from app.errors import ProblemDetails
+from app.quality.report_schemas import figure
+from engine.em.options import MAX_TOPICS
+from engine.options import TrainingOptions
+from engine.regularizer_options import Name
+from store.settings import Queue
+
+MAX_MODELS = 60
+EXAMPLE: dict[str, Any] = {
+    "corpus_id": "corpus_663fe1a32a7ea474d4157",
+    "topics": [10, 20, 40],
+    "seeds": [0, 1, 2],
+}
+
+
+class ComparisonRequest(BaseModel):
+    """A model is trained for each topic count with each seed."""
+
+    model_config = ConfigDict(extra="forbid", json_schema_extra={"examples": [EXAMPLE]})
+
+    corpus_id: Name
+    topics: list[Annotated[int, Field(ge=1, le=MAX_TOPICS)]] = Field(min_length=1, max_length=MAX_MODELS)
+    seeds: list[Annotated[int, Field(ge=0, lt=2**32)]] = Field(
+        [0, 1], min_length=1, max_length=10, description="Stability needs at least two."
+    )
+    options: TrainingOptions = Field({}, validate_default=True, description="Those of every model.")
+    queue: Queue = Field("cpu", description="Which workers may take the training jobs.")
+
+    @model_validator(mode="after")
+    def _is_a_small_grid(self) -> Self:
+        if self.options.topics or self.options.seed:
+            raise ValueError("give `topics` and `seeds` as lists, beside `options`")
+        self.topics, self.seeds = sorted(set(self.topics)), sorted(set(self.seeds))
+        if (count := len(self.topics) * len(self.seeds)) > MAX_MODELS:
+            raise ValueError(f"this makes {count} models; ask for at most {MAX_MODELS}")
+        return self
+
+
+class Standing(BaseModel):
+    perplexity: float | None = figure("On the same held-out passages for every model.", 2480.5)
+    npmi: float | None = figure("Of the top 10 words.", 0.07)
+    diversity: float | None = figure("The share of distinct words among all top 10s.", 0.83)
+    stability: float | None = figure("The share of topics that come back with another seed.", 0.75)
+    flagged_topics: float = figure("How many topics have a finding.", 3)
+
+
+class Run(Standing):
+    """One model."""
+
+    model_id: str = Field(examples=["model_6579a3c1e42b07c1f09d2"])
+    seed: int
+    topic_stability: list[float | None] = Field(description="For each topic, the share of seeds with it.")
+
+
+class TopicCount(Standing):
+    """The means over the models of one topic count."""
+
+    topics: int = Field(examples=[20])
+    seed_distance: float | None = figure("The mean Hellinger distance between matched topics.", 0.38)
+    models: list[Run]
+
+
+class ComparisonSummary(Accepted):
+    """A comparison without its results."""
+
+    corpus_id: str
+    model_ids: list[str] = Field(description="Ordinary models, each with a training job of its own.")
+    created_at: datetime
+    error: ProblemDetails | None = Field(description="Why its job failed.", examples=[None])
+
+
+class Comparison(ComparisonSummary):
+    """How models with several topic counts and seeds compare. Those that failed are left out."""
+
+    results: list[TopicCount] | None = Field(None, description="Null until the job succeeds.")
+    best: dict[str, int | None] | None = Field(
+        None, description="The best topic count by each measure.", examples=[{"perplexity": 40, "npmi": 20}]
+    )

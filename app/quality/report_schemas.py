@@ -1,0 +1,72 @@
+"""The quality report as it is shown."""
+
+from typing import Any
+
+from pydantic import BaseModel, Field
+
+from engine.quality.finding import Finding
+
+
+def figure(description: str, example: float | None) -> Any:
+    return Field(description=description, examples=[example])
+
+
+class Figures(BaseModel):
+    """What is measured for each topic, and averaged for the model. Null where it is undefined."""
+
+    perplexity: float | None = figure("On held-out passages, weighted by tokens; lower is better.", 2480.5)
+    npmi: float | None = figure("Of the top 10 words, from −1 to 1; higher is better.", 0.07)
+    coherence: float | None = figure("Newman's mean PMI of the top 10 words.", 0.21)
+    intra_text_coherence: float | None = figure("Over all words that share a window.", 0.006)
+    phi_sparsity: float = figure("The share of zeros in Φ.", 0.63)
+    word_ratio: float = figure("The share of words with φ_wt > 1/W.", 0.11)
+    kernel_size: float = figure("How many words have p(t|w) > 0.25.", 1289)
+    kernel_purity: float = figure("Their Σ φ_wt; higher is better.", 0.47)
+    kernel_contrast: float | None = figure("Their mean p(t|w); higher is better.", 0.6)
+    kernel_log_lift: float | None = figure("Their mean ln(φ_wt / p(w)).", 2.49)
+    jaccard_distance: float | None = figure("To the nearest topic, by top 10 words: topic variance.", 0.89)
+    hellinger_distance: float | None = figure("To the nearest topic, from 0 to 1.", 0.68)
+    s_t: float | None = figure("Semantic heterogeneity; compare a topic's with its threshold.", 3.39)
+
+
+class TopicQuality(Figures):
+    """How good one topic is."""
+
+    index: int = Field(examples=[6])
+    share: float = figure("Its share of the tokens.", 0.066)
+    findings: list[Finding] = Field(description="What is wrong with it; empty for a sound topic.")
+    nearest_topic: int | None = figure("By Hellinger distance.", 3)
+    s_t_threshold: float | None = figure("Text that obeys the model stays below it 19 times in 20.", 3.06)
+    core_words: list[str] = Field(description="Top words of its own, the most typical first.")
+    common_words: list[str] = Field(description="Top words that it shares with other topics.")
+    best_documents: list[str] = Field(description="The ids of the sampled documents with the lowest S_td.")
+
+
+class DocumentFit(BaseModel):
+    """How many documents the model cannot explain. An evaluation with `findings` judges them all."""
+
+    total: int = Field(examples=[18846])
+    without_known_words: int = figure("These have no topics at all.", 2)
+    judged: int = figure("A sample of those with at least 10 known tokens.", 3950)
+    fit_no_topic: int = figure("Those of them that the topics predict hardly better than chance.", 21)
+    worst: list[str] = Field(description="The ids of up to 100 of those, the worst first.")
+
+
+class Quality(Figures):
+    """The standard set of measures, taken when training ended."""
+
+    model_id: str = Field(examples=["model_6579a3c1e42b07c1f09d2"])
+    why_no_perplexity: str | None = Field(examples=[None])
+    in_sample_perplexity: float | None = figure("Only where nothing was held out. It flatters.", None)
+    gain: float | None = figure("Mean ln(p(w | context) / p(w)); about 0 if the topics mean nothing.", 0.59)
+    diversity: float | None = figure("The share of distinct words among all top 10s.", 0.83)
+    theta_sparsity: float | None = figure("The share of zeros in Θ.", 0)
+    document_ratio: float | None = figure("The share of topics with θ_td > 1/T.", 0.16)
+    background_share: float | None = figure("The share of tokens in topics trained as background.", 0)
+    background_words: float = figure("The same share of the vocabulary.", 0)
+    non_topical_share: float | None = figure("The share of tokens whose word has H(w) < H₀.", 0.22)
+    non_topical_words: float = figure("The same share of the vocabulary.", 0.015)
+    non_topical_threshold: float = figure("H₀: the entropy of p(t), plus 1.", 3.91)
+    flagged_topics: int = figure("How many topics have a finding.", 3)
+    documents: DocumentFit
+    topics: list[TopicQuality]

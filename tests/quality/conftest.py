@@ -1,0 +1,75 @@
+"""Synthetic corpora with known topics."""
+
+import numpy as np
+import pytest
+
+from engine.em.corpus import Corpus
+from engine.em.infer import Tagger
+from engine.em.model import Model
+from engine.em.options import Context
+from engine.model import TopicModel
+from engine.quality.study import Study
+from engine.text import VocabularyOptions, encode
+
+SUBJECTS, WORDS = 6, 40
+
+
+class Planted:
+    """Six subjects, with words a0 to f39; a fifth of each one's text is the words z0 to z39 that all share."""
+
+    words = tuple(f"{letter}{rank}" for letter in "abcdefz" for rank in range(WORDS))
+
+    def __init__(self):
+        zipf = 1 / np.arange(1, WORDS + 1)
+        blocks = np.vstack([0.8 * np.eye(SUBJECTS), np.full(SUBJECTS, 0.2)])
+        self.phi = np.kron(blocks, zipf[:, None] / zipf.sum())
+
+    def documents(self, count, seed=0):
+        rng = np.random.default_rng(seed)
+        mixtures = rng.dirichlet(np.full(SUBJECTS, 0.05), count)
+        return [rng.choice(len(self.phi), 60, p=self.phi @ theta) for theta in mixtures]
+
+    def noise(self, count):
+        """Words at random: by turns all equally likely, and in their usual proportions."""
+        rng = np.random.default_rng(0)
+        return [rng.choice(len(self.phi), 60, p=self.phi.mean(1) if n % 2 else None) for n in range(count)]
+
+    def upload(self, api, documents):
+        spelled = [[self.words[word] for word in document] for document in documents]
+        return api.upload([{"id": f"d{n}", "tokens": tokens} for n, tokens in enumerate(spelled)])
+
+    def study(self, documents, phi=None, counts=None, **fields):
+        """A study of a model that is given, not trained."""
+        phi = self.phi if phi is None else phi
+        counts = np.full(phi.shape[1], 4000) if counts is None else counts
+        model = Model(np.float32(phi), np.float32(counts), Context())
+        vocabulary = encode([list(self.words)], VocabularyOptions()).vocabulary
+        vocabulary = type(vocabulary)(list(self.words), vocabulary.normalizer)
+        return Study(TopicModel(vocabulary, model), Tagger(model), Corpus.of(documents), **fields)
+
+
+@pytest.fixture(scope="session")
+def planted():
+    return Planted()
+
+
+@pytest.fixture(scope="session")
+def planted_corpus_id(api, planted):
+    """Documents d0 to d399 are clean, and d400 to d409 are noise."""
+    return planted.upload(api, planted.documents(400) + planted.noise(10))
+
+
+@pytest.fixture(scope="session")
+def planted_model_id(api, planted_corpus_id):
+    return api.train(planted_corpus_id, topics=SUBJECTS, track=True)
+
+
+@pytest.fixture(scope="session")
+def evaluate(api):
+    """Gives an evaluation of a model, once it has succeeded."""
+
+    def run(model_id, *measures, **body):
+        accepted = api.json(f"/v1/models/{model_id}/evaluations", {"measures": list(measures), **body})
+        return api.json(f"/v1/evaluations/{api.finish(accepted)}")
+
+    return run

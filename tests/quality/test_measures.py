@@ -1,0 +1,127 @@
+import tracemalloc
+from importlib.metadata import EntryPoint
+from math import log
+
+import numpy as np
+import pytest
+from pydantic import TypeAdapter
+
+from engine.em.corpus import Corpus
+from engine.errors import InputError
+from engine.quality import lexicon, measures, options
+from engine.quality.chains import consistency
+from engine.quality.report import standard_scores
+from engine.quality.samples import sample
+
+# p(t) = (3/4, 1/4), so p(w) = (0.375, 0.325, 0.25, 0.05).
+LEXICON = lexicon.Lexicon(np.array([[0.5, 0], [0.4, 0.1], [0.1, 0.7], [0, 0.2]]), np.array([300.0, 100]))
+P_TW = np.array([[1, 0], [12 / 13, 1 / 13], [0.3, 0.7], [0, 1]])
+
+
+def take(study, **request):
+    return measures.measure(study, TypeAdapter(options.MeasureOptions).validate_python(request))
+
+
+def test_sparsity_by_hand():
+    assert lexicon.zero_share(LEXICON.phi, 0).tolist() == [0.25, 0.25]
+    assert lexicon.essential_share(LEXICON.phi, 0).tolist() == [0.5, 0.25]
+    assert lexicon.essential_share(np.array([[0.5, 0.4, 0.1]]), 1).tolist() == [2 / 3]
+
+
+@pytest.mark.parametrize(
+    ("kind", "kernels"),
+    [
+        ("top", [[0, 1], [2, 3]]),
+        ("above_corpus", [[0, 1], [2, 3]]),
+        ("above_uniform", [[0, 1], [2]]),
+        ("specific", [[0, 1, 2], [2, 3]]),
+    ],
+)
+def test_kernels_by_hand(kind, kernels):
+    found = lexicon.kernel_measures(LEXICON, lexicon.KERNELS[kind](LEXICON, 2, 0.25))
+    p_w = np.array([0.375, 0.325, 0.25, 0.05])
+    for t, words in enumerate(kernels):
+        phi = LEXICON.phi[words, t]
+        expected = [len(words), phi.sum(), P_TW[words, t].mean(), np.log(phi / p_w[words]).mean()]
+        assert [values[t] for values in found.values()] == pytest.approx(expected)
+
+
+def test_topicality_and_diversity_by_hand():
+    assert lexicon.topicality(LEXICON)[2] == pytest.approx(-0.75 * log(0.3) - 0.25 * log(0.7))
+    assert lexicon.diversity(LEXICON.top_words(3)) == pytest.approx(4 / 6)
+
+
+def test_consistency_with_chains_by_hand():
+    found = consistency(P_TW, Corpus.of([[0, 2], [3], [0], [0, 0], []]), np.array([0, 0, 1, 1, 1]))
+    np.testing.assert_allclose(found.topics, [(0.65 + 1 + 1) / 3, 1])
+    assert (found.chains.tolist(), found.separation) == ([3, 1], 3 / 4)
+
+
+def test_degeneracy_counts_the_shared_words_and_the_background_topics(planted):
+    study = planted.study([[0, 1, 2, 240], [40] * 12], background=[1])
+    scores = take(study, name="degeneracy")
+    np.testing.assert_allclose(scores.documents["non_topical_share"], [1 / 4, 0])
+    np.testing.assert_allclose(scores.documents["background_share"], [0, 1], atol=1e-3)
+    expected = {"non_topical_share": 1 / 16, "background_share": 12 / 16, "non_topical_words": 1 / 7}
+    expected |= {"background_words": 1 / 7 + 1 / 42, "non_topical_threshold": log(6) + 1}
+    assert scores.model == pytest.approx(expected, abs=1e-3)
+
+
+def test_perplexity_by_document_and_topic_is_that_of_the_predicted_words(planted):
+    # A document's first half settles its topic, and θ is then floored by a tenth of p(t).
+    scores = take(planted.study([[0] * 8 + [1] * 8, [40] * 16]), name="perplexity")
+    each = 1 / (planted.phi[[1, 40], [0, 1]] * (0.9 + 0.1 / 6))
+    np.testing.assert_allclose(scores.documents["perplexity"], each, rtol=2e-3)
+    np.testing.assert_allclose(scores.topics["perplexity"][:2], each, rtol=2e-3)
+    assert scores.model["perplexity"] == pytest.approx(each.prod() ** 0.5, rel=2e-3)
+
+
+@pytest.mark.parametrize("frequencies", ["pairs", "ordered_pairs", "documents"])
+@pytest.mark.parametrize(
+    ("name", "relevance"),
+    [("weighted_coherence", "phi"), ("weighted_coherence", "threshold")]
+    + [("intra_text_coherence", relevance) for relevance in ("phi", "threshold", "tags")],
+)
+def test_every_weighted_coherence_falls_when_the_text_loses_its_topics(planted, name, relevance, frequencies):
+    documents = planted.documents(300)
+    scrambled = list(np.random.default_rng(0).permutation(np.concatenate(documents)).reshape(300, -1))
+    request = {"name": name, "relevance": relevance, "frequencies": frequencies, "epsilon": 1e-4}
+    real, random = (take(planted.study(text), **request).topics[name] for text in (documents, scrambled))
+    assert (real > random + 0.1).all()
+
+
+def test_a_sample_is_bounded_and_made_of_runs_of_its_documents():
+    lengths = [0, 30, 5000] * 20
+    corpus = Corpus(np.arange(sum(lengths), dtype=np.int32), np.cumsum([0, *lengths]))
+    part, documents = sample(corpus, 3000)
+    assert 3000 <= len(part.words) < 3500
+    for words, d in zip(np.split(part.words, part.offsets[1:-1]), documents, strict=True):
+        assert (np.diff(words) == 1).all()
+        assert corpus.offsets[d] <= words[0] <= words[-1] < corpus.offsets[d + 1]
+
+
+def test_the_standard_set_builds_no_array_of_words_by_words_or_documents(planted):
+    rng, words = np.random.default_rng(0), 20_000
+    study = planted.study(list(rng.integers(words, size=(10_000, 4))), rng.dirichlet(np.ones(words), 3).T)
+    study.model.vocabulary.words += map(str, range(words - len(planted.words)))
+    tracemalloc.start()
+    standard_scores(study)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 10_000 * words / 4
+
+
+def top_mass(study, words=10):
+    """The example of docs/quality.md."""
+    return np.sort(study.lexicon.phi, axis=0)[-int(words) :].sum(axis=0)
+
+
+def test_an_installed_measure_is_named_like_a_built_in_one(planted, monkeypatch):
+    entry = EntryPoint("top_mass", f"{__name__}:top_mass", "contopic.measures")
+    monkeypatch.setitem(options.installed(), "top_mass", entry)
+    study = planted.study([[0]])
+    scores = take(study, name="top_mass", parameters={"words": 1})
+    np.testing.assert_allclose(scores.topics["top_mass"], planted.phi.max(0), rtol=1e-6)
+    assert scores.model["top_mass"] == pytest.approx(planted.phi.max())
+    with pytest.raises(InputError, match="colour"):
+        take(study, name="top_mass", parameters={"colour": 1})

@@ -1,0 +1,31 @@
+"""Nothing can predict random text, so a perplexity under the number of words is a leak."""
+
+import numpy as np
+import pytest
+
+
+@pytest.fixture(scope="module")
+def api(embedded):
+    return embedded.api
+
+
+def upload(api, words, seed):
+    documents = np.random.default_rng(seed).integers(words, size=(400, 200))
+    return api.upload([{"tokens": [f"w{word}" for word in document]} for document in documents])
+
+
+@pytest.mark.parametrize(("words", "least"), [(10, 9.9), (2000, 1950)])
+@pytest.mark.parametrize("preset", ["default", "thesis"])
+def test_no_perplexity_beats_chance(api, words, least, preset):
+    model_id = api.train(upload(api, words, 0), preset=preset, topics=10, passes=10)
+    report = api.json(f"/v1/models/{model_id}/quality")
+    if preset == "thesis":
+        assert report["perplexity"] is None
+        assert "holdout" in report["why_no_perplexity"]
+    else:
+        assert report["perplexity"] >= least
+    for body, extra in [({"corpus_id": upload(api, words, 1)}, {}), ({}, {"holdout": 0.2})]:
+        body["measures"] = [{"name": "perplexity", "form": form, **extra} for form in ("halves", "context")]
+        evaluation_id = api.finish(api.json(f"/v1/models/{model_id}/evaluations", body))
+        for result in api.json(f"/v1/evaluations/{evaluation_id}")["results"]:
+            assert least <= result["perplexity"] < 3 * words

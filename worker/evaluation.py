@@ -1,0 +1,116 @@
+"""The evaluation job: the measures that a user asked for, on a stored corpus."""
+
+from collections.abc import Iterator
+from functools import cache, partial
+from itertools import islice, pairwise
+
+import numpy as np
+from pydantic import TypeAdapter
+
+from engine.em.corpus import Corpus
+from engine.em.infer import Tagger
+from engine.model import TopicModel
+from engine.options import TrainingOptions
+from engine.quality.measures import measure
+from engine.quality.options import MeasureOptions, reads_text
+from engine.quality.study import Scores, Study
+from engine.text.assembly import concatenate
+from engine.training import Training, prepare
+from store import documents
+from store.database import reading
+from store.evaluations import DOCUMENTS_A_FILE, RESULTS, document_ids, documents_file, name_documents
+from store.tables.corpora import CorpusRow
+from store.tables.evaluations import EvaluationRow
+from store.tables.models import ModelRow
+from worker.job import Job
+from worker.models import load_model
+
+MEASURES = TypeAdapter(list[MeasureOptions])
+
+
+def evaluate(job: Job) -> None:
+    """Take each measure, and publish the values for the model, its topics and the corpus's documents."""
+    row = job.load(EvaluationRow)
+    measures = MEASURES.validate_python(row.options["measures"])
+    corpus = job.load(CorpusRow, row.corpus_id) if any(map(reads_text, measures)) else None
+    study, found, results = _study(job, job.load(ModelRow, row.model_id), corpus), [], []
+    for done, options in enumerate(measures):
+        study.tick = partial(job.report, "measuring", done, len(measures), measure=options.name)
+        study.tick()
+        found.append(measure(study, options))
+        result = {"measure": options.model_dump(exclude={"fragments"})} | found[-1].summary()
+        results.append(name_documents(result, corpus) if corpus else result)
+    job.folder.write_json(RESULTS, results)
+    listed = _write_documents(job, corpus, found) if corpus and any(each.documents for each in found) else 0
+    with job.publishing() as session:
+        session.get_one(EvaluationRow, row.id).documents = listed
+
+
+def _study(job: Job, row: ModelRow, corpus: CorpusRow | None) -> Study:
+    model, options = load_model(row), TrainingOptions.model_validate(row.options)
+    if corpus is None:
+        return Study(model, Tagger(model.em), Corpus.of([]))
+    encoded, unknown = _encode(job, model, corpus)
+
+    @cache
+    def seen() -> np.ndarray:
+        sources = (
+            encoded if each.id == corpus.id else _encode(job, model, each)[0] for each in _sources(row)
+        )
+        trained_on = {fingerprint for source in sources for fingerprint in _fingerprints(source)}
+        return np.array([fingerprint in trained_on for fingerprint in _fingerprints(encoded)])
+
+    def training() -> Training:
+        earlier = {
+            name: load_model(job.load(ModelRow, id)) for name, id in row.job.payload["earlier"].items()
+        }
+        return prepare(documents.texts(corpus), options, earlier, corpus.ordered)
+
+    return Study(
+        model,
+        Tagger(model.em),
+        encoded if corpus.ordered else encoded.shuffled(),
+        options.background_topics,
+        unknown,
+        seen if row.corpus_id else None,
+        training if row.corpus_id == corpus.id else None,
+    )
+
+
+def _encode(job: Job, model: TopicModel, corpus: CorpusRow) -> tuple[Corpus, np.ndarray]:
+    """The corpus as the model reads it, and how many tokens of each document it does not know."""
+    texts, borders, size = documents.texts(corpus), model.em.context.borders, documents.batch_size(corpus)
+    parts: list[Corpus] = []
+    lengths = []
+    while batch := list(islice(texts, size)):
+        job.report("encoding", len(parts) * size, corpus.documents)
+        tokens = model.vocabulary.tokenize(batch, borders)
+        parts.append(tokens.corpus)
+        lengths.append(np.diff(tokens.offsets))
+    encoded = concatenate(parts, borders)
+    return encoded, np.concatenate(lengths) - encoded.lengths
+
+
+def _sources(row: ModelRow) -> Iterator[CorpusRow]:
+    """The corpora of the model and of the earlier models that it took topics from, where they still exist."""
+    with reading() as session:
+        corpus = session.get(CorpusRow, row.corpus_id) if row.corpus_id else None
+        earlier = [session.get(ModelRow, id) for id in row.job.payload.get("earlier", {}).values()]
+    yield from filter(None, [corpus])
+    for each in filter(None, earlier):
+        yield from _sources(each)
+
+
+def _fingerprints(corpus: Corpus) -> Iterator[int]:
+    return (hash(corpus.words[start:end].tobytes()) for start, end in pairwise(corpus.offsets.tolist()))
+
+
+def _write_documents(job: Job, corpus: CorpusRow, found: list[Scores]) -> int:
+    count = corpus.documents or 0
+    for number, first in enumerate(range(0, count, DOCUMENTS_A_FILE)):
+        ids = document_ids(corpus, range(first, first + DOCUMENTS_A_FILE))
+        rows = [
+            {"id": id, "results": [each.of_document(at) for each in found]} for at, id in sorted(ids.items())
+        ]
+        job.folder.write_json(documents_file(number), rows)
+    return count
