@@ -9,7 +9,7 @@ from engine.em.blocks import Tile
 from engine.em.options import Context
 from engine.em.window import attend
 
-TINY = 1e-30
+TINY = 1e-24
 # With κ ≤ 4, no power of a lift up to this overflows.
 MAX_LIFT = 1e7
 
@@ -42,7 +42,7 @@ def make_table(phi: Array, topic_counts: Array, words: Array, smoothing: float) 
 
 
 def e_step(table: Table, tile: Tile, span_sums: tuple[Array, ...], context: Context) -> Posterior:
-    """p_ti = norm_t(F_{t,w_i} · (θ_ti/p(t) + floor)^κ), for the tokens inside the tile's margins.
+    """p_ti = norm_t(F_{t,w_i} · (θ_ti/p(t))^κ), for the tokens inside the tile's margins.
 
     A whole-document context reads `span_sums`: for each of its L passes, the sum over each span of
     what that pass attends to.
@@ -58,7 +58,8 @@ def e_step(table: Table, tile: Tile, span_sums: tuple[Array, ...], context: Cont
             weight = attend(jnp.ones((len(neighbours), 1)), tile.spans, context)
             inner = slice(context.window, -context.window)
             tile, own, neighbours = tile.inner(context.window), own[inner], neighbours[inner]
-        theta = total * (1 / (weight + TINY)) + jnp.where(weight > 0, 0, table.topic_shares)
+        prior = max(context.prior, TINY)
+        theta = (total + prior * table.topic_shares) * (1 / (weight + prior))
         posterior = weigh(neighbours if context.reuse_tags else own, theta, table, tile, context)
     return posterior
 
@@ -73,7 +74,7 @@ def rest_of_span(values: Array, sums: Array, context: Context) -> tuple[Array, A
 def weigh(own: Array, theta: Array, table: Table, tile: Tile, context: Context) -> Posterior:
     """Combine a word's own topics with its context's; where they share none, the word's stand."""
     power = context.sharpening
-    lift = theta * table.gain + max(context.floor, TINY ** (1 / max(power, 1)))
+    lift = theta * table.gain + TINY ** (1 / max(power, 1))
     joint = own * (lift if power == 1 else lift ** (int(power) if power == int(power) else power))
     p = joint * (1 / jnp.maximum(joint.sum(1), 1e-37))[:, None]
     return Posterior(p, theta, (own * lift).sum(1) * table.word_shares[tile.words])

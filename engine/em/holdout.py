@@ -9,10 +9,10 @@ MAX_HELD_OUT = 60_000
 MIN_HELD_OUT = 500
 
 
-def passages(corpus: Corpus) -> Corpus:
-    """The same tokens, with each document cut evenly into runs of at most about `PASSAGE`."""
+def passages(corpus: Corpus, size: int = PASSAGE) -> Corpus:
+    """The same tokens, with each document cut evenly into runs of about `size`."""
     lengths = corpus.lengths
-    parts = np.maximum(np.round(lengths / PASSAGE), lengths > 0).astype(np.int64)
+    parts = np.maximum(np.round(lengths / size), lengths > 0).astype(np.int64)
     number = np.arange(parts.sum()) - np.repeat(np.cumsum(parts) - parts, parts)
     starts = np.repeat(corpus.offsets[:-1], parts) + number * np.repeat(lengths, parts) // np.repeat(
         parts, parts

@@ -21,7 +21,7 @@ class Context(Strict):
     """Which neighbours decide a token's topics, and how much. Tagging uses the model's own context."""
 
     window: int = option(32, "C: the tokens that count on each side.", ge=1, le=1024)
-    gamma: float = option(0.1, "γ: a neighbour k places away weighs γ(1 − γ)^k.", ge=1e-6, lt=1)
+    gamma: float = option(0.07, "γ: a neighbour k places away weighs γ(1 − γ)^k.", ge=1e-6, lt=1)
     left_gamma: float | None = option(None, "γ on the left, if it differs.", ge=1e-6, lt=1)
     right_gamma: float | None = option(None, "γ on the right, if it differs.", ge=1e-6, lt=1)
     balance: float = option(0.5, "β: left weights are multiplied by β, right ones by 1 − β.", ge=0, le=1)
@@ -30,10 +30,10 @@ class Context(Strict):
     whole_document: bool = option(False, "No window: every token between the borders weighs the same.")
     depth: int = option(1, "L: passes over a context; later ones read the neighbours' tags.", ge=1, le=8)
     reuse_tags: bool = option(False, "From the second of those passes on, use p_ti/n_t in place of φ.")
-    sharpening: float = option(2.0, "κ: the power to which the context's evidence is raised.", gt=0, le=4)
-    floor: float = option(0.001, "Added to θ_ti/p(t), so that no context rules a topic out.", ge=0, le=10)
+    sharpening: float = option(3.0, "κ: the power to which the context's evidence is raised.", gt=0, le=4)
+    prior: float = option(1.0, "p(t) joins every context, weighing as much as this many tokens.", ge=0, le=1000)
     smoothing: float = option(
-        0.001, "Added to n_wt in p(t|w), so that no word rules a topic out.", ge=0, le=1
+        0.1, "Added to n_wt in p(t|w), so that no word rules a topic out.", ge=0, le=1
     )
 
     @property
@@ -67,4 +67,4 @@ class FitOptions:
     batches: Batches | None = None
 
 
-THESIS_CONTEXT = Context(window=10, gamma=0.6, include_self=True, sharpening=1.0, floor=0.0, smoothing=0.0)
+THESIS_CONTEXT = Context(window=10, gamma=0.6, include_self=True, sharpening=1.0, prior=0.0, smoothing=0.0)

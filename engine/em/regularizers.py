@@ -18,13 +18,14 @@ class Regularizer:
     """An effect on some topics. A function is called as R(Φ[:words, topics], *arguments)."""
 
     effect: Effect = field(metadata={"static": True})
-    words: int = field(metadata={"static": True})
+    words: int | None = field(metadata={"static": True})
     topics: tuple[int, ...] = field(metadata={"static": True})
     weight: float
     arguments: tuple[Any, ...] = ()
     relative: bool = field(default=True, metadata={"static": True})
     start: int = 1
     ramp: int = 1
+    limit: float | None = None  # the largest share of any count that it may take away
 
     def weight_at(self, number: Array) -> Array:
         """The weight in pass `number`: none before `start`, then rising evenly over `ramp` passes."""
@@ -74,7 +75,10 @@ def add_terms(counts: Array, phi: Array, regularizers: Sequence[Regularizer], nu
             term = columns * jax.grad(each.effect)(columns, *each.arguments)
             if each.relative:
                 term = term / jnp.maximum(abs(term).sum(0), 1e-30) * topic_counts[topics]
-            counts = counts.at[:words, topics].add(each.weight_at(number) * term)
+            term *= each.weight_at(number)
+            if each.limit is not None:
+                term = jnp.maximum(term, -each.limit * counts[:words, topics])
+            counts = counts.at[:words, topics].add(term)
     return counts
 
 

@@ -1,35 +1,61 @@
-"""Where training starts: Φ from clusters of passages, or at random."""
+"""Where training starts: from clusters of passages, at random, or from the model that it continues."""
 
 import numpy as np
+from scipy import sparse
 
+from engine.em.clusters import cluster, members
 from engine.em.corpus import Corpus
+from engine.em.holdout import PASSAGE, passages
+from engine.em.options import FitOptions
+from engine.em.regularizers import Guidance
+
+SAMPLE_PASSAGES = 20_000
+SAMPLE_TOKENS = 1_000_000
+# Word ids fall with frequency, and rarer words than these tell little about what belongs together.
+CLUSTERED_WORDS = 30_000
 
 
-def random_start(words: int, topics: int, seed: int) -> np.ndarray:
-    """Weights for Φ, uniform in (0, 1]."""
-    return 1 - np.random.default_rng(seed).random((words, topics), np.float32)
+def first_counts(corpus: Corpus, words: int, options: FitOptions, guidance: Guidance) -> np.ndarray:
+    """W × T weights: Φ is their columns normalised, and n_t is in proportion to the columns' sums."""
+    random = np.random.default_rng(options.seed)
+    if guidance.continued is not None:
+        counts = guidance.continued.astype(np.float32)
+    elif options.start == "random":
+        counts = 1 - random.random((words, options.topics), np.float32)
+        counts /= counts.sum(0, dtype=np.float64)
+    else:
+        counts = clustered_counts(corpus, words, options.topics, guidance, random)
+    sizes = counts.sum(0)
+    for topic, anchor in guidance.anchors.items():
+        counts[:, topic] += max(sizes[topic], sizes.mean() / 10) * anchor
+    unused = np.setdiff1d(np.flatnonzero(sizes == 0), list(guidance.anchors))
+    if len(unused) or guidance.background:
+        typical = np.bincount(corpus.words, minlength=words)[:, None] * sizes.mean() / len(corpus.words)
+        counts[:, unused] = typical * (1 - random.random((words, len(unused))))
+        counts[:, list(guidance.background)] = typical
+    return counts
 
 
-def cluster_start(corpus: Corpus, words: int, topics: int, seed: int) -> np.ndarray:
-    from scipy import sparse
+def clustered_counts(
+    corpus: Corpus, words: int, topics: int, guidance: Guidance, random: np.random.Generator
+) -> np.ndarray:
+    """n_wt of a sample of passages, each wholly in one topic. Those like a shunned topic are left out."""
+    bags = sample_bags(corpus, words, topics, random)
+    free = [topic for topic in range(topics) if topic not in guidance.anchors and topic not in guidance.background]
+    anchors = np.array([*guidance.shunned, *guidance.anchors.values()], np.float32).reshape(-1, words)
+    places = [topics] * len(guidance.shunned) + [*guidance.anchors, *(free or [topics])]
+    groups = cluster(bags[:, :CLUSTERED_WORDS], max(len(free), not len(anchors)), anchors[:, :CLUSTERED_WORDS], random)
+    counts = (members(np.take(places, groups), topics + 1)[:topics] @ bags).T.toarray(order="C")
+    return counts if counts.any() else np.tile(bags.sum(0)[:, None], topics)
 
-    from engine.em.holdout import passages
 
-    rng = np.random.default_rng(seed)
-    cut = passages(corpus)
-    cut = cut.select(rng.permutation(len(cut))[:6000])
-    n = sparse.csr_matrix(
-        (np.ones(len(cut.words), np.float32), cut.words, cut.offsets), (len(cut), words), copy=True
-    )
-    n.sum_duplicates()
-    x = n.copy()
-    x.data = ((1 + np.log(x.data)) * np.log((1 + len(cut)) / np.bincount(x.indices)[x.indices])).astype(
-        np.float32
-    )
-    x = sparse.diags(1 / np.sqrt(x.multiply(x).sum(1).A1)) @ x
-    labels = rng.permutation(len(cut)) % topics
-    for _ in range(10):
-        members = np.eye(topics, dtype=np.float32)[labels]
-        centres = x.T @ members
-        labels = (x @ (centres / (np.linalg.norm(centres, axis=0) + 1e-9))).argmax(1)
-    return n.T @ np.eye(topics, dtype=np.float32)[labels] + 0.01 * random_start(words, topics, seed)
+def sample_bags(corpus: Corpus, words: int, topics: int, random: np.random.Generator) -> sparse.csr_array:
+    """Word counts of random passages, which are shorter where a small corpus would give too few."""
+    cut = passages(corpus, int(np.clip(len(corpus.words) // (10 * topics), 20, PASSAGE)))
+    order = random.permutation(len(cut))[:SAMPLE_PASSAGES]
+    sample = cut.select(np.sort(order[: np.searchsorted(np.cumsum(cut.lengths[order]), SAMPLE_TOKENS) + 1]))
+    # One sort of all the tokens is several times faster than SciPy's sum_duplicates.
+    cells, counts = np.unique(np.repeat(np.arange(len(sample)) * words, sample.lengths) + sample.words, return_counts=True)
+    starts = np.searchsorted(cells, np.arange(len(sample) + 1) * words)
+    indexes = (cells % words).astype(np.int32), starts.astype(np.int32)
+    return sparse.csr_array((counts.astype(np.float32), *indexes), (len(sample), words))

@@ -2,8 +2,8 @@
 
 import json
 from collections.abc import Mapping
-from dataclasses import dataclass, field
-from typing import Literal, NamedTuple
+from dataclasses import dataclass, field, fields
+from typing import Literal
 
 import numpy as np
 
@@ -12,55 +12,56 @@ from engine.em.options import Context
 from engine.em.steps import Parameters
 
 StopReason = Literal["passes", "perplexity_converged", "phi_converged", "pass_limit"]
-
-
-class Progress(NamedTuple):
-    """How far training has come."""
-
-    passes: int = 0
-    last_pass: int | None = None  # known once training has converged, or from the start if it was asked for
-    reason: StopReason = "passes"
-    perplexity: float | None = None  # held out, as last measured before those passages joined the training
-    topic_perplexity: list[float] | None = None
-    in_sample_perplexity: float | None = None
+# A word with fewer expected tokens than this in a topic owes them to smoothing.
+NEGLIGIBLE = 0.01
 
 
 @dataclass(frozen=True)
-class State:
-    """The figures of a pass, and the parameters after it, still on the devices."""
+class Progress:
+    """How far training has come. Perplexities are as last measured before the held-out passages joined."""
 
     passes: int
-    planned_passes: int
-    stop_reason: StopReason | None
-    perplexity: float | None
-    topic_perplexity: list[float] | None
-    in_sample_perplexity: float | None
-    progress: Progress = field(repr=False)
+    planned_passes: int  # the limit, until training has converged
+    reason: StopReason  # why it will end there
+    perplexity: float | None = None
+    topic_perplexity: list[float] | None = None
+    in_sample_perplexity: float | None = None  # only where nothing is held out; it decides nothing
+
+    @property
+    def stop_reason(self) -> StopReason | None:
+        """Why training ended; None before the last pass."""
+        return self.reason if self.passes == self.planned_passes else None
+
+
+@dataclass(frozen=True, kw_only=True)
+class State(Progress):
+    """The progress, with the parameters still on the devices."""
+
     parameters: Parameters = field(repr=False)
     shape: tuple[int, int]
     context: Context
 
     @property
     def model(self) -> Model:
-        """A copy from the devices, without the counts that are too small to tell from smoothing."""
-        words, topics = self.shape
-        phi = np.asarray(self.parameters.phi)[:words, :topics]
-        topic_counts = np.array(self.parameters.topic_counts)[:topics]
-        least = np.where(topic_counts >= 1, min(self.context.smoothing, 0.001) / np.maximum(topic_counts, 1), 0)
+        """A copy from the devices, with exact zeros where a count is negligible."""
+        arrays = self.arrays("phi", "topic_counts")
+        phi, topic_counts = arrays["phi"], arrays["topic_counts"].copy()
+        least = min(self.context.smoothing, NEGLIGIBLE) / np.maximum(topic_counts, 1) * (topic_counts >= 1)
         phi = phi * (phi >= np.minimum(least, phi.max(0)))
-        return Model(phi / phi.sum(0, dtype=np.float64).astype(np.float32), topic_counts, self.context)
+        phi /= phi.sum(0, dtype=np.float64).astype(np.float32)
+        return Model(phi, topic_counts, self.context)
 
     def to_arrays(self) -> dict[str, np.ndarray]:
         """A checkpoint, which `fit` can start from."""
-        words, topics = self.shape
-        arrays = {
-            name: np.asarray(array)[(slice(words), slice(topics))[-array.ndim :]]
-            for name, array in self.parameters._asdict().items()
-            if array is not None
-        }
-        return {**arrays, "progress": np.array(json.dumps(self.progress._asdict()))}
+        progress = {each.name: getattr(self, each.name) for each in fields(Progress)}
+        return {**self.arrays(*Parameters._fields), "progress": np.array(json.dumps(progress))}
+
+    def arrays(self, *names: str) -> dict[str, np.ndarray]:
+        unpadded = tuple(map(slice, self.shape))
+        padded = {name: getattr(self.parameters, name) for name in names}
+        return {name: np.asarray(array)[unpadded[-array.ndim :]] for name, array in padded.items() if array is not None}
 
 
 def read_checkpoint(arrays: Mapping[str, np.ndarray]) -> tuple[Parameters, Progress]:
-    parameters = Parameters(*(arrays.get(name) for name in Parameters._fields))  # type: ignore[arg-type]
+    parameters = Parameters(arrays["phi"], arrays["topic_counts"], arrays.get("running"))
     return parameters, Progress(**json.loads(arrays["progress"].item()))

@@ -1,6 +1,6 @@
 """Training on the devices: count a block's tokens into topics, then update Φ from the counts."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import jax
 import jax.numpy as jnp
@@ -17,9 +17,9 @@ from engine.em.regularizers import Regularizer, add_terms, topic_weights
 class Parameters(NamedTuple):
     """What training carries from update to update, padded, with the words split over the devices."""
 
-    phi: Array
-    topic_counts: Array
-    running: Array | None = None  # n_wt, kept only by online EM
+    phi: Any
+    topic_counts: Any
+    running: Any = None  # n_wt, kept only by online EM
 
 
 class Counts(NamedTuple):

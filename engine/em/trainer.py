@@ -1,7 +1,9 @@
 """One pass of EM over a corpus, whole or batch by batch."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from itertools import chain
+from typing import Any
 
 import numpy as np
 
@@ -11,85 +13,62 @@ from engine.em.collect import whole_span_sums
 from engine.em.corpus import Corpus
 from engine.em.devices import SPLIT, WHOLE
 from engine.em.infer import Tagger
+from engine.em.online import schedule
 from engine.em.options import FitOptions
-from engine.em.regularizers import Regularizer
-from engine.em.steps import Parameters, Problem, count_block, m_step, prepare
+from engine.em.regularizers import Guidance
+from engine.em.steps import Parameters, Problem, count_block, distance, m_step, prepare
 
 
 class Trainer:
-    """The parameters and the tokens on the devices."""
+    """The parameters and the tokens on the devices. `corpora` are the training part and any held-out one."""
 
     def __init__(
-        self,
-        parameters: Parameters,
-        options: FitOptions,
-        regularizers: Sequence[Regularizer],
-        training: Corpus,
-        held: Corpus | None,
-        passes: int,
-        remembered: np.ndarray | None = None,
+        self, parameters: Parameters, options: FitOptions, guidance: Guidance, corpora: list[Corpus], passes: int
     ) -> None:
         phi, topic_counts, running = parameters
-        self.options, self.shape = options, devices.padded_shape(*phi.shape)
+        self.options, self.corpora, self.size = options, corpora, (len(phi), options.topics)
+        self.shape = devices.padded_shape(*self.size)
         if options.batches and running is None:
             running = phi * topic_counts
         self.parameters = Parameters(self.put(phi), self.put(topic_counts), self.put(running))
-        self.problem = devices.put(Problem(*phi.shape, tuple(regularizers), None))._replace(
-            remembered=self.put(remembered)
-        )
-        self.size = phi.shape
-        self.corpora = [training, held] if held else [training]
-        self.resident = None
-        if not options.batches and len(training.words) <= devices.resident_tokens():
-            self.resident = [list(self.lay_out(corpus)) for corpus in self.corpora]
+        remembered = None if guidance.continued is None else guidance.memory * guidance.continued
+        self.problem = Problem(*devices.put((*self.size, guidance.regularizers)), self.put(remembered))
         self.workspace = prepare(self.parameters, self.problem, passes + 1, options.context.smoothing, None)
+        fits = not options.batches and len(corpora[0].words) <= devices.resident_tokens()
+        self.resident = [list(self.lay_out(corpus)) for corpus in corpora] if fits else None
 
     @property
     def tagger(self) -> Tagger:
         """The current model, good until the next pass."""
-        return Tagger.in_training(
-            self.workspace.table, self.parameters.topic_counts, *self.size, self.options.context
-        )
+        table, topic_counts = self.workspace.table, self.parameters.topic_counts
+        return Tagger.in_training(table, topic_counts, *self.size, self.options.context)
+
+    def change_since(self, old: Parameters) -> float:
+        return float(distance(old, self.parameters))
 
     def run_pass(self, number: int, joined: bool) -> float | None:
-        """Run pass `number`, with the held-out passages if they have `joined`; its in-sample perplexity."""
+        """Run pass `number`, with any held-out passages if they have `joined`; its in-sample perplexity."""
         corpora = self.corpora[: 1 + joined]
-        tokens = sum(len(corpus.words) for corpus in corpora)
         if self.options.batches:
-            log_likelihood = self.online_pass(corpora, tokens, number)
+            log_likelihood = sum(
+                self.update(self.lay_out(batch), number, number + last, scale, step)
+                for batch, scale, step, last in schedule(corpora, self.options.batches, self.options.seed, number)
+            )
         else:
             laid = self.resident[: 1 + joined] if self.resident else map(self.lay_out, corpora)
-            log_likelihood = self.update((batch for batches in laid for batch in batches), number, number + 1)
-        return float(np.exp(-log_likelihood / tokens)) if len(self.corpora) == 1 else None
+            log_likelihood = self.update(chain.from_iterable(laid), number, number + 1, 1.0, 1.0)
+        return float(np.exp(-log_likelihood / len(corpora[0].words))) if len(self.corpora) == 1 else None
 
-    def online_pass(self, corpora: list[Corpus], tokens: int, number: int) -> float:
-        assert self.options.batches
-        size, step = self.options.batches.size, self.options.batches.step
-        parts = list(shuffled(corpora, size, np.random.default_rng([self.options.seed, number])))
-        log_likelihood = 0.0
-        for index, (corpus, documents) in enumerate(parts, 1):
-            part = corpus.select(documents)
-            share = len(part.words) / tokens
-            rate = (
-                step * min(len(part.words) / min(size, tokens), 1)
-                if step
-                else min(share * (1 + 4 / number), 1)
-            )
-            upcoming = number + (index == len(parts))
-            log_likelihood += self.update(self.lay_out(part), number, upcoming, 1 / share, rate)
-        return log_likelihood
-
-    def update(
-        self, batches: Iterable[Batch], number: int, upcoming: int, scale: float = 1.0, step: float = 1.0
-    ) -> float:
-        """An E-step over the batches and an M-step; the log-likelihood."""
-        context, (table, emphasis, counts) = self.options.context, self.workspace
+    def update(self, batches: Iterable[Batch], number: int, upcoming: int, scale: float, step: float) -> float:
+        """An E-step over the batches and an M-step; returns the log-likelihood if nothing is held out."""
+        (table, emphasis, counts), context = self.workspace, self.options.context
         for batch in batches:
             sums = whole_span_sums(batch, table, context)
+            if not self.resident:
+                # Dispatch runs ahead of the devices, and would otherwise queue up the whole corpus.
+                counts.words.block_until_ready()
             for piece in batch.pieces:
-                counts = count_block(
-                    counts, piece.block, table, emphasis, sums, context, len(self.corpora) == 1
-                )
+                counts = count_block(counts, piece.block, table, emphasis, sums, context, len(self.corpora) == 1)
         log_likelihood = float(np.asarray(counts.log_likelihood).sum())
         self.parameters = m_step(self.parameters, counts, self.problem, number, scale, step)
         spent = self.workspace._replace(counts=counts)
@@ -99,24 +78,11 @@ class Trainer:
     def lay_out(self, corpus: Corpus) -> Iterator[Batch]:
         for part in batches_of(corpus):
             batch = lay_out(part, self.shape, self.options.context.reach, STRIPS[-1:])
-            yield replace(
-                batch,
-                pieces=[piece._replace(block=devices.put(piece.block, SPLIT)) for piece in batch.pieces],
-            )
+            pieces = [piece._replace(block=devices.put(piece.block, SPLIT)) for piece in batch.pieces]
+            yield replace(batch, pieces=pieces)
 
-    def put(self, array):
+    def put(self, array: Any) -> Any:
+        """A W × T array split by words, or a vector of topics whole; None stays None."""
         if array is None:
             return None
         return devices.put(devices.pad(array, self.shape[-array.ndim :]), SPLIT if array.ndim == 2 else WHOLE)
-
-
-def shuffled(
-    corpora: list[Corpus], size: int, random: np.random.Generator
-) -> Iterator[tuple[Corpus, np.ndarray]]:
-    """Each corpus's documents in random order, in groups of about `size` tokens."""
-    for corpus in corpora:
-        order = random.permutation(np.flatnonzero(corpus.lengths))
-        ends = np.cumsum(corpus.lengths[order])
-        groups = (ends - 1) * max(round(ends[-1] / size), 1) // ends[-1]
-        for documents in np.split(order, np.flatnonzero(np.diff(groups)) + 1):
-            yield corpus, documents

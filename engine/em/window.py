@@ -9,13 +9,17 @@ RADIX = 4
 
 
 def attend(values: Array, spans: Array, context: Context) -> Array:
-    """The weighted sum of each row's neighbours in its span; `window` rows at each end only serve as such."""
+    """The weighted sum of each row's neighbours in its span, on a scale where the row itself weighs 1.
+
+    The `window` rows at each end only serve as neighbours.
+    """
     window = context.window
     left, right = context.left_gamma or context.gamma, context.right_gamma or context.gamma
     weights = context.balance * left, (1 - context.balance) * right
-    total = one_side(values[:-window], spans[:-window], window, weights[0], 1 - left, direction=-1)
-    total += one_side(values[window:], spans[window:], window, weights[1], 1 - right, direction=1)
-    return total + sum(weights) / 2 * values[window:-window] if context.include_self else total
+    unit = sum(weights) / 2
+    total = one_side(values[:-window], spans[:-window], window, weights[0] / unit, 1 - left, direction=-1)
+    total += one_side(values[window:], spans[window:], window, weights[1] / unit, 1 - right, direction=1)
+    return total + values[window:-window] if context.include_self else total
 
 
 def one_side(values: Array, spans: Array, window: int, weight: float, decay: float, direction: int) -> Array:

@@ -1,0 +1,89 @@
+"""Grouping passages by theme: many small clusters in a latent space, then merged down to the topics.
+
+Merging lets a small, distinct theme keep a topic of its own, which k-means alone spends on halving a
+large one. SciPy, which JAX itself requires, holds the sparse matrices.
+"""
+
+import numpy as np
+from scipy import sparse
+
+CLUSTERS_PER_TOPIC = 3
+MAX_EXTRA_CLUSTERS = 256
+MAX_DIMENSIONS = 128
+POWER_ROUNDS = 4
+KMEANS_ROUNDS = 12
+
+
+def cluster(counts: sparse.csr_array, topics: int, anchors: np.ndarray, random: np.random.Generator) -> np.ndarray:
+    """A group for each passage (row). Group k gathers round row k of `anchors`; `topics` free ones follow."""
+    vectors, fixed = tf_idf(counts), len(anchors)
+    free = min(max(CLUSTERS_PER_TOPIC * (topics + fixed), 8), topics + MAX_EXTRA_CLUSTERS, counts.shape[0])
+    points = embed(vectors, min(free, MAX_DIMENSIONS), random)
+    labels = fixed + k_means(points, free, random)
+    if fixed:
+        likeness = vectors @ anchors.T
+        nearest, best = likeness.argmax(1), likeness.max(1)
+        for anchor in range(fixed):
+            own = np.flatnonzero((nearest == anchor) & (best > 0))
+            labels[own[np.argsort(-best[own])[: max(len(labels) // free, 1)]]] = anchor
+    return merge((members(labels, fixed + free) @ counts).toarray(), fixed + topics, fixed)[labels]
+
+
+def members(labels: np.ndarray, groups: int) -> sparse.csr_array:
+    """The groups × passages matrix that sums the rows of each group."""
+    cells = labels, np.arange(len(labels))
+    return sparse.csr_array((np.ones(len(labels), np.float32), cells), (groups, len(labels)))
+
+
+def tf_idf(counts: sparse.csr_array) -> sparse.csr_array:
+    """Rows of (1 + ln tf) · idf, of unit length."""
+    idf = np.log((1 + counts.shape[0]) / np.maximum(np.bincount(counts.indices), 1), dtype=np.float32)
+    vectors = counts.copy()
+    vectors.data = (1 + np.log(counts.data)) * idf[counts.indices]
+    vectors.data /= np.repeat(np.sqrt(vectors.power(2).sum(1)), np.diff(counts.indptr))
+    return vectors
+
+
+def embed(vectors: sparse.csr_array, dimensions: int, random: np.random.Generator) -> np.ndarray:
+    """Unit rows along the main directions, by subspace iteration; weaker, noisier directions count less."""
+    points = random.standard_normal((vectors.shape[0], dimensions), np.float32)
+    for _ in range(POWER_ROUNDS):
+        squares, axes = np.linalg.eigh((points.T @ points).astype(np.float64))
+        whitening = axes / np.sqrt(np.maximum(squares, 1e-5 * squares[-1] + 1e-20))
+        points = vectors @ (vectors.T @ (points @ whitening.astype(np.float32)))
+        points -= points.mean(0)
+    return unit(points)
+
+
+def unit(rows: np.ndarray) -> np.ndarray:
+    return rows / (np.linalg.norm(rows, axis=1, keepdims=True) + 1e-20)
+
+
+def k_means(points: np.ndarray, groups: int, random: np.random.Generator) -> np.ndarray:
+    """Spherical k-means from a random partition; an empty group takes one of the worst-fitting points."""
+    labels = random.permutation(len(points)) % groups
+    for _ in range(KMEANS_ROUNDS):
+        likeness = points @ unit(members(labels, groups) @ points).T
+        labels = likeness.argmax(1)
+        empty = np.flatnonzero(np.bincount(labels, minlength=groups) == 0)
+        if len(empty):
+            labels[np.argsort(likeness.max(1))[: len(empty)]] = empty
+    return labels
+
+
+def merge(counts: np.ndarray, groups: int, fixed: int) -> np.ndarray:
+    """The group of each cluster, by Ward's method on Hellinger distance. The first `fixed` stay apart."""
+    sizes = counts.sum(1, dtype=np.float64) + 1e-9
+    roots = np.sqrt(counts / sizes[:, None].astype(np.float32))
+    costs = (2 - 2 * roots @ roots.T) * sizes * sizes[:, None] / (sizes + sizes[:, None])
+    costs[:fixed, :fixed] = np.inf
+    np.fill_diagonal(costs, np.inf)
+    owners = np.arange(len(counts))
+    for _ in range(len(counts) - groups):
+        kept, gone = sorted(divmod(int(costs.argmin()), len(costs)))
+        joined = (sizes[kept] + sizes) * costs[kept] + (sizes[gone] + sizes) * costs[gone] - sizes * costs[kept, gone]
+        sizes[kept] += sizes[gone]
+        costs[kept] = costs[:, kept] = joined / (sizes[kept] + sizes)
+        costs[gone] = costs[:, gone] = np.inf
+        owners[owners == gone] = kept
+    return np.unique(owners, return_inverse=True)[1]
