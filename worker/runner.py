@@ -28,7 +28,7 @@ KINDS = {
     "train": "worker.training:train",
     "tag": "worker.tagging:tag",
     "evaluate": "worker.evaluation:evaluate",
-    "compare": "worker.evaluation:compare",
+    "compare": "worker.comparison:compare",
 }
 
 log = structlog.get_logger()
