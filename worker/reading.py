@@ -1,6 +1,8 @@
 """The job that reads an upload into documents."""
 
 from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from errno import ENOSPC
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -12,6 +14,7 @@ from engine.text.readers.options import ReadOptions
 from engine.text.readers.source import Report
 from store import documents
 from store.folders import Folder
+from store.problems import Problem
 from store.tables.corpora import CorpusRow
 from worker.job import Job
 
@@ -22,8 +25,8 @@ def read(job: Job) -> None:
     """Store the documents batch by batch; nobody sees them until the last is in."""
     report = Report(ReadOptions.model_validate(job.payload["options"]), Limits())
     count = characters = 0
-    with TemporaryDirectory(prefix="contopic-") as folder:
-        files = _download(job, Path(folder))
+    with _scratch() as folder:
+        files = _download(job, folder)
         job.report("reading")
         for batch in _batches(reading.read(files, report)):
             target = job.folder.id
@@ -36,6 +39,19 @@ def read(job: Job) -> None:
         corpus = session.get_one(CorpusRow, job.subject_id)
         corpus.documents, corpus.characters, corpus.ordered = count, characters, report.read_as.word_order
         corpus.read_as, corpus.warnings = report.read_as.model_dump(), report.warnings
+
+
+@contextmanager
+def _scratch() -> Iterator[Path]:
+    try:
+        with TemporaryDirectory(prefix="contopic-") as folder:
+            yield Path(folder)
+    except OSError as error:
+        if error.errno != ENOSPC:
+            raise
+        raise Problem(
+            507, "The worker's disk is too full to unpack the upload. Free space in TMPDIR."
+        ) from error
 
 
 def _download(job: Job, folder: Path) -> list[File]:

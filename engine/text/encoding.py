@@ -17,6 +17,8 @@ from engine.text.scan import Borders, Text
 from engine.text.selection import Frequencies
 from engine.text.vocabulary import Vocabulary
 
+_FILTERS = {"min_df", "max_df_share", "max_words", "deduplicate"}
+
 
 @dataclass(frozen=True)
 class Encoded:
@@ -36,10 +38,12 @@ def encode(
 ) -> Encoded:
     """Reads the texts once and numbers their words by falling frequency.
 
-    With `base`, its settings replace `options`, its words keep their ids, and new words follow them.
+    With `base`, text is read as it reads text and its words keep their ids; `options` only filter new words.
     """
-    forms = Forms(texts, base.options if base else options, borders)
-    normalizer = base.normalizer if base else _normalizer(options, forms)
+    if base:
+        options = base.options.model_copy(update=options.model_dump(include=_FILTERS))
+    forms = Forms(texts, options, borders)
+    normalizer = replace(base.normalizer, options=options) if base else _normalizer(options, forms)
     kept = base.words if base else []
     candidates = _to_words(forms, normalizer, kept)
     frequencies = Frequencies.count(forms.training(), len(candidates))

@@ -41,7 +41,7 @@ class VocabularyOptions(BaseModel):
         gt=0,
         le=1,
         description="Keep words that occur in at most this share of the documents. "
-        "By default 0.5 where that removes only a few words of a large vocabulary, otherwise 1.",
+        "By default 0.8 where that removes only a few words of a large vocabulary, otherwise 1.",
     )
     max_words: int = Field(100_000, ge=1, le=5_000_000, description="Keep this many most frequent words.")
     skip: list[Noise] = Field(

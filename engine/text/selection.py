@@ -16,7 +16,7 @@ MIN_DF_STEPS = (100, 2_000, 5_000, 10_000)
 # The default filters never leave fewer words than this, nor remove more than these shares of the tokens.
 SMALL_VOCABULARY = 500
 RARE_TOKENS, COMMON_TOKENS = 0.25, 0.1
-COMMON_DF_SHARE = 0.5
+COMMON_DF_SHARE = 0.8
 
 
 @dataclass(frozen=True)

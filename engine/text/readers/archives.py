@@ -15,7 +15,7 @@ from tempfile import TemporaryDirectory
 from typing import IO, cast
 
 from engine.errors import InputError
-from engine.text.readers.files import File
+from engine.text.readers.files import File, encoding_of
 from engine.text.readers.limits import Limits
 
 _COMPRESSION: dict[bytes, Callable] = {
@@ -25,7 +25,8 @@ _COMPRESSION: dict[bytes, Callable] = {
 }
 _CLUTTER = re.compile(r"(?:^|/)(?:__MACOSX/|\.[^./]|~\$|Thumbs\.db$|desktop\.ini$)")
 _OFFICE_PARTS = {"[Content_Types].xml", "META-INF/manifest.xml"}
-_DAMAGE = (zipfile.BadZipFile, tarfile.TarError, gzip.BadGzipFile, zlib.error, lzma.LZMAError, EOFError)
+_ENCRYPTED, _UTF8 = 0x1, 0x800
+_DAMAGE = (zipfile.BadZipFile, tarfile.TarError, zlib.error, lzma.LZMAError, EOFError, NotImplementedError)
 
 
 @contextmanager
@@ -35,7 +36,10 @@ def unpack(files: Iterable[File], limits: Limits) -> Iterator[list[File]]:
         with ExitStack() as stack:
             unpacker = _Unpacker(stack, limits)
             yield [plain for file in files for plain in unpacker.expand(file, 0)]
-    except (*_DAMAGE, NotImplementedError) as error:
+    except (*_DAMAGE, UnicodeError, OSError) as error:
+        # gzip and bz2 report bad data as an OSError; those of the system have a number.
+        if getattr(error, "errno", None):
+            raise
         raise InputError(
             f"The archive is damaged or cut short ({error}). Pack and upload it again."
         ) from error
@@ -80,7 +84,7 @@ class _Unpacker:
     def _tar_members(self, stream: IO[bytes]) -> Iterator[File]:
         archive = self.stack.enter_context(tarfile.open(fileobj=stream, mode="r:", errors="replace"))  # noqa: SIM115
         for count, member in enumerate(archive, 1):
-            self.limits.check("archive_members", count, "The archive")
+            self.limits.check("archive_members", count, "the archive")
             if member.isfile():
                 opener = cast(Callable[[], IO[bytes]], partial(archive.extractfile, member))
                 yield File(member.name.removeprefix("./"), member.size, opener)
@@ -97,7 +101,7 @@ class _Unpacker:
         path = self.folder / str(self.spooled)
         with path.open("wb") as copy:
             while block := stream.read(1 << 20):
-                self._count(copy.write(block), name or "The upload")
+                self._count(copy.write(block), name or "the upload")
         return File.at(path, name)
 
     def _count(self, size: int, what: object) -> None:
@@ -106,8 +110,16 @@ class _Unpacker:
 
 
 def _zip_members(archive: zipfile.ZipFile) -> Iterator[File]:
+    # Windows and macOS write names in their own encoding without saying so, which zipfile takes for cp437.
+    raw = {
+        member: member.filename.encode("cp437")
+        for member in archive.infolist()
+        if not member.flag_bits & _UTF8
+    }
+    encoding = encoding_of(b"\n".join(name for name in raw.values() if not name.isascii())) or "cp437"
     for member in archive.infolist():
-        if member.flag_bits & 1:
-            raise InputError(f"{member.filename} is encrypted. Upload an archive without a password.")
+        name = raw[member].decode(encoding, "replace") if member in raw else member.filename
+        if member.flag_bits & _ENCRYPTED:
+            raise InputError(f"{name} is encrypted. Upload an archive without a password.")
         if not member.is_dir():
-            yield File(member.filename.replace("\\", "/"), member.file_size, partial(archive.open, member))
+            yield File(name.replace("\\", "/"), member.file_size, partial(archive.open, member))

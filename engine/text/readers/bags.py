@@ -39,13 +39,13 @@ def _vw_record(fields: list[str], place: Place, report: Report) -> dict:
         size += count * (len(word) + 1)
         report.limits.check("document_characters", size, place)
         tokens += [word] * count
-    return {**modalities, "id": name}
+    return ({key: words for key, words in modalities.items() if words} or {"tokens": []}) | {"id": name}
 
 
 def _count(written: str, place: Place, report: Report) -> int:
     count = float(written)
     if not 0 <= count < math.inf:
-        raise InputError(f"{place} has the count {written}. A count must be a number that is not negative.")
+        raise InputError(f"The count in {place} is {written}. Counts must be finite and not negative.")
     if not count.is_integer():
         report.warn(f"Fractional counts in {place.file} were rounded up.")
     return math.ceil(count)
@@ -73,7 +73,7 @@ def read_uci(docword: TextFile, vocab: TextFile, report: Report) -> Records:
             tokens: list[str] = []
             for place, _, word, count in group:
                 if document <= last:
-                    raise InputError(f"{place} goes back to document {document}. Sort the lines by document.")
+                    raise InputError(f"Document {document} comes out of order in {place}. Sort the lines.")
                 report.limits.check("document_characters", (len(tokens) + count) * 2, place)
                 tokens += [word] * count
                 entries -= 1
@@ -108,8 +108,8 @@ def _uci_entry(
     except ValueError:
         pass
     raise InputError(
-        f"{place} must hold a document from 1 to {documents}, a word from 1 to {len(words)} and a count that is "
-        "not negative. Mend or remove it."
+        f"Mend {place}: it must hold a document from 1 to {documents}, a word from 1 to {len(words)} "
+        "and a count that is not negative."
     )
 
 

@@ -109,14 +109,18 @@ def _date_column(sample: Sample, report: Report) -> str | None:
     found = [name for name, values in sample.items() if _are_dates(values, name)]
     found.sort(
         key=lambda name: (
-            dates.is_number(sample[name][0]) and len(str(sample[name][0])) == 4,
+            _is_year(sample[name][0]),
             not _is_named_date(name),
         )
     )
-    if len(found) > 1:
+    if len(found) > 1 and not _is_year(sample[found[1]][0]):
         warning = f"Dates come from {found[0]!r}, but {' and '.join(map(repr, found[1:]))} can give them too."
         report.doubt("date_column", found, f"{warning} Set date_column to choose.")
     return found[0] if found else None
+
+
+def _is_year(value: Any) -> bool:
+    return dates.is_number(value) and len(str(value)) == 4
 
 
 def _is_named_date(name: str) -> bool:
@@ -144,7 +148,7 @@ def _settle_date_order(column: str, cells: Cells, report: Report) -> None:
         report.doubt(
             "date_order",
             [*orders],
-            f"Dates in {column!r}, such as {example}, could have the day or the month first, so the documents are "
-            "left undated. Upload again with date_order=dmy (day first) or date_order=mdy (month first).",
+            f"Dates in {column!r}, such as {example}, could have the day or the month first, so documents "
+            "are left undated. Upload again with date_order=dmy (day first) or date_order=mdy (month first).",
         )
     report.read_as.date_order = orders[0] if len(orders) == 1 else None

@@ -36,7 +36,7 @@ def is_number(value: Any) -> bool:
 
 
 def possible_orders(values: Iterable[Any]) -> list[DateOrder]:
-    """The orders of day and month that fit these dates: none if it doesn't matter, both if it can't be told."""
+    """The orders of day and month that fit: none if it doesn't matter, both if it can't be told."""
     orders: list[DateOrder] = []
     for value in values:
         if match := _YEAR_LAST.match(str(value).strip()):

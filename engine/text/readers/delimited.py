@@ -11,8 +11,10 @@ from typing import Any
 
 from engine.errors import InputError
 from engine.text.readers import header
+from engine.text.readers.limits import Limits
 from engine.text.readers.options import NONE
 from engine.text.readers.source import Records, Report, TextFile
+from engine.text.readers.table import read_table
 
 DELIMITERS = ["\t", ";", "|", ",", "\x1f", "^", "~"]
 _QUOTING: dict[str, dict[str, Any]] = {
@@ -21,7 +23,8 @@ _QUOTING: dict[str, dict[str, Any]] = {
     "none": {"quoting": csv.QUOTE_NONE},
 }
 # Excel's way to name the delimiter.
-_DECLARATION = re.compile(r'"?sep=(.)"?[\r\n]')
+DECLARATION = re.compile(r'"?sep=(.)"?[\r\n]')
+csv.field_size_limit(Limits.document_characters)
 _SPELLED = {"tab": "\t", NONE: "\uffff"}
 
 
@@ -63,9 +66,8 @@ class Dialect:
 
 def read_delimited(text: TextFile, report: Report) -> Records:
     """The records of a delimited file."""
-    csv.field_size_limit(report.limits.document_characters)
     head = text.head()
-    declared = _DECLARATION.match(head)
+    declared = DECLARATION.match(head)
     options = report.options
     delimiter = options.delimiter or (declared[1] if declared else find_delimiter(head))
     dialect = _find_quoting(head, delimiter, options.quoting)
@@ -79,11 +81,11 @@ def read_delimited(text: TextFile, report: Report) -> Records:
                 yield [] if declared and number == 1 else row
         except csv.Error as error:
             raise InputError(
-                f"row {number + 1} of {text.file} has a quote that is misplaced or never closed, or a cell that is "
-                f"too long ({error}). Double the quotes inside quoted cells, or set quoting=none."
+                f"Row {number + 1} of {text.file} has a misplaced or unclosed quote, or too long a cell "
+                f"({error}). Double the quotes inside quoted cells, or set quoting=none."
             ) from error
 
-    return header.table(text.file, rows, report, padded=False)
+    return read_table(text.file, rows, report)
 
 
 def find_delimiter(head: str) -> str:

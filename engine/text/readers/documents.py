@@ -13,11 +13,11 @@ from engine.text.readers.source import Place, Record, Report
 
 _UNSTORABLE = re.compile("[\0\ud800-\udfff]")
 _REMARKS = {
-    "empty": "{count:,} documents have no text and keep their place; the first is {place}.",
-    "undated": "{count:,} dates could not be read, so their documents are undated; the first is in {place}.",
-    "unnamed": "{count:,} documents have no id and are named by their position, such as #7; the first is {place}.",
-    "replaced": "NUL or half of a surrogate pair was replaced by U+FFFD in {count:,} values; the first is in {place}.",
-    "blank": "{count:,} blank rows between documents were passed over; the first is {place}.",
+    "empty": "Documents with no text keep their place",
+    "undated": "Dates that could not be read leave their documents undated",
+    "unnamed": "Documents with no id are named by their position, such as document-7",
+    "replaced": "Texts with a NUL or half of a surrogate pair have U+FFFD in its place",
+    "blank": "Runs of blank rows between documents were passed over",
 }
 
 
@@ -43,22 +43,22 @@ class Builder:
     def documents(self, records: Iterable[Record]) -> Iterator[Document]:
         """A document for each record that is not blank."""
         position = size = 0
-        blanks: list[Place] = []
+        blank: Place | None = None
         for place, record in records:
             if record is None:
                 self._found.blank_rows += 1
-                blanks = blanks or [place]
+                blank = blank or place
                 continue
-            if blanks and position:
-                self._remark("blank", blanks[0])
-            blanks, position = [], position + 1
+            if blank and position:
+                self._remark("blank", blank)
+            blank, position = None, position + 1
             document = self._document(record, place, position)
             size += len(document.text)
-            self._limits.check("documents", position, "The upload")
-            self._limits.check("unpacked_bytes", size, "The upload")
+            self._limits.check("documents", position, "the upload")
+            self._limits.check("unpacked_bytes", size, "the upload")
             yield document
         for kind, count in self._counts.items():
-            self._report.warn(_REMARKS[kind].format(count=count, place=self._first[kind]))
+            self._report.warn(f"{_REMARKS[kind]} ({count:,}, the first in {self._first[kind]}).")
 
     def _document(self, record: dict[str, Any], place: Place, position: int) -> Document:
         self._limits.check("columns", len(record), place)
@@ -68,7 +68,11 @@ class Builder:
         self._limits.check("document_characters", len(text), place)
         if not text or text.isspace():
             self._remark("empty", place)
-        meta = {key.removeprefix("meta."): value for key, value in record.items() if key != "meta" or value}
+        meta = {
+            _meta_key(key, record): value
+            for key, value in record.items()
+            if key != "meta" or value is not None
+        }
         return Document(name, text, tokens, self._storable(meta, place), moment)
 
     def _text(self, record: dict[str, Any], place: Place) -> tuple[str, list[str] | None]:
@@ -92,7 +96,7 @@ class Builder:
             return str(position)
         if value in (None, ""):
             self._remark("unnamed", place)
-            value = f"#{position}"
+            value = f"document-{position}"
         name = self._storable(str(value), place)
         self._limits.check("id_characters", len(name), place)
         if (earlier := self._ids.setdefault(name, position)) != position:
@@ -133,3 +137,9 @@ class Builder:
     def _remark(self, kind: str, place: Place) -> None:
         self._counts[kind] += 1
         self._first.setdefault(kind, place)
+
+
+def _meta_key(column: str, record: dict[str, Any]) -> str:
+    """The column `meta.x` came from an object called meta, and goes back into it."""
+    key = column.removeprefix("meta.")
+    return column if key in record else key

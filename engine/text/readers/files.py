@@ -4,8 +4,8 @@ import io
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from functools import partial
-from itertools import filterfalse, islice
+from functools import cached_property, partial
+from itertools import islice
 from pathlib import Path, PurePosixPath
 from typing import IO, Self
 
@@ -14,6 +14,12 @@ import chardet
 from engine.errors import InputError
 
 BLOCK, EVIDENCE_BLOCKS = 4096, 256
+
+
+def encoding_of(evidence: bytes) -> str | None:
+    """The encoding of these bytes. Latin-9 is left out: it ties with Windows-1252, which is far commoner."""
+    options: dict = {"compat_names": False, "prefer_superset": True, "exclude_encodings": ["iso8859-15"]}
+    return chardet.detect(evidence, max_bytes=BLOCK * EVIDENCE_BLOCKS, **options)["encoding"]
 
 
 @dataclass(frozen=True)
@@ -42,15 +48,13 @@ class File:
         with self.open() as stream:
             return stream.read(size)
 
-    def detect_encoding(self) -> str | None:
+    @cached_property
+    def encoding(self) -> str | None:
         """The encoding, judged on the parts that are not plain ASCII; None for a binary file."""
         with self.open() as stream:
-            blocks = filterfalse(bytes.isascii, iter(partial(stream.read, BLOCK), b""))
-            evidence = b"".join(islice(blocks, EVIDENCE_BLOCKS)) or self.head(BLOCK)
-        found = chardet.detect(
-            evidence, max_bytes=BLOCK * EVIDENCE_BLOCKS, compat_names=False, exclude_encodings=["hz", "utf-7"]
-        )
-        return found["encoding"]
+            blocks = iter(partial(stream.read, BLOCK), b"")
+            telling = (block for block in blocks if not block.isascii() or b"\0" in block)
+            return encoding_of(b"".join(islice(telling, EVIDENCE_BLOCKS)))
 
     @contextmanager
     def text(self, encoding: str, newline: str | None = None) -> Iterator[io.TextIOWrapper]:
@@ -60,5 +64,5 @@ class File:
                 yield stream
         except UnicodeError as error:
             raise InputError(
-                f"Some bytes of {self} are not {encoding}. Save it as UTF-8, or name its encoding with `encoding`."
+                f"Some bytes of {self} are not {encoding}. Save it as UTF-8, or set encoding."
             ) from error

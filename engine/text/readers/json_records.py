@@ -12,19 +12,24 @@ from engine.text.readers.limits import Limits
 from engine.text.readers.source import Place, Record, Records, Report, TextFile
 
 WRAPPERS = frozenset(["documents", "docs", "texts", "data", "items", "records", "rows", "results"])
-_SECOND_OBJECT = re.compile(r"\s*\{.*\}\s*[\r\n]\s*\{")
+_SECOND_LINE = re.compile(r'\s*+(?:\{|\[\s*+")[^\r\n]*[}\]][ \t]*+[\r\n]\s*+[{\[]')
+_ARRAY_OF_OBJECTS = re.compile(r"\s*+\[\s*+\{")
 
 
 def read_json(text: TextFile, report: Report) -> Records:
     """The file's objects as records; a bare string or list of tokens is a record's text."""
-    is_lines = text.file.suffix in ("jsonl", "ndjson") or bool(_SECOND_OBJECT.match(text.head()))
+    head = text.head()
+    is_named_lines = text.file.suffix in ("jsonl", "ndjson") and not _ARRAY_OF_OBJECTS.match(head)
+    is_lines = is_named_lines or bool(_SECOND_LINE.match(head))
 
     def records() -> Iterator[Record]:
         with text.open() as stream:
             values = JsonStream(text, stream)
             for place, value in _top_level(values, is_lines, report):
                 if not isinstance(value, dict | str | list | None):
-                    raise InputError(f"{place} holds {value!r}. Each document must be an object or a string.")
+                    raise InputError(
+                        f"The value in {place} is {value!r}. Each document must be an object or a string."
+                    )
                 yield (
                     place,
                     flatten(value if isinstance(value, dict) else {"text": value}, place, report.limits),

@@ -9,13 +9,13 @@ def _names(names: str) -> frozenset[str]:
 
 TEXT_ITSELF = _names("text tokens текст")
 TEXT = TEXT_ITSELF | _names(
-    "texts body content contents review reviews comment comments message messages abstract article description "
+    "texts body content contents review reviews comment comments message messages abstract description "
+    "article remark remarks opinion complaint complaints "
     "document documents doc feedback tweet tweets post sentence sentences response answer transcript speech "
     "story narrative notes lyrics summary paragraph selftext texte texto testo inhalt kommentar commentaire "
     "comentario тексты отзыв отзывы комментарий комментарии сообщение описание содержание статья ответ "
-    "本文 内容 文本 正文 评论 テキスト"
+    "мнение 本文 内容 文本 正文 评论 テキスト"
 )
-TITLE = _names("title headline subject заголовок название тема タイトル 标题")
 ID_ITSELF = _names("id docid documentid ид идентификатор")
 ID = ID_ITSELF | _names("uid uuid guid key identifier pmid")
 DATE = _names(
@@ -39,8 +39,3 @@ def is_one_of(name: str, names: frozenset[str]) -> bool:
 def ends_in(name: str, names: frozenset[str]) -> bool:
     """Whether the name's last word is among `names`."""
     return is_one_of(name, names) or any(word in names for word in words(name)[-1:])
-
-
-def is_familiar(name: str) -> bool:
-    """Whether a cell reads like the name of a text or id column."""
-    return is_one_of(name, TEXT | ID) or (" " not in name.strip() and ends_in(name, TEXT | ID))

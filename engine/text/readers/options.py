@@ -18,8 +18,8 @@ class ReadOptions(BaseModel):
 
     format: Format | None = Field(
         None,
-        description="`csv`: any separator. `xlsx`: also xls and ods. `json`: also JSON Lines. `lines`: a document "
-        "a line. `text`: a document a file. `vw`: Vowpal Wabbit. `uci`: UCI bag of words.",
+        description="`csv`: any separator. `xlsx`: also xls and ods. `json`: also JSON Lines. `lines`: "
+        "a document a line. `text`: a document a file. `vw`: Vowpal Wabbit. `uci`: UCI bag of words.",
     )
     encoding: Name | None = Field(None, description="The text encoding, such as `utf-8` or `cp1251`.")
     delimiter: str | None = Field(

@@ -1,6 +1,7 @@
 """Reads an upload's files as one stream of documents."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
+from functools import partial
 from itertools import islice
 from typing import Any
 
@@ -15,10 +16,13 @@ from engine.text.readers.source import Record, Records, Report
 SAMPLE_RECORDS, SAMPLE_CHARACTERS = 1000, 4 << 20
 
 
-def read(files: Iterable[File], report: Report) -> Iterator[Document]:
+def read(files: list[File], report: Report) -> Iterator[Document]:
     """The files' documents, in order. The report is complete once they have all been read."""
+    report.limits = report.limits.for_upload(sum(file.size for file in files))
     with unpack(files, report.limits) as plain:
-        sources = open_sources(plain, report)
+        sources: list[Records] = [
+            partial(_without_endless_blanks, source, report) for source in open_sources(plain, report)
+        ]
         sample = _sample(sources)
         if not sample:
             raise InputError(
@@ -27,6 +31,14 @@ def read(files: Iterable[File], report: Report) -> Iterator[Document]:
         report.read_as.columns = list(sample)[: report.limits.columns]
         choose_columns(sample, lambda column: _cells(sources, column), report)
         yield from Builder(report).documents(_records(sources, report))
+
+
+def _without_endless_blanks(source: Records, report: Report) -> Iterator[Record]:
+    run = 0
+    for place, record in source():
+        if run := (run + 1 if record is None else 0):
+            report.limits.check("blank_rows", run, place)
+        yield place, record
 
 
 def _filled(sources: list[Records]) -> Iterator[dict[str, Any]]:
@@ -64,6 +76,4 @@ def _records(sources: list[Records], report: Report) -> Iterator[Record]:
                     record.setdefault("file", place.file.name)
             yield place, record
         if place and has_text is False:
-            raise InputError(
-                f"{place.file} has no column {found.text_column!r}, unlike the first file. Upload it apart."
-            )
+            raise InputError(f"{place.file} has no column {found.text_column!r}. Upload it by itself.")

@@ -35,7 +35,7 @@ class Report:
 
     options: ReadOptions
     limits: Limits
-    read_as: ReadAs = field(default_factory=ReadAs)
+    read_as: ReadAs = field(default_factory=ReadAs.model_construct)
     warnings: list[str] = field(default_factory=list)
 
     def warn(self, warning: str) -> None:
@@ -60,13 +60,15 @@ class TextFile:
     @classmethod
     def of(cls, file: File, report: Report) -> "TextFile":
         """Settles the encoding, and refuses a file that is not text."""
-        encoding = report.options.encoding or file.detect_encoding()
+        encoding = report.options.encoding or file.encoding
         if encoding is None:
             raise InputError(
                 f"{file} is neither text nor a format that can be read. Upload CSV, xlsx, JSON, Parquet or "
                 "plain text; export PDF and Word files as text first."
             )
-        if report.read_as.encoding in (None, "ascii"):
+        if not report.options.encoding and not encoding.startswith("utf"):
+            report.warn(f"The text is not UTF-8 and was read as {encoding}. If it looks wrong, set encoding.")
+        if report.read_as.encoding in (None, "utf-8"):
             report.read_as.encoding = encoding
         return cls(file, encoding, report.limits)
 

@@ -11,6 +11,7 @@ from engine.errors import InputError
 from engine.text.readers import header
 from engine.text.readers.files import File
 from engine.text.readers.source import Records, Report
+from engine.text.readers.table import read_table
 
 
 def read_workbook(file: File, report: Report) -> Records:
@@ -23,7 +24,7 @@ def read_workbook(file: File, report: Report) -> Records:
             f"{file} can't be opened as a workbook ({error}). Save it as xlsx or CSV, without a password."
         ) from error
     report.read_as.sheet = sheet.name
-    return header.table(file, lambda: _rows(sheet), report, padded=True)
+    return read_table(file, lambda: _rows(sheet), report)
 
 
 def _choose_sheet(workbook: CalamineWorkbook, file: File, report: Report) -> CalamineSheet:
@@ -53,7 +54,7 @@ def _amount_of_text(sheet: CalamineSheet) -> float:
 
 def _rows(sheet: CalamineSheet) -> Iterator[header.Row]:
     for row in sheet.iter_rows() if sheet.height else ():
-        yield [cell if isinstance(cell, str) else _plain(cell) for cell in row]
+        yield [cell if isinstance(cell, str) else _plain(cell) for cell in row] if header.extent(row) else []
 
 
 def _plain(cell: object) -> object:

@@ -1,0 +1,179 @@
+"""JSON, Parquet, plain text and bags of words."""
+
+import io
+import json
+from datetime import datetime
+from decimal import Decimal
+
+import pyarrow as pa
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from pyarrow import parquet
+
+from engine.errors import InputError
+from engine.text.readers import json_stream
+
+RECORDS = [{"id": "a", "text": "The café is open", "n": 1}, {"id": "b", "text": "Dogs bark", "n": 25.5}]
+DOCWORD, VOCAB = "4\n3\n3\n1 1 2\n1 3 1\n3 2 1\n", "cat\ndog\nfur\nspare\n"
+
+
+def lines(records):
+    return "\n".join(map(json.dumps, records))
+
+
+def as_parquet(table):
+    file = io.BytesIO()
+    parquet.write_table(table, file)
+    return file.getvalue()
+
+
+@pytest.mark.parametrize("name", ["a.json", ""])
+@pytest.mark.parametrize(
+    "content",
+    [
+        lines(RECORDS),
+        json.dumps(RECORDS),
+        json.dumps(RECORDS, indent=2, ensure_ascii=False).encode("utf-16"),
+        json.dumps({"documents": RECORDS}),
+        json.dumps({"tags": ["x"], "reviews": RECORDS, "page": 1}, indent=1),
+        "".join(json.dumps(record, indent=1) for record in RECORDS),
+        as_parquet(pa.Table.from_pylist(RECORDS)),
+    ],
+    ids=["lines", "array", "utf-16", "documents", "wrapped", "concatenated", "parquet"],
+)
+def test_records_come_in_any_wrapping(read, content, name):
+    result = read(content, name)
+    assert [{"id": id, "text": text, **meta} for id, text, _, meta, _ in result.documents] == RECORDS
+
+
+strings = st.text(st.characters(exclude_categories=["Cs"], exclude_characters="\0"), max_size=20)
+values = st.recursive(
+    st.none() | st.booleans() | st.integers(-(10**15), 10**15) | st.floats(-1e9, 1e9) | strings,
+    lambda inner: st.lists(inner, max_size=3) | st.dictionaries(strings, inner, max_size=3),
+    max_leaves=5,
+)
+
+
+@settings(derandomize=True, max_examples=100, deadline=None)
+@given(st.lists(st.tuples(strings, values), min_size=1, max_size=5), st.integers(1, 40), st.booleans())
+def test_any_documents_come_back_wherever_the_buffer_ends(read, pairs, block, as_lines):
+    documents = [{"text": text, "meta": {"value": value}} for text, value in pairs]
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(json_stream, "BLOCK", block)
+        result = read(lines(documents) if as_lines else json.dumps({"documents": documents}), "")
+    assert [*zip(result.texts, (meta["value"] for meta in result.metas), strict=True)] == pairs
+
+
+def test_a_key_that_first_comes_late_is_kept(read):
+    result = read(lines([*[{"text": "a b"}] * 2000, {"text": "c", "late": 1}]), "a.jsonl")
+    assert result.metas[-1] == {"late": 1}
+
+
+def test_nested_fields_are_columns(read):
+    result = read(lines([{"review": {"body": "very good indeed", "stars": 5}}]), "a.jsonl")
+    assert (result.read_as.text_column, result.metas) == ("review.body", [{"review.stars": 5}])
+
+
+def test_what_postgres_refuses_is_replaced_and_reported(read):
+    result = read('{"text": "a\\u0000b\\ud83d", "score": NaN, "big": 100000000000000000000}', "a.jsonl")
+    assert (result.texts, result.metas) == (["a\ufffdb\ufffd"], [{"score": None, "big": str(10**20)}])
+    assert "U+FFFD" in result.warnings
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ('{"text": "a"}\n\n{"text": "b",}\n', "line 3 of a.json is not valid JSON"),
+        ('[{"text": "a"},\n{"text": "b"}', "line 2 of a.json is not valid JSON"),
+        ('[{"text": "a"}, 7]', "element 2 of a.json is 7"),
+        ('[{"text": [1, 2]}]', "neither a string nor a list of strings"),
+        ('[{"text": "a", "x": ' + "[" * 40 + "]" * 40 + "}]", "32 levels of nesting"),
+        ("[" * 100_000, "nested too deeply"),
+    ],
+    ids=["comma", "cut", "number", "numbers", "deep", "endless"],
+)
+def test_bad_json_is_an_error_that_says_where(read, content, message):
+    with pytest.raises(InputError, match=message):
+        read(content, "a.json")
+
+
+def test_parquet_types_become_json(read):
+    when = pa.array([1706695200_000000001], pa.timestamp("ns"))
+    result = read(as_parquet(pa.table({"text": ["a b"], "when": when, "price": [Decimal("1.50")]})))
+    assert result.documents[0][3:] == (
+        {"when": "2024-01-31T10:00:00", "price": "1.50"},
+        datetime(2024, 1, 31, 10),
+    )
+
+
+def test_plain_text_is_a_document_a_line_or_on_request_one_document(read):
+    content = "Cats sleep, mostly\r\n\r\nDogs bark, often\r\n"
+    assert (
+        read(content, "").texts == read(content, "a.txt").texts == ["Cats sleep, mostly", "Dogs bark, often"]
+    )
+    assert "passed over (1, the first in line 2 of a.txt)" in read(content, "a.txt").warnings
+    assert read(content, "a.txt", format="text").texts == ["Cats sleep, mostly\n\nDogs bark, often\n"]
+
+
+def test_vowpal_wabbit_keeps_its_last_line_skips_blanks_and_returns_at_a_lone_bar(read):
+    result = read("d1 cat:2 |author ann | dog\n\nd2 |text loan cash:1", "a.txt")
+    assert [(document.id, document.tokens, document.meta) for document in result.documents] == [
+        ("d1", ["cat", "cat", "dog"], {"author": ["ann"]}),
+        ("d2", ["loan", "cash"], {}),
+    ]
+    assert not result.read_as.word_order
+
+
+def test_vowpal_wabbit_without_counts_keeps_its_order_and_any_modality_can_be_the_text(read):
+    result = read("d1 |lemmas b a b |author ann\n", "a.txt")
+    assert (result.texts, result.read_as.word_order) == (["b a b"], True)
+    assert read("d1 a b |author ann\n", "a.vw", text_column="author").texts == ["ann"]
+
+
+def test_uci_keeps_documents_that_have_no_entry(read):
+    result = read({"vocab.txt": VOCAB, "docword.txt": DOCWORD})
+    assert (result.ids, result.texts) == (["1", "2", "3", "4"], ["cat cat fur", "", "dog", ""])
+    assert not result.read_as.word_order
+
+
+@pytest.mark.parametrize(
+    ("files", "message"),
+    [
+        ({"a.txt": "d1 cat:1\n\nd2 dog:-2"}, "line 3 of a.txt is -2"),
+        ({"a.txt": "d1 cat:1e12"}, "characters in a document is exceeded by line 1"),
+        ({"docword.txt": DOCWORD}, "exactly its two files"),
+        ({"d": DOCWORD.replace("3 2 1", "3 9 1"), "v": VOCAB}, "line 6 of d"),
+        ({"d": DOCWORD.replace("3 2 1\n", ""), "v": VOCAB}, "fewer than its header says"),
+        ({"d": DOCWORD + "1 2 1\n", "v": VOCAB}, "out of order in line 7"),
+        ({"a.parquet": b"PAR1 and then nothing"}, "can't be read as Parquet"),
+        ({"a.png": b"\x89PNG\r\n\x1a\n" + bytes(range(256))}, "neither text nor"),
+        ({"a.pdf": b"%PDF-1.7"}, "Export it as plain text"),
+    ],
+)
+def test_other_bad_files_are_errors_that_name_the_cause(read, files, message):
+    with pytest.raises(InputError, match=message):
+        read(files)
+
+
+@settings(derandomize=True, max_examples=400, deadline=None)
+@given(
+    st.lists(
+        st.sampled_from(
+            [
+                *b'text id , ; | : " \\ { } [ ] 1 - a \xff \0 PAR1 PK\3\4 \x1f\x8b'.split(),
+                b" ",
+                b"\n",
+                b"\r",
+                b"\t",
+            ]
+        )
+    ),
+    st.sampled_from(["", "a.csv", "a.json", "a.jsonl", "a.txt", "a.vw", "a.xlsx"]),
+)
+def test_any_bytes_give_documents_or_a_clear_error(read, pieces, name):
+    try:
+        ids = read(b"".join(pieces), name).ids
+    except InputError:
+        return
+    assert len(set(ids)) == len(ids) > 0

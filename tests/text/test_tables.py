@@ -1,0 +1,173 @@
+"""CSV files and workbooks as people save them."""
+
+import csv
+import io
+from datetime import date
+
+import openpyxl
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from engine.errors import InputError
+
+ROWS = [
+    ["id", "stars", "review"],
+    ["007", "5", "The café was great, and the staff were kind."],
+    ["8", "1", 'She said "never again"; then she left\nfor good'],
+    ["9", "3", ""],
+    ["10", "4", "A naïve plan | but it worked"],
+]
+TEXTS = [row[2] for row in ROWS[1:]]
+
+
+def written(rows=ROWS, **dialect):
+    file = io.StringIO()
+    csv.writer(file, **{"lineterminator": "\n", **dialect}).writerows(rows)
+    return file.getvalue()
+
+
+def workbook(**sheets):
+    book, file = openpyxl.Workbook(), io.BytesIO()
+    book.remove(book.active)
+    for name, rows in sheets.items():
+        sheet = book.create_sheet(name)
+        for row in rows:
+            sheet.append(row)
+    book.save(file)
+    return file.getvalue()
+
+
+SAVED = {
+    "clean": written(),
+    "semicolons": written(delimiter=";"),
+    "tabs": written(delimiter="\t"),
+    "pipes": written(delimiter="|"),
+    "declared delimiter": "sep=:\n" + written(delimiter=":"),
+    "all quoted": written(quoting=csv.QUOTE_ALL),
+    "backslashes": written(doublequote=False, escapechar="\\", quoting=csv.QUOTE_ALL),
+    "spaces after commas": written(quoting=csv.QUOTE_ALL).replace('","', '", "'),
+    "CRLF": written().replace("\n", "\r\n"),
+    "CR": written().replace("\n", "\r"),
+    "no final line break": written().rstrip(),
+    "BOM": written().encode("utf-8-sig"),
+    "UTF-16": written(delimiter="\t").encode("utf-16"),
+    "Windows-1252": written().encode("cp1252"),
+    "capitals": written([["ID", "Stars", " REVIEW "], *ROWS[1:]]),
+    "blank rows": written([[], ROWS[0], [], *ROWS[1:3], ["", "", ""], *ROWS[3:], [], []]),
+    "title": written([["Reviews, 2024"], [], *ROWS]),
+    "padded title": written([["Reviews", "", ""], ["Exported", "2024-05-01", ""], *ROWS], delimiter=";"),
+    "header twice": written([*ROWS[:3], ROWS[0], *ROWS[3:]]),
+    "unnamed empty columns": written([[*row, "", ""] for row in ROWS]),
+    "xlsx": workbook(Sheet=ROWS),
+    "xlsx with a title": workbook(Sheet=[[], ["Reviews"], [], *([None, *row] for row in ROWS), [""], [" "]]),
+}
+
+
+@pytest.mark.parametrize("name", ["a.csv", "a.txt", ""])
+@pytest.mark.parametrize("way", SAVED)
+def test_a_table_gives_the_same_documents_however_it_is_saved(read, way, name):
+    result = read(SAVED[way], name)
+    assert (result.ids, result.texts) == (["007", "8", "9", "10"], TEXTS)
+    assert [[*filter(None, meta.values())] for meta in result.metas] == [["5"], ["1"], ["3"], ["4"]]
+
+
+@pytest.mark.parametrize("encoding", ["cp1251", "koi8-r", "cp866"])
+def test_russian_encodings_are_found_and_reported(read, encoding):
+    texts = ["Очень хороший товар, рекомендую всем", "Доставка была долгой, но пришло целым"]
+    result = read(
+        written([["Автор", "Впечатление", "Оценка"], *(["Иван", text, 5] for text in texts)]).encode(encoding)
+    )
+    assert (result.texts, result.read_as.text_column) == (texts, "Впечатление")
+    assert result.read_as.encoding in result.warnings
+
+
+def test_the_encoding_is_judged_on_the_whole_file(read):
+    assert read("text\n" + "plain words\n" * 30_000 + "un café").texts[-1] == "un café"
+
+
+cells = st.text(st.characters(exclude_categories=["Cs", "Cc"], include_characters='\n\t,;|"'), max_size=30)
+
+
+@settings(derandomize=True, max_examples=150, deadline=None)
+@given(st.lists(st.tuples(cells, cells), min_size=1, max_size=8), st.sampled_from(",;\t|"))
+def test_any_cells_come_back_as_written(read, rows, delimiter):
+    table = [["id", "text", "note"], *([f"d{n}", *row] for n, row in enumerate(rows))]
+    result = read(written(table, delimiter=delimiter))
+    assert [*zip(result.texts, (meta["note"] for meta in result.metas), strict=True)] == rows
+
+
+def test_a_long_cell_with_a_line_break_is_read_whole(read):
+    text = "word " * 20_000 + "\n" + "more " * 20_000
+    assert read(written([["id", "text"], [1, text], [2, "short"]])).texts == [text, "short"]
+
+
+@pytest.mark.parametrize(
+    ("content", "texts"),
+    [
+        ('text\nfirst one\n"second, quoted"\n""\nlast\n', ["first one", "second, quoted", "", "last"]),
+        ("review\nnice, but slow\nbad, very bad\n", ["nice, but slow", "bad, very bad"]),
+        ("Survey export\n\ntext\nfirst one\nsecond one\n", ["first one", "second one"]),
+        ("# From the shop\ntext\nfirst one\nsecond one\n", ["first one", "second one"]),
+        ("the first has no header\nnor has the second\n", ["the first has no header", "nor has the second"]),
+        (
+            "ham,see you at noon\nspam,win a prize\nham,ok then\n",
+            ["see you at noon", "win a prize", "ok then"],
+        ),
+        ("1,see you at noon\n2,win a prize\n", ["see you at noon", "win a prize"]),
+        ("v1,v2\nham,see you at noon\nspam,win a prize now\n", ["see you at noon", "win a prize now"]),
+        (
+            "Who,,Rated\nName,Said,Stars\nAnn,it is very good,5\nBob,it is bad,1\n",
+            ["it is very good", "it is bad"],
+        ),
+        ('id\ttext\n1\t"Great" is the word\n2\ta 5" screen\n', ['"Great" is the word', 'a 5" screen']),
+        ("kind,text\n\ncomment,thanks\npost,a longer one\n", ["thanks", "a longer one"]),
+    ],
+)
+def test_no_row_is_taken_for_a_header_nor_a_header_for_a_row(read, content, texts):
+    assert read(content).texts == texts
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ("id,text\n1,fine\n2,one, two\n3,fine\n", "Row 3 of a.csv has 3 cells"),
+        ("id,text\n1,one, two\n2,one, two\n", "Row 2 of a.csv has 3 cells"),
+        ("id,text,stars\n1,fine,5\n2,cut\n3,fine,4\n", "Row 3 of a.csv has 2 cells"),
+        ('id,text\n1,fine\n2,"never closed\n3,fine\n', "Row 3 of a.csv has a misplaced or unclosed quote"),
+        ('id,text\n1,"open\n2,"fine"\n', "Row 2 of a.csv has a misplaced or unclosed quote"),
+        ("id,text\n", "no documents"),
+        ("id,stars\n1,5\n2,4\n", "None of the columns"),
+    ],
+)
+def test_a_malformed_table_is_an_error_that_says_where(read, content, message):
+    with pytest.raises(InputError, match=message):
+        read(content)
+
+
+def test_each_choice_can_be_overridden(read):
+    result = read(
+        'Notes\nx:y\n1:"é\n'.encode("mac_roman"),
+        "a",
+        delimiter=":",
+        quoting="none",
+        header_row=2,
+        encoding="mac_roman",
+    )
+    assert (result.texts, result.metas) == (['"é'], [{"x": "1"}])
+    assert read("text\nmore text\n", header_row=0).texts == ["text", "more text"]
+
+
+def test_the_sheet_with_most_text_is_read_and_the_others_are_named(read):
+    data = [["id", "when", "text"], [1, date(2024, 1, 31), "a review of some length"]]
+    content = workbook(Cover=[["Report"]], Data=data, Empty=[])
+    result = read(content, "a.xlsx")
+    assert (result.ids, result.days) == (["1"], ["2024-01-31"])
+    assert result.read_as.candidates == {"sheet": ["Cover", "Data"]}
+    assert read(content, sheet="Cover").texts == ["Report"]
+    with pytest.raises(InputError, match="no sheet 'Other'"):
+        read(content, sheet="Other")
+
+
+def test_rows_of_a_sheet_are_numbered_as_the_spreadsheet_shows_them(read):
+    assert read(SAVED["xlsx with a title"]).read_as.header_row == 4

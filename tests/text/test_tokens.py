@@ -1,0 +1,119 @@
+"""Cutting text into tokens, and tokens into words."""
+
+from itertools import pairwise
+from unicodedata import normalize
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from engine.text import Vocabulary, VocabularyOptions, encode, numbering, scan
+
+
+def words_of(text, **options):
+    encoded = encode([text], VocabularyOptions(**options))
+    return " ".join(encoded.vocabulary.words[word] for word in encoded.corpus.words)
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        ("猫 狗 银行", "猫 狗 银行"),
+        ("我喜欢猫", "我 喜欢 猫"),
+        ("ドコモのスマホとiPhoneを発表", "ドコモ の スマホ と iphone を 発表"),
+        ("แมวกินปลา", "แมว กิน ปลา"),
+        ("𠮷 हिन्दी भाषा 한국어 كتاب", "𠮷 हिन्दी भाषा 한국어 كتاب"),
+        ("café Größe ёлка ガイド", "café größe ёлка ガイド"),
+        ("İstanbul ﬁsh ＡＢＣ co\u00adop моло\u0301ко", "istanbul fish abc coop молоко"),
+        ("'Ann’s' cat❤️dog l'homme O'Brien high-speed", "ann cat dog homme o'brien high speed"),
+    ],
+)
+@pytest.mark.parametrize("form", ["NFC", "NFD"])
+def test_words_are_found_in_any_script(text, words, form):
+    assert words_of(normalize(form, text), stop_words="none", lemmatize=False) == words
+
+
+@pytest.mark.parametrize(
+    "noise",
+    [
+        "https://shop.example/toys?kind=ball#top",
+        "www.example.dev/toys",
+        "example.com/toys",
+        "ann.lee+news@mail.example.fr",
+        '<a class="big link" href=toys disabled></a><br/>',
+        "<script>var toys = 1 < 2;</script><!-- toys -->",
+        "&nbsp;&eacute;",
+        "1999 3.14 21st 5%",
+        "\nM" + "AX>'" * 15 + "\n",
+        "\nOn Monday, Ann <ann@mail.example> wrote:\n",
+    ],
+)
+def test_addresses_markup_and_numbers_are_no_words_unless_asked_for(noise):
+    assert words_of(f"cat {noise} mp3") == "cat mp3"
+    assert words_of(f"cat {noise} mp3", skip=[]) != "cat mp3"
+
+
+def test_what_only_looks_like_noise_is_kept():
+    assert (
+        words_of("cats < dogs > mice, fish&chips @home. Next.Common")
+        == "cats dogs mice fish chips home common"
+    )
+
+
+def test_of_a_mail_header_only_the_subject_is_kept():
+    mail = "From: ann@mail.example (Ann Lee)\nSubject: Re: kittens\nOrganization: Acme\n Labs\n\nPrice: cheap"
+    assert words_of(mail) == "kittens price cheap"
+    assert words_of("Pros: light\nCons: dim\n") == "pros light cons dim"
+
+
+@pytest.mark.parametrize(
+    ("borders", "passages"),
+    [
+        ("paragraph", ["cat dog smith pet fur", "paw", "loan 猫 狗"]),
+        ("sentence", ["cat dog", "smith pet fur", "paw", "loan 猫", "狗"]),
+    ],
+)
+def test_borders_divide_a_document(borders, passages):
+    text = "cat dog. Mr. Smith pet\nfur\r\n\r\npaw!\nThe. loan 猫。狗."
+    encoded = encode([text], VocabularyOptions(language="en", lemmatize=False), borders)
+    words = np.array(encoded.vocabulary.words)[encoded.corpus.words]
+    assert [" ".join(part) for part in np.split(words, encoded.corpus.borders)] == passages
+
+
+FRAGMENTS = [
+    *"éİ'’.!猫ガ𠮷😀7@\0\ud800\u0301",
+    *["cat", "Cats", "the", "кошки", "银行", "ไทย", ".com", "://", "<b>", "<i", ">", "&amp;"],
+    *[" ", " ", "\n", "\n\n", "Subject: cat\n", "From: a@b.c\n", " wrote:\n", "<script>", "</script>"],
+]
+strings = st.lists(st.sampled_from(FRAGMENTS) | st.characters(), max_size=25).map("".join)
+corpora = st.lists(
+    strings | st.lists(st.sampled_from(["cat", "Cat", "a b", "", "the"]), max_size=4), max_size=6
+)
+
+
+@settings(derandomize=True, max_examples=200, deadline=None)
+@given(corpora, st.sampled_from(["document", "paragraph", "sentence"]), st.booleans())
+def test_training_and_serving_read_alike_and_offsets_point_into_the_text(texts, borders, deduplicate):
+    texts = ["dog", *texts]
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(scan, "BATCH_CHARACTERS", 40)
+        patch.setattr(numbering, "TOKENS_A_ROUND", 5)
+        encoded = encode(iter(texts), VocabularyOptions(language="en", deduplicate=deduplicate), borders)
+    vocabulary = Vocabulary.from_json(encoded.vocabulary.to_json())
+    tokens = vocabulary.tokenize(texts, borders)
+    for corpus in (tokens.corpus, vocabulary.encode(texts, borders)):
+        np.testing.assert_equal(vars(corpus), vars(encoded.corpus))
+    for text, (first, last) in zip(texts, pairwise(tokens.offsets), strict=True):
+        whole = text if isinstance(text, str) else " ".join(text)
+        spans = [*zip(tokens.starts[first:last], tokens.ends[first:last], strict=True)]
+        assert [whole[start:end] for start, end in spans] == tokens.forms[first:last]
+        assert all(end <= start for (_, end), (start, _) in pairwise(spans))
+        assert vocabulary.tokenize([text]).words.tolist() == tokens.words[first:last].tolist()
+
+
+@settings(derandomize=True, max_examples=100, deadline=None)
+@given(st.text(st.characters(categories=["Ll", "Lu", "Lo", "Nd", "Zs", "Pd", "So"])))
+def test_every_letter_and_digit_is_in_a_token(text):
+    tokens = encode(["cat"], VocabularyOptions()).vocabulary.tokenize([text])
+    assert [*filter(str.isalnum, "".join(tokens.forms))] == [*filter(str.isalnum, text)]
