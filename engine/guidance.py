@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cache, partial
 from inspect import signature
+from itertools import chain
 
 import numpy as np
 
@@ -27,59 +28,6 @@ EFFECTS: dict[str, Effect] = {
 }
 
 
-def least_topics(regularizers: list[RegularizerOptions]) -> int:
-    """The fewest topics that leave room for all that the regularizers name."""
-    named = [topic for each in regularizers for topic in named_topics(each, 0, set())]
-    backgrounds = sum(
-        each.count for each in regularizers if isinstance(each, asked.Background) and not each.topics
-    )
-    return max([0, *named]) + 1 + backgrounds
-
-
-def named_topics(each: RegularizerOptions, count: int, taken: set[int]) -> list[int]:
-    """The topics that the request gives this regularizer; seeds and backgrounds pass over `taken` ones."""
-    if each.topics:
-        return each.topics
-    if isinstance(each, asked.Keep):
-        return each.source_topics
-    if isinstance(each, asked.SeedWords):
-        return [topic for topic in range(len(each.words) + len(taken)) if topic not in taken][
-            : len(each.words)
-        ]
-    if isinstance(each, asked.Background):
-        return [topic for topic in range(count) if topic not in taken][-each.count :]
-    return []
-
-
-def assign_topics(regularizers: list[RegularizerOptions], count: int) -> list[RegularizerOptions]:
-    """The regularizers, each with its topics spelled out and checked."""
-    chosen: dict[int, list[int]] = {}
-    owners: dict[int, str] = {}
-    for number, each in sorted(enumerate(regularizers), key=lambda pair: claim_order(pair[1])):
-        claims = isinstance(each, asked.Keep | asked.SeedWords | asked.Background)
-        spared = {
-            "avoid": ("background", "keep", "seed_words"),
-            "sparsing": ("background",),
-            "decorrelation": ("background",),
-        }
-        free = [topic for topic in range(count) if owners.get(topic) not in spared.get(each.name, ())]
-        topics = chosen[number] = named_topics(each, count, set(owners)) or ([] if claims else free)
-        if not topics or max(topics) >= count:
-            raise InputError(
-                f"The regularizer {each.name} needs more than the model's {count} topics: raise `topics`."
-            )
-        if len(set(topics)) < len(topics):
-            raise InputError(f"The regularizer {each.name} names a topic twice: name each once.")
-        if claims:
-            owners |= dict.fromkeys(topics, each.name)
-    return [each.model_copy(update={"topics": chosen[number]}) for number, each in enumerate(regularizers)]
-
-
-def claim_order(each: RegularizerOptions) -> int:
-    order = ("keep", "seed_words", "background")
-    return len(order) if each.name not in order else -1 if each.topics else order.index(each.name)
-
-
 @dataclass
 class Guide:
     """Builds the engine's guidance for one vocabulary, and notes what the user should know."""
@@ -90,29 +38,36 @@ class Guide:
     warnings: list[str] = field(default_factory=list)
 
     def build(self, regularizers: list[RegularizerOptions]) -> Guidance:
-        built, anchors, shunned, background = [], {}, [], []
-        for each in regularizers:
-            topics, target = tuple(each.topics or ()), self.target(each)
-            if isinstance(each, asked.SeedWords | asked.Keep):
-                if target[0].shape[1] != len(topics):
-                    raise InputError(
-                        f"The regularizer {each.name} has {target[0].shape[1]} sources for {len(topics)} `topics`: give one for each."
-                    )
-                anchors |= dict(zip(topics, target[0].T, strict=True))
-            shunned += list(target[0].T) if isinstance(each, asked.Avoid) else []
-            background += topics if isinstance(each, asked.Background) else []
-            effect = (
-                load(each.name, *each.parameters.items())
-                if isinstance(each, asked.Installed)
-                else EFFECTS[each.name]
+        """The regularizers must have their topics assigned."""
+        built = tuple(map(self.regularizer, regularizers))
+
+        def of(*names: str) -> list[Regularizer]:
+            return [made for each, made in zip(regularizers, built, strict=True) if each.name in names]
+
+        anchored = (zip(each.topics, each.arguments[0].T, strict=True) for each in of("seed_words", "keep"))
+        return Guidance(
+            built,
+            anchors=dict(chain.from_iterable(anchored)),
+            shunned=tuple(column for each in of("avoid") for column in each.arguments[0].T),
+            background=tuple(topic for each in of("background") for topic in each.topics),
+        )
+
+    def regularizer(self, each: RegularizerOptions) -> Regularizer:
+        topics, target = tuple(each.topics or ()), self.target(each)
+        if isinstance(each, asked.SeedWords | asked.Keep) and target[0].shape[1] != len(topics):
+            raise InputError(
+                f"The regularizer {each.name} has {target[0].shape[1]} sources for {len(topics)} `topics`: "
+                "give one for each."
             )
-            relative = getattr(each, "relative", True)
-            built.append(
-                Regularizer(
-                    effect, len(self.vocabulary), topics, each.weight, target, relative, each.start, each.ramp
-                )
-            )
-        return Guidance(tuple(built), anchors, tuple(shunned), tuple(background))
+        effect = (
+            load(each.name, *each.parameters.items())
+            if isinstance(each, asked.Installed)
+            else EFFECTS[each.name]
+        )
+        # What needs no exact number of words shares its compiled program between vocabularies.
+        words = len(self.vocabulary) if callable(effect) and effect is not effects.decorrelation else None
+        settings = each.model_dump(include={"weight", "relative", "start", "ramp", "limit"})
+        return Regularizer(effect, words, topics, arguments=target, **settings)
 
     def target(self, each: RegularizerOptions) -> tuple[np.ndarray, ...]:
         """The distributions over words, as columns, that the regularizer pulls towards or pushes from."""
@@ -156,7 +111,7 @@ class Guide:
 
 @cache
 def load(name: str, *parameters: tuple[str, float]) -> Effect:
-    """An installed function with its keyword arguments; cached, since compiled programs are kept by function."""
+    """An installed function with its keyword arguments; cached, as compiled programs go by function."""
     function = asked.installed()[name].load()
     try:
         signature(function).bind("phi", **dict(parameters))

@@ -6,6 +6,7 @@ from dataclasses import asdict, dataclass
 from typing import Self
 
 import numpy as np
+from numpy.typing import NDArray
 from pydantic import TypeAdapter
 
 from engine.em.model import Model
@@ -19,18 +20,19 @@ CONTEXT = TypeAdapter(Context)
 class TopicModel:
     vocabulary: Vocabulary
     em: Model
+    keywords: NDArray[np.int32]  # a row of word ids for each topic, filled up with −1
 
     def to_arrays(self) -> dict[str, np.ndarray]:
         """Plain arrays, which load without pickle; the two texts are UTF-8 JSON."""
         texts = {"vocabulary": self.vocabulary.to_json(), "context": json.dumps(asdict(self.em.context))}
         arrays = {name: np.frombuffer(text.encode(), np.uint8) for name, text in texts.items()}
-        return {"phi": self.em.phi, "topic_counts": self.em.topic_counts, **arrays}
+        return {"phi": self.em.phi, "topic_counts": self.em.topic_counts, "keywords": self.keywords, **arrays}
 
     @classmethod
     def from_arrays(cls, arrays: Mapping[str, np.ndarray]) -> Self:
         context = CONTEXT.validate_json(arrays["context"].tobytes())
         vocabulary = Vocabulary.from_json(arrays["vocabulary"].tobytes().decode())
-        return cls(vocabulary, Model(arrays["phi"], arrays["topic_counts"], context))
+        return cls(vocabulary, Model(arrays["phi"], arrays["topic_counts"], context), arrays["keywords"])
 
     def phi_over(self, vocabulary: Vocabulary) -> np.ndarray:
         """Φ with a row for each word of another vocabulary: zeros for the words that this model lacks."""

@@ -10,8 +10,11 @@ from engine.regularizer_options import Background, FromEarlier, Name, Regularize
 from engine.text import VocabularyOptions
 
 PRESETS: dict[str, dict[str, Any]] = {
-    "default": {"context": asdict(Context())},
-    "thesis": {"context": asdict(THESIS_CONTEXT), "holdout": 0.0, "start": "random"},
+    "default": {
+        "context": asdict(Context()),
+        "regularizers": [{"name": "decorrelation", "weight": 0.05, "limit": 0.5}],
+    },
+    "thesis": {"context": asdict(THESIS_CONTEXT), "holdout": 0.0, "start": "random", "regularizers": []},
 }
 
 
@@ -39,8 +42,8 @@ class TrainingOptions(BaseModel):
         None,
         ge=0,
         le=0.5,
-        description="The share of passages kept back to measure perplexity; they join for the last two passes. "
-        "By default 5%, at most 60,000 tokens, and none in a tiny corpus.",
+        description="The share of passages kept back to measure perplexity; they join for the last two "
+        "passes. By default 5%, at most 60,000 tokens, and none in a tiny corpus.",
     )
     start: Literal["clusters", "random"] = Field(
         "clusters", description="Whether topics start from clusters of passages or at random."
@@ -48,10 +51,12 @@ class TrainingOptions(BaseModel):
     context: Context | None = Field(None, description="By default the preset's, or the continued model's.")
     vocabulary: VocabularyOptions = Field(VocabularyOptions(), description="A continued model keeps its own.")
     batches: Batches | None = Field(None, description="Set it, even to `{}`, for online EM.")
-    regularizers: list[RegularizerOptions] = Field([], max_length=32)
+    regularizers: list[RegularizerOptions] = Field(
+        [], max_length=32, description="They replace the preset's: `default` has a light decorrelation."
+    )
     continue_from: Name | None = Field(
         None,
-        description="The id of a model to go on training: its topics keep their indexes, and new words are added.",
+        description="A model to go on training: its topics keep their indexes, and new words are added.",
     )
     memory: float = Field(
         1.0, ge=0, le=1000, description="How much a token of the continued model counts beside a new one."

@@ -31,6 +31,9 @@ class Scheduled(BaseModel):
 
 class OfPhi(Scheduled):
     relative: bool = Field(True, description="If false, the weight is the absolute τ, in tokens.")
+    limit: float | None = Field(
+        None, gt=0, le=1, description="The largest share of any count n_wt that it may take away."
+    )
 
 
 class Smoothing(OfPhi):

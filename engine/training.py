@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from engine.claims import assign_topics, least_topics
 from engine.em.corpus import Corpus
 from engine.em.fit import fit
 from engine.em.holdout import default_share, hold_out
@@ -12,9 +13,10 @@ from engine.em.options import Context, FitOptions
 from engine.em.regularizers import Guidance
 from engine.em.state import State
 from engine.errors import InputError
-from engine.guidance import Guide, assign_topics, least_topics
+from engine.guidance import Guide
 from engine.model import TopicModel
 from engine.options import TrainingOptions
+from engine.serving.keywords import choose_keywords
 from engine.text import Text, Vocabulary, encode
 
 USUAL_TOPICS = 20
@@ -38,7 +40,8 @@ class Training:
         return fit(self.trained_on, len(self.vocabulary), self.fit_options, checkpoint, self.guidance)
 
     def model(self, state: State) -> TopicModel:
-        return TopicModel(self.vocabulary, state.model)
+        model = state.model
+        return TopicModel(self.vocabulary, model, choose_keywords(model, self.trained_on))
 
     @property
     def held_out(self) -> Corpus | None:

@@ -8,7 +8,6 @@ from sqlalchemy import delete
 
 from app.serving.served import Model, Served, forget, look_up
 from app.serving.shapes import ModelId, Strict, TopicIndex
-from engine.serving.ranking import DEFAULT_RELEVANCE
 from store.database import writing
 from store.tables.taggings import LabelRow
 
@@ -63,16 +62,19 @@ class Renaming(Strict):
 async def _listing(
     words: Annotated[int, Query(ge=0, le=1000, description="How many words for a topic, at most.")] = 10,
     relevance: Annotated[
-        float,
+        float | None,
         Query(
-            ge=0, le=1, description="λ: 1 ranks by p(w|t), and 0 by p(w|t)/p(w), which favours rare words."
+            ge=0,
+            le=1,
+            description="λ: 1 ranks by p(w|t), and 0 by p(w|t)/p(w), which favours rare words. "
+            "By default: the topic's keywords, then its most relevant words, listed by p(w|t).",
         ),
-    ] = DEFAULT_RELEVANCE,
-) -> tuple[int, float]:
+    ] = None,
+) -> tuple[int, float | None]:
     return words, relevance
 
 
-Listing = Annotated[tuple[int, float], Depends(_listing)]
+Listing = Annotated[tuple[int, float | None], Depends(_listing)]
 
 
 @router.get("/topics")
@@ -112,7 +114,7 @@ def _named(model: Served, index: int) -> dict:
     return {"index": index, "label": model.labels[index], "share": model.warm.ranking.shares[index]}
 
 
-def _topic(model: Served, index: int, count: int, relevance: float) -> Topic:
+def _topic(model: Served, index: int, count: int, relevance: float | None) -> Topic:
     ranking = model.warm.ranking
     best = ranking.top(index, count, relevance)
     pairs = zip(model.warm.words[best], ranking.phi[best, index].tolist(), strict=True)

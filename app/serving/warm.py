@@ -29,7 +29,7 @@ class WarmModel:
     def __init__(self, model: TopicModel) -> None:
         self.model, self.vocabulary = model, model.vocabulary
         self.topics = len(model.em.topic_counts)
-        self.ranking = Ranking(model.em.phi, model.em.topic_counts)
+        self.ranking = Ranking(model.em.phi, model.em.topic_counts, model.keywords)
         self.labels = [self.ranking.label(topic, model.vocabulary.words) for topic in range(self.topics)]
         # Word id -1, an unknown word, picks the None.
         self.words = np.array([*model.vocabulary.words, None], object)

@@ -14,7 +14,9 @@ POWER_ROUNDS = 4
 KMEANS_ROUNDS = 12
 
 
-def cluster(counts: sparse.csr_array, topics: int, anchors: np.ndarray, random: np.random.Generator) -> np.ndarray:
+def cluster(
+    counts: sparse.csr_array, topics: int, anchors: np.ndarray, random: np.random.Generator
+) -> np.ndarray:
     """A group for each passage (row). Group k gathers round row k of `anchors`; `topics` free ones follow."""
     vectors, fixed = tf_idf(counts), len(anchors)
     free = min(max(CLUSTERS_PER_TOPIC * (topics + fixed), 8), topics + MAX_EXTRA_CLUSTERS, counts.shape[0])
@@ -81,7 +83,11 @@ def merge(counts: np.ndarray, groups: int, fixed: int) -> np.ndarray:
     owners = np.arange(len(counts))
     for _ in range(len(counts) - groups):
         kept, gone = sorted(divmod(int(costs.argmin()), len(costs)))
-        joined = (sizes[kept] + sizes) * costs[kept] + (sizes[gone] + sizes) * costs[gone] - sizes * costs[kept, gone]
+        joined = (
+            (sizes[kept] + sizes) * costs[kept]
+            + (sizes[gone] + sizes) * costs[gone]
+            - sizes * costs[kept, gone]
+        )
         sizes[kept] += sizes[gone]
         costs[kept] = costs[:, kept] = joined / (sizes[kept] + sizes)
         costs[gone] = costs[:, gone] = np.inf

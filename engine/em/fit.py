@@ -33,16 +33,23 @@ def fit(
     settled = max((each.start + each.ramp - 1 for each in guidance.regularizers), default=1)
     stopping = Stopping(JOINED_PASSES if held else 0, settled + 1)
     if start is None:
-        parameters, progress = first_parameters(training, words, options, guidance), stopping.begin(options.passes)
+        parameters, progress = (
+            first_parameters(training, words, options, guidance),
+            stopping.begin(options.passes),
+        )
     else:
         parameters, progress = read_checkpoint(start)
-    trainer = Trainer(parameters, options, guidance, [training, held] if held else [training], progress.passes)
+    trainer = Trainer(
+        parameters, options, guidance, [training, held] if held else [training], progress.passes
+    )
     # The model has no weight yet for a word that only the held-out passages have.
     scored = held.keep(np.isin(held.words, training.words, kind="table")) if held else None
     del parameters, start
 
     def state() -> State:
-        return State(**vars(progress), parameters=trainer.parameters, shape=trainer.size, context=options.context)
+        return State(
+            **vars(progress), parameters=trainer.parameters, shape=trainer.size, context=options.context
+        )
 
     if progress.stop_reason:
         yield state()
@@ -56,7 +63,9 @@ def advance(trainer: Trainer, before: Progress, stopping: Stopping, scored: Corp
     number, joined, old = before.passes + 1, stopping.joined(before), trainer.parameters
     after = replace(before, passes=number, in_sample_perplexity=trainer.run_pass(number, joined))
     if not (np.asarray(trainer.parameters.topic_counts) > 0).any():
-        raise InputError(f"The regularizers left no topic with any word in pass {number}: lower their weights.")
+        raise InputError(
+            f"The regularizers left no topic with any word in pass {number}: lower their weights."
+        )
     if scored and len(scored.words) and not joined:
         overall, by_topic = perplexity(trainer.tagger, scored)
         after = replace(after, perplexity=overall, topic_perplexity=by_topic.tolist())

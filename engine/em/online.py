@@ -23,7 +23,9 @@ class Update(NamedTuple):
 def schedule(corpora: list[Corpus], options: Batches, seed: int, number: int) -> Iterator[Update]:
     """The updates of pass `number`: the documents in a new random order, a batch in memory at a time."""
     random = np.random.default_rng([seed, number])
-    groups = [(corpus, documents) for corpus in corpora for documents in shuffle(corpus, options.size, random)]
+    groups = [
+        (corpus, documents) for corpus in corpora for documents in shuffle(corpus, options.size, random)
+    ]
     tokens = sum(len(corpus.words) for corpus in corpora)
     for done, (corpus, documents) in enumerate(groups, 1):
         batch = corpus.select(documents)

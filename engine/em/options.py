@@ -31,10 +31,10 @@ class Context(Strict):
     depth: int = option(1, "L: passes over a context; later ones read the neighbours' tags.", ge=1, le=8)
     reuse_tags: bool = option(False, "From the second of those passes on, use p_ti/n_t in place of φ.")
     sharpening: float = option(3.0, "κ: the power to which the context's evidence is raised.", gt=0, le=4)
-    prior: float = option(1.0, "p(t) joins every context, weighing as much as this many tokens.", ge=0, le=1000)
-    smoothing: float = option(
-        0.1, "Added to n_wt in p(t|w), so that no word rules a topic out.", ge=0, le=1
+    prior: float = option(
+        1.0, "p(t) joins every context, weighing as much as this many tokens.", ge=0, le=1000
     )
+    smoothing: float = option(0.1, "Added to n_wt in p(t|w), so that no word rules a topic out.", ge=0, le=1)
 
     @property
     def reach(self) -> int:

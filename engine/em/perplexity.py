@@ -5,7 +5,6 @@ from dataclasses import replace
 from typing import Literal, NamedTuple
 
 import jax
-import jax.numpy as jnp
 import numpy as np
 from jax import Array
 
@@ -13,7 +12,7 @@ from engine.em import devices
 from engine.em.corpus import Corpus
 from engine.em.infer import Tagger
 
-# Φ and θ are floored, so that no word is impossible: by a count for each word and topic, and by a share of p(t).
+# So that no word is impossible, Φ is floored by a count for each word and topic, and θ by a share of p(t).
 COUNT_FLOOR = 0.01
 PRIOR_SHARE = 0.1
 BLOCK = 1 << 12

@@ -18,7 +18,7 @@ class Regularizer:
     """An effect on some topics. A function is called as R(Φ[:words, topics], *arguments)."""
 
     effect: Effect = field(metadata={"static": True})
-    words: int | None = field(metadata={"static": True})
+    words: int | None = field(metadata={"static": True})  # None: rows of padding do it no harm
     topics: tuple[int, ...] = field(metadata={"static": True})
     weight: float
     arguments: tuple[Any, ...] = ()
@@ -26,6 +26,15 @@ class Regularizer:
     start: int = 1
     ramp: int = 1
     limit: float | None = None  # the largest share of any count that it may take away
+
+    def value(self, phi: Array) -> Array:
+        """R of its own part of Φ."""
+        assert callable(self.effect)
+        first, count = self.topics[0], len(self.topics)
+        # A slice costs nothing, where picking columns copies them.
+        in_a_row = self.topics == tuple(range(first, first + count))
+        columns = slice(first, first + count) if in_a_row else np.array(self.topics)
+        return self.effect(phi[: self.words, columns], *self.arguments)
 
     def weight_at(self, number: Array) -> Array:
         """The weight in pass `number`: none before `start`, then rising evenly over `ramp` passes."""
@@ -66,26 +75,21 @@ def avoidance(phi: Array, bad: Array) -> Array:
 
 def add_terms(counts: Array, phi: Array, regularizers: Sequence[Regularizer], number: Array) -> Array:
     """n_wt + Σ τ φ_wt ∂R/∂φ_wt; a relative weight scales each topic's term to that share of its n_t."""
-    topic_counts = counts.sum(0)
+    # Off zero, so that φ · ∂(β ln φ)/∂φ is β there too.
+    topic_counts, phi = counts.sum(0), jnp.maximum(phi, 1e-18)
     for each in regularizers:
         if callable(each.effect):
-            words, topics = each.words, np.array(each.topics)
-            # Off zero, so that φ · ∂(β ln φ)/∂φ is β there too.
-            columns = jnp.maximum(phi[:words, topics], 1e-18)
-            term = columns * jax.grad(each.effect)(columns, *each.arguments)
+            term, scale = phi * jax.grad(each.value)(phi), each.weight_at(number)
             if each.relative:
-                term = term / jnp.maximum(abs(term).sum(0), 1e-30) * topic_counts[topics]
-            term *= each.weight_at(number)
-            if each.limit is not None:
-                term = jnp.maximum(term, -each.limit * counts[:words, topics])
-            counts = counts.at[:words, topics].add(term)
+                scale *= topic_counts / jnp.maximum(abs(term).sum(0), 1e-15)
+            counts += term * scale if each.limit is None else jnp.maximum(term * scale, -each.limit * counts)
     return counts
 
 
 def topic_weights(
     effect: Effect, topics: int, regularizers: Sequence[Regularizer], number: Array
 ) -> Array | None:
-    """The weight of an E-step effect for each topic; None if nothing asks for it, so that it costs nothing."""
+    """The weight of an E-step effect for each topic; None if nothing asks for it: then it is free."""
     weights = [
         jnp.zeros(topics).at[np.array(each.topics)].set(each.weight_at(number))
         for each in regularizers

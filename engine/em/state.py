@@ -59,7 +59,11 @@ class State(Progress):
     def arrays(self, *names: str) -> dict[str, np.ndarray]:
         unpadded = tuple(map(slice, self.shape))
         padded = {name: getattr(self.parameters, name) for name in names}
-        return {name: np.asarray(array)[unpadded[-array.ndim :]] for name, array in padded.items() if array is not None}
+        return {
+            name: np.asarray(array)[unpadded[-array.ndim :]]
+            for name, array in padded.items()
+            if array is not None
+        }
 
 
 def read_checkpoint(arrays: Mapping[str, np.ndarray]) -> tuple[Parameters, Progress]:

@@ -23,7 +23,7 @@ class Stopping:
         return Progress(0, max(MAX_PASSES, self.earliest + self.joining), "pass_limit")
 
     def joined(self, progress: Progress) -> bool:
-        """Whether the next pass trains on the held-out passages; the first does only if it is the last too."""
+        """Whether the next pass trains on the held-out passages; the first only if it is also the last."""
         left = progress.planned_passes - progress.passes
         return left <= self.joining and (progress.passes > 0 or left == 1)
 
@@ -34,6 +34,10 @@ class Stopping:
         if after.perplexity is None:
             converged = change() < LEAST_CHANGE
         else:
-            converged = before.perplexity is not None and after.perplexity > before.perplexity * (1 - LEAST_GAIN)
+            converged = before.perplexity is not None and after.perplexity > before.perplexity * (
+                1 - LEAST_GAIN
+            )
         reason: StopReason = "phi_converged" if after.perplexity is None else "perplexity_converged"
-        return replace(after, planned_passes=after.passes + self.joining, reason=reason) if converged else after
+        return (
+            replace(after, planned_passes=after.passes + self.joining, reason=reason) if converged else after
+        )

@@ -23,7 +23,12 @@ class Trainer:
     """The parameters and the tokens on the devices. `corpora` are the training part and any held-out one."""
 
     def __init__(
-        self, parameters: Parameters, options: FitOptions, guidance: Guidance, corpora: list[Corpus], passes: int
+        self,
+        parameters: Parameters,
+        options: FitOptions,
+        guidance: Guidance,
+        corpora: list[Corpus],
+        passes: int,
     ) -> None:
         phi, topic_counts, running = parameters
         self.options, self.corpora, self.size = options, corpora, (len(phi), options.topics)
@@ -52,14 +57,18 @@ class Trainer:
         if self.options.batches:
             log_likelihood = sum(
                 self.update(self.lay_out(batch), number, number + last, scale, step)
-                for batch, scale, step, last in schedule(corpora, self.options.batches, self.options.seed, number)
+                for batch, scale, step, last in schedule(
+                    corpora, self.options.batches, self.options.seed, number
+                )
             )
         else:
             laid = self.resident[: 1 + joined] if self.resident else map(self.lay_out, corpora)
             log_likelihood = self.update(chain.from_iterable(laid), number, number + 1, 1.0, 1.0)
         return float(np.exp(-log_likelihood / len(corpora[0].words))) if len(self.corpora) == 1 else None
 
-    def update(self, batches: Iterable[Batch], number: int, upcoming: int, scale: float, step: float) -> float:
+    def update(
+        self, batches: Iterable[Batch], number: int, upcoming: int, scale: float, step: float
+    ) -> float:
         """An E-step over the batches and an M-step; returns the log-likelihood if nothing is held out."""
         (table, emphasis, counts), context = self.workspace, self.options.context
         for batch in batches:
@@ -68,7 +77,9 @@ class Trainer:
                 # Dispatch runs ahead of the devices, and would otherwise queue up the whole corpus.
                 counts.words.block_until_ready()
             for piece in batch.pieces:
-                counts = count_block(counts, piece.block, table, emphasis, sums, context, len(self.corpora) == 1)
+                counts = count_block(
+                    counts, piece.block, table, emphasis, sums, context, len(self.corpora) == 1
+                )
         log_likelihood = float(np.asarray(counts.log_likelihood).sum())
         self.parameters = m_step(self.parameters, counts, self.problem, number, scale, step)
         spent = self.workspace._replace(counts=counts)

@@ -14,10 +14,11 @@ from pydantic import ValidationError
 from engine.em.options import MAX_TOPICS
 from engine.errors import InputError
 from engine.model import TopicModel
+from engine.serving.keywords import KEYWORDS
 
 VERSION = 1
 PIECE_BYTES = 1 << 20
-MEMBERS = "manifest", "phi", "topic_counts", "vocabulary", "context"
+MEMBERS = "manifest", "phi", "topic_counts", "keywords", "vocabulary", "context"
 DAMAGE = ValueError, KeyError, TypeError, EOFError, RuntimeError, OSError, zipfile.BadZipFile, zlib.error
 
 
@@ -101,3 +102,7 @@ def _check_model(model: TopicModel) -> None:
         raise ValueError("a column of phi is not a distribution")
     if not (counts.min() >= 0 and 1e-6 < counts.sum(dtype=np.float64) < 1e15):
         raise ValueError("topic_counts are not counts")
+    keywords = model.keywords
+    shaped = keywords.dtype == np.int32 and keywords.shape == (len(counts), KEYWORDS)
+    if not (shaped and keywords.min() >= -1 and keywords.max() < len(words)):
+        raise ValueError(f"keywords are not {KEYWORDS} word ids for each topic")

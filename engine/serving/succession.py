@@ -26,7 +26,10 @@ class Succession:
     @classmethod
     def of(cls, model: TopicModel, earlier: TopicModel, labels: Mapping[int, str]) -> Self:
         """`labels` are those that users gave the earlier topics. The model needs at least as many topics."""
-        words, ranking = earlier.vocabulary.words, Ranking(earlier.em.phi, earlier.em.topic_counts)
+        words, ranking = (
+            earlier.vocabulary.words,
+            Ranking(earlier.em.phi, earlier.em.topic_counts, earlier.keywords),
+        )
         old, new, distances = match_topics(earlier.em.phi, words, model.em.phi, model.vocabulary.words)
         order = np.append(new, np.setdiff1d(np.arange(len(model.em.topic_counts)), new))
         same = distances[old, new] <= SAME_TOPIC
@@ -44,7 +47,8 @@ class Succession:
     def model(self, trained: TopicModel) -> TopicModel:
         """The model with its topics in their new places."""
         phi, counts = trained.em.phi.take(self.order, axis=1), trained.em.topic_counts[self.order]
-        return replace(trained, em=replace(trained.em, phi=phi, topic_counts=counts))
+        em = replace(trained.em, phi=phi, topic_counts=counts)
+        return replace(trained, em=em, keywords=trained.keywords[self.order])
 
     def options(self, trained: TrainingOptions) -> TrainingOptions:
         """The resolved options, with the topics that regularizers name in their new places."""

@@ -45,7 +45,12 @@ class Planted:
         model = Model(np.float32(phi), np.float32(counts), Context())
         vocabulary = encode([list(self.words)], VocabularyOptions()).vocabulary
         vocabulary = type(vocabulary)(list(self.words), vocabulary.normalizer)
-        return Study(TopicModel(vocabulary, model), Tagger(model), Corpus.of(documents), **fields)
+        return Study(
+            TopicModel(vocabulary, model, np.empty((0, 0), np.int32)),
+            Tagger(model),
+            Corpus.of(documents),
+            **fields,
+        )
 
 
 @pytest.fixture(scope="session")
