@@ -7,7 +7,6 @@ import pkgutil
 import signal
 import threading
 from collections.abc import Callable
-from contextlib import suppress
 from multiprocessing.connection import Connection
 
 import structlog
@@ -54,8 +53,7 @@ def _warm_up() -> None:
 
     devices.configure(settings().cache_dir, training=True)
     for function in KINDS.values():
-        with suppress(ImportError):
-            pkgutil.resolve_name(function)
+        pkgutil.resolve_name(function)
     devices.mesh()
     gc.freeze()
 
