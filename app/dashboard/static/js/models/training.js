@@ -1,0 +1,60 @@
+// Training, as it happens and afterwards.
+
+import { every } from "../api.js";
+import { Plot } from "../chart.js";
+import { Facts } from "../facts.js";
+import { count, figure, percent } from "../formats.js";
+import { hueOf } from "../palette.js";
+import { html, useMemo } from "../preact.js";
+import { Progress } from "../progress.js";
+import { useJob, useLoaded } from "../requests.js";
+
+const CURVES = [
+  ["perplexity", "Perplexity", "How surprised it is by text that it has not seen. Lower is better."],
+  ["in_sample_perplexity", "Perplexity on the training text", "It falls as the model learns, and flatters it."],
+  ["coherence", "Coherence", "How often a topic's words turn up together. Higher is better."],
+  ["topic_variance", "Topic variance", "How much each topic differs from its nearest. Higher is better."],
+  ["phi_sparsity", "Sparsity", "The share of words that a topic leaves out."],
+];
+const STOP_REASONS = {
+  passes: "as many as were asked for",
+  perplexity_converged: "until it predicted unseen text no better",
+  phi_converged: "until the topics stopped changing",
+  pass_limit: "the most that are allowed",
+};
+
+export function Training({ model, onEnd }) {
+  const job = useJob(model.job_id, onEnd);
+  return html`<${Progress} job=${job} /><${Curves} jobId=${model.job_id} done=${job.data?.progress.done} />`;
+}
+
+export function Trained({ model: { figures, quality, stop_reason, job_id } }) {
+  const seconds = Object.values(figures.seconds).reduce((sum, part) => sum + part, 0);
+  const facts = [
+    ["Passes", count(figures.passes), `${STOP_REASONS[stop_reason]}, in ${figure(seconds)} s`],
+    ["Perplexity", count(quality.perplexity), quality.why_no_perplexity ?? "on unseen text; lower is better"],
+    ["Coherence (NPMI)", figure(quality.npmi), "from −1 to 1; higher is better"],
+    ["Diversity", percent(quality.diversity), "of the top words are distinct"],
+    ["Fit no topic", count(quality.documents.fit_no_topic), `of ${count(quality.documents.judged)} documents judged`],
+  ];
+  return html`<${Facts} of=${facts} /><${Curves} jobId=${job_id} />`;
+}
+
+function Curves({ jobId, done }) {
+  const events = useLoaded(() => every(`jobs/${jobId}/events`), [jobId, done]).data;
+  return useMemo(() => {
+    // A job that resumed repeats some passes, and the later figures stand.
+    const passes = new Map(events?.filter(({ stage }) => stage === "training").map((event) => [event.done, event]));
+    const curve = ([name, title, meaning], rank) => {
+      const data = [...passes.values()].map((event) => event[name] ?? null);
+      return data.some((value) => value !== null) && html`
+        <section class="panel stack tight">
+          <h3>${title}, by pass</h3>
+          <p class="quiet">${meaning}</p>
+          <${Plot} name=${title} across="Pass" labels=${[...passes.keys()]} format=${figure}
+            series=${[{ label: title, hue: hueOf(rank), data }]} />
+        </section>`;
+    };
+    return html`<div class="halves">${CURVES.map(curve)}</div>`;
+  }, [events]);
+}

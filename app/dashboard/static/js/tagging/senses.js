@@ -1,0 +1,27 @@
+// A word's topics across the corpus, with an example of each.
+
+import { Loaded } from "../notices.js";
+import { html, useEffect, useRef } from "../preact.js";
+import { useAnswer } from "../requests.js";
+import { Share } from "./share.js";
+
+export function Senses({ model, reading, word }) {
+  const senses = useAnswer(`${model.path}/words/${encodeURIComponent(word)}`, { limit: 3, offsets: "utf16" });
+  const section = useRef();
+  useEffect(() => void section.current.scrollIntoView({ block: "nearest" }), [senses.data]);
+  return html`
+    <section class="stack senses" aria-live="polite" ref=${section}>
+      <h3>“<bdi>${word}</bdi>” in the corpus</h3>
+      <${Loaded} from=${senses}>${({ topics }) => topics.map(({ topic, p, example }) => html`
+        <div class="stack tight tinted" style=${reading.tintOf(topic)}>
+          <${Share} topic=${model.topics[topic]} share=${p} style=${reading.tintOf(topic)} />
+          ${example && html`<${Example} ...${example} />`}
+        </div>`)}
+      <//>
+    </section>`;
+}
+
+function Example({ text, start, word_start, word_end }) {
+  const [from, to] = [word_start - start, word_end - start];
+  return html`<p class="excerpt" dir="auto">${text.slice(0, from)}<mark>${text.slice(from, to)}</mark>${text.slice(to)}</p>`;
+}
