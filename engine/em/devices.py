@@ -14,8 +14,13 @@ AXIS = "device"
 SPLIT, WHOLE = PartitionSpec(AXIS), PartitionSpec()
 # Each CPU device holds two W × T arrays of its own, so more than this costs memory and gains little.
 MAX_CPU_DEVICES = 8
-# XLA drops optimization barriers before it fuses, which would undo the window's partial sums.
-COMPILER_OPTIONS = {"xla_disable_hlo_passes": "cse_barrier_expander", "xla_cpu_prefer_vector_width": 512}
+COMPILER_OPTIONS = {
+    # The first pass drops optimization barriers, which would undo the window's partial sums. The second, and
+    # the scheduler, hand a tile's steps to other threads: several times slower than a core for each device.
+    "xla_disable_hlo_passes": "cse_barrier_expander,cpu-parallel-task-assigner",
+    "xla_cpu_enable_concurrency_optimized_scheduler": False,
+    "xla_cpu_prefer_vector_width": 512,
+}
 
 
 def configure(cache_dir: Path | None, training: bool) -> None:
