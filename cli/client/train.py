@@ -4,6 +4,7 @@ import json
 from contextlib import ExitStack
 from pathlib import Path
 from typing import Annotated
+from urllib.parse import quote
 
 import typer
 
@@ -22,7 +23,8 @@ def train(
     topics: Annotated[
         int | None, typer.Option("--topics", "-t", help="How many; by default up to 20.")
     ] = None,
-    name: Annotated[str | None, typer.Option(help="The model's name; by default the file's.")] = None,
+    name: Annotated[str | None, typer.Option(help="The model's name; by default its alias or file.")] = None,
+    alias: Annotated[str | None, typer.Option(help="A name that stands for the model's id.")] = None,
     read: Annotated[
         list[str] | None,
         typer.Option(metavar="CHOICE=VALUE", help="Override how the file is read: text_column=Review."),
@@ -35,12 +37,14 @@ def train(
 ) -> None:
     """Upload a file, train a model on it, and print the topics."""
     with connect(url, key) as service:
-        request = {"name": name or files[0].name[:200], "topics": topics} | _parse_options(options)
+        request = {"name": name or alias or files[0].name[:200], "topics": topics} | _parse_options(options)
         corpus = _finish(service, "/v1/corpora", _upload(service, files, _parse_choices(read or [])))
         tell(_describe_corpus(corpus))
         ordered = service.json("POST", "/v1/models", json=request | {"corpus_id": corpus["id"]})
         model = _finish(service, "/v1/models", ordered)
         tell(f"Trained {model['id']} in {model['figures']['passes']} passes.")
+        if alias:
+            service.json("PUT", f"/v1/aliases/{quote(alias, safe='')}", json={"model_id": model["id"]})
         print_topics(service, f"/v1/models/{model['id']}")
         tell(f"Explore it at {service.base_url.copy_with(userinfo=b'')}#/models/{model['id']}")
 

@@ -31,7 +31,7 @@ export function Plot({ name, type = "line", across, labels, series, format }) {
       y: { border: { display: false }, ticks: { maxTicksLimit: 6, callback: format } },
     },
     plugins: {
-      legend: { display: series.length > 1, position: "bottom", labels: { usePointStyle: true, padding: 16 } },
+      legend: { display: series.length > 1, position: "bottom", labels: { usePointStyle: true, boxHeight: 8, padding: 20 } },
       tooltip: { usePointStyle: true, callbacks: { label: ({ dataset, raw }) => `${dataset.label}: ${format(raw)}` } },
     },
   };

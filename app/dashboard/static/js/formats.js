@@ -12,4 +12,5 @@ export const finePercent = numbers({ style: "percent", minimumFractionDigits: 1 
 
 export const counted = (number, noun) => `${count(number)} ${noun}${number === 1 ? "" : "s"}`;
 export const moment = (time) => new Date(time).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "short" });
+export const shortened = (text, length) => (text?.length >= length ? `${text.slice(0, length).replace(/\s\S{0,20}$/, "")}…` : text);
 export const cell = (value) => (value == null || typeof value === "string" ? value : JSON.stringify(value));

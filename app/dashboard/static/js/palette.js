@@ -1,6 +1,10 @@
 // Topics' colours. Eight hues are as many as can be told apart, so a topic's index always stands beside its colour.
 
-const HUES = [250, 60, 148, 345, 195, 100, 298, 22];
+const YELLOW = 98;
+const HUES = [250, 55, 150, 345, 195, YELLOW, 298, 20];
+
+// Yellow turns to olive at the others' lightness.
+const lightness = (hue) => (hue === YELLOW ? 0.82 : 0.7);
 
 export const hueOf = (topic) => HUES[topic % HUES.length];
 
@@ -10,11 +14,16 @@ export function distinctHues(topics) {
   const shown = topics.slice(0, HUES.length);
   const isFree = (hue) => ![...hues.values()].includes(hue);
   for (const topic of shown) if (isFree(hueOf(topic))) hues.set(topic, hueOf(topic));
-  for (const topic of shown) if (!hues.has(topic)) hues.set(topic, HUES.find(isFree));
+  for (const topic of shown) if (!hues.has(topic)) hues.set(topic, farthest([...hues.values()]));
   return hues;
 }
 
-/** The style that colours an element of class `tinted`; grey without a hue. */
-export const tint = (hue) => ({ "--hue": hue ?? 0, "--chroma": hue === undefined ? 0 : 1 });
+function farthest(taken) {
+  const room = (hue) => Math.min(...taken.map((other) => 180 - Math.abs(180 - Math.abs(hue - other))));
+  return HUES.toSorted((a, b) => room(b) - room(a))[0];
+}
 
-export const paint = (hue, opacity = 1) => `oklch(0.66 0.15 ${hue} / ${opacity})`;
+/** The style that colours an element of class `tinted`; grey without a hue. */
+export const tint = (hue) => ({ "--hue": hue ?? 0, "--chroma": hue ? 1 : 0, "--lightness": lightness(hue) });
+
+export const paint = (hue, opacity = 1) => `oklch(${lightness(hue)} 0.15 ${hue} / ${opacity})`;

@@ -1,7 +1,7 @@
 // A corpus: how it was read, its first documents, and the button that trains a model on it.
 
 import { post } from "../api.js";
-import { cell, counted } from "../formats.js";
+import { cell, counted, shortened } from "../formats.js";
 import { submitted } from "../forms.js";
 import { Loaded, Problem, Warnings } from "../notices.js";
 import { html } from "../preact.js";
@@ -45,7 +45,7 @@ function Train({ corpus }) {
 
 function Preview({ corpus }) {
   const page = useAnswer(`corpora/${corpus.id}/documents`, { limit: PREVIEW.documents });
-  const short = (text) => (text?.length > PREVIEW.characters ? `${text.slice(0, PREVIEW.characters)}…` : text);
+  const short = (text) => shortened(text, PREVIEW.characters);
   return html`<${Loaded} from=${page}>${({ items }) => {
     const fields = [...new Set(items.flatMap(({ meta }) => Object.keys(meta)))].slice(0, PREVIEW.fields);
     const rows = items.map(({ id, text, meta }) => [

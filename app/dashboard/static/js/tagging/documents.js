@@ -1,6 +1,6 @@
 // The corpus's documents, which open in the tagged view.
 
-import { cell, percent } from "../formats.js";
+import { cell, percent, shortened } from "../formats.js";
 import { submitted } from "../forms.js";
 import { Loaded } from "../notices.js";
 import { Pages } from "../pages.js";
@@ -11,7 +11,7 @@ import { TopicLink, TopicOptions } from "../topics/name.js";
 import { readDocument } from "./reading.js";
 import { Tagged } from "./tagged.js";
 
-const SHOWN_FIELDS = 8;
+const [SHOWN_FIELDS, SNIPPET_CHARACTERS] = [8, 200];
 
 export function Documents({ model, item }) {
   const [topic, setTopic] = useState("");
@@ -41,7 +41,7 @@ const Summary = ({ model, id, snippet, date, topic, theta }) => html`
   <li>
     <a href=${link("models", model.id, "documents", id)}>
       <span class="quiet">${id}${date && ` · ${date.slice(0, 10)}`}</span>
-      <p class="excerpt" dir="auto">${snippet}</p>
+      <p class="excerpt" dir="auto">${shortened(snippet, SNIPPET_CHARACTERS)}</p>
     </a>
     ${topic === null ? html`<span class="quiet">No known word</span>` : html`
       <div class="row apart">
@@ -55,7 +55,7 @@ function Document({ model, id }) {
   return html`
     <header class="row baseline">
       <h2>Document <bdi>${id}</bdi></h2>
-      ${fields.map(([name, value]) => html`<span class="quiet">${name}: <b>${cell(value)?.slice(0, 80)}</b></span>`)}
+      ${fields.map(([name, value]) => html`<span class="quiet">${name}: <b>${shortened(cell(value), 80)}</b></span>`)}
     </header>
     <${Loaded} from=${reading}>${(data) => html`<${Tagged} model=${model} reading=${data} />`}<//>`;
 }

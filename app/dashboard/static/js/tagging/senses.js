@@ -1,16 +1,14 @@
 // A word's topics across the corpus, with an example of each.
 
 import { Loaded } from "../notices.js";
-import { html, useEffect, useRef } from "../preact.js";
+import { html } from "../preact.js";
 import { useAnswer } from "../requests.js";
 import { Share } from "./share.js";
 
 export function Senses({ model, reading, word }) {
   const senses = useAnswer(`${model.path}/words/${encodeURIComponent(word)}`, { limit: 3, offsets: "utf16" });
-  const section = useRef();
-  useEffect(() => void section.current.scrollIntoView({ block: "nearest" }), [senses.data]);
   return html`
-    <section class="stack senses" aria-live="polite" ref=${section}>
+    <section class="stack senses" aria-live="polite">
       <h3>“<bdi>${word}</bdi>” in the corpus</h3>
       <${Loaded} from=${senses}>${({ topics }) => topics.map(({ topic, p, example }) => html`
         <div class="stack tight tinted" style=${reading.tintOf(topic)}>

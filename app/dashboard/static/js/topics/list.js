@@ -40,7 +40,7 @@ export function Topics({ model, item }) {
       <input type="search" aria-label="Find a topic" placeholder="Find a topic or a word" value=${search}
         onInput=${(event) => setSearch(event.target.value)} />
       <select aria-label="Order" value=${order} onChange=${(event) => setOrder(event.target.value)}>
-        ${Object.keys(ORDERS).map((name) => html`<option>${name}</option>`)}
+        ${Object.keys(ORDERS).map((name) => html`<option value=${name}>${name}</option>`)}
       </select>
       <p class="quiet grow" role="status">${counted(shown.length, "topic")}${flagged > 0 && `, ${flagged} with a warning`}</p>
       ${marked > 0 && html`<a href=${link("models", model.id, "improve")}>Retrain with ${counted(marked, "mark")} →</a>`}

@@ -30,7 +30,7 @@ export function Trends({ model }) {
         <button class="topic" aria-label=${`Remove topic ${index}`} onClick=${() => choose(chosen.filter((t) => t !== index))}>
           <${Badge} index=${index} style=${tint(hues.get(index))} /> <bdi>${model.topics[index].label}</bdi> ×
         </button>`)}
-      <select aria-label="Add a topic" value="" disabled=${chosen.length === MOST_TOPICS}
+      <select class="short" aria-label="Add a topic" value="" disabled=${chosen.length === MOST_TOPICS}
         onChange=${(event) => choose([...chosen, +event.target.value])}>
         <option value="">Add a topic…</option>
         <${TopicOptions} topics=${model.topics.filter(({ index }) => !chosen.includes(index))} />
