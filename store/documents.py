@@ -2,9 +2,10 @@
 
 from collections.abc import Iterable, Iterator
 from datetime import datetime
-from typing import Any
+from typing import Any, cast
 
-from sqlalchemy import insert, select
+from sqlalchemy import Connection, insert, select
+from sqlalchemy.exc import DBAPIError
 from sqlalchemy.orm import Session
 
 from store.database import reading
@@ -13,17 +14,47 @@ from store.tables.corpora import CorpusRow, DocumentRow
 BATCH = 1000
 BATCH_CHARACTERS = 16 << 20
 
+_COLUMNS = {
+    "folder": "int8",
+    "position": "int4",
+    "id": "text",
+    "date": "timestamp",
+    "meta": "json",
+    "text": "text",
+    "tokens": "json",
+}
+
 Fields = tuple[str, str, list[str] | None, dict[str, Any], datetime | None]
 
 
 def add(session: Session, folder: int, first: int, documents: Iterable[Fields]) -> None:
     """Store documents, each its id, text, tokens, meta and date, from position `first` on."""
-    rows = [
-        {"folder": folder, "position": position, "id": id, "date": date, "meta": meta}
-        | ({"text": text, "tokens": None} if tokens is None else {"text": None, "tokens": tokens})
+    rows = (
+        (folder, position, id, date, meta, text if tokens is None else None, tokens)
         for position, (id, text, tokens, meta, date) in enumerate(documents, first)
-    ]
-    session.connection().execute(insert(DocumentRow), rows)
+    )
+    connection = session.connection()
+    if connection.dialect.name == "postgresql":
+        _copy(connection, rows)
+    else:
+        connection.execute(insert(DocumentRow), [dict(zip(_COLUMNS, row, strict=True)) for row in rows])
+
+
+def _copy(connection: Connection, rows: Iterable[tuple]) -> None:
+    """COPY is several times faster than INSERT. It bypasses SQLAlchemy, so its errors are wrapped here."""
+    import psycopg
+
+    statement = f"COPY documents ({', '.join(_COLUMNS)}) FROM STDIN (FORMAT BINARY)"
+    try:
+        with (
+            cast(psycopg.Connection, connection.connection.driver_connection).cursor().copy(statement) as copy
+        ):
+            copy.set_types([*_COLUMNS.values()])
+            for row in rows:
+                copy.write_row(row)
+    except psycopg.Error as error:
+        connection.invalidate()
+        raise DBAPIError.instance(statement, None, error, psycopg.Error) from error
 
 
 def batch_size(corpus: CorpusRow) -> int:

@@ -11,6 +11,7 @@ from engine.em.corpus import Corpus
 from engine.text import language
 from engine.text.assembly import UNKNOWN, concatenate
 from engine.text.forms import Forms
+from engine.text.lemmas import has_lemmas
 from engine.text.normalizer import Normalizer
 from engine.text.options import VocabularyOptions
 from engine.text.scan import Borders, Text
@@ -68,7 +69,7 @@ def _normalizer(options: VocabularyOptions, forms: Forms) -> Normalizer:
         found = language.detect(frequent) or ["und"]
         options = options.model_copy(update={"language": found if len(found) > 1 else found[0]})
     if options.lemmatize is None:
-        possible = bool(forms.written) and any(map(language.lemmas, options.languages))
+        possible = bool(forms.written) and any(map(has_lemmas, options.languages))
         options = options.model_copy(update={"lemmatize": possible})
     if options.stop_words == "auto" and forms.given and not forms.written:
         options = options.model_copy(update={"stop_words": "none"})

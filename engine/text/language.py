@@ -1,7 +1,7 @@
-"""Stop words and lemmas by language, and which languages a text is in."""
+"""Stop words by language, and which languages a text is in."""
 
 from collections import Counter
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from functools import cache
 from importlib.resources import files
 
@@ -13,8 +13,6 @@ OWN_LISTS = files("engine.text") / "stop_words"
 MAIN_LANGUAGE_SHARE = 0.05
 FURTHER_LANGUAGE_SHARE = 0.03
 FURTHER_LANGUAGE_WORDS = 15
-# English forms whose usual meaning is not their lemma's.
-_OWN_LEMMAS = frozenset(["aids", "arms", "goods", "media", "meeting", "united"])
 
 
 @cache
@@ -35,31 +33,6 @@ def stop_words(language: str) -> frozenset[str]:
         return frozenset(own.read_text("utf-8").split())
     topic_words = (OWN_LISTS / "topic_words.txt").read_text("utf-8").split()
     return frozenset(fold_all([*stopwordsiso.stopwords(language)])).difference(topic_words)
-
-
-@cache
-def lemmas(language: str) -> Mapping[str, str]:
-    """A language's table from form to lemma; empty if there is none."""
-    from simplemma.strategies.dictionaries import dictionary_factory as tables
-
-    known = language in tables.SUPPORTED_LANGUAGES
-    return tables.DEFAULT_DICTIONARY_FACTORY.get_dictionary(language) if known else {}
-
-
-def lemmatizer(languages: list[str]) -> Callable[[str], str]:
-    """The function from a folded form to its lemma. Text in no known language may be English or Russian."""
-    codes = FIRST_CLASS if languages == ["und"] else languages
-
-    def lemma(word: str) -> str:
-        for code in codes:
-            if (code != "ru" or not word.isascii()) and (code != "en" or word.isascii()):
-                table = lemmas(code)
-                # The tables keep the capitals of German nouns and of names, which English doesn't inflect.
-                if found := table.get(word) or (code != "en" and table.get(word.capitalize())):
-                    return word if word in _OWN_LEMMAS else found.lower()
-        return word
-
-    return lemma
 
 
 def detect(written: Mapping[str, int]) -> list[str]:

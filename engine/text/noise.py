@@ -32,6 +32,8 @@ _MARKUP = [
     re.compile(rf"<(?:/?[a-zA-Z][\w:-]*+(?:{_ATTRIBUTE}(?:\s++[\w-]++\b(?!\s*=))?)*+\s*+/?|![^<>\0]*+)>"),
     re.compile(r"&(?:[a-zA-Z]{2,8}|#x[0-9a-fA-F]{1,6});"),
     re.compile(r"\\(?:u[0-9a-fA-F]{4}|x[0-9a-fA-F]{2})"),
+    # A script that has lost its tags: from a block's brace on, while punctuation stays dense.
+    re.compile(r"""\{(?:(?<=[():=]\{)|(?<=[():=] \{))(?:[^{}();:=/"\\\0]{0,40}+[{}();:=/"\\])++"""),
     # Lines of uuencode and base64.
     re.compile(r"\n(?:M[!-`]{60}|[A-Za-z0-9+/]{60,76}+={0,2})(?=\r?\n)"),
 ]

@@ -7,6 +7,7 @@ from typing import Self
 
 from engine.text import language
 from engine.text.folding import fold, fold_all
+from engine.text.lemmas import lemmatizer
 from engine.text.options import VocabularyOptions
 from engine.text.spellings import spellings
 
@@ -42,7 +43,7 @@ class Normalizer:
 
     def _words(self, folded: list[str]) -> list[str | None]:
         options, stop_words, own = self.options, self.stop_words, self.spellings.get
-        lemma = language.lemmatizer(options.languages) if options.lemmatize else str
+        lemma = lemmatizer(options.languages) if options.lemmatize else str
         numbers, fragments = "numbers" not in options.skip, options.stop_words != "auto"
         words: list[str | None] = []
         for word in folded:

@@ -3,8 +3,8 @@
 from collections import Counter
 from collections.abc import Mapping
 
-from engine.text import language
 from engine.text.folding import fold_all
+from engine.text.lemmas import lemmatizer, look_up
 
 # With fewer forms than this, or fewer of them in lower case, capitals say nothing about a word.
 ENOUGH_FORMS, LOWER_CASE_SHARE = 2_000, 0.5
@@ -26,7 +26,7 @@ def spellings(counts: Mapping[str, int], languages: list[str]) -> dict[str, str]
         for word, forms in capitalised.items():
             if sum(forms.values()) >= max(NAME_SHARE * total[word], NAME_TOKENS):
                 name = _name(max(forms, key=forms.__getitem__), word, languages)
-                if name and name != language.lemmatizer(languages)(word):
+                if name and name != lemmatizer(languages)(word):
                     found[word] = name
     return found
 
@@ -34,7 +34,7 @@ def spellings(counts: Mapping[str, int], languages: list[str]) -> dict[str, str]
 def _name(form: str, word: str, languages: list[str]) -> str | None:
     """`Sox` is not `sock`, nor `МОК` `мокнуть`; but `Americans` is `american`, and `Путина` `путин`."""
     for code in languages:
-        if (lemma := language.lemmas(code).get(form)) and lemma[0].isupper():
+        if (lemma := look_up(form, code)) and lemma[0].isupper():
             return lemma.lower()
     return word if form.isupper() or languages == ["en"] else None
 
@@ -45,5 +45,5 @@ def _with_yo(total: Counter[str], languages: list[str]) -> dict[str, str]:
     return {
         plain: word
         for word, plain in dotless.items()
-        if total[word] >= total[plain] and language.lemmatizer(languages)(word) == plain
+        if total[word] >= total[plain] and lemmatizer(languages)(word) == plain
     }

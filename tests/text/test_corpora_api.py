@@ -82,11 +82,11 @@ def test_a_large_json_body_is_an_upload_too_and_pages_in_order(api):
 
 
 def test_what_postgres_refuses_is_stored_all_the_same(api):
-    row = {"id": "a\0", "text": "b\0\ud800\\N\t", "x\0": float("nan"), "y": ["\\", "\ud800"]}
+    row = {"id": "a\0", "text": "b\0\ud800\\N\t", "x\0\ud800": float("nan"), "y": ["\\", "\ud800"]}
     corpus = post(api, content=json.dumps(row), params={"filename": "a.jsonl"})
     (stored,) = documents(api, corpus["id"])
     assert (stored["id"], stored["text"]) == ("a\ufffd", "b\ufffd\ufffd\\N\t")
-    assert stored["meta"] == {"x\ufffd": None, "y": ["\\", "\ufffd"]}
+    assert stored["meta"] == {"x\ufffd\ufffd": None, "y": ["\\", "\ufffd"]}
 
 
 @pytest.mark.parametrize(

@@ -43,6 +43,7 @@ def test_words_are_found_in_any_script(text, words, form):
         "ann.lee+news@mail.example.fr",
         '<a class="big link" href=toys disabled></a><br/>',
         "<script>var toys = 1 < 2;</script><!-- toys -->",
+        '({ player: function() { return {skin: "five"}; } });',
         "&nbsp;&eacute;",
         "1999 3.14 21st 5%",
         "\nM" + "AX>'" * 15 + "\n",
@@ -99,6 +100,7 @@ def test_training_and_serving_read_alike_and_offsets_point_into_the_text(texts, 
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(scan, "BATCH_CHARACTERS", 40)
         patch.setattr(numbering, "TOKENS_A_ROUND", 5)
+        patch.setattr(numbering, "TOKENS_A_FORM", 0)
         encoded = encode(iter(texts), VocabularyOptions(language="en", deduplicate=deduplicate), borders)
     vocabulary = Vocabulary.from_json(encoded.vocabulary.to_json())
     tokens = vocabulary.tokenize(texts, borders)

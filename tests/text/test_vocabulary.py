@@ -52,6 +52,11 @@ def test_defaults_keep_topic_words_as_lemmas():
     assert vocabulary_of([RUSSIAN]).words == ["ёлка", "война", "мир", "россия", "книга", "писатель", "расти"]
 
 
+def test_faults_of_the_lemma_tables_are_corrected():
+    words = vocabulary_of(["playing opera mines крем блок людей"], language=["en", "ru"]).words
+    assert words == ["play", "opera", "mine", "крем", "блок", "человек"]
+
+
 def test_names_are_not_reduced_to_common_words():
     vocabulary = vocabulary_of([" ".join(INVENTED) + " Sox Americans socks" * 3], language="en")
     assert {"sox", "american", "sock"} <= set(vocabulary.words)

@@ -1,7 +1,6 @@
 """Opens archives and compressed files, within limits. No member is ever written under its own name."""
 
 import bz2
-import gzip
 import lzma
 import re
 import tarfile
@@ -14,19 +13,21 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import IO, cast
 
+from isal import igzip, isal_zlib
+
 from engine.errors import InputError
 from engine.text.readers.files import File, encoding_of
 from engine.text.readers.limits import Limits
 
 _COMPRESSION: dict[bytes, Callable] = {
-    rb"\x1f\x8b": gzip.open,
+    rb"\x1f\x8b": igzip.open,
     rb"BZh\d(?:1AY|\x17rE)": bz2.open,
     rb"\xfd7zXZ": lzma.open,
 }
 _CLUTTER = re.compile(r"(?:^|/)(?:__MACOSX/|\.[^./]|~\$|Thumbs\.db$|desktop\.ini$)")
 _OFFICE_PARTS = {"[Content_Types].xml", "META-INF/manifest.xml"}
 _ENCRYPTED, _UTF8 = 0x1, 0x800
-_DAMAGE = (zipfile.BadZipFile, tarfile.TarError, zlib.error, lzma.LZMAError, EOFError, NotImplementedError)
+_DAMAGE = (zipfile.BadZipFile, tarfile.TarError, zlib.error, isal_zlib.error, lzma.LZMAError, EOFError)
 
 
 @contextmanager
@@ -36,7 +37,7 @@ def unpack(files: Iterable[File], limits: Limits) -> Iterator[list[File]]:
         with ExitStack() as stack:
             unpacker = _Unpacker(stack, limits)
             yield [plain for file in files for plain in unpacker.expand(file, 0)]
-    except (*_DAMAGE, UnicodeError, OSError) as error:
+    except (*_DAMAGE, NotImplementedError, UnicodeError, OSError) as error:
         # gzip and bz2 report bad data as an OSError; those of the system have a number.
         if getattr(error, "errno", None):
             raise

@@ -8,6 +8,7 @@ from engine.errors import InputError
 from engine.text.readers import dates, names
 from engine.text.readers.options import NONE
 from engine.text.readers.source import Report
+from engine.text.readers.values import are_tokens
 
 # The cells of each column that are not blank, in the first rows.
 Sample = dict[str, list[Any]]
@@ -16,6 +17,8 @@ Cells = Callable[[str], Iterator[Any]]
 
 # A column is a rival for the text if it has this share of the best one's words.
 RIVAL_SHARE = 1 / 3
+# A long cell's words are estimated from this many characters.
+GLANCE = 200
 _WORD = re.compile(r"[\u0e00-\u0eff\u3040-\u9fff]{1,2}|(?<!\S)\W?[^\W\d_]+")
 
 
@@ -74,15 +77,11 @@ def _text_column(sample: Sample, report: Report) -> str:
 
 def _words(values: list[Any], name: str) -> int:
     """The words in a column's distinct values, so that a repeated label counts once."""
-    texts = {value[:2000] for value in values if isinstance(value, str)}
-    lists = [
-        value
-        for value in values
-        if isinstance(value, list) and all(isinstance(token, str) for token in value)
-    ]
     if names.ends_in(name, names.ID) or _are_dates(values, name):
         return 0
-    return sum(len(_WORD.findall(text)) for text in texts) + sum(map(len, lists))
+    texts = {value for value in values if isinstance(value, str)}
+    written = sum(len(_WORD.findall(text, 0, GLANCE)) * max(len(text) / GLANCE, 1) for text in texts)
+    return round(written) + sum(len(value) for value in values if are_tokens(value))
 
 
 def _id_column(sample: Sample, cells: Cells) -> str | None:
@@ -107,12 +106,7 @@ def _are_unique(values: Iterator[Any]) -> bool:
 
 def _date_column(sample: Sample, report: Report) -> str | None:
     found = [name for name, values in sample.items() if _are_dates(values, name)]
-    found.sort(
-        key=lambda name: (
-            _is_year(sample[name][0]),
-            not _is_named_date(name),
-        )
-    )
+    found.sort(key=lambda name: (_is_year(sample[name][0]), not _is_named_date(name)))
     if len(found) > 1 and not _is_year(sample[found[1]][0]):
         warning = f"Dates come from {found[0]!r}, but {' and '.join(map(repr, found[1:]))} can give them too."
         report.doubt("date_column", found, f"{warning} Set date_column to choose.")

@@ -1,17 +1,15 @@
 """Turns records into documents that any database can hold."""
 
-import math
-import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from datetime import date, datetime, time
+from datetime import datetime
 from typing import Any, NamedTuple
 
 from engine.errors import InputError
 from engine.text.readers import dates
 from engine.text.readers.source import Place, Record, Report
+from engine.text.readers.values import are_tokens, storable
 
-_UNSTORABLE = re.compile("[\0\ud800-\udfff]")
 _REMARKS = {
     "empty": "Documents with no text keep their place",
     "undated": "Dates that could not be read leave their documents undated",
@@ -62,6 +60,7 @@ class Builder:
 
     def _document(self, record: dict[str, Any], place: Place, position: int) -> Document:
         self._limits.check("columns", len(record), place)
+        record = storable(record, lambda: self._remark("replaced", place))
         moment = self._date(record, place)
         name = self._id(record.pop(self._found.id_column or "", None), place, position)
         text, tokens = self._text(record, place)
@@ -73,22 +72,22 @@ class Builder:
             for key, value in record.items()
             if key != "meta" or value is not None
         }
-        return Document(name, text, tokens, self._storable(meta, place), moment)
+        return Document(name, text, tokens, meta, moment)
 
     def _text(self, record: dict[str, Any], place: Place) -> tuple[str, list[str] | None]:
-        value = self._storable(record.pop(self._found.text_column or "", None), place)
+        value = record.pop(self._found.text_column or "", None)
         # One upload may mix documents given as `text` and as `tokens`.
         if self._found.text_column in ("text", "tokens"):
             other = "text" if self._found.text_column == "tokens" else "tokens"
             if other in record and (value is None or record[other] is None):
-                value = self._storable(record.pop(other), place) or value
-        if isinstance(value, list) and all(isinstance(token, str) for token in value):
+                value = record.pop(other) or value
+        if are_tokens(value):
             return " ".join(value), value
         if isinstance(value, list | dict):
             raise InputError(
                 f"The text in {place} is neither a string nor a list of strings. Set text_column."
             )
-        title = self._storable(record.get(self._found.title_column or ""), place)
+        title = record.get(self._found.title_column or "")
         return "\n\n".join(str(part) for part in (title, value) if part not in (None, "")), None
 
     def _id(self, value: Any, place: Place, position: int) -> str:
@@ -97,7 +96,7 @@ class Builder:
         if value in (None, ""):
             self._remark("unnamed", place)
             value = f"document-{position}"
-        name = self._storable(str(value), place)
+        name = str(value)
         self._limits.check("id_characters", len(name), place)
         if (earlier := self._ids.setdefault(name, position)) != position:
             raise InputError(
@@ -114,25 +113,6 @@ class Builder:
         if moment is None:
             self._remark("undated", place)
         return moment
-
-    def _storable(self, value: Any, place: Place) -> Any:
-        """The value as JSON in Postgres can hold it."""
-        if isinstance(value, str):
-            if ("\0" not in value and value.isascii()) or not _UNSTORABLE.search(value):
-                return value
-            self._remark("replaced", place)
-            return _UNSTORABLE.sub("\ufffd", value)
-        if isinstance(value, dict):
-            return {self._storable(key, place): self._storable(item, place) for key, item in value.items()}
-        if isinstance(value, list | tuple):
-            return [self._storable(item, place) for item in value]
-        if isinstance(value, float):
-            return value if math.isfinite(value) else None
-        if value is None or (isinstance(value, int) and abs(value) < 1 << 63):
-            return value
-        if isinstance(value, bytes):
-            return self._storable(value.decode(errors="replace"), place)
-        return value.isoformat() if isinstance(value, date | time) else str(value)
 
     def _remark(self, kind: str, place: Place) -> None:
         self._counts[kind] += 1

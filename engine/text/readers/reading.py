@@ -12,6 +12,7 @@ from engine.text.readers.documents import Builder, Document
 from engine.text.readers.files import File
 from engine.text.readers.formats import open_sources
 from engine.text.readers.source import Record, Records, Report
+from engine.text.readers.values import storable
 
 SAMPLE_RECORDS, SAMPLE_CHARACTERS = 1000, 4 << 20
 
@@ -49,7 +50,7 @@ def _sample(sources: list[Records]) -> Sample:
     sample: Sample = {}
     size = 0
     for record in islice(_filled(sources), SAMPLE_RECORDS):
-        for column, value in record.items():
+        for column, value in storable(record, lambda: None).items():
             values = sample.setdefault(column, [])
             if value not in (None, "", []):
                 values.append(value)

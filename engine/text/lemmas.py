@@ -1,0 +1,54 @@
+"""Dictionary forms, from simplemma's tables. A table is loaded when the first word needs it."""
+
+from collections.abc import Callable
+from functools import cache
+from importlib.resources import files
+
+from engine.text.language import FIRST_CLASS
+
+
+def has_lemmas(language: str) -> bool:
+    """Whether there is a table for this language."""
+    from simplemma.strategies.dictionaries.dictionary_factory import SUPPORTED_LANGUAGES
+
+    return language in SUPPORTED_LANGUAGES
+
+
+def look_up(form: str, language: str) -> str | None:
+    """The table's lemma for a form in exactly this case."""
+    found = _table(language)(form)
+    # These tables take some words for forms of the phrase that they start: `крем` gives `для`.
+    if found and language in FIRST_CLASS and found[0] != form[0]:
+        return found if found[0].lower() == form[0].lower().replace("ё", "е") else None
+    return found
+
+
+def lemmatizer(languages: list[str]) -> Callable[[str], str]:
+    """The function from a folded form to its lemma. Text in no known language may be English or Russian."""
+    codes = FIRST_CLASS if languages == ["und"] else languages
+    for_latin, for_cyrillic = ([code for code in codes if code != other] for other in ("ru", "en"))
+    corrected = _corrections().get
+
+    def lemma(word: str) -> str:
+        if found := corrected(word):
+            return found
+        for code in for_cyrillic if "а" <= word[0] <= "ё" else for_latin:
+            # The tables keep the capitals of German nouns and of names, which English doesn't inflect.
+            if found := look_up(word, code) or (look_up(word.capitalize(), code) if code != "en" else None):
+                return corrected(found) or found.lower()
+        return word
+
+    return lemma
+
+
+@cache
+def _table(language: str) -> Callable[[str], str | None]:
+    from simplemma.strategies.dictionaries.dictionary_factory import DEFAULT_DICTIONARY_FACTORY
+
+    return (DEFAULT_DICTIONARY_FACTORY.get_dictionary(language) if has_lemmas(language) else {}).get
+
+
+@cache
+def _corrections() -> dict[str, str]:
+    lines = (files("engine.text") / "lemmas.txt").read_text("utf-8").splitlines()
+    return {form: line.split()[0] for line in lines if not line.startswith("#") for form in line.split()}
