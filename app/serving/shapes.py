@@ -41,7 +41,9 @@ class Strict(BaseModel):
 class NewDocument(Strict):
     """A text, or tokens to use as they are. A bare string stands for `{"text": ...}`."""
 
-    id: str | int | None = Field(None, description="Comes back with the result.")
+    id: str | Annotated[int, Field(ge=-(2**63), lt=2**63)] | None = Field(
+        None, description="Comes back with the result."
+    )
     text: str | None = None
     tokens: list[str] | None = Field(None, description="For offsets, they count as joined by single spaces.")
     meta: dict[str, Any] | None = Field(

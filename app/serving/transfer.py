@@ -52,7 +52,7 @@ def export_model(model: Model) -> Response:
 @router.post(
     "/import",
     status_code=201,
-    max_body_size=settings().model_cache_bytes // 2,
+    max_body_size=settings().max_upload_bytes,
     openapi_extra={"requestBody": {"required": True, "content": {NPZ: {"schema": BINARY}}}},
 )
 async def import_model(request: Request, creation: Creation) -> Accepted:
@@ -66,19 +66,24 @@ async def import_model(request: Request, creation: Creation) -> Accepted:
 
 
 def _adopt(file: IO[bytes], digest: str, creation: Creator) -> Accepted:
-    model, described = model_file.read(file, settings().model_cache_bytes // 2)
+    model, described = model_file.read(file, settings().model_cache_bytes)
     try:
         manifest = Manifest.model_validate(described)
     except ValidationError as error:
         raise model_file.damaged(error) from error
+    topics = len(model.em.topic_counts)
+    if not manifest.labels.keys() <= set(range(topics)):
+        raise model_file.damaged(ValueError(f"a label names none of the {topics} topics"))
+    # What the model shows of itself must be what it does.
+    in_use = {"topics": topics, "context": model.em.context, "vocabulary": model.vocabulary.options}
+    manifest.options = manifest.options.model_copy(update=in_use)
     fields = manifest.model_dump(mode="json", exclude={"labels"})
-    topics = fields["options"]["topics"] = len(model.em.topic_counts)
     folder = Draft.create()
     folder.write_arrays(ARRAYS, model.to_arrays())
 
     def create(session: Session) -> ModelRow:
         row = adopt(session, ModelRow(**fields), "import", folder)
-        add_labels(session, row.id, {t: label for t, label in manifest.labels.items() if 0 <= t < topics})
+        add_labels(session, row.id, manifest.labels)
         return row
 
     return creation.once(Accepted, digest, create)

@@ -46,9 +46,13 @@ class WarmModel:
         return Tagger(self.model.em)
 
     def compile(self) -> Future[None]:
-        """Has the programs for texts of every length compiled, once, in the background."""
-        self._compiling = self._compiling or background.submit(lambda: self.tagger.warm())
+        """Once, in the background: loads the lemmas, and compiles the programs for texts of every length."""
+        self._compiling = self._compiling or background.submit(self._warm)
         return self._compiling
+
+    def _warm(self) -> None:
+        self.tokenize([" ".join(self.labels)])
+        self.tagger.warm()
 
     def tokenize(self, texts: Iterable[Text]) -> Tokens:
         """Every token of the texts, read as the training text was."""

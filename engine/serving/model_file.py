@@ -18,7 +18,9 @@ from engine.serving.keywords import KEYWORDS
 
 VERSION = 1
 PIECE_BYTES = 1 << 20
-MEMBERS = "manifest", "phi", "topic_counts", "keywords", "vocabulary", "context"
+MAX_MANIFEST_BYTES = 32 << 20
+MAX_WORD_CHARACTERS = 256
+ARRAYS = "phi", "topic_counts", "keywords", "vocabulary", "context"
 DAMAGE = ValueError, KeyError, TypeError, EOFError, RuntimeError, OSError, zipfile.BadZipFile, zlib.error
 
 
@@ -40,15 +42,20 @@ def read(file: IO[bytes], max_bytes: int) -> tuple[TopicModel, dict[str, Any]]:
     """The model and the manifest of a file that anyone may have made."""
     try:
         with zipfile.ZipFile(file) as archive:
-            _check_size(archive, ["manifest"], max_bytes)
+            if _claimed_bytes(archive, "manifest") > MAX_MANIFEST_BYTES:
+                raise ValueError(f"the manifest is over {MAX_MANIFEST_BYTES:,} bytes")
             manifest = orjson.loads(_array(archive, "manifest").tobytes())
             if manifest["version"] != VERSION:
                 raise InputError(
                     f"The model file has version {manifest['version']!r:.20}. "
                     f"This release reads version {VERSION}: upgrade it."
                 )
-            _check_size(archive, MEMBERS, max_bytes)
-            model = TopicModel.from_arrays({name: _array(archive, name) for name in MEMBERS[1:]})
+            if (size := sum(_claimed_bytes(archive, name) for name in ARRAYS)) > max_bytes:
+                raise InputError(
+                    f"The model claims {size:,} bytes, over the limit of {max_bytes:,} "
+                    "(CONTOPIC_MODEL_CACHE_BYTES). Raise that setting, or train a smaller model."
+                )
+            model = TopicModel.from_arrays({name: _array(archive, name) for name in ARRAYS})
         _check_model(model)
     except InputError:
         raise
@@ -61,26 +68,21 @@ def damaged(error: Exception) -> InputError:
     """What to tell of a file that did not read or validate."""
     cause = str(error)
     if isinstance(error, ValidationError):
-        cause = "{loc}: {msg}".format(**error.errors()[0])
+        cause = "{}: {msg}".format(".".join(map(str, error.errors()[0]["loc"])), **error.errors()[0])
     return InputError(
         f"This is not a whole model file ({cause[:200]}). Export the model again, and send that file."
     )
 
 
-def _check_size(archive: zipfile.ZipFile, names: Any, max_bytes: int) -> None:
-    """Reads only the arrays' headers, so a false claim allocates nothing."""
-    size = 0
-    for name in names:
-        with archive.open(f"{name}.npy") as member:
-            if np.lib.format.read_magic(member) != (1, 0):
-                raise ValueError(f"{name} has an unknown header")
-            shape, _, dtype = np.lib.format.read_array_header_1_0(member)
-        size += abs(math.prod(shape)) * dtype.itemsize
-    if size > max_bytes:
-        raise InputError(
-            f"The model claims {size:,} bytes, over the limit of {max_bytes:,} (half of "
-            "CONTOPIC_MODEL_CACHE_BYTES). Raise that setting, or train a smaller model."
-        )
+def _claimed_bytes(archive: zipfile.ZipFile, name: str) -> int:
+    """Reads only the array's header, so a false claim allocates nothing."""
+    with archive.open(f"{name}.npy") as member:
+        if np.lib.format.read_magic(member) != (1, 0):
+            raise ValueError(f"{name} has an unknown header")
+        shape, _, dtype = np.lib.format.read_array_header_1_0(member)
+    if dtype.kind not in "fiu":
+        raise ValueError(f"{name} does not hold numbers")
+    return abs(math.prod(shape)) * dtype.itemsize
 
 
 def _array(archive: zipfile.ZipFile, name: str) -> np.ndarray:
@@ -98,6 +100,8 @@ def _check_model(model: TopicModel) -> None:
         )
     if len(set(words)) < len(words) or not all(words):
         raise ValueError("the vocabulary has a repeated or empty word")
+    if max(map(len, words)) > MAX_WORD_CHARACTERS:
+        raise ValueError(f"the vocabulary has a word longer than {MAX_WORD_CHARACTERS} characters")
     if not (phi.min() >= 0 and np.allclose(phi.sum(0, np.float64), 1, atol=1e-3)):
         raise ValueError("a column of phi is not a distribution")
     if not (counts.min() >= 0 and 1e-6 < counts.sum(dtype=np.float64) < 1e15):

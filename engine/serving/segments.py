@@ -46,7 +46,7 @@ def segment(text: Text, tokens: Tokens, ranking: Ranking, penalty: float = DEFAU
     opening = sentences[sentences.searchsorted(known, "right") - 1]
     opens = opening > np.append(-1, known[:-1])
     costs = penalty * np.log(len(ranking.shares)) * np.where(opens, 1, MID_SENTENCE)
-    path = _best_path(_evidence(tokens.corpus.words, ranking), costs)
+    path = best_path(_evidence(tokens.corpus.words, ranking), costs)
     firsts, whole = [first for first, _ in path], joined(text)
     starts = [_start(whole, tokens, opening[first] if opens[first] else known[first]) for first in firsts[1:]]
     spans = zip(pairwise([0, *starts, len(whole)]), path, [*firsts[1:], len(known)], strict=True)
@@ -60,9 +60,7 @@ def _evidence(words: NDArray[np.int32], ranking: Ranking) -> Iterator[NDArray[np
         yield from np.log(TOPICAL_SHARE * lift + 1 - TOPICAL_SHARE, dtype=np.float64)
 
 
-def _best_path(
-    evidence: Iterator[NDArray[np.floating]], costs: NDArray[np.floating]
-) -> list[tuple[int, int]]:
+def best_path(evidence: Iterator[NDArray[np.floating]], costs: NDArray[np.floating]) -> list[tuple[int, int]]:
     """Viterbi: each span's first token and topic. All changes cost the same, so no I × T table is needed."""
     scores = next(evidence).copy()
     entered, best = np.zeros(len(scores), int), int(scores.argmax())

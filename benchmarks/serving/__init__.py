@@ -1,0 +1,1 @@
+"""How fast the service answers, and how well it cuts text into segments."""

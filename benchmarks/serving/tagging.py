@@ -1,0 +1,111 @@
+"""Tagging through HTTP at 100 topics, beside tomotopy and gensim behind the same service.
+
+python -m benchmarks.serving.tagging CORPUS_PATH
+"""
+
+import subprocess
+import sys
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import numpy as np
+
+from benchmarks.backends import listening, until
+from benchmarks.corpora import load
+from benchmarks.service import ROOT, Service, running
+from benchmarks.serving.load import Timing, measure, once, print_table, request
+from benchmarks.serving.peers import PEERS
+from engine.serving import model_file
+
+TOPICS = 100
+PEER_DOCUMENTS = 6000
+SECONDS = 2
+SETTLE_SECONDS = 3
+# Documents in a request, and words in each.
+SHAPES = {
+    "20 words": (1, 20),
+    "1,000 words": (1, 1000),
+    "64 × 20 words": (64, 20),
+    "64 × 200 words": (64, 200),
+}
+
+
+def requests_for(path: str, texts: list[str], documents: int, words: int) -> list[bytes]:
+    """Runs of words from the middle of random documents, joined where one is too short."""
+    random = np.random.default_rng(0)
+
+    def text() -> str:
+        found: list[str] = []
+        while len(found) < words:
+            whole = texts[random.integers(len(texts))].split()
+            found += whole[len(whole) // 3 :]
+        return " ".join(found[:words])
+
+    return [request(path, {"documents": [{"text": text()} for _ in range(documents)]}) for _ in range(32)]
+
+
+def train_peers(service: Service, model_id: str, texts: list[str]) -> None:
+    """Briefly, on a sample: how long they train changes their topics, not the work of a request."""
+    with (service.folder / "model").open("w+b") as file:
+        file.write(service.api.get(f"/v1/models/{model_id}/exports/model").content)
+        vocabulary = model_file.read(file, 1 << 32)[0].vocabulary
+    corpus = vocabulary.encode(texts[:: max(len(texts) // PEER_DOCUMENTS, 1)])
+    for name, peer in PEERS.items():
+        peer.train(corpus, len(vocabulary), TOPICS, service.folder / name)
+
+
+@contextmanager
+def serving(service: Service, tool: str) -> Iterator[float]:
+    """A new server with this tool inside; gives the seconds until it listened."""
+    port, started = str(service.port), time.perf_counter()
+    ours, theirs = ["cli", "serve", "--port"], ["benchmarks.serving.peers", tool, service.folder / tool]
+    command = [sys.executable, "-m", *(theirs if tool in PEERS else ours), port]
+    with service.log.open("ab") as log:
+        server = subprocess.Popen(command, cwd=ROOT, env=service.environment, stdout=log, stderr=log)
+    try:
+        until(lambda: listening(service.port) or server.poll() is not None, pause=0.005)
+        yield time.perf_counter() - started
+    finally:
+        server.terminate()
+        server.wait()
+
+
+def report(timings: dict[tuple[str, int], dict[str, Timing]]) -> None:
+    rows = [
+        [shape, clients, *(f"{t.rate:,.0f} ({t.p50:.3g} / {t.p99:.4g})" for t in tools.values())]
+        + [tools["contopic"].rate / max(tools[peer].rate for peer in PEERS)]
+        for (shape, clients), tools in timings.items()
+    ]
+    print("Requests a second (p50 / p99 in ms):\n")
+    print_table(["Request", "Clients", "contopic", *PEERS, "Ours ÷ faster peer"], rows)
+
+
+def main(path: Path) -> None:
+    texts, starts = [row["text"] for row in load(path)], []
+    timings: dict[tuple[str, int], dict[str, Timing]] = {
+        (s, clients): {} for s in SHAPES for clients in (1, 16)
+    }
+    with running() as service:
+        model_id = service.api.train(service.api.upload(path), topics=TOPICS)
+        # Setting an alias compiles the programs, so later starts find them in the cache, as a restart does.
+        service.api.put("/v1/aliases/timed", json={"model_id": model_id}).raise_for_status()
+        train_peers(service, model_id, texts)
+        service.kill(service.server)
+        requests = {
+            name: requests_for("/v1/models/timed/tag", texts, *shape) for name, shape in SHAPES.items()
+        }
+        for tool in "contopic", *PEERS:
+            with serving(service, tool) as seconds:
+                starts.append([tool, seconds, once(service.port, requests["1,000 words"][0])])
+                time.sleep(SETTLE_SECONDS)
+                for (shape, clients), tools in timings.items():
+                    measure(service.port, requests[shape], 1, SECONDS / 5)
+                    tools[tool] = measure(service.port, requests[shape], clients, SECONDS)
+    report(timings)
+    print_table(["Tool", "Start until listening, s", "First request, sent at once, ms"], starts)
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]))

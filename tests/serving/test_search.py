@@ -1,0 +1,99 @@
+"""Similar documents, filters, trends and shares."""
+
+from datetime import date, timedelta
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from engine.serving.trends import CALENDAR, calendar_bins
+
+
+def ids(answer):
+    return [item["id"] for item in answer["items"]]
+
+
+def test_similar_documents_come_best_first_and_never_without_known_words(model, letters):
+    found = model.json("similar", {"text": "my dog and my cat"}, **letters)
+    assert ids(found)[:2] == ["007", "ё/1"]
+    assert found["items"][0]["score"] == pytest.approx(1, abs=0.01)
+    assert "unknown" not in ids(found)
+    assert ids(model.json("similar", {"text": "zzz qqq"}, **letters)) == []
+    assert ids(model.json("similar", {"document_id": "unknown"}, **letters)) == []
+
+
+def test_a_document_is_not_similar_to_itself_and_filters_apply(model, letters):
+    assert ids(model.json("similar", {"document_id": "7", "limit": 1}, **letters)) == ["undated"]
+    assert ids(model.json("similar", {"document_id": "7", "limit": 1}, meta="channel=mail", **letters)) == [
+        "ё/1"
+    ]
+
+
+@pytest.mark.parametrize(
+    ("query", "expected"),
+    [
+        ({"date_from": "2024-02-01", "date_to": "2024-04-02"}, ["7", "unknown"]),
+        ({"meta": "channel=mail"}, ["007", "ё/1", "unknown"]),
+        ({"meta": ["channel=mail", "stars=5", "stars=3", "stars=1"]}, ["007", "ё/1"]),
+        ({"meta": "channel=pigeon"}, []),
+    ],
+)
+def test_documents_by_date_and_metadata(model, letters, query, expected):
+    assert ids(model.json("documents", **query, **letters)) == expected
+
+
+def test_documents_by_topic(model, letters, pets, finance):
+    assert ids(model.json("documents", topic=pets, **letters)) == ["007"]
+    assert ids(model.json("documents", topic=pets, min_share=0.2, **letters)) == ["007", "ё/1"]
+    first = model.json("documents", topic=finance, limit=2, **letters)
+    second = model.json("documents", topic=finance, limit=2, after=first["next"], **letters)
+    assert (ids(first), ids(second), second["next"]) == (["7", "ё/1"], ["undated"], None)
+
+
+def test_a_bad_filter_says_what_there_is(api, model, refused):
+    refused(api.get(model / "documents", params={"meta": "subjet=pets"}), 422, "'subjet'", "'subject'")
+    refused(api.get(model / "documents", params={"topic": 2}), 404, "0 to 1")
+    refused(api.get(model / "documents", params={"min_share": 0.5}), 422, "`topic`")
+    refused(api.post(model / "similar", json={}), 422, "`document_id`")
+
+
+def test_trends_have_calendar_bins_an_empty_march_and_an_undated_count(model, letters, pets):
+    trends = model.json("trends", period="month", **letters)
+    assert [(item["start"], item["end"], item["documents"]) for item in trends["items"]] == [
+        ("2024-01-01", "2024-02-01", 1),
+        ("2024-02-01", "2024-03-01", 1),
+        ("2024-03-01", "2024-04-01", 0),
+        ("2024-04-01", "2024-05-01", 2),
+    ]
+    january, _, march, april = (item["shares"] for item in trends["items"])
+    assert (np.argmax(january), march, trends["undated"]) == (pets, None, 1)
+    assert april == pytest.approx(model.json("documents/ё/1", **letters)["theta"])
+    assert model.json("trends", **letters)["period"] == "week"
+
+
+def test_a_corpus_with_no_dates_has_no_trend(model):
+    trends = model.json("trends")
+    assert (trends["items"], trends["undated"]) == ([], 40)
+
+
+def test_shares_by_a_field(model, letters, finance):
+    shares = model.json("shares", field="channel", **letters)
+    assert [(item["value"], item["documents"]) for item in shares["items"]] == [("mail", 3), ("phone", 1)]
+    assert (np.argmax(shares["items"][1]["shares"]), shares["missing"]) == (finance, 1)
+
+
+@settings(derandomize=True, deadline=None)
+@given(st.lists(st.dates(date(1790, 1, 1), date(2100, 1, 1)), min_size=1), st.sampled_from(list(CALENDAR)))
+def test_every_date_lies_in_its_bin(days, period):
+    bins, edges = calendar_bins(np.array(days, "datetime64[D]"), period)
+    for day, start, end in zip(days, edges[bins].tolist(), edges[bins + 1].tolist(), strict=True):
+        assert day < end
+        assert start == {
+            "day": day,
+            "week": day - timedelta(day.weekday()),
+            "month": day.replace(day=1),
+            "quarter": date(day.year, day.month - (day.month - 1) % 3, 1),
+            "year": date(day.year, 1, 1),
+            "decade": date(day.year // 10 * 10, 1, 1),
+        }[period]  # fmt: skip

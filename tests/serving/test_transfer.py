@@ -1,0 +1,101 @@
+"""A model's file, and what survives a restart."""
+
+import io
+import json
+import zipfile
+
+import numpy as np
+import pytest
+
+from benchmarks.service import Service, running
+
+
+@pytest.fixture(scope="module")
+def arrays(model):
+    return dict(np.load(io.BytesIO(model.download("exports/model")), allow_pickle=False))
+
+
+def file_of(arrays):
+    np.savez(file := io.BytesIO(), **arrays)
+    return file.getvalue()
+
+
+def edited(**fields):
+    return lambda text: np.frombuffer(json.dumps(json.loads(text.tobytes()) | fields).encode(), np.uint8)
+
+
+def test_a_copy_keeps_the_topics_options_and_labels(api, model):
+    original = model.copy()
+    api.patch(original / "topics/1", json={"label": "Mine"}).raise_for_status()
+    copy = original.copy()
+    assert copy.json("topics")["items"] == original.json("topics")["items"]
+    described, trained = (api.json(f"/v1/models/{each.id}") for each in (copy, model))
+    assert all(
+        described[field] == trained[field] for field in ("options", "figures", "stop_reason", "status")
+    )
+
+
+def test_a_retried_import_adds_one_model(api, model):
+    request = {
+        "content": model.download("exports/model"),
+        "headers": {"Idempotency-Key": f"import {model.id}"},
+    }
+    assert len({api.post("/v1/models/import", **request).json()["id"] for _ in range(2)}) == 1
+
+
+def test_a_new_process_and_another_installation_agree_with_what_was_stored(
+    service, model, train, agree, tmp_path, pets_and_finance
+):
+    stored = model.json("documents/pets-3")
+    if "database_url" in service.settings:
+        with Service(tmp_path, **service.settings) as replica:
+            service.redis.client.flushall()
+            agree(stored, replica.start().api.json(model / "documents/pets-3"))
+            agree(stored, *replica.api.json(model / "tag", {"documents": [stored["text"]]})["results"])
+        return
+    with running() as other:
+        own, copy = train(other.api.upload(pets_and_finance), other.api, topics=2), model.copy(to=other.api)
+        before = own.json("documents/pets-3")
+        other.restart()
+        assert own.json("documents/pets-3") == before
+        agree(before, *own.tag(before["text"]))
+        agree(stored, *copy.tag(stored["text"]))
+
+
+@pytest.mark.parametrize(
+    ("name", "change", "cause"),
+    [
+        ("manifest", edited(version=2), "version 2"),
+        ("manifest", edited(labels={"2": "third"}), "label"),
+        ("manifest", edited(options={"topics": "many"}), "topics"),
+        ("manifest", lambda _: np.frombuffer(b"[]", np.uint8), "not a whole model file"),
+        ("phi", lambda phi: phi * np.nan, "distribution"),
+        ("phi", lambda phi: phi * 2, "distribution"),
+        ("phi", lambda phi: phi[1:], "11 words"),
+        ("phi", lambda phi: phi.astype(object), "phi"),
+        ("topic_counts", lambda counts: -counts, "topic_counts"),
+        ("keywords", lambda keywords: keywords + 100, "keywords"),
+        ("vocabulary", edited(words=["cat"] * 11), "repeated"),
+        ("vocabulary", edited(words=[*"abcdefghij", "k" * 100_000]), "long"),
+        ("context", edited(window=10**9), "window"),
+    ],
+)
+def test_a_damaged_model_is_refused(api, arrays, refused, name, change, cause):
+    file = file_of(arrays | {name: change(arrays[name])})
+    refused(api.post("/v1/models/import", content=file), 422, cause)
+
+
+def test_other_files_are_refused(api, model, refused):
+    whole = model.download("exports/model")
+    flipped = whole[:300] + bytes([whole[300] ^ 1]) + whole[301:]
+    for file in b"", b"id,text", whole[:-100], flipped, model.download("phi"):
+        refused(api.post("/v1/models/import", content=file), 422, "Export the model again")
+
+
+def test_a_claimed_shape_is_refused_before_it_is_allocated(api, arrays, refused):
+    file = io.BytesIO(file_of({name: array for name, array in arrays.items() if name != "phi"}))
+    with zipfile.ZipFile(file, "a") as archive, archive.open("phi.npy", "w") as member:
+        np.lib.format.write_array_header_1_0(
+            member, {"descr": "<f4", "fortran_order": False, "shape": (10**9, 2000)}
+        )
+    refused(api.post("/v1/models/import", content=file.getvalue()), 422, "CONTOPIC_MODEL_CACHE_BYTES")

@@ -1,0 +1,66 @@
+"""What keeps requests quick: bounded memory, no new programs, and long texts out of the way."""
+
+import threading
+
+import anyio
+import jax
+import numpy as np
+
+from app.serving import inference
+from app.serving.memory import Memory
+from app.serving.warm import WarmModel
+from engine.em.model import Model
+from engine.em.options import Context
+from engine.model import TopicModel
+from engine.serving.offsets import align
+from engine.text import VocabularyOptions, encode
+
+
+def small_model():
+    vocabulary = encode([["cat", "dog", "loan"]], VocabularyOptions()).vocabulary
+    em = Model(np.full((3, 2), 1 / 3, np.float32), np.ones(2, np.float32), Context())
+    return TopicModel(vocabulary, em, np.zeros((2, 1), np.int32))
+
+
+def test_memory_keeps_what_was_used_last_within_its_bound():
+    memory, loaded = Memory(10, len), []
+    for key in "aaaa", "bbbb", "aaaa", "cccc", "aaaa", "bbbb", "x" * 20, "x" * 20:
+        assert memory.get(key, lambda key=key: loaded.append(key) or key) == key
+    assert loaded == ["aaaa", "bbbb", "cccc", "bbbb", "x" * 20]
+
+
+def test_new_lengths_compile_nothing(caplog):
+    warm = WarmModel(small_model())
+    warm.compile().result()
+    with jax.log_compiles():
+        for texts in ["cat"], ["dog " * 77] * 3, ["loan"] * 3000, ["cat dog " * 20_000], []:
+            warm.tagger.tag(warm.encode(texts), top=1 + len(texts) % 5, geometric=False)
+            warm.tagger.theta(warm.encode(texts))
+        assert "Compiling" not in caplog.text
+        jax.jit(lambda x: x + 1)(1)
+        assert "Compiling" in caplog.text
+
+
+def test_a_short_request_is_answered_while_a_long_one_runs():
+    answered = threading.Event()
+
+    def long():
+        assert answered.wait(60)
+        return []
+
+    async def both():
+        async with anyio.create_task_group() as tasks:
+            tasks.start_soon(inference.answer, ["cat " * 100_000], True, long)
+            await anyio.wait_all_tasks_blocked()
+            assert (await inference.answer(["cat"], True, lambda: [b"{}"])).body == b"{}"
+            answered.set()
+
+    anyio.run(both)
+
+
+def test_stored_tags_stay_with_their_words_when_the_tokeniser_changes():
+    vocabulary = small_model().vocabulary
+    stored = vocabulary.encode([["cat", "cat", "loan"]]).words
+    tokens, rows = align(vocabulary.tokenize([["dog", "zzz", "cat", "loan"]]), stored)
+    assert (tokens.words >= 0).tolist() == [False, False, True, True]
+    assert rows.tolist() == [1, 2]
