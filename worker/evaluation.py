@@ -13,7 +13,8 @@ from engine.model import TopicModel
 from engine.options import TrainingOptions
 from engine.quality.measures import measure
 from engine.quality.options import MeasureOptions, reads_text
-from engine.quality.study import Scores, Study
+from engine.quality.scores import Scores
+from engine.quality.study import Study
 from engine.text.assembly import concatenate
 from engine.training import Training, prepare
 from store import documents

@@ -15,9 +15,9 @@ class Figures(BaseModel):
     """What is measured for each topic, and averaged for the model. Null where it is undefined."""
 
     perplexity: float | None = figure("On held-out passages, weighted by tokens; lower is better.", 2480.5)
-    npmi: float | None = figure("Of the top 10 words, from −1 to 1; higher is better.", 0.07)
+    npmi: float | None = figure("Of the top 10 words in windows of 10, from −1 to 1; higher is better.", 0.14)
     coherence: float | None = figure("Newman's mean PMI of the top 10 words.", 0.21)
-    intra_text_coherence: float | None = figure("Over all words that share a window.", 0.006)
+    intra_text_coherence: float | None = figure("Mean PMI wherever two of the top 30 words meet.", 1.4)
     phi_sparsity: float = figure("The share of zeros in Φ.", 0.63)
     word_ratio: float = figure("The share of words with φ_wt > 1/W.", 0.11)
     kernel_size: float = figure("How many words have p(t|w) > 0.25.", 1289)
@@ -39,7 +39,6 @@ class TopicQuality(Figures):
     s_t_threshold: float | None = figure("Text that obeys the model stays below it 19 times in 20.", 3.06)
     core_words: list[str] = Field(description="Top words of its own, the most typical first.")
     common_words: list[str] = Field(description="Top words that it shares with other topics.")
-    best_documents: list[str] = Field(description="The ids of the sampled documents with the lowest S_td.")
 
 
 class DocumentFit(BaseModel):
@@ -58,7 +57,7 @@ class Quality(Figures):
     model_id: str = Field(examples=["model_6579a3c1e42b07c1f09d2"])
     why_no_perplexity: str | None = Field(examples=[None])
     in_sample_perplexity: float | None = figure("Only where nothing was held out. It flatters.", None)
-    gain: float | None = figure("Mean ln(p(w | context) / p(w)); about 0 if the topics mean nothing.", 0.59)
+    baseline_perplexity: float = figure("That of word frequencies alone, which topics should beat.", 4410.2)
     diversity: float | None = figure("The share of distinct words among all top 10s.", 0.83)
     theta_sparsity: float | None = figure("The share of zeros in Θ.", 0)
     document_ratio: float | None = figure("The share of topics with θ_td > 1/T.", 0.16)

@@ -7,8 +7,8 @@ import numpy as np
 from scipy import sparse
 
 from engine.em.corpus import Corpus
-from engine.quality.cooccurrence import near_pairs
 from engine.quality.means import FLOOR, Floats, Integers, defined_mean, ratio
+from engine.quality.neighbours import neighbours
 from engine.quality.samples import token_documents
 
 
@@ -33,10 +33,15 @@ ASSOCIATIONS: dict[str, Callable[[Floats, Floats, float], Floats]] = {
 
 def top_word_coherence(shares: Floats, association: Callable[[Floats, Floats], Floats]) -> float:
     """The mean over pairs of top words, less those with a word that the corpus lacks."""
-    alone = shares.diagonal()
-    present = np.flatnonzero(alone)
-    u, v = (present[side] for side in np.triu_indices(len(present), 1))
-    return defined_mean(association(shares[u, v], alone[u] * alone[v]))
+    _, _, joint, product = top_pairs(shares)
+    return defined_mean(association(joint, product))
+
+
+def top_pairs(shares: Floats) -> tuple[Integers, Integers, Floats, Floats]:
+    """The places u < v of the words that occur, with their P_uv and P_u P_v."""
+    product, places = np.outer(shares.diagonal(), shares.diagonal()), np.arange(len(shares))
+    u, v = np.nonzero((places[:, None] < places) & (product > 0))
+    return u, v, shares[u, v], product[u, v]
 
 
 class Pairs(NamedTuple):
@@ -52,8 +57,7 @@ class Pairs(NamedTuple):
 
 def find_pairs(corpus: Corpus, window: int, ordered: bool = False, full_windows: bool = False) -> Pairs:
     """Each token with the rest of the window that it starts; the lecture takes full windows only."""
-    documents = token_documents(corpus)
-    left, right = near_pairs(np.arange(len(documents)), documents, window)
+    *_, documents, _, left, right = neighbours(corpus, window, np.ones(len(corpus.words), np.uint8))
     if full_windows:
         full = left + window <= corpus.offsets[documents[left] + 1]
         left, right = left[full], right[full]

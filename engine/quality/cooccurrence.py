@@ -1,5 +1,6 @@
-"""How often a few given words occur, alone and near each other."""
+"""How often the top words of each topic occur, alone and near each other."""
 
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -7,69 +8,95 @@ from scipy import sparse
 
 from engine.em.corpus import Corpus
 from engine.quality.means import Floats, Integers
-from engine.quality.samples import token_documents
+from engine.quality.neighbours import Neighbours, find_neighbours
+
+BATCH_PAIRS = 1 << 21
 
 
-class Occurrences(NamedTuple):
-    """The tokens of the given words, in the corpus's order."""
+class Counts(NamedTuple):
+    """Out of `total` cases: how many hold each of the words `alone`, and each of the `pairs`."""
 
-    positions: Integers
-    documents: Integers
-    ranks: Integers
-    """The place of each token's word among the given words."""
-
-
-class Concordance:
-    """Finds the tokens of a word without reading the rest of the corpus."""
-
-    def __init__(self, corpus: Corpus, words: int) -> None:
-        self.corpus = corpus
-        self._documents = token_documents(corpus)
-        size = len(corpus.words)
-        tokens = sparse.csr_array((np.ones(size, bool), corpus.words, np.arange(size + 1)), (size, words))
-        self._tokens = tokens.tocsc()
-
-    def find(self, words: Integers) -> Occurrences:
-        found = self._tokens[:, words]
-        ranks = np.repeat(np.arange(len(words)), np.diff(found.indptr))
-        positions, ranks = np.divmod(np.sort(found.indices * np.int64(len(words)) + ranks), len(words))
-        return Occurrences(positions, self._documents[positions], ranks)
+    alone: tuple[Integers, Floats]
+    pairs: tuple[Integers, Integers, Floats]
+    total: int
 
 
-def near_pairs(positions: Integers, documents: Integers, window: int) -> tuple[Integers, Integers]:
-    """The indexes i < j of all tokens that fit into one window of one document."""
-    spaced = positions + documents * window
-    left, lefts, rights = np.arange(len(spaced)), [], []
-    spaced = np.append(spaced, np.iinfo(np.int64).max)
-    for step in range(1, window):
-        left = left[spaced[left + step] - spaced[left] < window]
-        lefts.append(left)
-        rights.append(left + step)
-    return np.concatenate(lefts), np.concatenate(rights)
+Counter = Callable[[Neighbours], Counts]
 
 
-def document_shares(concordance: Concordance, words: Integers, window: int) -> Floats:
-    """Newman's P_uv, the share of documents with u and v in one window; P_u is on the diagonal."""
-    positions, documents, ranks = concordance.find(words)
-    left, right = near_pairs(positions, documents, window)
-    size = len(words)
-    pairs = np.minimum(ranks[left], ranks[right]) * size + np.maximum(ranks[left], ranks[right])
-    keys = np.concatenate([documents[left] * size**2 + pairs, documents * size**2 + ranks * (size + 1)])
-    counts = np.bincount(_distinct(keys) % size**2, minlength=size**2).reshape(size, size)
-    return np.maximum(counts, counts.T) / max(np.count_nonzero(concordance.corpus.lengths), 1)
+def by_documents(near: Neighbours) -> Counts:
+    """Newman's way: the documents that have u and v in one window."""
+    words, documents, size = near.words, near.documents, near.words.max(initial=0) + np.int64(1)
+    u, v = words[near.left], words[near.right]
+    alone = _distinct(documents * size + words) % size
+    pairs = _distinct((documents[near.left] * size + np.minimum(u, v)) * size + np.maximum(u, v)) % size**2
+    return Counts(
+        (alone, np.ones(len(alone))),
+        (*np.divmod(pairs, size), np.ones(len(pairs))),
+        np.count_nonzero(near.corpus.lengths),
+    )
 
 
-def window_shares(concordance: Concordance, words: Integers, window: int) -> Floats:
-    """The same with each sliding window as a document, which is how gensim and tomotopy count."""
-    positions, documents, ranks = concordance.find(words)
-    corpus = concordance.corpus
+def by_windows(near: Neighbours) -> Counts:
+    """gensim's and tomotopy's way: sliding windows, of which a shorter document is one.
+
+    A token stands for its word in the windows that start from `first` to `last`: those that hold it
+    and no earlier token of the word.
+    """
+    corpus, window, positions, documents, words, left, right = near
     windows = np.maximum(corpus.lengths - window + 1, np.sign(corpus.lengths))
-    starts = positions[:, None] - np.arange(window)
-    inside = starts - corpus.offsets[documents, None]
-    tokens, steps = np.nonzero((inside >= 0) & (inside < windows[documents, None]))
-    cells = (np.ones(len(tokens), bool), (ranks[tokens], starts[tokens, steps]))
-    holds = sparse.csr_array(cells, (len(words), len(corpus.words))).astype(float)
-    return (holds @ holds.T).toarray() / max(windows.sum(), 1)
+    first = np.maximum(positions - window + 1, corpus.offsets[documents])
+    last = np.minimum(positions, (corpus.offsets[:-1] + windows - 1)[documents])
+    repeats = words[left] == words[right]
+    np.maximum.at(first, right[repeats], positions[left[repeats]] + 1)
+    shared = last[left] - np.maximum(first[left], first[right]) + 1
+    return Counts(
+        (words, np.maximum(last - first + 1, 0)),
+        (words[left], words[right], np.maximum(shared, 0)),
+        windows.sum(),
+    )
+
+
+def by_pairs(near: Neighbours) -> Counts:
+    """The lecture's term-pair frequencies: the pairs of tokens in a window, each in both directions."""
+    corpus, window, positions, documents, words, left, right = near
+    before, after = positions - corpus.offsets[documents], corpus.offsets[documents + 1] - 1 - positions
+    reach = np.clip(corpus.lengths - 1, 0, window - 1)
+    return Counts(
+        (words, np.minimum(before, window - 1) + np.minimum(after, window - 1)),
+        (words[left], words[right], np.ones(len(left))),
+        reach @ (2 * corpus.lengths - reach - 1),
+    )
+
+
+class Frequencies(NamedTuple):
+    """For each list of words a matrix of P_uv, with P_u on the diagonal, as shares of `total` cases."""
+
+    shares: list[Floats]
+    total: int
+
+
+def frequencies(
+    corpus: Corpus, lists: Sequence[Integers], window: int, *counters: Counter
+) -> list[Frequencies]:
+    """What each counter finds, in one pass over the corpus."""
+    size = max(corpus.words.max(initial=0), *(words.max(initial=0) for words in lists)) + 1
+    alone, totals = np.zeros((len(counters), size)), np.zeros(len(counters), int)
+    pairs = [sparse.csr_array((size, size))] * len(counters)
+    for near in find_neighbours(corpus.batches(BATCH_PAIRS // window), lists, window, size):
+        for n, (words, (u, v, together), total) in enumerate(counter(near) for counter in counters):
+            alone[n] += np.bincount(*words, size)
+            pairs[n] = pairs[n] + sparse.csr_array((together, (u, v)), (size, size))
+            totals[n] += total
+    return [_by_list(lists, *sums) for sums in zip(alone, pairs, totals, strict=True)]
+
+
+def _by_list(lists: Sequence[Integers], alone: Floats, pairs: sparse.csr_array, total: int) -> Frequencies:
+    u = np.concatenate([np.repeat(words, len(words)) for words in lists])
+    v = np.concatenate([np.tile(words, len(words)) for words in lists])
+    counts = np.where(u == v, alone[u], (pairs + pairs.T)[u, v] if len(u) else 0)
+    blocks = np.split(counts / max(total, 1), np.cumsum([len(words) ** 2 for words in lists])[:-1])
+    return Frequencies([block.reshape(len(w), len(w)) for block, w in zip(blocks, lists, strict=True)], total)
 
 
 def _distinct(keys: Integers) -> Integers:

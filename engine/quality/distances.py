@@ -18,7 +18,7 @@ def cosine(phi: Floats, other: Floats) -> Floats:
 
 def jaccard(phi: Floats, other: Floats) -> Floats:
     """1 − |A ∩ B| / |A ∪ B| for the sets of words with any weight; give it the top words alone."""
-    used = phi.any(axis=1) | other.any(axis=1)
+    used = np.einsum("wt->w", phi) + np.einsum("wt->w", other) > 0
     first, second = (phi[used] > 0).astype(np.float32), (other[used] > 0).astype(np.float32)
     shared = first.T @ second
     return 1 - shared / np.maximum(np.add.outer(first.sum(0), second.sum(0)) - shared, 1)
@@ -26,7 +26,8 @@ def jaccard(phi: Floats, other: Floats) -> Floats:
 
 def hellinger(phi: Floats, other: Floats) -> Floats:
     """√(½ Σ_w (√φ_wt − √φ_ws)²) = √(1 − Σ_w √(φ_wt φ_ws)): 0 for equal topics, 1 for disjoint ones."""
-    return np.sqrt(np.clip(1 - np.sqrt(phi).T @ np.sqrt(other), 0, 1))
+    roots = np.sqrt(phi)
+    return np.sqrt(np.clip(1 - roots.T @ (roots if other is phi else np.sqrt(other)), 0, 1))
 
 
 def kl(phi: Floats, other: Floats) -> Floats:

@@ -1,15 +1,16 @@
 """Statistics of conditional independence: means of a loss ℓ_dw, weighted by n_tdw."""
 
 from collections.abc import Callable
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 
 from engine.em.corpus import Corpus
+from engine.em.infer import QUICK_TOP, Tagger
 from engine.quality.means import FLOOR, Floats, Integers, group_sums
 from engine.quality.samples import token_documents
 
-ROWS_IN_CACHE = 1024
+VALUES_IN_CACHE = 1 << 16
 
 
 class Tagged(NamedTuple):
@@ -19,6 +20,12 @@ class Tagged(NamedTuple):
     topics: Integers
     p: Floats
     theta: Floats
+
+    @classmethod
+    def of(cls, tagger: Tagger, corpus: Corpus) -> Self:
+        # Both kinds of θ, as for the stored tags: one kind alone would compile another program.
+        tags = tagger.tag(corpus, QUICK_TOP)
+        return cls(corpus, tags.topics, tags.p, tags.mean)
 
 
 class Cells(NamedTuple):
@@ -52,10 +59,10 @@ def token_losses(
 
 def word_probabilities(phi: Floats, theta: Floats, documents: Integers, words: Integers) -> Floats:
     """p(w|d) = Σ_t φ_wt θ_td for the given pairs only."""
-    p = np.empty(len(words))
-    for start in range(0, len(words), ROWS_IN_CACHE):
-        rows = slice(start, start + ROWS_IN_CACHE)
-        p[rows] = np.einsum("it,it->i", phi[words[rows]], theta[documents[rows]])
+    p, step = np.empty(len(words)), VALUES_IN_CACHE // phi.shape[1]
+    for start in range(0, len(words), step):
+        rows = slice(start, start + step)
+        p[rows] = np.einsum("it,it->i", phi.take(words[rows], 0), theta.take(documents[rows], 0))
     return p
 
 

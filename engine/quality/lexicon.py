@@ -1,11 +1,12 @@
 """Measures of Φ alone: top words, sparsity, lexical kernels and degeneracy."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.special import entr
 
 from engine.quality.means import FLOOR, Floats, Integers, group_sums, ratio
 from engine.serving.ranking import Ranking
@@ -17,6 +18,8 @@ class Lexicon:
 
     phi: NDArray[np.float32]
     topic_counts: NDArray[np.float32]
+    keywords: NDArray[np.int32] | None = None
+    _top: dict[int, list[Integers]] = field(default_factory=dict, init=False)
 
     @cached_property
     def p_t(self) -> Floats:
@@ -24,20 +27,27 @@ class Lexicon:
 
     @cached_property
     def p_w(self) -> Floats:
-        return self.phi @ self.p_t
+        return self.ranking.word_shares
 
     @cached_property
     def p_tw(self) -> Floats:
         """p(t|w), laid out as Φ is."""
-        return self.phi * self.p_t / np.maximum(self.p_w, FLOOR)[:, None]
+        joint = self.phi * self.p_t
+        return np.divide(joint, np.maximum(self.p_w, FLOOR)[:, None], out=joint)
 
     @cached_property
-    def _ranking(self) -> Ranking:
-        return Ranking(self.phi, self.topic_counts)
+    def ranking(self) -> Ranking:
+        return Ranking(self.phi, self.topic_counts, self.keywords)
 
     def top_words(self, count: int) -> list[Integers]:
         """Each topic's most probable words, best first; fewer where fewer have any real weight."""
-        return [self._ranking.top(topic, count, relevance=1) for topic in range(len(self.p_t))]
+        if count not in self._top:
+            self._top[count] = [self.ranking.top(t, count, relevance=1) for t in range(len(self.p_t))]
+        return self._top[count]
+
+    def shown_words(self, count: int) -> list[Integers]:
+        """The words that the list of topics shows."""
+        return [self.ranking.top(topic, count) for topic in range(len(self.p_t))]
 
     def top_only(self, count: int) -> NDArray[np.float32]:
         """Φ with zeros for all but each topic's top words."""
@@ -88,4 +98,10 @@ def kernel_measures(lexicon: Lexicon, kernel: NDArray[np.bool_]) -> dict[str, Fl
 
 def topicality(lexicon: Lexicon) -> Floats:
     """H(w) = −Σ_t p(t) ln p(t|w). Its least value, the entropy of p(t), marks a word of no topic."""
-    return -np.log(np.maximum(lexicon.p_tw, FLOOR)) @ lexicon.p_t
+    floored = np.maximum(lexicon.p_tw, FLOOR)
+    return -np.einsum("wt,t->w", np.log(floored, out=floored), lexicon.p_t)
+
+
+def frequency_perplexity(lexicon: Lexicon) -> float:
+    """exp(−Σ_w p(w) ln p(w)): the perplexity of word frequencies alone, with no topics."""
+    return float(np.exp(entr(lexicon.p_w.astype(float)).sum()))

@@ -24,4 +24,5 @@ def group_sums(groups: Integers, weights: Floats, values: Floats, size: int) -> 
 
 def defined_mean(values: Floats) -> float:
     """The mean of the values that are not NaN."""
-    return float(ratio(np.nansum(values), np.count_nonzero(~np.isnan(values))))
+    defined = values[~np.isnan(values)]
+    return float(defined.mean()) if defined.size else np.nan

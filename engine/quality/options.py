@@ -9,7 +9,7 @@ from pydantic import BaseModel, ConfigDict, Discriminator, Field, Tag, model_val
 from engine.regularizer_options import Name
 
 TopWords = Annotated[int, Field(ge=2, le=100, description="How many of a topic's most probable words count.")]
-Window = Annotated[int, Field(ge=2, le=200, description="Two tokens are near if this many tokens span both.")]
+Window = Annotated[int, Field(ge=2, le=120, description="Two tokens are near if this many tokens span both.")]
 Simulations = Annotated[int, Field(ge=3, le=99, description="How many corpora the thresholds come from.")]
 Chain = Annotated[list[Name], Field(min_length=1, max_length=1000)]
 
@@ -43,8 +43,13 @@ class Coherence(Sampled):
     name: Literal["coherence"] = "coherence"
     words: TopWords = 10
     window: Window = 10
-    count: Literal["documents", "windows"] = Field(
-        "documents", description="What the probabilities are shares of; gensim counts `windows`."
+    count: Literal["documents", "windows"] | None = Field(
+        None,
+        description="What the probabilities are shares of. By default each is counted as is usual: "
+        "PMI in `documents`, like Newman, and NPMI in sliding `windows`, like gensim.",
+    )
+    ranking: Literal["probability", "shown"] = Field(
+        "probability", description="The top words by p(w|t), or as the list of topics shows them."
     )
 
 
@@ -52,8 +57,10 @@ class WeightedCoherence(Measure):
     """Σ rel·coh / Σ rel over the pairs in a window: each distinct pair once, or intra-text every time."""
 
     name: Literal["weighted_coherence", "intra_text_coherence"] = "intra_text_coherence"
-    relevance: Literal["phi", "threshold", "tags"] = Field(
-        "phi", description="rel: √(φ_ut φ_vt), [φ_ut φ_vt ≥ ε] or, for intra-text only, √(p_ti p_tj)."
+    relevance: Literal["phi", "top", "threshold", "tags"] = Field(
+        "phi",
+        description="rel: √(φ_ut φ_vt); the same for the top `words` only; [φ_ut φ_vt ≥ ε]; "
+        "or, for intra-text only, √(p_ti p_tj).",
     )
     association: Literal["pmi", "npmi", "positive_pmi", "t_score", "ratio"] = Field(
         "pmi", description="coh: PMI, NPMI, (PMI − δ)₊, (P_uv − P_u P_v)/√P_uv or P_uv/(P_u P_v)."
@@ -63,14 +70,17 @@ class WeightedCoherence(Measure):
     )
     window: int = Field(10, ge=2, le=20, description="Two tokens are near if this many tokens span both.")
     full_windows: bool = Field(False, description="Leave out the windows that a document's end cuts short.")
+    words: TopWords = 30
     epsilon: float = Field(1e-6, gt=0, le=1, description="ε, for `threshold`.")
     shift: float = Field(0, ge=0, le=50, description="δ, for `positive_pmi`.")
     max_tokens: int = Field(500_000, ge=1000, le=1_000_000, description="The size of the sample measured.")
 
     @model_validator(mode="after")
-    def _tags_need_tokens(self) -> Self:
+    def _fits_the_relevance(self) -> Self:
         if self.relevance == "tags" and self.name == "weighted_coherence":
             raise ValueError("the relevance `tags` belongs to tokens: use it with intra_text_coherence")
+        if self.relevance == "top" and (self.frequencies != "pairs" or self.full_windows):
+            raise ValueError("the relevance `top` counts all `pairs`: leave out frequencies and full_windows")
         return self
 
 

@@ -9,20 +9,23 @@ from engine.em.infer import Tagger
 from engine.em.state import State
 from engine.model import TopicModel
 from engine.quality import options
-from engine.quality.measures import findings, independence, measure, misfits
-from engine.quality.study import Scores, Study
+from engine.quality.lexicon import frequency_perplexity
+from engine.quality.measures import independence, measure, misfits
+from engine.quality.measures.findings import TAGGED_TOKENS, WINDOW, WORDS, judge
+from engine.quality.scores import Scores
+from engine.quality.study import Study
 from engine.training import Training
 
 FORMAT = 1
-# The sizes of the samples, by what a token costs: finding it, tagging it, or weighing every topic for it.
-COUNTED_TOKENS = 1_000_000
-TAGGED_TOKENS = 40_000
-WEIGHED_TOKENS_BY_TOPICS = 8_000_000
+# The sizes of the samples, by what a token costs.
+COUNTED_TOKENS = 2_500_000
+PAIRED_TOKENS = 1_000_000
+WEIGHED_TOKENS_BY_TOPICS = 16_000_000
 
 STANDARD: list[options.MeasureOptions] = [
     options.Coherence(max_tokens=COUNTED_TOKENS),
-    # Most pairs of a sample occur once, so PMI would favour the topics of rare words.
-    options.WeightedCoherence(association="t_score", max_tokens=TAGGED_TOKENS),
+    # Over all words most pairs occur once, and their PMI says only how rare the words are.
+    options.WeightedCoherence(relevance="top", words=WORDS, window=WINDOW, max_tokens=PAIRED_TOKENS),
     options.Sparsity(max_tokens=TAGGED_TOKENS),
     options.Kernel(),
     options.Distance(kind="jaccard"),
@@ -33,12 +36,14 @@ STANDARD: list[options.MeasureOptions] = [
 
 def standard_scores(study: Study) -> Scores:
     """The standard set but for perplexity, which only training can measure on held-out text."""
-    scores = Scores(topics={"share": study.lexicon.p_t})
+    scores = Scores(
+        {"baseline_perplexity": frequency_perplexity(study.lexicon)}, {"share": study.lexicon.p_t}
+    )
     for each in STANDARD:
         scores |= measure(study, each)
-    scores |= independence.statistics(study, options.Independence(max_tokens=TAGGED_TOKENS, simulations=4))
-    scores |= misfits.gain(study, WEIGHED_TOKENS_BY_TOPICS // max(len(study.lexicon.p_t), 16))
-    return findings.judge(study, scores, COUNTED_TOKENS)
+    scores |= independence.statistics(study, options.Independence(max_tokens=TAGGED_TOKENS, simulations=3))
+    scores |= misfits.gain(study, WEIGHED_TOKENS_BY_TOPICS // max(len(study.lexicon.p_t), 32))
+    return judge(study, scores, PAIRED_TOKENS)
 
 
 def standard_report(training: Training, state: State, model: TopicModel, tagger: Tagger) -> dict[str, Any]:
@@ -46,7 +51,7 @@ def standard_report(training: Training, state: State, model: TopicModel, tagger:
     scores = standard_scores(
         Study(model, tagger, measured_corpus(training), training.options.background_topics)
     )
-    del scores.topics["words"]
+    del scores.topics["words"], scores.topics["best_documents"]
     held_out = {
         "perplexity": state.perplexity,
         "why_no_perplexity": training.why_no_perplexity if state.perplexity is None else None,

@@ -3,16 +3,17 @@
 The lift of two words is how many times more often they meet than they would by chance.
 """
 
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 
-from engine.quality.cooccurrence import Concordance, near_pairs
-from engine.quality.means import Floats, Integers, defined_mean
+from engine.quality.means import Floats, Integers
 
 GROUP = 5
 # With fewer meetings to expect than this, their absence proves nothing.
 LEAST_MEETINGS = 40
+# The least lift inside a group that holds together, and the most between two that keep apart.
+TOGETHER, APART = 1.5, 0.75
 
 
 class Meetings(NamedTuple):
@@ -21,12 +22,15 @@ class Meetings(NamedTuple):
     observed: Floats
     expected: Floats
 
+    @classmethod
+    def of(cls, shares: Floats, pairs: int) -> Self:
+        """From term-pair frequencies. No word meets itself."""
+        others = pairs * (1 - np.eye(len(shares)))
+        return cls(shares * others, np.outer(shares.diagonal(), shares.diagonal()) * others)
+
     @property
     def log_lifts(self) -> Floats:
-        """Smoothed, and NaN for a word with itself."""
-        lifts = np.log((self.observed + 1) / (self.expected + 1))
-        np.fill_diagonal(lifts, np.nan)
-        return lifts
+        return np.log((self.observed + 1) / (self.expected + 1))
 
 
 class Split(NamedTuple):
@@ -42,40 +46,30 @@ class Split(NamedTuple):
 
     def is_clear(self, contrast: float) -> bool:
         """Whether each group holds together, while the two meet below chance and `contrast` times less."""
-        apart = self.observed < self.expected * min(1, self.within / contrast)
-        return apart and self.within > 1.5 and self.expected * self.within >= LEAST_MEETINGS
-
-
-def count_meetings(concordance: Concordance, words: Integers, window: int) -> Meetings:
-    positions, documents, ranks = concordance.find(words)
-    left, right = near_pairs(positions, documents, window)
-    size, lengths = len(words), concordance.corpus.lengths
-    met = np.bincount(ranks[left] * size + ranks[right], minlength=size**2).reshape(size, size)
-    reach = np.clip(lengths - 1, 0, window - 1)
-    ordered_pairs = reach @ (2 * lengths - reach - 1)
-    shares = np.bincount(ranks, minlength=size) / max(lengths.sum(), 1)
-    return Meetings(met + met.T, np.outer(shares, shares) * ordered_pairs)
+        apart = self.observed < self.expected * min(APART, self.within / contrast)
+        return apart and self.within > TOGETHER and self.expected * self.within >= LEAST_MEETINGS
 
 
 def cohesion(meetings: Meetings) -> float:
     """The geometric mean of the lifts; NaN where the words are too rare to tell."""
-    enough = np.triu(meetings.expected, 1).sum() >= max(LEAST_MEETINGS, meetings.expected.size / 2)
-    return float(np.exp(defined_mean(meetings.log_lifts))) if enough else np.nan
+    size = len(meetings.expected)
+    if meetings.expected.sum() < max(2 * LEAST_MEETINGS, size**2):
+        return np.nan
+    return float(np.exp(meetings.log_lifts.sum() / (size * (size - 1))))
 
 
 def split(meetings: Meetings) -> Split | None:
     """The words at the two ends of the leading eigenvector of the centred log lifts."""
-    lifts = meetings.log_lifts
-    if len(lifts) < 4:
+    lifts, size = meetings.log_lifts, len(meetings.expected)
+    if size < 4:
         return None
-    centred = np.nan_to_num(lifts - defined_mean(lifts))
-    centred -= centred.mean(axis=0)
-    centred -= centred.mean(axis=1, keepdims=True)
-    axis = np.linalg.eigh(centred).eigenvectors[:, -1]
+    centring = np.eye(size) - 1 / size
+    filled = lifts + np.eye(size) * lifts.sum() / (size * (size - 1))
+    axis = np.linalg.eigh(centring @ filled @ centring).eigenvectors[:, -1]
     order = np.argsort(axis)
     low, high = order[axis[order] < 0][:GROUP], order[axis[order] > 0][-GROUP:]
     if min(len(low), len(high)) < 2:
         return None
     first, second = sorted((np.sort(low), np.sort(high)), key=list)
-    within = min(np.exp(np.nanmedian(lifts[np.ix_(group, group)])) for group in (first, second))
-    return Split(first, second, within, *(counts[np.ix_(first, second)].sum() for counts in meetings))
+    within = min(np.median(lifts[group][:, group][group[:, None] < group]) for group in (first, second))
+    return Split(first, second, np.exp(within), *(counts[first][:, second].sum() for counts in meetings))

@@ -1,21 +1,20 @@
-"""What a measure is given, and what it gives back."""
+"""What a measure is given."""
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
 from engine.em.corpus import Corpus
-from engine.em.infer import QUICK_TOP, Tagger
+from engine.em.infer import Tagger
 from engine.model import TopicModel
-from engine.quality.cooccurrence import Concordance
+from engine.quality.cooccurrence import Frequencies, by_pairs, frequencies
 from engine.quality.distances import hellinger
 from engine.quality.independence import Tagged
 from engine.quality.lexicon import Lexicon
-from engine.quality.means import Floats, Integers, defined_mean
+from engine.quality.means import Floats, Integers
 from engine.quality.samples import Sample, sample
 from engine.training import Training
 
@@ -40,11 +39,13 @@ class Study:
     """Prepares the model's training again."""
     tick: Callable[[], None] = lambda: None
     """Called between batches, as a sign of life."""
-    _concordances: dict[int | None, Concordance] = field(default_factory=dict, init=False)
+    _samples: dict[int | None, Sample] = field(default_factory=dict, init=False)
+    _pairs: dict[tuple, Frequencies] = field(default_factory=dict, init=False)
+    _tagged: Tagged | None = field(default=None, init=False)
 
     @cached_property
     def lexicon(self) -> Lexicon:
-        return Lexicon(self.model.em.phi, self.model.em.topic_counts)
+        return Lexicon(self.model.em.phi, self.model.em.topic_counts, self.model.keywords)
 
     @cached_property
     def distances(self) -> Floats:
@@ -53,24 +54,30 @@ class Study:
 
     def sample(self, tokens: int | None) -> Sample:
         """The same sample for every measure and every model that asks for this size."""
-        return sample(self.corpus, tokens or len(self.corpus.words))
+        if tokens not in self._samples:
+            self._samples[tokens] = sample(self.corpus, tokens or len(self.corpus.words))
+        return self._samples[tokens]
+
+    def pair_frequencies(self, tokens: int | None, words: int, window: int) -> Frequencies:
+        """The term-pair frequencies of each topic's top words."""
+        if (key := (tokens, words, window)) not in self._pairs:
+            top = self.lexicon.top_words(words)
+            [self._pairs[key]] = frequencies(self.sample(tokens).corpus, top, window, by_pairs)
+        return self._pairs[key]
 
     def batches(self, tokens: int | None) -> Iterator[Sample]:
-        """That sample, in parts of bounded size."""
+        """A sample, in parts of bounded size."""
         corpus, documents = self.sample(tokens)
         for part in corpus.batches(BATCH_TOKENS, BATCH_DOCUMENTS):
             self.tick()
-            yield Sample(part, documents[: len(part)])
+            yield Sample(corpus if len(part) == len(corpus) else part, documents[: len(part)])
             documents = documents[len(part) :]
 
-    def concordance(self, tokens: int | None) -> Concordance:
-        if tokens not in self._concordances:
-            self._concordances[tokens] = Concordance(self.sample(tokens).corpus, len(self.model.vocabulary))
-        return self._concordances[tokens]
-
     def tag(self, corpus: Corpus) -> Tagged:
-        tags = self.tagger.tag(corpus, QUICK_TOP, geometric=False)
-        return Tagged(corpus, tags.topics, tags.p, tags.mean)
+        """The corpus's tags. The last ones are kept, since measures take turns on one sample."""
+        if self._tagged is None or self._tagged.corpus is not corpus:
+            self._tagged = Tagged.of(self.tagger, corpus)
+        return self._tagged
 
     def by_document(self, tokens: int | None, measure: Callable[[Corpus], Floats]) -> Floats:
         """A measure's values, the last axis being documents; NaN for those that are empty or not sampled."""
@@ -85,30 +92,3 @@ class Study:
 
     def spell(self, words: Integers) -> list[str]:
         return [self.model.vocabulary.words[word] for word in words]
-
-
-@dataclass(frozen=True)
-class Scores:
-    """Named values for the model, for each topic and for each document."""
-
-    model: dict[str, Any] = field(default_factory=dict)
-    topics: dict[str, Any] = field(default_factory=dict)
-    documents: dict[str, np.ndarray] = field(default_factory=dict)
-
-    @classmethod
-    def averaged(cls, **topics: Floats) -> Self:
-        """Values for each topic, with their means for the model."""
-        return cls({name: defined_mean(values) for name, values in topics.items()}, topics)
-
-    def __or__(self, other: "Scores") -> "Scores":
-        return Scores(self.model | other.model, self.topics | other.topics, self.documents | other.documents)
-
-    def of_document(self, position: int) -> dict[str, Any]:
-        return {name: values[position] for name, values in self.documents.items()}
-
-    def summary(self) -> dict[str, Any]:
-        """The model's values, and under `topics` a row for each topic."""
-        rows = enumerate(zip(*self.topics.values(), strict=True))
-        return self.model | {
-            "topics": [{"index": index, **dict(zip(self.topics, row, strict=True))} for index, row in rows]
-        }

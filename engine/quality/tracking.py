@@ -6,7 +6,6 @@ from collections.abc import Callable
 import numpy as np
 
 from engine.em.model import Model
-from engine.quality.cooccurrence import Concordance
 from engine.quality.distances import jaccard, nearest
 from engine.quality.lexicon import Lexicon, zero_share
 from engine.quality.means import defined_mean
@@ -19,18 +18,15 @@ from engine.training import Training
 
 def tracker(training: Training) -> Callable[[Model], dict[str, float | None]]:
     """A function that gives a model's Φ sparsity, topic variance and coherence, as the report will."""
-    corpus = measured_corpus(training)
-    concordance = Concordance(sample(corpus, COUNTED_TOKENS).corpus, len(training.vocabulary))
+    corpus, options = sample(measured_corpus(training), COUNTED_TOKENS).corpus, Coherence(count="documents")
 
     def track(model: Model) -> dict[str, float | None]:
-        lexicon, options = Lexicon(model.phi, model.topic_counts), Coherence()
+        lexicon = Lexicon(model.phi, model.topic_counts)
         top = lexicon.top_only(options.words)
         figures = {
             "phi_sparsity": float(np.mean(zero_share(model.phi, 0))),
             "topic_variance": defined_mean(nearest(jaccard(top, top), lexicon.p_t > 0)[1]),
-            "coherence": score_words(concordance, lexicon.top_words(options.words), options).model[
-                "coherence"
-            ],
+            "coherence": score_words(corpus, lexicon.top_words(options.words), options).model["coherence"],
         }
         return {name: None if math.isnan(value) else value for name, value in figures.items()}
 

@@ -15,7 +15,7 @@ SUBJECTS, WORDS = 6, 40
 
 
 class Planted:
-    """Six subjects, with words a0 to f39; a fifth of each one's text is the words z0 to z39 that all share."""
+    """Six subjects, with words a0 to f39; a fifth of the text is the words z0 to z39, which all share."""
 
     words = tuple(f"{letter}{rank}" for letter in "abcdefz" for rank in range(WORDS))
 
@@ -46,7 +46,7 @@ class Planted:
         vocabulary = encode([list(self.words)], VocabularyOptions()).vocabulary
         vocabulary = type(vocabulary)(list(self.words), vocabulary.normalizer)
         return Study(
-            TopicModel(vocabulary, model, np.empty((0, 0), np.int32)),
+            TopicModel(vocabulary, model, np.full((phi.shape[1], 10), -1, np.int32)),
             Tagger(model),
             Corpus.of(documents),
             **fields,

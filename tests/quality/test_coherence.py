@@ -1,4 +1,5 @@
-from itertools import product
+from itertools import permutations, product
+from unittest.mock import patch
 
 import numpy as np
 import pytest
@@ -7,8 +8,8 @@ from hypothesis import strategies as st
 from scipy import sparse
 
 from engine.em.corpus import Corpus
-from engine.quality import coherence
-from engine.quality.cooccurrence import Concordance, document_shares, window_shares
+from engine.quality import coherence, cooccurrence
+from engine.quality.cooccurrence import by_documents, by_pairs, by_windows, frequencies
 
 quick = settings(max_examples=40, deadline=None, derandomize=True)
 documents_of_five_words = st.lists(st.lists(st.integers(0, 4), max_size=12), min_size=1, max_size=5)
@@ -20,6 +21,10 @@ def ids(letters):
 
 def corpus_of(text):
     return Corpus.of([ids(document) for document in text.split()])
+
+
+def shares_of(text, topics, window, counter):
+    return frequencies(corpus_of(text), [ids(topic) for topic in topics], window, counter)[0].shares
 
 
 @pytest.mark.parametrize(("ordered", "expected"), [(True, 1.333), (False, 1.354)])
@@ -34,35 +39,39 @@ def test_the_lectures_probability_ratio_of_a_and_c(ordered, expected):
 @pytest.mark.parametrize(
     ("count", "window", "association", "expected"),
     [
-        (window_shares, 3, coherence.npmi, [0.028396183, 0.013878823, -0.392213358]),
-        (window_shares, 3, coherence.pmi, [0.014262398, -3.861301281, -8.637935843]),
-        (window_shares, 10, coherence.npmi, [0.397467421, 0.107176389, 0.137364261]),
-        (document_shares, 10, coherence.npmi, [0.397467421, 0.107176389, 0.137364261]),
-        (document_shares, 10, coherence.pmi, [0.240578212, 0.069201161, 0.073153916]),
+        (by_windows, 3, coherence.npmi, [0.028396183, 0.013878823, -0.392213358]),
+        (by_windows, 3, coherence.pmi, [0.014262398, -3.861301281, -8.637935843]),
+        (by_windows, 10, coherence.npmi, [0.397467421, 0.107176389, 0.137364261]),
+        (by_documents, 10, coherence.npmi, [0.397467421, 0.107176389, 0.137364261]),
+        (by_documents, 10, coherence.pmi, [0.240578212, 0.069201161, 0.073153916]),
     ],
 )
 def test_coherence_agrees_with_gensim(count, window, association, expected):
-    concordance = Concordance(corpus_of("ABCDEFGH BADFH CEGABD HGF AC EDCBAHG FBE"), 8)
-    shares = [count(concordance, ids(topic), window) for topic in ("ABCD", "EFGH", "ACEH")]
+    shares = shares_of("ABCDEFGH BADFH CEGABD HGF AC EDCBAHG FBE", ["ABCD", "EFGH", "ACEH"], window, count)
     assert [coherence.top_word_coherence(each, association) for each in shares] == pytest.approx(expected)
 
 
 @quick
-@given(documents_of_five_words, st.integers(2, 6))
-def test_shares_agree_with_counting_window_by_window(documents, window):
-    words, concordance = [3, 0, 4], Concordance(Corpus.of(documents), 5)
+@given(documents_of_five_words, st.integers(2, 6), st.sampled_from([10, 1000]))
+def test_frequencies_agree_with_counting_case_by_case(documents, window, batch):
+    lists = [np.array(words, int) for words in ([3, 0, 4], [], [0, 1])]
+    with patch.object(cooccurrence, "BATCH_PAIRS", batch):
+        found = frequencies(Corpus.of(documents), lists, window, by_documents, by_windows, by_pairs)
     windows = [[set(d[i : i + window]) for i in range(max(len(d) - window + 1, 1))] for d in documents if d]
-    by_document = document_shares(concordance, np.array(words), window) * len(windows)
-    by_window = window_shares(concordance, np.array(words), window) * sum(map(len, windows))
-    for (i, u), (j, v) in product(enumerate(words), repeat=2):
-        hits = [sum({u, v} <= each for each in document) for document in windows]
-        assert by_document[i, j] == pytest.approx(np.count_nonzero(hits))
-        assert by_window[i, j] == pytest.approx(sum(hits))
+    pairs = [
+        (d[i], d[j]) for d in documents for i, j in permutations(range(len(d)), 2) if abs(i - j) < window
+    ]
+    assert [each.total for each in found] == [len(windows), sum(map(len, windows)), len(pairs)]
+    for n, words in enumerate(lists):
+        for (i, u), (j, v) in product(enumerate(words), repeat=2):
+            hits = [sum({u, v} <= each for each in document) for document in windows]
+            met = sum(first == u and (u == v or second == v) for first, second in pairs)
+            counts = [shares[n][i, j] * total for shares, total in found]
+            assert counts == pytest.approx([np.count_nonzero(hits), sum(hits), met])
 
 
 def test_words_that_the_corpus_lacks_are_left_out():
-    concordance = Concordance(corpus_of("AB AB C"), 5)
-    scores = [document_shares(concordance, ids(topic), 10) for topic in ("AB", "ABE", "AE")]
+    scores = shares_of("AB AB C", ["AB", "ABE", "AE"], 10, by_documents)
     scores = [coherence.top_word_coherence(shares, coherence.npmi) for shares in scores]
     np.testing.assert_allclose(scores, [1, 1, np.nan])
 

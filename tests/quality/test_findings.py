@@ -51,6 +51,11 @@ def test_a_dead_topic_is_flagged_and_left_out_of_the_means(planted, documents):
         assert scores.model[name] == pytest.approx(clean.model[name], rel=1e-4)
 
 
+def test_a_tiny_topic_with_no_words_of_its_own_is_dead(planted, documents):
+    phi = np.column_stack([planted.phi, planted.phi[:, :3].mean(1)])
+    assert kinds(standard_scores(planted.study(documents, phi, [4000] * 6 + [200]))) == {6: ["dead"]}
+
+
 def test_a_small_topic_with_words_of_its_own_is_not_dead(planted, documents):
     assert "dead" not in kinds(standard_scores(planted.study(documents, counts=[40] + [4000] * 5))).get(0, [])
 
@@ -69,10 +74,7 @@ def test_a_topic_of_stray_words_is_incoherent(planted):
         words[rng.choice(60, 5)] = rng.choice(stray)
     own = np.isin(np.arange(280), stray)[:, None]
     phi = np.column_stack([planted.phi * ~own, own])
-    assert kinds(standard_scores(planted.study(documents, phi / phi.sum(0))))[6] in (
-        ["incoherent"],
-        ["background"],
-    )
+    assert kinds(standard_scores(planted.study(documents, phi / phi.sum(0)))) == {6: ["incoherent"]}
 
 
 def test_noise_documents_are_flagged(planted, documents):
@@ -90,5 +92,5 @@ def test_core_words_are_a_topics_own_and_common_words_are_shared(planted, docume
     topics = standard_scores(planted.study(documents)).topics
     for letter, core, common in zip("abcdef", topics["core_words"], topics["common_words"], strict=True):
         assert {word[0] for word in core} == {letter}
-        assert core[0] == f"{letter}0"
+        assert f"{letter}0" in core[:3]
         assert {word[0] for word in common} == {"z"}

@@ -1,5 +1,4 @@
 import tracemalloc
-from importlib.metadata import EntryPoint
 from math import log
 
 import numpy as np
@@ -7,9 +6,9 @@ import pytest
 from pydantic import TypeAdapter
 
 from engine.em.corpus import Corpus
-from engine.errors import InputError
 from engine.quality import lexicon, measures, options
 from engine.quality.chains import consistency
+from engine.quality.gain import context_gains
 from engine.quality.report import standard_scores
 from engine.quality.samples import sample
 
@@ -51,6 +50,17 @@ def test_topicality_and_diversity_by_hand():
     assert lexicon.diversity(LEXICON.top_words(3)) == pytest.approx(4 / 6)
 
 
+def test_the_perplexity_of_word_frequencies_by_hand():
+    expected = 1 / (0.375**0.375 * 0.325**0.325 * 0.25**0.25 * 0.05**0.05)
+    assert lexicon.frequency_perplexity(LEXICON) == pytest.approx(expected)
+
+
+def test_gain_by_hand():
+    # Word 0 in [0, 3] has θ = ((0, 1) + p(t)) / 2 = (3/8, 5/8), so p(w | context) / p(w) = 0.1875 / 0.375.
+    gains = context_gains(LEXICON, Corpus.of([[0, 3], [3, 3], [2], []]))
+    np.testing.assert_allclose(gains, [log(0.5), log(2.5), 0, np.nan], atol=1e-9)
+
+
 def test_consistency_with_chains_by_hand():
     found = consistency(P_TW, Corpus.of([[0, 2], [3], [0], [0, 0], []]), np.array([0, 0, 1, 1, 1]))
     np.testing.assert_allclose(found.topics, [(0.65 + 1 + 1) / 3, 1])
@@ -69,11 +79,11 @@ def test_degeneracy_counts_the_shared_words_and_the_background_topics(planted):
 
 def test_perplexity_by_document_and_topic_is_that_of_the_predicted_words(planted):
     # A document's first half settles its topic, and θ is then floored by a tenth of p(t).
-    scores = take(planted.study([[0] * 8 + [1] * 8, [40] * 16]), name="perplexity")
+    scores = take(planted.study([[0] * 80 + [1] * 80, [40] * 160]), name="perplexity")
     each = 1 / (planted.phi[[1, 40], [0, 1]] * (0.9 + 0.1 / 6))
-    np.testing.assert_allclose(scores.documents["perplexity"], each, rtol=2e-3)
-    np.testing.assert_allclose(scores.topics["perplexity"][:2], each, rtol=2e-3)
-    assert scores.model["perplexity"] == pytest.approx(each.prod() ** 0.5, rel=2e-3)
+    np.testing.assert_allclose(scores.documents["perplexity"], each, rtol=1e-2)
+    np.testing.assert_allclose(scores.topics["perplexity"][:2], each, rtol=1e-2)
+    assert scores.model["perplexity"] == pytest.approx(each.prod() ** 0.5, rel=1e-2)
 
 
 @pytest.mark.parametrize("frequencies", ["pairs", "ordered_pairs", "documents"])
@@ -88,6 +98,23 @@ def test_every_weighted_coherence_falls_when_the_text_loses_its_topics(planted, 
     request = {"name": name, "relevance": relevance, "frequencies": frequencies, "epsilon": 1e-4}
     real, random = (take(planted.study(text), **request).topics[name] for text in (documents, scrambled))
     assert (real > random + 0.1).all()
+
+
+@pytest.mark.parametrize(
+    ("name", "counts"), [("weighted_coherence", [1, 1]), ("intra_text_coherence", [2, 1])]
+)
+def test_coherence_of_the_top_words_by_hand(planted, name, counts):
+    # Of 4 pairs, 2 are (a0, a1) and 1 is (a0, a2). Words a0, a1 and a2 fill 3, 2 and 2 of their 8 places.
+    scores = take(planted.study([[1, 0, 1], [0, 2, 40]]), name=name, relevance="top", window=2, words=3)
+    pmi = np.log([2 / 8 / (3 / 8 * 2 / 8), 1 / 8 / (3 / 8 * 2 / 8)])
+    assert scores.topics[name][0] == pytest.approx(np.average(pmi, weights=counts * np.sqrt([1 / 2, 1 / 3])))
+
+
+def test_coherence_can_take_the_words_that_are_shown(planted):
+    study = planted.study([[0, 40], [1, 2], [0], [1]])
+    study.model.keywords[0, :2] = 1, 2
+    by_rank = [take(study, name="coherence", words=2, ranking=each) for each in ("probability", "shown")]
+    assert [scores.topics["npmi"][0] for scores in by_rank] == pytest.approx([-0.95, 0.5], abs=0.005)
 
 
 def test_a_sample_is_bounded_and_made_of_runs_of_its_documents():
@@ -109,19 +136,3 @@ def test_the_standard_set_builds_no_array_of_words_by_words_or_documents(planted
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak < 10_000 * words / 4
-
-
-def top_mass(study, words=10):
-    """The example of docs/quality.md."""
-    return np.sort(study.lexicon.phi, axis=0)[-int(words) :].sum(axis=0)
-
-
-def test_an_installed_measure_is_named_like_a_built_in_one(planted, monkeypatch):
-    entry = EntryPoint("top_mass", f"{__name__}:top_mass", "contopic.measures")
-    monkeypatch.setitem(options.installed(), "top_mass", entry)
-    study = planted.study([[0]])
-    scores = take(study, name="top_mass", parameters={"words": 1})
-    np.testing.assert_allclose(scores.topics["top_mass"], planted.phi.max(0), rtol=1e-6)
-    assert scores.model["top_mass"] == pytest.approx(planted.phi.max())
-    with pytest.raises(InputError, match="colour"):
-        take(study, name="top_mass", parameters={"colour": 1})

@@ -1,4 +1,3 @@
-import numpy as np
 import pytest
 
 from engine.quality.options import BUILT_IN
@@ -11,13 +10,11 @@ def report(api, planted_model_id):
 
 def test_the_report_finds_sound_topics_and_names_the_noise(api, report, planted_model_id):
     model = api.json(f"/v1/models/{planted_model_id}")
-    assert report["perplexity"] == model["figures"]["perplexity"] < 100
+    assert report["perplexity"] == model["figures"]["perplexity"] < report["baseline_perplexity"] / 2
     assert report["flagged_topics"] == 0
     assert [topic["index"] for topic in report["topics"]] == list(range(6))
     for topic in report["topics"]:
         assert None not in topic.values()
-        best = api.json(f"/v1/models/{planted_model_id}/documents/{topic['best_documents'][0]}")
-        assert np.argmax(best["theta"]) == topic["index"]
     worst, noise = set(report["documents"]["worst"]), {f"d{n}" for n in range(400, 410)}
     assert len(worst & noise) >= 9
     assert len(worst - noise) <= 4
@@ -81,6 +78,12 @@ def test_every_measure_runs_on_another_corpus(api, evaluate, planted, planted_mo
     last = api.json(path, after=first["next"])
     assert [row["id"] for row in first["items"] + last["items"]] == [f"d{n}" for n in range(1002)]
     assert last["next"] is None
+    rows = {
+        row["id"]: row["results"][BUILT_IN.index("independence")] for row in first["items"] + last["items"]
+    }
+    for topic in results["independence"]["topics"]:
+        own = [row["s_td"] for row in rows.values() if row["topic"] == topic["index"]]
+        assert rows[topic["best_documents"][0]]["s_td"] == min(own)
     assert {value for result in first["items"][0]["results"] for value in result.values()} == {None}
 
 
@@ -110,6 +113,7 @@ def test_an_imported_model_has_no_report_but_can_be_evaluated(api, evaluate, mod
         ({"name": "beauty"}, "kernel"),
         ({"name": "kernel", "colour": 1}, "colour"),
         ({"name": "weighted_coherence", "relevance": "tags"}, "intra_text_coherence"),
+        ({"name": "weighted_coherence", "relevance": "top", "frequencies": "documents"}, "frequencies"),
         ({"name": "perplexity", "holdout": 0.1}, "own corpus"),
     ],
 )

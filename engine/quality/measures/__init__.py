@@ -1,5 +1,6 @@
 """Each measure as a function of a study and its options."""
 
+import inspect
 from collections.abc import Callable
 from typing import Any
 
@@ -8,7 +9,8 @@ import numpy as np
 from engine.errors import InputError
 from engine.quality.measures import coherence, findings, independence, lexical, prediction
 from engine.quality.options import Installed, MeasureOptions, installed
-from engine.quality.study import Scores, Study
+from engine.quality.scores import Scores
+from engine.quality.study import Study
 
 MEASURES: dict[str, Callable[[Study, Any], Scores]] = {
     "perplexity": prediction.perplexity,
@@ -36,10 +38,12 @@ def measure(study: Study, options: MeasureOptions) -> Scores:
 
 def _installed(study: Study, options: Installed) -> Scores:
     """An operator's function gives a number for the model, an array with one for each topic, or `Scores`."""
+    function = installed()[options.name].load()
     try:
-        found = installed()[options.name].load()(study, **options.parameters)
+        inspect.signature(function).bind(study, **options.parameters)
     except TypeError as error:
-        raise InputError(f"The measure {options.name} refused its parameters: {error}") from error
+        raise InputError(f"The measure {options.name} refused its parameters: {error}.") from error
+    found = function(study, **options.parameters)
     if isinstance(found, Scores):
         return found
     values = np.asarray(found, float)

@@ -6,30 +6,56 @@ from scipy import sparse
 from engine.em.corpus import Corpus
 from engine.quality import coherence
 from engine.quality.chains import consistency
-from engine.quality.cooccurrence import Concordance, document_shares, window_shares
+from engine.quality.cooccurrence import by_documents, by_windows, frequencies
 from engine.quality.lexicon import diversity
-from engine.quality.means import Floats, Integers
+from engine.quality.means import Floats, Integers, ratio
 from engine.quality.options import Chains, Coherence, WeightedCoherence
-from engine.quality.study import Scores, Study
+from engine.quality.scores import Scores
+from engine.quality.study import Study
+
+COUNTERS = {
+    None: (by_documents, by_windows),
+    "documents": (by_documents,),
+    "windows": (by_windows,),
+}
 
 
 def top_words(study: Study, options: Coherence) -> Scores:
-    top = study.lexicon.top_words(options.words)
-    return score_words(study.concordance(options.max_tokens), top, options)
+    rank = study.lexicon.shown_words if options.ranking == "shown" else study.lexicon.top_words
+    return score_words(study.sample(options.max_tokens).corpus, rank(options.words), options)
 
 
-def score_words(concordance: Concordance, top: list[Integers], options: Coherence) -> Scores:
+def score_words(corpus: Corpus, top: list[Integers], options: Coherence) -> Scores:
     """The coherence and diversity of these lists of words, one for each topic."""
-    count = document_shares if options.count == "documents" else window_shares
-    shares = [count(concordance, words, options.window) for words in top]
+    counted = frequencies(corpus, top, options.window, *COUNTERS[options.count])
     pmi, npmi = (
-        np.array([coherence.top_word_coherence(each, association) for each in shares])
-        for association in (coherence.pmi, coherence.npmi)
+        np.array([coherence.top_word_coherence(each, association) for each in found.shares])
+        for found, association in ((counted[0], coherence.pmi), (counted[-1], coherence.npmi))
     )
     return Scores.averaged(coherence=pmi, npmi=npmi) | Scores({"diversity": diversity(top)})
 
 
 def weighted(study: Study, options: WeightedCoherence) -> Scores:
+    values = (_over_top_words if options.relevance == "top" else _over_all_words)(study, options)
+    return Scores.averaged(**{options.name: np.where(study.lexicon.p_t > 0, values, np.nan)})
+
+
+def _over_top_words(study: Study, options: WeightedCoherence) -> Floats:
+    counted = study.pair_frequencies(options.max_tokens, options.words, options.window)
+    sums = []
+    for topic, words in enumerate(study.lexicon.top_words(options.words)):
+        (u, v, joint, product), phi = (
+            coherence.top_pairs(counted.shares[topic]),
+            study.lexicon.phi[words, topic],
+        )
+        rel = np.sqrt(phi[u] * phi[v]) * (joint if options.name == "intra_text_coherence" else joint > 0)
+        sums.append(
+            (rel @ coherence.ASSOCIATIONS[options.association](joint, product, options.shift), rel.sum())
+        )
+    return ratio(*np.transpose(sums))
+
+
+def _over_all_words(study: Study, options: WeightedCoherence) -> Floats:
     corpus, phi = study.sample(options.max_tokens).corpus, study.lexicon.phi
     ordered = options.frequencies == "ordered_pairs"
     pairs = coherence.find_pairs(corpus, options.window, ordered, options.full_windows)
@@ -43,12 +69,10 @@ def weighted(study: Study, options: WeightedCoherence) -> Scores:
     study.tick()
     if options.relevance == "tags":
         coh, counts = coh[pairs.kinds], np.ones(len(pairs.kinds))
-        values = coherence.root_weighted_mean(_tags(study, corpus), pairs.left, pairs.right, coh, counts)
-    elif options.relevance == "phi":
-        values = coherence.root_weighted_mean(phi, pairs.u, pairs.v, coh, counts)
-    else:
-        values = coherence.threshold_mean(phi, pairs.u, pairs.v, coh, counts, options.epsilon)
-    return Scores.averaged(**{options.name: np.where(study.lexicon.p_t > 0, values, np.nan)})
+        return coherence.root_weighted_mean(_tags(study, corpus), pairs.left, pairs.right, coh, counts)
+    if options.relevance == "phi":
+        return coherence.root_weighted_mean(phi, pairs.u, pairs.v, coh, counts)
+    return coherence.threshold_mean(phi, pairs.u, pairs.v, coh, counts, options.epsilon)
 
 
 def _tags(study: Study, corpus: Corpus) -> Floats:

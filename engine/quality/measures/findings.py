@@ -1,6 +1,7 @@
 """What follows from the measures, in plain words."""
 
 from collections.abc import Iterator
+from itertools import chain
 
 import numpy as np
 from scipy.special import rel_entr
@@ -12,15 +13,17 @@ from engine.quality.means import FLOOR, ratio
 from engine.quality.measures.independence import statistics
 from engine.quality.measures.misfits import gain, misfits
 from engine.quality.options import Findings, Independence
-from engine.quality.splits import cohesion, count_meetings, split
-from engine.quality.study import Scores, Study
+from engine.quality.samples import token_documents
+from engine.quality.scores import Scores
+from engine.quality.splits import Meetings, cohesion, split
+from engine.quality.study import Study
 
 # Real text fails every test of independence, so a finding needs an effect of some size too.
-DEAD_SHARE_OF_EVEN = 0.02
+DEAD_SHARE_OF_EVEN, DEAD_OWNERSHIP = 0.15, 0.15
 BACKGROUND_CONCENTRATION = 0.15
-MIXED_CONTRAST, MIXED_CONTRAST_WITH_HIGH_S_T = 5, 2.5
+MIXED_CONTRAST, MIXED_CONTRAST_WITH_HIGH_S_T = 5, 3
 INCOHERENT_LIFT = 1.2
-WINDOW, WORDS, SPREAD_TOKENS = 20, 20, 50_000
+WINDOW, WORDS, TAGGED_TOKENS = 20, 30, 40_000
 
 
 def findings(study: Study, options: Findings) -> Scores:
@@ -32,11 +35,11 @@ def findings(study: Study, options: Findings) -> Scores:
 def judge(study: Study, scores: Scores, tokens: int | None) -> Scores:
     """The statistics and gains, with each topic's findings and the documents that fit no topic."""
     found: list[list[Finding]] = [[] for _ in study.lexicon.p_t]
-    for topic, finding in (*_dead(study), *_duplicates(study)):
-        found[topic].append(finding)
     high_s_t = scores.topics["s_t"] > scores.topics["s_t_threshold"]
-    for topic, finding in (*_background(study), *_disjointed(study, high_s_t, tokens)):
-        found[topic] = found[topic] or [finding]
+    for topic, finding in chain(
+        _dead(study), _duplicates(study), _background(study), _disjointed(study, high_s_t, tokens)
+    ):
+        found[topic] = found[topic] or [finding]  # The first explains those that would follow.
     topics = {"findings": [[finding.model_dump() for finding in each] for each in found]}
     return (
         scores | Scores({"flagged_topics": sum(map(bool, found))}, topics) | misfits(study, scores.documents)
@@ -44,9 +47,10 @@ def judge(study: Study, scores: Scores, tokens: int | None) -> Scores:
 
 
 def _dead(study: Study) -> Iterator[tuple[int, Finding]]:
+    """Topics that are tiny, and whose words mostly belong to other topics."""
     lexicon = study.lexicon
     for topic in np.flatnonzero(lexicon.p_t * len(lexicon.p_t) < DEAD_SHARE_OF_EVEN).tolist():
-        if lexicon.topic_counts[topic] < 1 or lexicon.p_tw[:, topic].max() < 0.5:
+        if lexicon.topic_counts[topic] < 1 or lexicon.p_tw[:, topic] @ lexicon.phi[:, topic] < DEAD_OWNERSHIP:
             message = "This topic is unused: almost no text belongs to it. Try fewer topics."
             yield topic, Finding(kind="dead", message=message)
 
@@ -65,8 +69,11 @@ def _duplicates(study: Study) -> Iterator[tuple[int, Finding]]:
 
 def _background(study: Study) -> Iterator[tuple[int, Finding]]:
     """Topics that were trained as such, or that nearly every passage has the same share of."""
-    corpus = passages(study.sample(SPREAD_TOKENS).corpus)
-    theta, weights = study.tag(corpus).theta, corpus.lengths / max(len(corpus.words), 1)
+    corpus, topics, p, _ = study.tag(study.sample(TAGGED_TOKENS).corpus)
+    corpus, count = passages(corpus), len(study.lexicon.p_t)
+    cells = token_documents(corpus)[:, None] * count + topics
+    counts = np.bincount(cells.ravel(), p.ravel(), len(corpus) * count).reshape(-1, count)
+    theta, weights = counts / corpus.lengths[:, None], corpus.lengths / max(len(corpus.words), 1)
     shares = weights @ theta
     concentration = ratio(weights @ rel_entr(theta, shares), -rel_entr(shares, 1))
     even = (concentration < BACKGROUND_CONCENTRATION) & (len(corpus) >= 10) & (len(shares) > 1)
@@ -79,8 +86,9 @@ def _background(study: Study) -> Iterator[tuple[int, Finding]]:
 
 def _disjointed(study: Study, high_s_t: np.ndarray, tokens: int | None) -> Iterator[tuple[int, Finding]]:
     """Topics whose top words fall into two groups that keep apart, or do not go together at all."""
+    shares, pairs = study.pair_frequencies(tokens, WORDS, WINDOW)
     for topic, words in enumerate(study.lexicon.top_words(WORDS)):
-        meetings = count_meetings(study.concordance(tokens), words, WINDOW)
+        meetings = Meetings.of(shares[topic], pairs)
         contrast = MIXED_CONTRAST_WITH_HIGH_S_T if high_s_t[topic] else MIXED_CONTRAST
         if (halves := split(meetings)) and halves.is_clear(contrast):
             groups = [study.spell(words[halves.first]), study.spell(words[halves.second])]

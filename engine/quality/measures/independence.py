@@ -6,12 +6,13 @@ from engine.em.corpus import Corpus
 from engine.quality.independence import Sums, Tagged, statistic_sums, token_losses
 from engine.quality.means import Floats, Integers, defined_mean, ratio
 from engine.quality.options import Independence
+from engine.quality.scores import Scores
 from engine.quality.simulation import Simulator, upper_threshold
-from engine.quality.study import Scores, Study
+from engine.quality.study import Study
 
 LISTED = 10
-# A word is a topic's own if this share of its tokens belongs to the topic.
-OWN_WORD = 0.55
+# A word is a topic's own if p(t|w) is this far along the way from p(t) to 1.
+OWN_WORD = 0.25
 
 
 def statistics(study: Study, options: Independence) -> Scores:
@@ -29,7 +30,10 @@ def statistics(study: Study, options: Independence) -> Scores:
         real = study.tag(corpus)
         main = real.theta.argmax(axis=1)
         runs = [sums_of(real, main)]
-        runs += [sums_of(study.tag(simulator.rewrite(real)), main) for _ in range(options.simulations)]
+        runs += [
+            sums_of(Tagged.of(study.tagger, simulator.rewrite(real)), main)
+            for _ in range(options.simulations)
+        ]
         topics, words, documents, in_topic = (np.stack(sums, axis=1) for sums in zip(*runs, strict=True))
         by_topic.append(topics)
         by_word.append(words)
@@ -60,6 +64,7 @@ def _slots(top: list[Integers], words: int) -> Integers:
 def _words(study: Study, top: list[Integers], s_wt: Floats, thresholds: Floats) -> dict[str, list]:
     """Core words have a low S_wt and are the topic's own; common ones a high S_wt, and are shared."""
     found: dict[str, list] = {"words": [], "core_words": [], "common_words": []}
+    least = OWN_WORD + (1 - OWN_WORD) * study.lexicon.p_t
     edges = np.cumsum([len(words) for words in top])
     for topic, words in enumerate(top):
         values, limits = (each[edges[topic] - len(words) : edges[topic]] for each in (s_wt, thresholds))
@@ -68,9 +73,9 @@ def _words(study: Study, top: list[Integers], s_wt: Floats, thresholds: Floats) 
             [dict(zip(("word", "s_wt", "s_wt_threshold"), row, strict=True)) for row in rows]
         )
         ranked = words[np.argsort(values, kind="stable")]
-        p = study.lexicon.p_tw[ranked]
-        found["core_words"].append(study.spell(ranked[p[:, topic] > OWN_WORD][:LISTED]))
-        found["common_words"].append(study.spell(ranked[p.max(axis=1) <= OWN_WORD][::-1][:LISTED]))
+        own = study.lexicon.p_tw[ranked] >= least
+        found["core_words"].append(study.spell(ranked[own[:, topic]][:LISTED]))
+        found["common_words"].append(study.spell(ranked[~own.any(axis=1)][::-1][:LISTED]))
     return found
 
 

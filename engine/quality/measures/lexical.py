@@ -11,7 +11,8 @@ from engine.quality.distances import DISTANCES, cressie_read, nearest
 from engine.quality.means import Floats, defined_mean, group_sums, ratio
 from engine.quality.options import Degeneracy, Distance, Kernel, Sparsity
 from engine.quality.samples import token_documents
-from engine.quality.study import Scores, Study
+from engine.quality.scores import Scores
+from engine.quality.study import Study
 
 
 def kernel(study: Study, options: Kernel) -> Scores:

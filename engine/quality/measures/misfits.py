@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from engine.em.corpus import Corpus
-from engine.em.perplexity import scores
-from engine.quality.means import FLOOR, Floats, defined_mean, group_sums, ratio
-from engine.quality.study import Scores, Study
+from engine.quality.gain import context_gains
+from engine.quality.means import Floats
+from engine.quality.scores import Scores
+from engine.quality.study import Study
 
 # As shares of the median gain.
 LEAST_GAIN, LEAST_GAIN_WITH_HIGH_S_D = 0.1, 0.3
@@ -14,19 +14,8 @@ LISTED = 100
 
 
 def gain(study: Study, tokens: int | None) -> Scores:
-    """The mean of ln(p(w_i | context) / p(w_i)): 0 where topics predict no better than word frequencies."""
-    chance = np.log(np.maximum(study.lexicon.p_w, FLOOR))
-
-    def of_documents(corpus: Corpus) -> Floats:
-        sums, done = np.zeros((2, len(corpus))), 0
-        for owners, likelihood, _ in scores(study.tagger, corpus, "context"):
-            gains = np.log(likelihood) - chance[corpus.words[done : done + len(owners)]]
-            sums += group_sums(owners, np.ones(len(owners)), gains, len(corpus))
-            done += len(owners)
-        return ratio(*sums)
-
-    gains = study.by_document(tokens, of_documents)
-    return Scores({"gain": defined_mean(gains)}, {}, {"gain": gains})
+    gains = study.by_document(tokens, lambda corpus: context_gains(study.lexicon, corpus))
+    return Scores(documents={"gain": gains})
 
 
 def misfits(study: Study, documents: dict[str, Floats]) -> Scores:

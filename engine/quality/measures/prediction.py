@@ -12,7 +12,8 @@ from engine.errors import InputError
 from engine.quality.matching import match_models
 from engine.quality.means import Floats, ratio
 from engine.quality.options import Perplexity
-from engine.quality.study import Scores, Study
+from engine.quality.scores import Scores
+from engine.quality.study import Study
 
 ALL_SEEN = (
     "The model was trained on every document that has known words, so only the flattering in-sample "
