@@ -72,10 +72,13 @@ def install(app: FastAPI) -> None:
 
 def too_large(limit: int) -> Problem:
     """The refusal of a body over this many bytes."""
-    name = "REQUEST" if limit == settings().max_request_bytes else "UPLOAD"
-    return Problem(
-        413, f"The body is over the limit of {limit:,} bytes (CONTOPIC_MAX_{name}_BYTES). Split it."
-    )
+    names = {
+        settings().model_cache_bytes // 2: "half of CONTOPIC_MODEL_CACHE_BYTES",
+        settings().max_upload_bytes: "CONTOPIC_MAX_UPLOAD_BYTES",
+        settings().max_request_bytes: "CONTOPIC_MAX_REQUEST_BYTES",
+    }
+    named = f" ({names[limit]})" if limit in names else ""
+    return Problem(413, f"The body is over the limit of {limit:,} bytes{named}. Send less, or raise it.")
 
 
 async def _handle(request: Request, error: Exception) -> Response:

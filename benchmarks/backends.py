@@ -6,7 +6,7 @@ import socket
 import subprocess
 import tempfile
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any, Self
 
@@ -78,10 +78,10 @@ class Postgres:
         """Stop the server, and cut off its clients."""
         self._run("pg_ctl", "stop", "--wait", "--mode=fast")
 
-    def new_database(self) -> str:
+    def new_database(self, name: str | None = None) -> str:
         """The URL of an empty database."""
         self._databases += 1
-        server, name = f"postgresql://contopic@127.0.0.1:{self.port}", f"contopic_{self._databases}"
+        server, name = f"postgresql://contopic@127.0.0.1:{self.port}", name or f"contopic_{self._databases}"
         with psycopg.connect(f"{server}/postgres", autocommit=True) as connection:
             connection.execute(f"CREATE DATABASE {name}")
         return f"{server}/{name}"
@@ -94,8 +94,8 @@ class Postgres:
 class Redis:
     """A server that keeps nothing on disk."""
 
-    def __init__(self) -> None:
-        self.port = free_port()
+    def __init__(self, port: int | None = None, command: Sequence[str] = ("redis-server",)) -> None:
+        self.port, self._command = port or free_port(), command
         self.url = f"redis://127.0.0.1:{self.port}"
         self.client = redis.Redis.from_url(self.url)
 
@@ -108,7 +108,7 @@ class Redis:
 
     def start(self) -> None:
         """Start the server, empty, and wait for it."""
-        command = ["redis-server", "--bind", "127.0.0.1", "--port", str(self.port), "--save", ""]
+        command = [*self._command, "--bind", "127.0.0.1", "--port", str(self.port), "--save", ""]
         self._process = subprocess.Popen(command, stdout=subprocess.DEVNULL, cwd=tempfile.gettempdir())
         until(lambda: listening(self.port))
 

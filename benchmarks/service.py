@@ -3,11 +3,12 @@
 import io
 import os
 import signal
+import sqlite3
 import subprocess
 import sys
 import tempfile
 from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
 from typing import Any, Self
 
@@ -35,7 +36,7 @@ class Api(httpx.Client):
     def wait(self, job_id: str, seconds: float = 600) -> Json:
         """The job, once it has ended in any way."""
         path = f"/v1/jobs/{job_id}"
-        return until(lambda: (job := self.json(path))["finished_at"] and job, seconds)
+        return until(lambda: (job := self.json(path, wait=30))["finished_at"] and job, seconds)
 
     def finish(self, accepted: Json) -> str:
         """The id of what a creating call accepted, once its job has succeeded."""
@@ -88,7 +89,9 @@ class Service:
     @property
     def environment(self) -> dict[str, str]:
         """The environment of its processes."""
-        inherited = {name: value for name, value in os.environ.items() if not name.startswith("CONTOPIC_")}
+        # An installed package has its bytecode, so these processes may keep theirs.
+        dropped = "CONTOPIC_", "PYTHONDONTWRITEBYTECODE"
+        inherited = {name: value for name, value in os.environ.items() if not name.startswith(dropped)}
         return inherited | {f"CONTOPIC_{name.upper()}": str(value) for name, value in self.settings.items()}
 
     def spawn(self, *arguments: str) -> subprocess.Popen[bytes]:
@@ -116,6 +119,11 @@ class Service:
         ).begin() as link:
             result = link.execute(text(statement), parameters)
             return list(result.scalars()) if result.returns_rows else []
+
+    def copy_sqlite(self, target: Path) -> None:
+        """Back up its embedded database, as the manual says."""
+        with closing(sqlite3.connect(self.folder / "contopic.db")) as database:
+            database.execute("VACUUM INTO ?", [str(target)])
 
     def logged(self, event: str) -> list[str]:
         """The lines of the log that hold this event."""

@@ -12,7 +12,6 @@ import structlog
 import uvicorn
 from alembic.util import CommandError
 from pydantic import ValidationError
-from sqlalchemy.exc import ArgumentError
 
 from store import logs
 from store.database import UNAVAILABLE
@@ -43,7 +42,7 @@ def open_database() -> None:
         migrate()
     except CommandError:
         sys.exit("The database was written by a newer contopic. Upgrade this one, or restore a backup.")
-    except (*UNAVAILABLE, ArgumentError, OSError) as error:
+    except (*UNAVAILABLE, OSError) as error:
         cause = str(getattr(error, "orig", error)).splitlines()[0]
         sys.exit(f"Cannot open the database: {cause}. Check CONTOPIC_DATABASE_URL or CONTOPIC_DATA_DIR.")
 

@@ -20,8 +20,7 @@ POSTGRES = {"connect_timeout": 3, "tcp_user_timeout": 15_000, "client_encoding":
 
 def _url() -> URL:
     if named := settings().database_url:
-        url = make_url(named.get_secret_value())
-        return url.set(drivername="postgresql+psycopg") if url.drivername.startswith("postgres") else url
+        return make_url(named.get_secret_value()).set(drivername="postgresql+psycopg")
     settings().data_dir.mkdir(mode=0o700, parents=True, exist_ok=True)
     return URL.create("sqlite", database=str(settings().data_dir / "contopic.db"))
 
@@ -34,7 +33,9 @@ def _dumps(value: Any) -> str:
 def _set_up_sqlite(connection: sqlite3.Connection, _: object) -> None:
     for pragma in (
         "busy_timeout=30000",
+        "page_size=16384",
         "journal_mode=WAL",
+        "wal_autocheckpoint=4096",
         "journal_size_limit=67108864",
         "foreign_keys=ON",
     ):
@@ -76,9 +77,14 @@ def reading() -> Session:
 
 
 @contextmanager
-def writing() -> Iterator[Session]:
-    """One transaction. Keep it short: on SQLite it shuts out every other writer."""
+def writing(final: bool = True) -> Iterator[Session]:
+    """One transaction. Keep it short: on SQLite it shuts out every other writer.
+
+    On SQLite, one that is not `final` reaches the disk with the next that is. Only a crash of the machine
+    can lose it, which ends its writer too. Postgres can crash on its own, so there every commit waits.
+    """
     with Session(engine(), expire_on_commit=False) as session, session.begin():
         if engine().dialect.name == "sqlite":
+            session.execute(text(f"PRAGMA synchronous={'FULL' if final else 'NORMAL'}"))
             session.execute(text("BEGIN IMMEDIATE"))
         yield session

@@ -24,6 +24,7 @@ FORMAT = 1
 CHUNK_BYTES = 4 << 20
 
 Transaction = Callable[[], AbstractContextManager[Session]]
+_unpublished = partial(writing, final=False)
 
 
 class MissingFile(Problem):
@@ -74,7 +75,7 @@ class Draft(Folder):
     transaction: Transaction
 
     @classmethod
-    def create(cls, job_id: str | None = None, transaction: Transaction = writing) -> Self:
+    def create(cls, job_id: str | None = None, transaction: Transaction = _unpublished) -> Self:
         """An empty folder. Its id is random, so that a restored database never meets a stale cache."""
         draft = cls(secrets.randbits(63), transaction)
         with transaction() as session:

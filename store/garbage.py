@@ -9,12 +9,12 @@ from store.tables.corpora import DocumentRow
 from store.tables.folders import ChunkRow, FolderRow, Product
 from store.tables.jobs import ACTIVE, AnswerRow, JobRow
 
-ANSWER_SECONDS = 24 * 3600
+KEEP_SECONDS = 24 * 3600
 ROWS_AT_ONCE: dict[type[Row], int] = {ChunkRow: 8, DocumentRow: 5000}
 
 
 def collect() -> None:
-    """Drop the folders that nothing holds, and idempotency keys that have expired."""
+    """Drop the folders that nothing holds, and the records that have expired."""
     owned = (exists().where(product.folder == FolderRow.id) for product in Product.__subclasses__())
     finished = exists().where(JobRow.id == FolderRow.job_id, JobRow.status.not_in(ACTIVE))
     abandoned = FolderRow.job_id.is_(None) & (
@@ -26,8 +26,16 @@ def collect() -> None:
         ).all()
     for folder in garbage:
         drop(folder)
-    with writing() as session:
-        session.execute(delete(AnswerRow).where(AnswerRow.created_at < Now() - ANSWER_SECONDS))
+    _expire()
+
+
+def _expire() -> None:
+    """Forget old idempotency keys, and old jobs whose products have been deleted."""
+    holders = [exists().where(table.job_id == JobRow.id) for table in (FolderRow, *Product.__subclasses__())]
+    orphans = delete(JobRow).where(JobRow.finished_at < Now() - KEEP_SECONDS, *(~held for held in holders))
+    with writing(final=False) as session:
+        session.execute(delete(AnswerRow).where(AnswerRow.created_at < Now() - KEEP_SECONDS))
+        session.connection().execute(orphans)
 
 
 def drop(folder: int) -> None:
@@ -36,7 +44,7 @@ def drop(folder: int) -> None:
         key = table.__table__.primary_key
         some = select(*key).filter_by(folder=folder).limit(limit)
         while True:
-            with writing() as session:
+            with writing(final=False) as session:
                 if not session.connection().execute(delete(table).where(tuple_(*key).in_(some))).rowcount:
                     break
     with writing() as session:

@@ -28,7 +28,8 @@ class Attempt:
 
     def renew(self) -> bool:
         """Extend the lease, if it is still this attempt's."""
-        return self._commit(lease_until=Now() + settings().lease_seconds)
+        with writing(final=False) as session:
+            return self.update(session, lease_until=Now() + settings().lease_seconds)
 
     def release(self, failure: str | None = None) -> bool:
         """Hand the job back. A `failure` counts towards its limit of attempts."""
@@ -66,7 +67,7 @@ def claim(queues: Sequence[str]) -> JobRow | None:
         started_at=func.coalesce(JobRow.started_at, Now()),
     )
     locked = oldest.with_for_update(skip_locked=True, key_share=True).scalar_subquery()
-    with writing() as session:
+    with writing(final=False) as session:
         return session.scalar(take.where(JobRow.id == locked).returning(JobRow))
 
 

@@ -1,10 +1,11 @@
 """Every setting, read from environment variables that start with CONTOPIC_."""
 
+import re
 from functools import cache
 from pathlib import Path
 from typing import Annotated, Literal
 
-from pydantic import BeforeValidator, ByteSize, DirectoryPath, Field, SecretStr
+from pydantic import AfterValidator, BeforeValidator, ByteSize, DirectoryPath, Field, SecretStr
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
 Queue = Literal["cpu", "gpu"]
@@ -13,6 +14,20 @@ MIB, GIB = 1 << 20, 1 << 30
 
 def _split(value: object) -> object:
     return value.replace(",", " ").split() if isinstance(value, str) else value
+
+
+def _url(*schemes: str) -> AfterValidator:
+    """A client would take the rest of an unescaped password for the host or the port, and log it."""
+    address = r"([^@/?#]*@)?(\[[\w:.]+\]|[^@/:]*)(:\d{1,5})?([/?][^@]*)?"
+
+    def check(url: SecretStr) -> SecretStr:
+        if not re.fullmatch(rf"({'|'.join(schemes)})://{address}", url.get_secret_value()):
+            raise ValueError(
+                f"write it as {schemes[0]}://user:password@host, and percent-encode the password"
+            )
+        return url
+
+    return AfterValidator(check)
 
 
 Names = Annotated[list[str], NoDecode, BeforeValidator(_split)]
@@ -29,8 +44,8 @@ class Settings(BaseSettings):
     data_dir: Path = Path.home() / ".local" / "share" / "contopic"
     cache_dir: Path = Path.home() / ".cache" / "contopic"
     secrets_dir: DirectoryPath | None = None
-    database_url: SecretStr | None = None
-    redis_url: SecretStr | None = None
+    database_url: Annotated[SecretStr, _url("postgresql", "postgres", r"postgresql\+psycopg")] | None = None
+    redis_url: Annotated[SecretStr, _url("redis", "rediss", "unix")] | None = None
     redis_cache_bytes: ByteSize = ByteSize(256 * MIB)
     model_cache_bytes: ByteSize = ByteSize(GIB)
 

@@ -52,7 +52,7 @@ class Job:
     @contextmanager
     def writing(self, **job_values: Any) -> Iterator[Session]:
         """A short transaction that commits only while the job is this attempt's."""
-        with writing() as session:
+        with writing(final="status" in job_values) as session:
             yield session
             session.flush()
             if not self._attempt.update(session, progressed_at=Now(), **job_values):

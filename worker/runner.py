@@ -20,6 +20,7 @@ from store.problems import Problem
 from store.products import unusable
 from store.settings import settings
 from store.tables.jobs import JobRow, NeedRow
+from worker import scratch
 from worker.job import Job, Superseded
 
 KINDS = {
@@ -40,7 +41,9 @@ def main(supervisor: Connection) -> None:
     signal.signal(signal.SIGTERM, signal.SIG_IGN)
     threading.Thread(target=_exit_with_parent, daemon=True).start()
     logs.configure()
+    scratch.claim()
     _warm_up()
+    _rehearse(supervisor)
     while True:
         job_id, number = supervisor.recv_bytes().decode().split()
         with structlog.contextvars.bound_contextvars(job_id=job_id, attempt=int(number)):
@@ -56,6 +59,21 @@ def _warm_up() -> None:
         pkgutil.resolve_name(function)
     devices.mesh()
     gc.freeze()
+
+
+def _rehearse(supervisor: Connection) -> None:
+    """Until the first job comes, do what would slow it down."""
+    from worker import rehearsal
+
+    try:
+        steps = rehearsal.steps()
+        while not supervisor.poll():
+            next(steps)
+    except StopIteration:
+        gc.freeze()
+        log.info("warm")
+    except Exception:
+        log.exception("rehearsal crashed")
 
 
 def _exit_with_parent() -> None:

@@ -16,6 +16,7 @@ from store.settings import settings
 from store.tables.base import Now
 from store.tables.jobs import JobRow
 from store.wakeups import bell
+from worker import scratch
 from worker.child import Child
 
 IDLE_SECONDS = 1
@@ -47,6 +48,7 @@ class Supervisor:
                     bell.wait(IDLE_SECONDS)
         finally:
             self._child.kill()
+            scratch.collect()
 
     def stop(self) -> None:
         """Hand back the job in hand, and make `run` return."""
@@ -115,6 +117,7 @@ class Supervisor:
             with suppress(OSError):
                 settings().cache_dir.mkdir(parents=True, exist_ok=True)
                 (settings().cache_dir / "worker-alive").touch()
+            scratch.collect()
             try:
                 garbage.collect()
             except Exception:

@@ -1,62 +1,42 @@
-"""What ships: the wheel, the compose file and the manual's settings."""
+"""The compose file, its secrets and the manual's settings."""
 
 import re
 import subprocess
 import sys
-from pathlib import Path
 
+import pytest
 import yaml
+from pydantic import ValidationError
 
+from benchmarks.backends import Redis, free_port, until
 from benchmarks.service import ROOT, Service
 from cli.secrets import generate
 from store.settings import Settings
 
-
-def test_the_installed_wheel_runs_the_demo(tmp_path):
-    pip = [
-        sys.executable,
-        "-m",
-        "pip",
-        "install",
-        "--quiet",
-        "--no-deps",
-        "--no-index",
-        "--no-build-isolation",
-    ]
-    subprocess.run([*pip, "--target", tmp_path / "site", ROOT], check=True)
-    assert (tmp_path / "site/migrations/versions/0001_first_schema.py").exists()
-    with Service(tmp_path / "data") as service:
-        command = [sys.executable, tmp_path / "site/bin/contopic", "demo", "--port", str(service.port)]
-        environment = service.environment | {"PYTHONPATH": str(tmp_path / "site")}
-        demo = subprocess.Popen(
-            command, cwd=tmp_path, env=environment, stdout=subprocess.PIPE, text=True, process_group=0
-        )
-        service.processes.append(demo)
-        printed = ""
-        while (line := demo.stdout.readline()) and not re.search("Ctrl|failed", printed := printed + line):
-            pass
-        assert len(set(re.findall(r"topic (\d)", printed))) == 2, printed
-        assert service.api.get("/").status_code == service.api.get("/docs").status_code == 200
+SERVICES = yaml.safe_load((ROOT / "docker-compose.yml").read_text())["services"]
 
 
 def test_the_manual_has_every_setting_and_no_other():
-    documented = re.findall(
-        r"^\| `CONTOPIC_(\w+)` \|", (ROOT / "docs/operations.md").read_text(), re.MULTILINE
-    )
+    documented = re.findall(r"^\| `CONTOPIC_(\w+)` \|", (ROOT / "docs/operations.md").read_text(), re.M)
     assert sorted(documented) == sorted(name.upper() for name in Settings.model_fields)
 
 
+@pytest.mark.parametrize("password", ["top@secret", "top/secret", "top#secret"])
+@pytest.mark.parametrize(("setting", "scheme"), [("database_url", "postgresql"), ("redis_url", "redis")])
+def test_an_unescaped_password_is_refused_and_not_shown(setting, scheme, password):
+    with pytest.raises(ValidationError, match="percent-encode") as refusal:
+        Settings(**{setting: f"{scheme}://me:{password}@localhost"})
+    assert "secret" not in str(refusal.value)
+
+
 def test_compose_publishes_only_the_api_and_checks_whatever_keeps_running():
-    services = yaml.safe_load((ROOT / "docker-compose.yml").read_text())["services"]
-    assert [name for name, service in services.items() if "ports" in service] == ["api"]
-    assert {name for name, service in services.items() if "healthcheck" not in service} == {
-        "secrets",
-        "migrate",
-    }
+    assert [name for name, service in SERVICES.items() if "ports" in service] == ["api"]
+    unchecked = {name for name, service in SERVICES.items() if "healthcheck" not in service}
+    assert unchecked == {"secrets", "migrate"}
 
 
 def test_secrets_are_random_private_and_kept(tmp_path):
-    def generated(folder: Path):
+    def generated(folder):
         generate(folder, "postgres:5432", "redis:6379")
         return {path.name: path.read_text() for path in folder.iterdir()}
 
@@ -64,6 +44,42 @@ def test_secrets_are_random_private_and_kept(tmp_path):
     assert generated(tmp_path / "first") == first
     assert not set(first.values()) & set(other.values())
     assert {path.stat().st_mode & 0o777 for path in (tmp_path / "first").iterdir()} == {0o600}
-    settings = Settings(_secrets_dir=tmp_path / "first")
-    assert first["postgres_password"] in settings.database_url.get_secret_value()
-    assert [key.get_secret_value() for key in settings.write_keys] == [first["contopic_write_keys"]]
+
+
+def test_the_commands_of_compose_work_as_plain_processes(production, tmp_path, pets_and_finance):
+    postgres, secrets, redis_port = production.postgres, tmp_path / "secrets", free_port()
+    postgres.new_database("contopic")
+    service = Service(tmp_path)
+    places = {
+        "/secrets": str(secrets),
+        "/data/cache": str(Settings().cache_dir),
+        "0.0.0.0": "127.0.0.1",
+        ":8000": f":{service.port}",
+        "redis-cli": f"redis-cli -p {redis_port}",
+        "$$": "$",
+    }
+
+    def local(words):
+        return [re.sub("|".join(map(re.escape, places)), lambda found: places[found[0]], w) for w in words]
+
+    def spawn(name, *more):
+        return service.spawn(*local(SERVICES[name]["command"]), *more)
+
+    def healthy(name):
+        kind, *words = local(SERVICES[name]["healthcheck"]["test"])
+        command = ["sh", "-c", *words] if kind == "CMD-SHELL" else [sys.executable, *words[1:]]
+        return subprocess.run(command, capture_output=True).returncode == 0
+
+    hosts = f"--postgres=127.0.0.1:{postgres.port}", f"--redis=127.0.0.1:{redis_port}"
+    assert spawn("secrets", *hosts).wait() == 0
+    service.settings["secrets_dir"] = secrets
+    with service, Redis(redis_port, local(SERVICES["redis"]["command"])):
+        assert spawn("migrate").wait() == 0
+        spawn("worker"), spawn("api", f"--port={service.port}")
+        until(lambda: service.logged('"warm"'))
+        until(lambda: all(map(healthy, ["redis", "api", "worker"])), pause=0.5)
+        assert service.api.get("/v1/models").status_code == 401
+        service.api.headers["Authorization"] = f"Bearer {(secrets / 'contopic_write_keys').read_text()}"
+        assert service.api.phi(service.api.train(service.api.upload(pets_and_finance))).shape[0] == 11
+        assert service.api.json("/ready")["redis"] == "ok"
+    assert not any(path.read_text() in service.log.read_text() for path in secrets.iterdir())

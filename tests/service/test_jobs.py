@@ -85,3 +85,10 @@ def test_a_retried_upload_creates_one_corpus(api):
         for text in ("cat", "cat", "dog")
     )
     assert (first.status_code, again.json(), other.status_code) == (202, first.json(), 422)
+
+
+def test_a_request_waits_for_a_job_but_no_longer_than_it_says(api, busy, corpus_id):
+    queued = api.json("/v1/models", {"corpus_id": corpus_id, "topics": 2})
+    assert api.json(f"/v1/jobs/{queued['job_id']}", wait=1)["status"] == "queued"
+    api.json(f"/v1/jobs/{busy['job_id']}/cancel", {})
+    assert api.json(f"/v1/jobs/{queued['job_id']}", wait=100)["status"] == "succeeded"

@@ -89,3 +89,11 @@ def test_pages_hold_everything_once_and_the_newest_first(api, corpus_id, model_i
         ids += [item["id"] for item in page["items"]]
     assert ids == [item["id"] for item in api.json(path, limit=1000)["items"]]
     assert ids[0] in (newest["id"], newest["job_id"])
+
+
+def test_an_old_job_is_forgotten_only_with_its_model(service, api, corpus_id):
+    kept, deleted = (api.json(f"/v1/models/{api.train(corpus_id, topics=2, passes=1)}") for _ in range(2))
+    service.sql("UPDATE jobs SET finished_at = 1 WHERE id IN (:a, :b)", a=kept["job_id"], b=deleted["job_id"])
+    api.delete(f"/v1/models/{deleted['id']}")
+    until(lambda: api.get(f"/v1/jobs/{deleted['job_id']}").status_code == 404, 30)
+    assert api.json(f"/v1/jobs/{kept['job_id']}")["status"] == "succeeded"

@@ -1,9 +1,7 @@
 """The schema, and copies of the database."""
 
-import sqlite3
 import subprocess
 import sys
-from contextlib import closing
 
 import numpy as np
 
@@ -30,8 +28,7 @@ def copy(service, folder):
         ]
         subprocess.run(restore, input=dump, check=True)
         return {"database_url": restored}
-    with closing(sqlite3.connect(service.folder / "contopic.db")) as database:
-        database.execute("VACUUM INTO ?", [str(folder / "contopic.db")])
+    service.copy_sqlite(folder / "contopic.db")
     return {}
 
 

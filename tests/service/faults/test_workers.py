@@ -2,8 +2,13 @@
 
 import os
 import signal
+import sys
+from pathlib import Path
+
+import pytest
 
 from benchmarks.backends import until
+from worker import scratch
 
 
 def passes_of_attempt(victim, accepted, attempt):
@@ -74,3 +79,16 @@ def test_what_lost_attempts_wrote_is_collected(victim):
     victim.api.json(f"/v1/jobs/{accepted['job_id']}/cancel", {})
     assert victim.api.delete(f"/v1/models/{accepted['id']}").status_code == 204
     assert victim.collects_leftovers()
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs Linux")
+def test_the_temporary_files_of_a_killed_runner_are_collected(alone):
+    alone.api.upload(["cat dog"])
+    runner = alone.runner
+    opened = (path.readlink() for path in Path(f"/proc/{runner.pid}/fd").iterdir() if path.exists())
+    [folder] = [path for path in opened if path.name.startswith(scratch.PREFIX)]
+    (folder / "upload").write_text("cat dog")
+    scratch.collect()
+    assert folder.exists()
+    runner.kill()
+    until(lambda: not folder.exists(), 30)

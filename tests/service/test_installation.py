@@ -1,0 +1,87 @@
+"""The package, installed outside the checkout."""
+
+import re
+import subprocess
+import sys
+import tomllib
+from importlib.metadata import packages_distributions
+
+import grimp
+import pytest
+from packaging.requirements import Requirement
+from packaging.utils import canonicalize_name
+
+from benchmarks.service import ROOT, Service
+
+PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text())
+OFFLINE = ["--quiet", "--disable-pip-version-check", "--no-deps", "--no-index", "--no-build-isolation"]
+
+
+def pip(command, *arguments):
+    subprocess.run([sys.executable, "-m", "pip", command, *OFFLINE, *arguments], check=True)
+
+
+def wheel(folder):
+    pip("wheel", "--wheel-dir", folder, ROOT)
+    return next(folder.glob("*.whl"))
+
+
+def git_url(folder):
+    """A repository of the files as they are now, committed or not."""
+    git = ["git", "-c", "user.name=test", "-c", "user.email=test@example.com", "-c", "commit.gpgsign=false"]
+    subprocess.run([*git, "init", "--quiet", "--bare", folder], check=True)
+    for command in (["add", "--all"], ["commit", "--quiet", "--message=All"]):
+        subprocess.run([*git, f"--git-dir={folder}", f"--work-tree={ROOT}", *command], cwd=ROOT, check=True)
+    return f"git+{folder.as_uri()}"
+
+
+@pytest.mark.parametrize("source", [wheel, git_url])
+def test_the_installed_package_migrates_and_runs_the_demo(source, tmp_path):
+    site = tmp_path / "site"
+    pip("install", "--target", site, source(tmp_path / "source"))
+    with Service(tmp_path / "data") as service:
+        command = [sys.executable, site / "bin/contopic", "demo", "--port", str(service.port)]
+        environment = service.environment | {"PYTHONPATH": str(site)}
+        demo = subprocess.Popen(
+            command,
+            cwd=tmp_path,
+            env=environment,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            text=True,
+            process_group=0,
+        )
+        service.processes.append(demo)
+        printed = ""
+        while (line := demo.stdout.readline()) and not re.search("Ctrl|Error", printed := printed + line):
+            pass
+        assert len(set(re.findall(r"topic (\d) \(", printed))) == 2, printed
+        assert service.api.get("/").status_code == service.api.get("/docs").status_code == 200
+        assert service.sql("SELECT version_num FROM alembic_version")
+    # An editable install would make up for a missing file.
+    packages = PROJECT["tool"]["hatch"]["build"]["targets"]["wheel"]["packages"]
+    assert files(site, packages) == files(ROOT, packages)
+
+
+def files(root, packages):
+    paths = (path for package in packages for path in (root / package).rglob("*") if path.is_file())
+    return {path.relative_to(root) for path in paths if "__pycache__" not in path.parts}
+
+
+def names(requirements):
+    return {canonicalize_name(Requirement(line).name) for line in requirements}
+
+
+def test_whatever_the_package_imports_is_declared():
+    ours = PROJECT["tool"]["importlinter"]["root_packages"]
+    graph = grimp.build_graph(*ours, include_external_packages=True, cache_dir=None)
+    foreign = {module.partition(".")[0] for module in graph.modules} - {*ours, *sys.stdlib_module_names}
+    declared, providers = names(PROJECT["project"]["dependencies"]), packages_distributions()
+    assert [module for module in foreign if not names(providers[module]) & declared] == []
+
+
+def test_whatever_is_declared_is_pinned_by_name_and_version():
+    pins = (ROOT / "constraints.txt").read_text().splitlines()
+    assert [pin for pin in pins if not re.fullmatch(r"[\w.-]+==[\w.]+", pin)] == []
+    project = PROJECT["project"]
+    assert names(project["dependencies"] + project["optional-dependencies"]["test"]) - names(pins) == set()

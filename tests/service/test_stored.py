@@ -1,0 +1,62 @@
+"""The databases and model files of each release so far; stored/record.py adds a release."""
+
+import gzip
+import json
+from pathlib import Path
+
+import pytest
+
+from benchmarks.service import Service
+
+RELEASES = [path.parent for path in sorted(Path(__file__).parent.glob("stored/*/answers.json"))]
+
+
+@pytest.fixture(scope="module", params=RELEASES, ids=lambda path: path.name)
+def release(request):
+    return request.param
+
+
+@pytest.fixture(scope="module")
+def then(release):
+    return json.loads((release / "answers.json").read_text())
+
+
+@pytest.fixture(scope="module")
+def opened(release, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("stored")
+    (folder / "contopic.db").write_bytes(gzip.decompress((release / "contopic.db.gz").read_bytes()))
+    with Service(folder) as service:
+        yield service.start().api
+
+
+def tags(document):
+    return {
+        (token["start"], token["word"], tag["topic"]): tag["p"]
+        for token in document["tokens"]
+        for tag in token["topics"]
+    }
+
+
+def assert_same_model(api, name, then):
+    text = " ".join(token["text"] for token in then["document"]["tokens"])
+    [tagged] = api.json(f"/v1/models/{name}/tag", {"documents": [{"text": text}]})["results"]
+    assert tagged["theta"] == pytest.approx(then["document"]["theta"], abs=1e-3)
+    assert tags(tagged) == pytest.approx(tags(then["document"]), abs=1e-3)
+    assert api.json(f"/v1/models/{name}/topics")["items"][0]["label"] == "renamed"
+
+
+def test_a_stored_database_gives_the_answers_that_it_gave(opened, then):
+    assert_same_model(opened, "stored", then)
+    document = opened.json("/v1/models/stored/documents/pets-1")
+    assert (document["theta"], tags(document)) == (then["document"]["theta"], tags(then["document"]))
+    assert opened.json("/v1/models/stored/quality")["coherence"] == then["quality"]["coherence"]
+
+
+def test_a_stored_corpus_and_model_can_be_trained_further(opened):
+    corpus_id = opened.json("/v1/models/stored")["corpus_id"]
+    assert opened.phi(opened.train(corpus_id, continue_from="stored")).shape == (11, 2)
+
+
+def test_a_stored_model_file_is_imported(opened, release, then):
+    response = opened.post("/v1/models/import", content=(release / "model.contopic").read_bytes())
+    assert_same_model(opened, response.raise_for_status().json()["id"], then)

@@ -1,0 +1,33 @@
+"""A runner's temporary files, which are collected however it ends."""
+
+import fcntl
+import os
+import shutil
+import tempfile
+from contextlib import suppress
+from pathlib import Path
+
+PREFIX = "contopic-runner-"
+
+
+def claim() -> None:
+    """Keep this process's temporary files in a folder that it locks for as long as it lives."""
+    folder = Path(tempfile.mkdtemp())
+    fcntl.flock(os.open(folder, os.O_RDONLY), fcntl.LOCK_EX)
+    tempfile.tempdir = str(folder.rename(folder.with_name(PREFIX + folder.name)))
+
+
+def collect() -> None:
+    """Remove the folders whose runners have died."""
+    for folder in Path(tempfile.gettempdir()).glob(f"{PREFIX}*"):
+        with suppress(OSError):
+            _remove_unless_locked(folder)
+
+
+def _remove_unless_locked(folder: Path) -> None:
+    handle = os.open(folder, os.O_RDONLY | os.O_DIRECTORY)
+    try:
+        fcntl.flock(handle, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        shutil.rmtree(folder)
+    finally:
+        os.close(handle)
