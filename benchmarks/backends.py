@@ -66,7 +66,7 @@ class Postgres:
 
     def __exit__(self, *_: object) -> None:
         if listening(self.port):
-            self.stop()
+            self.stop("immediate")
         shutil.rmtree(self._folder)
 
     def start(self) -> None:
@@ -74,9 +74,9 @@ class Postgres:
         options = f"-p {self.port} -c listen_addresses=127.0.0.1 -c unix_socket_directories=''"
         self._run("pg_ctl", "start", "--wait", "--log=log", "-o", options)
 
-    def stop(self) -> None:
+    def stop(self, mode: str = "fast") -> None:
         """Stop the server, and cut off its clients."""
-        self._run("pg_ctl", "stop", "--wait", "--mode=fast")
+        self._run("pg_ctl", "stop", "--wait", f"--mode={mode}")
 
     def new_database(self, name: str | None = None) -> str:
         """The URL of an empty database."""
