@@ -3,6 +3,7 @@
 import hashlib
 from collections.abc import AsyncIterable, AsyncIterator, Iterator
 from contextlib import suppress
+from functools import cached_property
 from typing import Annotated
 
 import anyio
@@ -18,9 +19,13 @@ from store.tables.folders import FolderRow
 class Upload:
     """The files of one request. They are dropped when it ends, unless a job has been ordered with them."""
 
-    def __init__(self, folder: Draft) -> None:
-        self.folder = folder
+    def __init__(self) -> None:
         self._digest = hashlib.sha256()
+
+    @cached_property
+    def folder(self) -> Draft:
+        """Made for the first file, since a form can take longer to arrive than an empty folder lasts."""
+        return Draft.create()
 
     @property
     def digest(self) -> str:
@@ -29,7 +34,17 @@ class Upload:
 
     async def add(self, name: str, pieces: AsyncIterable[bytes]) -> None:
         """Store a file as it arrives, such as `request.stream()`."""
-        await anyio.to_thread.run_sync(self.folder.write, name, self._pull(aiter(pieces)), limiter=_THREADS)
+        await anyio.to_thread.run_sync(
+            lambda: self.folder.write(name, self._pull(aiter(pieces))), limiter=_THREADS
+        )
+
+    def drop_unless_ordered(self) -> None:
+        """Remove the files if no job holds them."""
+        if folder := vars(self).get("folder"):
+            with reading() as session:
+                job_id = session.scalar(select(FolderRow.job_id).filter_by(id=folder.id))
+            if job_id is None:
+                garbage.drop(folder.id)
 
     def _pull(self, pieces: AsyncIterator[bytes]) -> Iterator[bytes]:
         async def following() -> bytes | None:
@@ -45,15 +60,12 @@ _THREADS = anyio.CapacityLimiter(32)
 
 
 def _upload() -> Iterator[Upload]:
-    folder = Draft.create()
+    upload = Upload()
     try:
-        yield Upload(folder)
+        yield upload
     finally:
         with suppress(*UNAVAILABLE):
-            with reading() as session:
-                job_id = session.scalar(select(FolderRow.job_id).filter_by(id=folder.id))
-            if job_id is None:
-                garbage.drop(folder.id)
+            upload.drop_unless_ordered()
 
 
 Uploading = Annotated[Upload, Depends(_upload)]

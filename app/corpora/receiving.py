@@ -15,6 +15,8 @@ from store.problems import Problem
 # JSON up to this size is checked at once; a larger body's faults come as its job's error.
 CHECKED_BYTES = 1 << 20
 MAX_FILES = 1000
+# An array, and gzip.
+_NOT_AN_OBJECT = (b"[", b"\x1f\x8b")
 
 _FILE = {"type": "string", "format": "binary"}
 _DOCUMENTS = {
@@ -64,7 +66,7 @@ async def _body(request: Request, is_documents: bool) -> AsyncIterator[bytes]:
         yield piece
     if not start:
         raise Problem(422, "The body is empty. Send the file as the body: with curl, --data-binary @FILE.")
-    if is_documents and len(start) <= CHECKED_BYTES and not start.lstrip().startswith(b"["):
+    if is_documents and len(start) <= CHECKED_BYTES and not start.lstrip().startswith(_NOT_AN_OBJECT):
         NewCorpus.model_validate_json(start)
 
 

@@ -10,6 +10,7 @@ import numpy as np
 from engine.em.corpus import Corpus
 from engine.text import language
 from engine.text.assembly import UNKNOWN, concatenate
+from engine.text.folding import LONGEST_FORM
 from engine.text.forms import Forms
 from engine.text.lemmas import has_lemmas
 from engine.text.normalizer import Normalizer
@@ -79,12 +80,9 @@ def _normalizer(options: VocabularyOptions, forms: Forms) -> Normalizer:
 def _to_words(forms: Forms, normalizer: Normalizer, kept: list[str]) -> list[str]:
     """Renumbers the corpus from forms to candidate words, which start with the `kept` ones."""
     options = normalizer.options
-    named = {
-        "",
-        *options.extra_stop_words,
-        *(options.stop_words if isinstance(options.stop_words, list) else []),
-    }
-    words = normalizer.words(forms.written) + [None if form in named else form for form in forms.given]
+    named = {*options.extra_stop_words, *(options.stop_words if isinstance(options.stop_words, list) else [])}
+    given = [form if 0 < len(form) <= LONGEST_FORM and form not in named else None for form in forms.given]
+    words = normalizer.words(forms.written) + given
     numbers: dict = defaultdict(count(len(kept)).__next__, zip([None, *kept], count(UNKNOWN)))
     forms.renumber(np.fromiter(map(numbers.__getitem__, words), np.int32, len(words)))
     return list(numbers)[1:]

@@ -39,6 +39,10 @@ def test_addresses_and_repeated_labels_are_not_the_text(read):
     assert (result.read_as.text_column, result.read_as.candidates) == ("said", {})
 
 
+def test_a_table_of_labels_only_is_read_with_a_warning(read):
+    assert "Is a column missing?" in read("id,section\n1,money\n2,music\n").warnings
+
+
 def test_a_repeated_id_is_an_error_unless_ids_are_switched_off(read):
     content = "id,text\nё/1,one\n7,two\nё/1,three\n"
     with pytest.raises(InputError, match=r"'ё/1' in row 4 of a\.csv is already that of document 1"):
@@ -81,6 +85,13 @@ def test_a_date_that_reads_two_ways_is_not_guessed(read):
     assert (result.days, result.read_as.candidates) == ([None, None], {"date_order": ["dmy", "mdy"]})
     assert "01/02/2024" in result.warnings
     assert read(content, date_order="mdy").days == ["2024-01-02", "2024-03-04"]
+
+
+@pytest.mark.parametrize(
+    ("clock", "hour"), [("0:05", 0), ("12:05:00 AM", 0), ("12:05 pm", 12), ("9:05 PM", 21), ("9:05 +0200", 7)]
+)
+def test_the_time_of_day_is_kept(read, clock, hour):
+    assert read(dated(f"1/31/2024 {clock}")).documents[0].date == datetime(2024, 1, 31, hour, 5)
 
 
 def test_a_late_row_settles_the_order_of_all_dates(read):

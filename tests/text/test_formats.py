@@ -38,13 +38,30 @@ def as_parquet(table):
         json.dumps({"documents": RECORDS}),
         json.dumps({"tags": ["x"], "reviews": RECORDS, "page": 1}, indent=1),
         "".join(json.dumps(record, indent=1) for record in RECORDS),
+        json.dumps({key: [record[key] for record in RECORDS] for key in RECORDS[0]}),
+        json.dumps({key: {n: record[key] for n, record in enumerate(RECORDS)} for key in RECORDS[0]}),
+        json.dumps({record["id"]: {"text": record["text"], "n": record["n"]} for record in RECORDS}),
+        json.dumps({"columns": [*RECORDS[0]], "data": [[*record.values()] for record in RECORDS]}),
         as_parquet(pa.Table.from_pylist(RECORDS)),
     ],
-    ids=["lines", "array", "utf-16", "documents", "wrapped", "concatenated", "parquet"],
+    ids=range(11),
 )
 def test_records_come_in_any_wrapping(read, content, name):
     result = read(content, name)
     assert [{"id": id, "text": text, **meta} for id, text, _, meta, _ in result.documents] == RECORDS
+
+
+@pytest.mark.parametrize(
+    ("content", "texts"),
+    [
+        ({"a.txt": "cats purr", "b.txt": "dogs bark"}, ["cats purr", "dogs bark"]),
+        ({"texts": ["cats purr", "dogs"]}, ["cats purr", "dogs"]),
+        ({"title": "On cats", "body": "cats purr", "tags": ["pet care"]}, ["cats purr"]),
+        ({"tokens": ["New York", "cat"]}, ["New York cat"]),
+    ],
+)
+def test_a_lone_object_is_one_document_unless_it_holds_several(read, content, texts):
+    assert read(json.dumps(content), "a.json").texts == texts
 
 
 strings = st.text(st.characters(exclude_categories=["Cs"], exclude_characters="\0"), max_size=20)

@@ -55,6 +55,10 @@ def test_addresses_markup_and_numbers_are_no_words_unless_asked_for(noise):
     assert words_of(f"cat {noise} mp3", skip=[]) != "cat mp3"
 
 
+def test_an_endless_run_of_accents_is_no_word():
+    assert words_of("cat a" + "\u0300\u0316" * 500_000) == "cat"
+
+
 def test_what_only_looks_like_noise_is_kept():
     assert (
         words_of("cats < dogs > mice, fish&chips @home. Next.Common")

@@ -3,12 +3,14 @@
 import subprocess
 import sys
 from itertools import product
+from pathlib import Path
 
 import pytest
 from pydantic import ValidationError
 
 from engine.errors import InputError
 from engine.text import Vocabulary, VocabularyOptions, encode, language
+from engine.text.readers.options import ReadOptions
 
 ENGLISH = "The computers of the research group were running in a room, and the mice had left it."
 RUSSIAN = (
@@ -72,7 +74,7 @@ def test_stop_words_can_be_replaced_extended_or_dropped():
 
 def test_tokens_are_used_as_they_are():
     vocabulary = vocabulary_of(
-        [["The", "cats", "42", "New York", "cats"], ["of", "x"]], extra_stop_words=["x"]
+        [["The", "cats", "42", "New York", "cats"], ["of", "x", "long" * 65]], extra_stop_words=["x"]
     )
     assert vocabulary.words == ["cats", "The", "42", "New York", "of"]
     assert [vocabulary.index(word) for word in ("The", "CATS", "unicorn")] == [1, 0, None]
@@ -132,3 +134,9 @@ def test_an_unknown_language_is_refused():
 def test_importing_loads_nothing_heavy():
     code = "import sys, engine.text; print(*{'jax', 'pyarrow', 'simplemma', 'icu4py'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code]).strip() == b""
+
+
+def test_the_manual_names_every_option():
+    manual = (Path(__file__).parents[2] / "docs" / "input.md").read_text()
+    options = [*VocabularyOptions.model_fields, *ReadOptions.model_fields]
+    assert [option for option in options if f"| `{option}` |" not in manual] == []

@@ -72,6 +72,8 @@ def _text_column(sample: Sample, report: Report) -> str:
             [best, *rivals],
             f"{warning} Set text_column to choose, or title_column to join two.",
         )
+    elif amounts[best] < 2 * len(sample[best]) and len(sample) > 1 and not names.ends_in(best, names.TEXT):
+        report.warn(f"{best!r} was read as the text, but holds only a word or so a row. Is a column missing?")
     return best
 
 

@@ -10,7 +10,8 @@ from dateutil import parser
 
 from engine.text.readers.options import DateOrder
 
-_YEAR_LAST = re.compile(r"(\d\d?)([./-])(\d\d?)\2(?:\d{4}|\d\d)(?![\d.])")
+_YEAR_LAST = re.compile(r"(\d\d?)([./-])(\d\d?)\2(\d{4}|\d\d)(?![\d.])")
+_CLOCK = re.compile(r"(?i),? +(\d\d?):(\d\d)(?::(\d\d))? ?(?:([ap])m)?")
 _YEAR_FIRST = re.compile(r"(\d{4})[-/.年](\d\d?)(?:[-/.月](\d\d?)日?|月)?")
 _SPELLED = re.compile(
     r"(?i)\b(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec).*\d\d|\d{4}[-/.]\d\d?[-/.]\d"
@@ -83,6 +84,8 @@ def _from_text(text: str, order: DateOrder | None) -> datetime | None:
     numeric = _YEAR_LAST.match(text)
     if numeric and int(numeric[3 if order == "dmy" else 1]) > 12:
         return None
+    if numeric and len(numeric[4]) == 4 and (clock := _CLOCK.fullmatch(text, numeric.end())):
+        return _from_figures(numeric, clock, order)
     if not (numeric or _SPELLED.search(text)):
         return None
     moment = parser.parse(
@@ -92,3 +95,10 @@ def _from_text(text: str, order: DateOrder | None) -> datetime | None:
         tzinfos=lambda _, offset: offset or 0,
     )
     return None if moment.year == _NO_YEAR.year else moment
+
+
+def _from_figures(numeric: re.Match[str], clock: re.Match[str], order: DateOrder | None) -> datetime:
+    """What spreadsheets write, each cell different; dateutil is twenty times slower."""
+    month, day = (numeric[3], numeric[1]) if order == "dmy" else (numeric[1], numeric[3])
+    hour = int(clock[1]) % 12 + 12 * (clock[4] in "pP") if clock[4] else int(clock[1])
+    return datetime(int(numeric[4]), int(month), int(day), hour, int(clock[2]), int(clock[3] or 0))

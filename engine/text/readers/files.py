@@ -6,7 +6,8 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property, partial
 from itertools import islice
-from pathlib import Path, PurePosixPath
+from pathlib import Path
+from posixpath import splitext
 from typing import IO, Self
 
 import chardet
@@ -41,7 +42,7 @@ class File:
     @property
     def suffix(self) -> str:
         """The extension, in lower case and without the dot."""
-        return PurePosixPath(self.name).suffix[1:].lower()
+        return splitext(self.name)[1][1:].lower()
 
     def head(self, size: int = 512) -> bytes:
         """The first bytes."""
@@ -54,7 +55,8 @@ class File:
         with self.open() as stream:
             blocks = iter(partial(stream.read, BLOCK), b"")
             telling = (block for block in blocks if not block.isascii() or b"\0" in block)
-            return encoding_of(b"".join(islice(telling, EVIDENCE_BLOCKS)))
+            evidence = b"".join(islice(telling, EVIDENCE_BLOCKS))
+        return encoding_of(evidence) if evidence else "utf-8"
 
     @contextmanager
     def text(self, encoding: str, newline: str | None = None) -> Iterator[io.TextIOWrapper]:

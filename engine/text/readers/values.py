@@ -22,6 +22,8 @@ def storable(value: Any, on_replace: Callable[[], None]) -> Any:
         on_replace()
         return _UNSTORABLE.sub("\ufffd", value)
     if isinstance(value, dict):
+        if are_tokens(strings := [*value, *value.values()]) and _is_storable("".join(strings)):
+            return value
         return {storable(key, on_replace): storable(item, on_replace) for key, item in value.items()}
     if are_tokens(value) and _is_storable("".join(value)):
         return value
