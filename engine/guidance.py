@@ -32,6 +32,7 @@ EFFECTS: dict[str, Effect] = {
 class Guide:
     """Builds the engine's guidance for one vocabulary, and notes what the user should know."""
 
+    topics: int
     vocabulary: Vocabulary
     corpus: Corpus
     earlier: Mapping[str, TopicModel]
@@ -44,12 +45,14 @@ class Guide:
         def of(*names: str) -> list[Regularizer]:
             return [made for each, made in zip(regularizers, built, strict=True) if each.name in names]
 
-        anchored = (zip(each.topics, each.arguments[0].T, strict=True) for each in of("seed_words", "keep"))
+        anchored = (
+            zip(each.topics or (), each.arguments[0].T, strict=True) for each in of("seed_words", "keep")
+        )
         return Guidance(
             built,
             anchors=dict(chain.from_iterable(anchored)),
             shunned=tuple(column for each in of("avoid") for column in each.arguments[0].T),
-            background=tuple(topic for each in of("background") for topic in each.topics),
+            background=tuple(topic for each in of("background") for topic in each.topics or ()),
         )
 
     def regularizer(self, each: RegularizerOptions) -> Regularizer:
@@ -64,10 +67,11 @@ class Guide:
             if isinstance(each, asked.Installed)
             else EFFECTS[each.name]
         )
-        # What needs no exact number of words shares its compiled program between vocabularies.
-        words = len(self.vocabulary) if callable(effect) and effect is not effects.decorrelation else None
         settings = each.model_dump(include={"weight", "relative", "start", "ramp", "limit"})
-        return Regularizer(effect, words, topics, arguments=target, **settings)
+        if callable(effect) and effect is not effects.decorrelation:
+            return Regularizer(effect, len(self.vocabulary), topics, arguments=target, **settings)
+        # Padding, which is all zeros, does these no harm.
+        return Regularizer(effect, None, None if len(topics) == self.topics else topics, **settings)
 
     def target(self, each: RegularizerOptions) -> tuple[np.ndarray, ...]:
         """The distributions over words, as columns, that the regularizer pulls towards or pushes from."""

@@ -71,7 +71,7 @@ def prepare(
     topics = count_topics(options, len(corpus.words), base)
     holdout = default_share(len(corpus.words)) if options.holdout is None else options.holdout
     regularizers = assign_topics(options.regularizers, topics)
-    guide = Guide(vocabulary, corpus, earlier, list(encoded.warnings))
+    guide = Guide(topics, vocabulary, corpus, earlier, list(encoded.warnings))
     guidance = guide.build(regularizers)
     if base:
         guidance = replace(

@@ -14,6 +14,8 @@ AXIS = "device"
 SPLIT, WHOLE = PartitionSpec(AXIS), PartitionSpec()
 # Each CPU device holds two W × T arrays of its own, so more than this costs memory and gains little.
 MAX_CPU_DEVICES = 8
+# Rows of 16 floats are slower than these, as LLVM then vectorises across rows.
+NARROWEST = 24
 COMPILER_OPTIONS = {
     # The first pass drops optimization barriers, which would undo the window's partial sums. The second, and
     # the scheduler, hand a tile's steps to other threads: several times slower than a core for each device.
@@ -67,7 +69,7 @@ def on_cpu() -> bool:
 def tile_size(topics: int, reach: int) -> int:
     """Tokens worked on at once: on a CPU what stays in a core's cache, on a GPU enough to fill it."""
     floats = 1 << 15 if on_cpu() else 1 << 25
-    return power_of_two(max(min(floats // topics // 2 + 1, 512 if on_cpu() else floats), 4 * reach, 64))
+    return power_of_two(max(floats // topics // 2 + 1, 4 * reach, 64))
 
 
 def resident_tokens() -> int:
@@ -81,8 +83,9 @@ def padded_shape(words: int, topics: int) -> tuple[int, int]:
 
     There is always a spare row of zeros, which padding tokens point to.
     """
-    step = max(power_of_two(words + 1) // 8, 2048)
-    return round_up(round_up(words + 1, step), mesh().size), round_up(topics, 16)
+    width = NARROWEST if topics <= NARROWEST else round_up(topics, 16)
+    step = max(power_of_two(words + 1) // 8, power_of_two((1 << 17) // width))
+    return round_up(round_up(words + 1, step), mesh().size), width
 
 
 def pad(array: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:

@@ -7,7 +7,7 @@ from jax import Array
 
 from engine.em.blocks import Tile
 from engine.em.options import Context
-from engine.em.window import attend
+from engine.em.window import attend, full_weight
 
 TINY = 1e-24
 # With κ ≤ 4, no power of a lift up to this overflows.
@@ -58,9 +58,7 @@ def e_step(table: Table, tile: Tile, span_sums: tuple[Array, ...], context: Cont
             weight = attend(jnp.ones((len(neighbours), 1)), tile.spans, context)
             inner = slice(context.window, -context.window)
             tile, own, neighbours = tile.inner(context.window), own[inner], neighbours[inner]
-        prior = max(context.prior, TINY)
-        theta = (total + prior * table.topic_shares) * (1 / (weight + prior))
-        posterior = weigh(neighbours if context.reuse_tags else own, theta, table, tile, context)
+        posterior = weigh(neighbours if context.reuse_tags else own, total, weight, table, tile, context)
     return posterior
 
 
@@ -71,10 +69,14 @@ def rest_of_span(values: Array, sums: Array, context: Context) -> tuple[Array, A
     return jnp.where(weight > 0.5, total, 0), jnp.where(weight > 0.5, weight, 0)
 
 
-def weigh(own: Array, theta: Array, table: Table, tile: Tile, context: Context) -> Posterior:
+def weigh(own: Array, total: Array, weight: Array, table: Table, tile: Tile, context: Context) -> Posterior:
     """Combine a word's own topics with its context's; where they share none, the word's stand."""
-    power = context.sharpening
-    lift = theta * table.gain + TINY ** (1 / max(power, 1))
+    power, prior = context.sharpening, max(context.prior, TINY)
+    total, scale = total + prior * table.topic_shares, 1 / (weight + prior)
+    # p_ti is the same on any scale, so a window's weights are summed only for those who ask for θ_ti.
+    bound = scale if context.whole_document else 1 / (prior + full_weight(context))
+    lift = total * (bound * table.gain) + TINY ** (1 / max(power, 1))
     joint = own * (lift if power == 1 else lift ** (int(power) if power == int(power) else power))
     p = joint * (1 / jnp.maximum(joint.sum(1), 1e-37))[:, None]
-    return Posterior(p, theta, (own * lift).sum(1) * table.word_shares[tile.words])
+    likelihood = (own * lift).sum(1) * (scale / bound)[:, 0] * table.word_shares[tile.words]
+    return Posterior(p, total * scale, likelihood)

@@ -10,12 +10,21 @@ from jax import Array
 
 from engine.em import devices
 from engine.em.corpus import Corpus
+from engine.em.estep import Table
 from engine.em.infer import Tagger
 
 # So that no word is impossible, Φ is floored by a count for each word and topic, and θ by a share of p(t).
 COUNT_FLOOR = 0.01
 PRIOR_SHARE = 0.1
 BLOCK = 1 << 12
+
+
+class Predictions(NamedTuple):
+    """At most a block of tokens: their documents, their words, and the θ that predicts each."""
+
+    documents: np.ndarray
+    words: np.ndarray
+    theta: np.ndarray
 
 
 class Scores(NamedTuple):
@@ -29,40 +38,40 @@ class Scores(NamedTuple):
 def scores(tagger: Tagger, corpus: Corpus, form: Literal["halves", "context"] = "halves") -> Iterator[Scores]:
     """Score each document's second half by the θ of its first, or each token by its context without it."""
     for documents, words, theta in (halves if form == "halves" else contexts)(tagger, corpus):
-        for start in range(0, len(words), BLOCK):
-            rows = slice(start, start + BLOCK)
-            count, width = len(words[rows]), len(tagger.table.gain)
-            padded = np.resize(words[rows], BLOCK), devices.pad(theta(rows), (BLOCK, width))
-            joint = np.asarray(joint_of(tagger.table, tagger.topic_counts, tagger.words, *padded))
-            likelihood = joint[:count].sum(1)
-            yield Scores(documents[rows], likelihood, joint[:count, : tagger.topics] / likelihood[:, None])
+        padded = np.resize(words, BLOCK), devices.pad(theta, (BLOCK, len(tagger.table.gain)))
+        joint = np.asarray(joint_of(tagger.table, tagger.topic_counts, tagger.words, *padded))[: len(words)]
+        likelihood = joint.sum(1)
+        yield Scores(documents, likelihood, joint[:, : tagger.topics] / likelihood[:, None])
 
 
-def halves(tagger: Tagger, corpus: Corpus) -> Iterator[tuple]:
+def blocks(count: int) -> Iterator[slice]:
+    return (slice(start, start + BLOCK) for start in range(0, count, BLOCK))
+
+
+def halves(tagger: Tagger, corpus: Corpus) -> Iterator[Predictions]:
     first = 0
     for part in corpus.batches(1 << 19):
         middles = part.offsets[:-1] + part.lengths // 2
         both = replace(part, offsets=np.sort(np.concatenate([part.offsets, middles])))
         seen, scored = (both.select(np.arange(half, len(both), 2)) for half in (0, 1))
         theta, documents = tagger.theta(seen), np.repeat(np.arange(len(part)), scored.lengths)
-        yield first + documents, scored.words, lambda rows: theta[documents[rows]]  # noqa: B023
+        for rows in blocks(len(documents)):
+            yield Predictions(first + documents[rows], scored.words[rows], theta[documents[rows]])
         first += len(part)
 
 
-def contexts(tagger: Tagger, corpus: Corpus) -> Iterator[tuple]:
+def contexts(tagger: Tagger, corpus: Corpus) -> Iterator[Predictions]:
     # A second pass over the context would let a token see itself through its neighbours.
     blind = replace(tagger.context, include_self=False, depth=1)
     for start, _, theta in tagger.distributions(corpus, blind):
         positions = np.arange(start, start + len(theta))
-        yield (
-            np.searchsorted(corpus.offsets, positions, "right") - 1,
-            corpus.words[positions],
-            theta.__getitem__,
-        )
+        documents = np.searchsorted(corpus.offsets, positions, "right") - 1
+        for rows in blocks(len(theta)):
+            yield Predictions(documents[rows], corpus.words[positions[rows]], theta[rows])
 
 
 @jax.jit
-def joint_of(table, topic_counts: Array, vocabulary: int, words: Array, theta: Array) -> Array:
+def joint_of(table: Table, topic_counts: Array, vocabulary: int, words: Array, theta: Array) -> Array:
     """φ_wt θ_t, both floored; a θ of zeros stands for p(t)."""
     counts = table.topics_of_words[words] * table.word_shares[words, None] * topic_counts.sum()
     phi = (counts + COUNT_FLOOR) / (topic_counts + COUNT_FLOOR * vocabulary)

@@ -15,11 +15,14 @@ Effect = Callable[..., Array] | Literal["selection", "homogeneity", "balancing"]
 @jax.tree_util.register_dataclass
 @dataclass(frozen=True)
 class Regularizer:
-    """An effect on some topics. A function is called as R(Φ[:words, topics], *arguments)."""
+    """An effect on some topics. A function is called as R(Φ[:words, topics], *arguments).
+
+    None for `words` or `topics` means all, padding included, so that other sizes share the compiled program.
+    """
 
     effect: Effect = field(metadata={"static": True})
-    words: int | None = field(metadata={"static": True})  # None: rows of padding do it no harm
-    topics: tuple[int, ...] = field(metadata={"static": True})
+    words: int | None = field(metadata={"static": True})
+    topics: tuple[int, ...] | None = field(metadata={"static": True})
     weight: float
     arguments: tuple[Any, ...] = ()
     relative: bool = field(default=True, metadata={"static": True})
@@ -27,14 +30,18 @@ class Regularizer:
     ramp: int = 1
     limit: float | None = None  # the largest share of any count that it may take away
 
+    @property
+    def columns(self) -> slice | np.ndarray:
+        """Its topics as an index: a slice if they are in a row, since that copies nothing."""
+        if self.topics is None:
+            return slice(None)
+        first, end = self.topics[0], self.topics[0] + len(self.topics)
+        return slice(first, end) if self.topics == tuple(range(first, end)) else np.array(self.topics)
+
     def value(self, phi: Array) -> Array:
         """R of its own part of Φ."""
         assert callable(self.effect)
-        first, count = self.topics[0], len(self.topics)
-        # A slice costs nothing, where picking columns copies them.
-        in_a_row = self.topics == tuple(range(first, first + count))
-        columns = slice(first, first + count) if in_a_row else np.array(self.topics)
-        return self.effect(phi[: self.words, columns], *self.arguments)
+        return self.effect(phi[: self.words, self.columns], *self.arguments)
 
     def weight_at(self, number: Array) -> Array:
         """The weight in pass `number`: none before `start`, then rising evenly over `ramp` passes."""
@@ -91,7 +98,7 @@ def topic_weights(
 ) -> Array | None:
     """The weight of an E-step effect for each topic; None if nothing asks for it: then it is free."""
     weights = [
-        jnp.zeros(topics).at[np.array(each.topics)].set(each.weight_at(number))
+        jnp.zeros(topics).at[each.columns].set(each.weight_at(number))
         for each in regularizers
         if each.effect == effect
     ]

@@ -14,12 +14,23 @@ def attend(values: Array, spans: Array, context: Context) -> Array:
     The `window` rows at each end only serve as neighbours.
     """
     window = context.window
-    left, right = context.left_gamma or context.gamma, context.right_gamma or context.gamma
-    weights = context.balance * left, (1 - context.balance) * right
-    unit = sum(weights) / 2
-    total = one_side(values[:-window], spans[:-window], window, weights[0] / unit, 1 - left, direction=-1)
-    total += one_side(values[window:], spans[window:], window, weights[1] / unit, 1 - right, direction=1)
+    left, right = sides(context)
+    total = one_side(values[:-window], spans[:-window], window, *left, direction=-1)
+    total += one_side(values[window:], spans[window:], window, *right, direction=1)
     return total + values[window:-window] if context.include_self else total
+
+
+def sides(context: Context) -> list[tuple[float, float]]:
+    """For the left and the right: a neighbour k places away weighs weight · decay^k."""
+    gammas = context.left_gamma or context.gamma, context.right_gamma or context.gamma
+    weights = context.balance * gammas[0], (1 - context.balance) * gammas[1]
+    return [(2 * weight / sum(weights), 1 - gamma) for weight, gamma in zip(weights, gammas, strict=True)]
+
+
+def full_weight(context: Context) -> float:
+    """The sum of the weights in a window that meets no border."""
+    steps = range(1, context.window + 1)
+    return context.include_self + sum(weight * decay**k for weight, decay in sides(context) for k in steps)
 
 
 def one_side(values: Array, spans: Array, window: int, weight: float, decay: float, direction: int) -> Array:
