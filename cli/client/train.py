@@ -24,7 +24,9 @@ def train(
         int | None, typer.Option("--topics", "-t", help="How many; by default up to 20.")
     ] = None,
     name: Annotated[str | None, typer.Option(help="The model's name; by default its alias or file.")] = None,
-    alias: Annotated[str | None, typer.Option(help="A name that stands for the model's id.")] = None,
+    alias: Annotated[
+        str | None, typer.Option(help="A name to stand for its id; one in use is moved.")
+    ] = None,
     read: Annotated[
         list[str] | None,
         typer.Option(metavar="CHOICE=VALUE", help="Override how the file is read: text_column=Review."),

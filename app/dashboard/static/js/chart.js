@@ -22,13 +22,13 @@ export function Canvas({ name, config }) {
 }
 
 /** Lines or bars of `series`, each {label, hue, data}, with the same numbers as a table on request. */
-export function Plot({ name, type = "line", across, labels, series, format }) {
+export function Plot({ name, type = "line", across, labels, series, format, fromZero }) {
   const [open, setOpen] = useState(false);
   const options = {
     interaction: { mode: "index", intersect: false },
     scales: {
-      x: { grid: { display: false }, ticks: type === "line" ? { maxTicksLimit: 10, maxRotation: 0 } : {} },
-      y: { border: { display: false }, ticks: { maxTicksLimit: 6, callback: format } },
+      x: { grid: { display: false }, ticks: type === "line" ? { maxTicksLimit: 10, maxRotation: 0, autoSkipPadding: 24 } : {} },
+      y: { beginAtZero: !!fromZero, border: { display: false }, ticks: { maxTicksLimit: 6, callback: format } },
     },
     plugins: {
       legend: { display: series.length > 1, position: "bottom", labels: { usePointStyle: true, boxHeight: 8, padding: 20 } },

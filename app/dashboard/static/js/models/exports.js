@@ -31,6 +31,7 @@ export function Exports({ model }) {
       aria-disabled=${fetching.busy} onClick=${key.get() && withKey}>↓ .${format}</a>`;
   };
   return html`
+    <p class="quiet">In the <a href="docs">API</a> and on the command line, this model is <code>${model.id}</code>.</p>
     <div class="cards">
       ${EXPORTS.filter(({ needsCorpus }) => model.corpus || !needsCorpus).map((each) => html`
         <section class="panel card">

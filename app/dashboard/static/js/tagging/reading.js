@@ -28,5 +28,8 @@ function reading({ text, theta, meta, columns: { start, end, word, topics, p } }
   const tokens = start.map((_, at) => ({ start: start[at], end: end[at], word: word[at], topics: topics[at], p: p[at] }));
   const present = [...new Set([...topics.map(([best]) => best), ...segments.map(({ topic }) => topic)])];
   const hues = distinctHues(present.sort((a, b) => theta?.[b] - theta?.[a]));
-  return { text, theta, meta, tokens, segments, present, tintOf: (topic) => tint(hues.get(topic)) };
+  return { text: unwrapped(text), theta, meta, tokens, segments, present, tintOf: (topic) => tint(hues.get(topic)) };
 }
+
+/** A line break in mid-sentence only fitted the text to an old screen. Spaces of the same length keep the offsets. */
+const unwrapped = (text) => text.replace(/(?<![\r\n])\r?\n(?=\p{Ll})/gu, (end) => " ".repeat(end.length));

@@ -9,7 +9,7 @@ import { useAnswer } from "../requests.js";
 import { Badge, largestFirst, TopicOptions } from "./name.js";
 
 const [FIRST_TOPICS, MOST_TOPICS, MOST_VALUES] = [4, 8, 20];
-const DATE_LENGTHS = { year: 4, quarter: 7, month: 7 };
+const DATE_LENGTHS = { decade: 4, year: 4, quarter: 7, month: 7 };
 
 export function Trends({ model }) {
   const { columns, text_column, title_column, id_column, date_column } = model.corpus.read_as;
@@ -56,6 +56,6 @@ export function Trend({ model, topics, field }) {
         ${(undated || missing) > 0 && ` Left out: ${counted(undated || missing, "document")} with none.`}
       </p>
       <${Plot} name=${`Topic shares by ${field || period}`} type=${field ? "bar" : "line"} across=${field || period}
-        labels=${labels} series=${series} format=${finePercent} />`;
+        labels=${labels} series=${series} format=${finePercent} fromZero />`;
   }}<//>`;
 }

@@ -1,0 +1,90 @@
+"""A service that needs keys, the `contopic` command, and a browser."""
+
+import re
+import shutil
+import subprocess
+import sys
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+from benchmarks.service import ROOT, SAMPLE, running
+
+PATIENCE_MS = 60_000
+BEYOND_LOOPBACK = re.compile(r"https?://(?!127\.0\.0\.1:)")
+OFFLINE = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
+
+
+@pytest.fixture(scope="package")
+def keyed():
+    with running(write_keys="write-key-for-the-tests", read_keys="read-key-for-the-tests") as service:
+        service.api.headers["Authorization"] = f"Bearer {service.settings['write_keys']}"
+        yield service
+
+
+@pytest.fixture(scope="package")
+def sample_model(keyed):
+    """Six topics of the bundled sample. Do not change or delete it."""
+    return keyed.api.json(f"/v1/models/{keyed.api.train(keyed.api.upload(SAMPLE), topics=6, name='sample')}")
+
+
+@pytest.fixture
+def start(keyed, tmp_path):
+    """Starts `contopic` in an empty folder, with the service's address and key in its environment."""
+    environment = keyed.environment | {"PYTHONPATH": str(ROOT), "TERM": "xterm-256color", "NO_COLOR": ""}
+    environment |= {"CONTOPIC_URL": keyed.url, "CONTOPIC_KEY": keyed.settings["write_keys"]}
+    pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
+
+    def popen(*arguments, **streams):
+        command = [sys.executable, "-m", "cli", *map(str, arguments)]
+        return subprocess.Popen(command, cwd=tmp_path, env=environment, encoding="utf-8", **pipes | streams)
+
+    return popen
+
+
+@pytest.fixture
+def contopic(start):
+    """Runs `contopic` to its end, which must be `status`; gives its output and its messages."""
+
+    def run(*arguments, given="", status=0):
+        process = start(*arguments)
+        output, messages = process.communicate(given)
+        assert process.returncode == status, messages
+        return output, messages
+
+    return run
+
+
+@pytest.fixture(scope="package")
+def browser(require):
+    chromium = shutil.which("chromium")
+    require(chromium, "Chromium")
+    expect.set_options(timeout=PATIENCE_MS)
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=chromium, args=[OFFLINE])
+
+
+@pytest.fixture
+def page(browser):
+    """A page that may not raise, break its security policy, or ask anything beyond loopback."""
+    faults = []
+    with browser.new_context(viewport={"width": 1280, "height": 900}) as context:
+        context.set_default_timeout(PATIENCE_MS)
+        page = context.new_page()
+        page.on("request", lambda sent: BEYOND_LOOPBACK.match(sent.url) and faults.append(sent.url))
+        page.on("pageerror", lambda error: faults.append(error.stack))
+        page.on("console", lambda line: "Content Security Policy" in line.text and faults.append(line.text))
+        yield page
+    assert not faults
+
+
+@pytest.fixture
+def visit(page, keyed):
+    """Opens an address of the dashboard, and enters a key at its request."""
+
+    def open_address(address="", key=keyed.settings["write_keys"]):
+        page.goto(f"{keyed.url}/#/{address}")
+        page.get_by_label("API key").fill(key)
+        page.keyboard.press("Enter")
+
+    return open_address

@@ -1,0 +1,120 @@
+"""The dashboard by keyboard, on a narrow screen, with a read key, and with text that looks like markup."""
+
+import csv
+import io
+import re
+
+from playwright.sync_api import expect
+
+MARKUP = '<img src=x onerror="alert(1)"><b id=injected>'
+VIEWS = ("topics", "topics/0", "documents", "map", "trends", "improve", "export", "training", "tag")
+
+
+def tab_to(page, target):
+    expect(target).to_be_visible()
+    for _ in range(60):
+        if target.evaluate("element => element === document.activeElement"):
+            return
+        page.keyboard.press("Tab")
+    raise AssertionError(f"Tab does not reach {target}")
+
+
+def show(page, address):
+    """Go to another view, and wait until it has loaded."""
+    page.evaluate(
+        """(address) => new Promise((done) => {
+            addEventListener("hashchange", () => requestAnimationFrame(() => setTimeout(done)));
+            location.hash = address;
+        })""",
+        f"#/{address}",
+    )
+    expect(page.locator(".waiting")).to_have_count(0)
+    expect(page.get_by_role("alert")).to_have_count(0)
+
+
+def test_the_keyboard_alone_marks_a_topic_and_reads_tags(page, visit, sample_model):
+    visit(f"models/{sample_model['id']}")
+    good = page.get_by_role("button", name="is good").first
+    tab_to(page, good)
+    page.keyboard.press("Space")
+    expect(good).to_have_attribute("aria-pressed", "true")
+    tab_to(page, page.get_by_role("link", name="Tag text"))
+    page.keyboard.press("Enter")
+    tab_to(page, page.get_by_label("Text to tag"))
+    page.keyboard.insert_text(
+        "The bank raised the rate on my loan.\nThe interest on the debt rose for the owl."
+    )
+
+    words, card = page.locator(".prose mark"), page.get_by_role("tooltip")
+    tab_to(page, words.first)
+    expect(card).to_contain_text(re.compile(r"^bank.*loan.*\d+%"))
+    for key, word in [("ArrowDown", "interest"), ("ArrowRight", "debt"), ("Home", "bank"), ("End", "owl")]:
+        page.keyboard.press(key)
+        expect(card.locator("strong")).to_have_text(word)
+    page.keyboard.press("Enter")
+    expect(page.get_by_role("heading", name="“owl” in the corpus")).to_be_visible()
+    page.keyboard.press("Escape")
+    expect(card).to_have_count(0)
+    page.keyboard.press("Tab")
+    expect(page.locator(".theta button").first).to_be_focused()
+
+
+def test_a_number_marks_each_word_whose_colour_is_not_its_segments(page, visit, sample_model):
+    visit(f"models/{sample_model['id']}/tag")
+    page.get_by_label("Text to tag").fill("loan rate guitar melody goal striker owl vole debt river")
+    expect(page.locator(".prose mark")).to_have_count(10)
+    signs = page.locator(".prose mark").evaluate_all(
+        """(words) => words.map((word) => {
+            const hue = (element) => element.style.getPropertyValue("--hue");
+            return [hue(word) !== hue(word.closest(".segment")), getComputedStyle(word, "::after").content];
+        })"""
+    )
+    assert any(differs for differs, _ in signs)
+    assert all(differs == number.strip('"').isdigit() for differs, number in signs)
+
+
+def test_no_view_is_wider_than_a_phone(page, visit, sample_model):
+    page.set_viewport_size({"width": 340, "height": 700})
+    visit()
+    overflow = "document.documentElement.scrollWidth - document.documentElement.clientWidth"
+    model = f"models/{sample_model['id']}"
+    addresses = [f"corpora/{sample_model['corpus_id']}", "", *(f"{model}/{view}" for view in VIEWS)]
+    for address in [*addresses, f"{model}/documents/model-written-001"]:
+        show(page, address)
+        assert page.evaluate(overflow) <= 0, address
+    page.locator(".prose mark").last.click()
+    box = page.get_by_role("tooltip").bounding_box()
+    assert 0 <= box["x"] <= 340 - box["width"]
+
+
+def test_a_read_key_is_told_what_it_may_not_do(page, visit, keyed, sample_model):
+    visit(f"corpora/{sample_model['corpus_id']}", key=keyed.settings["read_keys"])
+    page.get_by_role("button", name="Find topics").click()
+    expect(page.get_by_role("alert")).to_contain_text("Use a write key")
+
+
+def test_markup_in_files_labels_and_addresses_stays_text(page, visit, keyed, pets_and_finance):
+    table = io.StringIO()
+    rows = [(f"{MARKUP}/?#%{n}", f"{it['text']} {MARKUP}", MARKUP) for n, it in enumerate(pets_and_finance)]
+    csv.writer(table).writerows([("id", "text", MARKUP), *rows])
+    upload = keyed.api.post("/v1/corpora", params={"filename": f"{MARKUP}.csv"}, content=table.getvalue())
+    corpus = keyed.api.finish(upload.json())
+    model = f"models/{keyed.api.train(corpus, topics=2, name=MARKUP)}"
+    keyed.api.patch(f"/v1/{model}/topics/0", json={"label": MARKUP}).raise_for_status()
+
+    visit(f"models/{MARKUP}")
+    expect(page.get_by_role("alert")).to_contain_text(MARKUP)
+    for address in ["", f"corpora/{corpus}", *(f"{model}/{view}" for view in VIEWS), f"{model}/documents"]:
+        show(page, address)
+        expect(page.locator("main")).to_contain_text(MARKUP)
+        assert page.locator("main img, #injected").count() == 0, address
+    page.locator(".documents li > a").first.click()
+    expect(page.get_by_role("heading", name=f"Document {rows[0][0]}")).to_be_visible()
+    expect(page.locator(".prose")).to_have_text(rows[0][1])
+    refusal = "() => { try { document.body.innerHTML = '<b>' } catch (error) { return error.message } }"
+    assert "TrustedHTML" in page.evaluate(refusal)
+
+
+def test_the_api_page_needs_no_network(page, keyed):
+    page.goto(f"{keyed.url}/docs")
+    expect(page.locator(".opblock-summary-path", has_text="/v1/models/{model_id}/theta")).to_be_visible()

@@ -1,0 +1,70 @@
+"""The commands of the README's first screen and of the tutorial, as a reader would type them."""
+
+import json
+import re
+import shutil
+import subprocess
+import sys
+
+import pytest
+
+from benchmarks.service import ROOT
+
+# The test's own service and environment stand for these.
+SET_UP = ("make ", "contopic serve")
+
+
+@pytest.fixture
+def follow(embedded, tmp_path, require):
+    """Runs the shell blocks of a page in one shell, and gives each block's output."""
+    require(shutil.which("curl"), "curl")
+    (tmp_path / ".venv/bin").mkdir(parents=True)
+    (tmp_path / ".venv/bin/activate").write_text(f'contopic() {{ "{sys.executable}" -m cli "$@"; }}')
+    (tmp_path / "cli").symlink_to(ROOT / "cli")
+    environment = embedded.environment | {
+        "CONTOPIC_URL": embedded.url,
+        "PYTHONPATH": str(ROOT),
+        "no_proxy": "*",
+    }
+
+    def run(page):
+        lines = "echo @@@\n".join(re.findall(r"```sh\n(.*?)```", page, re.DOTALL)).splitlines()
+        script = "\n".join(line for line in lines if not line.startswith(SET_UP))
+        command = ["bash", "-euo", "pipefail", "-c", script.replace("http://127.0.0.1:8000", embedded.url)]
+        done = subprocess.run(command, cwd=tmp_path, env=environment, capture_output=True, text=True)
+        assert done.returncode == 0, done.stderr
+        assert '"detail"' not in done.stdout
+        return done.stdout.split("@@@\n")
+
+    return run
+
+
+def topics_of_bank(results):
+    tokens = [token for result in results for token in result["tokens"]]
+    return [token["topics"][0]["topic"] for token in tokens if token["word"] == "bank"]
+
+
+def test_the_readme_gets_to_one_word_in_two_senses(follow):
+    first_screen = (ROOT / "README.md").read_text().partition("\n## ")[0]
+    *_, tagged, answer = follow(first_screen)[-1].splitlines()
+    money, river = topics_of_bank([json.loads(tagged), *json.loads(answer)["results"]])
+    assert money != river
+    for target in re.findall(r"^make (\w+)", first_screen, re.MULTILINE):
+        subprocess.run(["make", "--dry-run", target], cwd=ROOT, capture_output=True, check=True)
+
+
+def test_the_tutorial_runs_from_a_file_to_tags(follow, tmp_path):
+    outputs = follow((ROOT / "docs/tutorial.md").read_text())
+    money, river = topics_of_bank(map(json.loads, (tmp_path / "tags.jsonl").read_text().splitlines()))
+    assert money != river
+    assert len((tmp_path / "documents.csv").read_text().splitlines()) == 133
+    assert json.loads(outputs[-1])["results"][0]["segments"]
+
+
+@pytest.mark.parametrize(
+    "page", [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))], ids=lambda page: page.name
+)
+def test_links_lead_to_files_that_exist(page):
+    prose = re.sub(r"```.*?```|`.*?`", "", page.read_text(), flags=re.DOTALL)
+    targets = re.findall(r"\]\((?!https?:|#)([^)#]+)", prose)
+    assert [target for target in targets if not (page.parent / target).exists()] == []
