@@ -12,7 +12,7 @@ from worker.models import load_model
 def succession(job: Job, model: TopicModel) -> Succession:
     """How the model takes over from the one that the job names; with none named, it stays as it is."""
     if job.payload["replaces"] is None:
-        return Succession(list(range(len(model.em.topic_counts))), {}, [])
+        return Succession(list(range(len(model.em.topic_counts))))
     earlier = job.load(ModelRow, job.payload["replaces"])
     with reading() as session:
         labels = given_labels(session, earlier.id)

@@ -59,11 +59,10 @@ async def segments(model_id: Name, request: SegmentRequest) -> Response:
 def _segments(model: Served, text: Text, request: SegmentRequest) -> list[dict[str, Any]]:
     tokens = model.warm.tokenize([text])
     tags = model.warm.tagger.tag(tokens.corpus, STORED_TOPICS, geometric=False)
-    spans = segment(text, tokens, model.warm.ranking, request.penalty)
+    spans = segment(text, tokens, tags, model.warm.ranking, request.penalty)
     edges = np.array([span[:2] for span in spans], int)
     places = utf16_offsets(text, edges) if request.offsets == "utf16" else edges
     return [
-        {"start": start, "end": end, "topic": topic, "label": model.labels[topic]}
-        | {"confidence": (tags.p[first:last] * (tags.topics[first:last] == topic)).sum(1).mean()}
-        for (start, end), (_, _, topic, first, last) in zip(places.tolist(), spans, strict=True)
+        {"start": start, "end": end, "topic": topic, "label": model.labels[topic], "confidence": confidence}
+        for (start, end), (_, _, topic, confidence) in zip(places.tolist(), spans, strict=True)
     ]

@@ -9,6 +9,8 @@ from engine.text import Text
 
 MAX_DOCUMENTS = 10_000
 
+# Checking its length also refuses a lone surrogate, which no answer could carry.
+Short = Annotated[str, Field(max_length=100_000)]
 ModelId = Annotated[
     str, Field(description="The model that answered.", examples=["model_6579a3c1e42b07c1f09d2"])
 ]
@@ -41,11 +43,13 @@ class Strict(BaseModel):
 class NewDocument(Strict):
     """A text, or tokens to use as they are. A bare string stands for `{"text": ...}`."""
 
-    id: str | Annotated[int, Field(ge=-(2**63), lt=2**63)] | None = Field(
+    id: Short | Annotated[int, Field(ge=-(2**63), lt=2**63)] | None = Field(
         None, description="Comes back with the result."
     )
     text: str | None = None
-    tokens: list[str] | None = Field(None, description="For offsets, they count as joined by single spaces.")
+    tokens: list[Short] | None = Field(
+        None, description="For offsets, they count as joined by single spaces."
+    )
     meta: dict[str, Any] | None = Field(
         None, description="Ignored, so that a corpus's documents can be sent."
     )

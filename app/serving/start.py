@@ -5,10 +5,17 @@ import sys
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 
+import numpy as np
 from fastapi import FastAPI
 from sqlalchemy import exists, select
 
-from app.serving.warm import background, warm_model
+from app.serving.warm import WarmModel, background, warm_model
+from engine.em.model import Model
+from engine.em.options import Context
+from engine.model import TopicModel
+from engine.text import Vocabulary, VocabularyOptions
+from engine.text.normalizer import Normalizer
+from engine.training import USUAL_TOPICS
 from store.database import UNAVAILABLE, reading
 from store.problems import Problem
 from store.tables.models import ModelRow
@@ -41,3 +48,13 @@ def _preload() -> None:
             ).all()
         for folder in folders:
             warm_model(folder).compile()
+        if not folders:
+            _toy().compile()
+
+
+def _toy() -> WarmModel:
+    """It loads the lemmas and the programs that a first small model in English is likely to need."""
+    options = VocabularyOptions(language="en", lemmatize=True)
+    vocabulary = Vocabulary(["topic"], Normalizer.of(options, {}))
+    em = Model(np.ones((1, USUAL_TOPICS), np.float32), np.ones(USUAL_TOPICS, np.float32), Context())
+    return WarmModel(TopicModel(vocabulary, em, np.zeros((USUAL_TOPICS, 1), np.int32)))

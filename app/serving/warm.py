@@ -51,7 +51,7 @@ class WarmModel:
         return self._compiling
 
     def _warm(self) -> None:
-        self.tokenize([" ".join(self.labels)])
+        self.tokenize([" ".join(f"{label}s" for label in self.labels)])
         self.tagger.warm()
 
     def tokenize(self, texts: Iterable[Text]) -> Tokens:

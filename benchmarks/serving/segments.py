@@ -12,7 +12,6 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 
 import numpy as np
-from nltk.metrics.segmentation import pk, windowdiff
 
 from benchmarks.corpora import load
 from benchmarks.service import Api, running
@@ -22,9 +21,9 @@ from engine.serving.segments import DEFAULT_PENALTY
 
 TOPICS = 100
 TRAINED, TUNED, SCORED = 400, 60, 200
-PENALTIES = 0.5, 1, 1.5, 2, 3, 4, 6
-WINDOWS = 1, 2, 3, 4, 6
-DEPTHS = np.linspace(0.05, 1.9, 38)
+PENALTIES = 3, 5, 7, 10, 14
+WINDOWS = 2, 3, 4, 6, 9
+DEPTHS = np.geomspace(0.02, 1.9, 40)
 
 # For each text, whether it is cut at each gap between two sentences.
 Cuts = list[np.ndarray]
@@ -42,13 +41,15 @@ def cuts_at(text: str, offsets: list[int]) -> np.ndarray:
 
 
 def errors(rows: list[dict], found: Cuts) -> tuple[float, float]:
-    """Mean Pk and WindowDiff by NLTK, with windows of half a text's mean segment."""
+    """Mean Pk and WindowDiff: the share of windows, half a mean segment long, whose cuts are wrong.
+
+    For Pk a window is wrong if only one of the two has a cut there; for WindowDiff if their numbers differ.
+    """
     scores = []
     for row, cuts in zip(rows, found, strict=True):
-        truth = cuts_at(row["text"], row["boundaries"])
-        size = max(round((len(truth) + 1) / (truth.sum() + 1) / 2), 1)
-        pair = ["".join(np.where(each, "1", "0")) for each in (truth, cuts)]
-        scores.append((pk(*pair, size), windowdiff(*pair, size)))
+        window = np.ones(max(round((len(cuts) + 1) / (row["cuts"].sum() + 1) / 2), 1))
+        true, given = (np.convolve(each, window, "valid") for each in (row["cuts"], cuts))
+        scores.append((np.mean((true > 0) != (given > 0)), np.mean(true != given)))
     return tuple(np.mean(scores, 0))
 
 
@@ -80,7 +81,9 @@ def tune_peer(
 
 
 def main(folder: Path) -> None:
-    rows = load(folder / "segments.jsonl.gz")
+    rows = [
+        row | {"cuts": cuts_at(row["text"], row["boundaries"])} for row in load(folder / "segments.jsonl.gz")
+    ]
     rows = [rows[number] for number in np.random.default_rng(0).permutation(len(rows))]
     trained, tuned, scored = rows[:TRAINED], rows[:TUNED], rows[-SCORED:]
     with running() as service:

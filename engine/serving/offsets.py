@@ -19,7 +19,7 @@ def joined(text: Text) -> str:
 
 def utf16_offsets(text: Text, offsets: NDArray[np.int64]) -> NDArray[np.int64]:
     """Offsets in code points as JavaScript and Java count them: two units past U+FFFF."""
-    code_points = np.frombuffer(joined(text).encode("utf-32-le"), "<u4")
+    code_points = np.frombuffer(joined(text).encode("utf-32-le", "surrogatepass"), "<u4")
     return offsets + np.flatnonzero(code_points > 0xFFFF).searchsorted(offsets)
 
 

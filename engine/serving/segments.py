@@ -1,80 +1,92 @@
 """A text cut into spans of one topic."""
 
 import re
-from collections.abc import Iterator
 from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from engine.em.infer import Tags
+from engine.serving.cohesion import Cohesion, best_cuts
 from engine.serving.offsets import joined
 from engine.serving.ranking import Ranking
 from engine.text import Text, Tokens
 from engine.text.scan import scan
 
-DEFAULT_PENALTY = 2.0
-MID_SENTENCE = 2
-TOPICAL_SHARE = 0.3
-BLOCK = 1024
+DEFAULT_PENALTY = 5.0
+# A sentence with more known tokens than this may be cut too, at a higher cost.
+LONG_SENTENCE = 40
+MID_SENTENCE_COST = 2
+# Beyond either of these, in a text of millions of characters, only some of the places are tried.
+MAX_PLACES = 50_000
+MAX_PLACE_TOPICS = 20_000_000
 
 # What lies between two words and still belongs to the first: not an opening quote or bracket.
 _TRAIL = re.compile(r".*\n|.*\s|.*[。！？]|", re.DOTALL)
 
 
 class Segment(NamedTuple):
-    """`text[start:end]`, which holds the known tokens from `first` up to `last`."""
+    """`text[start:end]`, its largest topic, and that topic's mean p(t|i) there."""
 
     start: int
     end: int
     topic: int
+    confidence: float
+
+
+class _Span(NamedTuple):
     first: int
-    last: int
+    tag_sums: NDArray[np.floating]
+    topic_counts: NDArray[np.floating]
 
 
-def segment(text: Text, tokens: Tokens, ranking: Ranking, penalty: float = DEFAULT_PENALTY) -> list[Segment]:
-    """Spans that cover one document, or none if it has no known word.
-
-    They are the likeliest path through topics if a word comes from its span's topic with probability
-    `TOPICAL_SHARE`, else from p(w), and a change of topic costs `penalty` · ln T: more inside a sentence.
-    """
+def segment(text: Text, tokens: Tokens, tags: Tags, ranking: Ranking, penalty: float) -> list[Segment]:
+    """Spans that cover one document, or none if it has no known word. Each cut costs `penalty`."""
     known = np.flatnonzero(tokens.words >= 0)
     if not len(known):
         return []
     sentences = np.append(0, np.asarray(next(scan([text], (), "sentence")).borders, int))
-    # A span that starts with a known token takes in the unknown ones before it, back to the sentence's start.
-    opening = sentences[sentences.searchsorted(known, "right") - 1]
-    opens = opening > np.append(-1, known[:-1])
-    costs = penalty * np.log(len(ranking.shares)) * np.where(opens, 1, MID_SENTENCE)
-    path = best_path(_evidence(tokens.corpus.words, ranking), costs)
-    firsts, whole = [first for first, _ in path], joined(text)
-    starts = [_start(whole, tokens, opening[first] if opens[first] else known[first]) for first in firsts[1:]]
-    spans = zip(pairwise([0, *starts, len(whole)]), path, [*firsts[1:], len(known)], strict=True)
-    return [Segment(start, end, topic, first, last) for (start, end), (first, topic), last in spans]
+    numbers = sentences.searchsorted(known, "right") - 1
+    opens = np.diff(numbers, prepend=-1) > 0
+    edges = np.append(_places(numbers, opens, len(ranking.shares)), len(known))
+    cohesion = Cohesion(tokens.corpus.words, edges, ranking)
+    cuts = best_cuts(cohesion.runs(), penalty * np.where(opens[edges[:-1]], 1, MID_SENTENCE_COST))
+    spans = _spans(cuts, edges, cohesion, tags)
+    firsts, whole = np.array([span.first for span in spans[1:]], int), joined(text)
+    # Sentences with no known word, such as numbers and headings, go with what follows them.
+    heads = np.where(opens[firsts], sentences.take(numbers[firsts - 1] + 1, mode="clip"), known[firsts])
+    places = pairwise([0, *(_start(whole, tokens, head) for head in heads), len(whole)])
+    return [
+        Segment(*place, int(span.tag_sums.argmax()), min(float(span.tag_sums.max() / length), 1))
+        for place, span, length in zip(places, spans, np.diff([0, *firsts, len(known)]), strict=True)
+    ]
 
 
-def _evidence(words: NDArray[np.int32], ranking: Ranking) -> Iterator[NDArray[np.floating]]:
-    for first in range(0, len(words), BLOCK):
-        block = words[first : first + BLOCK]
-        lift = ranking.phi[block] * (ranking.shares > 0) / ranking.word_shares[block, None].clip(1e-30)
-        yield from np.log(TOPICAL_SHARE * lift + 1 - TOPICAL_SHARE, dtype=np.float64)
+def _places(sentences: NDArray[np.intp], opens: NDArray[np.bool_], topics: int) -> NDArray[np.intp]:
+    """The known tokens that a span may start with."""
+    count = len(sentences)
+    long = np.bincount(sentences)[sentences] > min(LONG_SENTENCE, count / 2)
+    places = np.flatnonzero(opens | long & (np.arange(count) % min(1 + count // 100, 8) == 0))
+    return places[:: 1 + len(places) // min(MAX_PLACES, MAX_PLACE_TOPICS // topics)]
 
 
-def best_path(evidence: Iterator[NDArray[np.floating]], costs: NDArray[np.floating]) -> list[tuple[int, int]]:
-    """Viterbi: each span's first token and topic. All changes cost the same, so no I × T table is needed."""
-    scores = next(evidence).copy()
-    entered, best = np.zeros(len(scores), int), int(scores.argmax())
-    lasts = [(0, best)]
-    for position, (row, cost) in enumerate(zip(evidence, costs[1:].tolist(), strict=True), 1):
-        changed = scores[best] - cost
-        entered[scores < changed] = position
-        scores = np.maximum(scores, changed) + row
-        best = int(scores.argmax())
-        lasts.append((int(entered[best]), best))
-    path = [lasts[-1]]
-    while path[-1][0]:
-        path.append(lasts[path[-1][0] - 1])
-    return path[::-1]
+def _spans(cuts: list[int], edges: NDArray[np.intp], cohesion: Cohesion, tags: Tags) -> list[_Span]:
+    """Neighbours with the same largest topic are joined, unless their other topics set them apart."""
+    spans: list[_Span] = []
+    for first, last in pairwise(cuts):
+        rows, counts = slice(edges[first], edges[last]), cohesion.topic_counts[first:last].sum(0)
+        span = _Span(
+            rows.start, np.bincount(tags.topics[rows].ravel(), tags.p[rows].ravel(), len(counts)), counts
+        )
+        if spans and spans[-1].tag_sums.argmax() == span.tag_sums.argmax():
+            both = _Span(spans[-1].first, spans[-1].tag_sums + span.tag_sums, spans[-1].topic_counts + counts)
+            together, *apart = (cohesion.of_topics(each.topic_counts) for each in (both, spans[-1], span))
+            if together > sum(apart) - 1:
+                span = both
+                spans.pop()
+        spans.append(span)
+    return spans
 
 
 def _start(text: str, tokens: Tokens, token: int) -> int:

@@ -86,6 +86,12 @@ def test_a_topic_that_is_gone_loses_its_label_with_a_warning(
     )
 
 
+def test_an_automatic_label_loses_a_word_that_the_new_model_lacks(model, train, pets):
+    first, *others = model.json(f"topics/{pets}")["label"].split(", ")
+    heir = train(replaces=model.id, vocabulary={"extra_stop_words": [first]})
+    assert heir.json(f"topics/{pets}")["label"].split(", ")[:2] == others
+
+
 def test_fewer_topics_cannot_take_over(api, model, corpus_id, refused):
     refused(
         api.post("/v1/models", json={"corpus_id": corpus_id, "replaces": model.id, "topics": 1}),

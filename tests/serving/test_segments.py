@@ -1,11 +1,11 @@
-from itertools import pairwise, product
+from itertools import combinations, pairwise
 
 import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from engine.serving.segments import best_path
+from engine.serving.cohesion import best_cuts
 
 PETS, FINANCE = (
     "The cat and the dog went to the bank. My pet has fur and a paw 🐾. ",
@@ -38,15 +38,22 @@ def test_one_known_word_makes_one_segment_and_none_makes_none(model):
     assert segments(model, "zzz qqq") == segments(model, "") == []
 
 
+def test_a_long_text_of_one_topic_stays_whole_and_two_short_sentences_do_not(model):
+    assert len(segments(model, PETS * 300)) == len(segments(model, "cat dog " * 2000)) == 1
+    text = "The cat, a dog, my pet: fur and paw, cat and dog. A loan, cash, the debt: rate and fund, loan and cash."
+    assert [text[each["start"] :][:6] for each in segments(model, text)] == ["The ca", "A loan"]
+
+
 @settings(derandomize=True, deadline=None)
-@given(st.integers(1, 6), st.integers(1, 3), st.integers(0, 1000))
-def test_the_path_is_the_best_of_all_paths(length, topics, seed):
+@given(st.integers(1, 7), st.integers(0, 1000))
+def test_the_cuts_are_the_best_of_all_cuts(pieces, seed):
     random = np.random.default_rng(seed)
-    evidence, costs = random.normal(size=(length, topics)), random.random(length)
+    runs, costs = [random.normal(size=pieces - first) for first in range(pieces)], random.random(pieces)
 
-    def score(path):
-        return evidence[range(length), path].sum() - costs[1:][np.diff(path) != 0].sum()
+    def score(cuts):
+        return sum(runs[first][last - first - 1] - costs[first] for first, last in pairwise(cuts))
 
-    spans = [*best_path(iter(evidence), costs), (length, None)]
-    found = [topic for (first, topic), (last, _) in pairwise(spans) for _ in range(first, last)]
-    assert score(found) == pytest.approx(max(map(score, product(range(topics), repeat=length))))
+    every = (
+        [0, *inner, pieces] for count in range(pieces) for inner in combinations(range(1, pieces), count)
+    )
+    assert score(best_cuts(runs, costs)) == pytest.approx(max(map(score, every)))

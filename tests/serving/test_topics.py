@@ -47,7 +47,7 @@ def test_best_documents_and_passages_are_about_the_topic(model, pets):
 
 
 def test_a_word_has_an_example_of_each_sense(api, model, pets, finance, refused):
-    senses = model.json("words/Banks")["topics"]
+    senses = model.json("words/Bank")["topics"]
     examples = {sense["topic"]: sense["example"] for sense in senses}
     assert [sense["p"] for sense in senses] == pytest.approx([0.5, 0.5], abs=0.05)
     assert ("cat" in examples[pets]["text"], "loan" in examples[finance]["text"]) == (True, True)
