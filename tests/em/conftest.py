@@ -23,7 +23,7 @@ def train():
 
 @pytest.fixture(scope="session")
 def planted():
-    """Five topics of 40 words each, with Zipf weights; a document has 80 tokens of one, then 20 of another."""
+    """Five topics of 40 words each, with Zipf weights. A text has 80 tokens of one, then 20 of another."""
     random, zipf = np.random.default_rng(0), 1 / np.arange(1, 41)
     topics = np.repeat(random.integers(5, size=(400, 2)), [80, 20], axis=1)
     return Corpus.of(list(40 * topics + random.choice(40, topics.shape, p=zipf / zipf.sum())))

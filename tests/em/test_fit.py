@@ -74,7 +74,8 @@ jax.config.update("jax_num_cpu_devices", 3)
 from engine.em import corpus, devices, fit, infer, options
 texts = corpus.Corpus(**np.load(sys.argv[1]))
 *_, last = fit.fit(texts, 200, options.FitOptions(5, passes=4))
-np.savez(sys.argv[1], devices=devices.mesh().size, phi=last.model.phi, theta=infer.Tagger(last.model).theta(texts))
+theta = infer.Tagger(last.model).theta(texts)
+np.savez(sys.argv[1], devices=devices.mesh().size, phi=last.model.phi, theta=theta)
 """
 
 
