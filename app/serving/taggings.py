@@ -1,8 +1,9 @@
 """Taggings: whole corpora that a model has tagged."""
 
 from datetime import datetime
+from typing import Annotated
 
-from fastapi import APIRouter, BackgroundTasks
+from fastapi import APIRouter, BackgroundTasks, Path
 from pydantic import Field
 from sqlalchemy import select
 from sqlalchemy.orm import Session
@@ -65,7 +66,7 @@ def list_taggings(model_id: Name, paging: Paging) -> Page[Tagging]:
 
 
 @router.delete("/{tagging_id}", status_code=204)
-def delete_tagging(model_id: Name, tagging_id: str, afterwards: BackgroundTasks) -> None:
+def delete_tagging(model_id: Name, tagging_id: Annotated[str, Path(examples=["tagging_663fe1a32a7ea474d4157"])], afterwards: BackgroundTasks) -> None:
     """Delete a corpus's stored θ and tags. Those of the training corpus go only with the model."""
     with writing() as session:
         model, tagging = find_model(session, model_id), find(session, TaggingRow, tagging_id)

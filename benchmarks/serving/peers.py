@@ -37,6 +37,8 @@ class Peer(ABC):
     def tag(self, corpus: Corpus, top: int, geometric: bool) -> Tags:
         documents = [words for words in documents_of(corpus) if len(words)]
         theta = np.zeros((len(corpus), self.phi.shape[1]), np.float32)
+        if not documents:
+            return Tags(np.empty((0, top), int), np.empty((0, top), np.float32), theta, theta)
         theta[corpus.lengths > 0] = inferred = self.infer(documents)
         topics, p = zip(*map(self._best, documents, inferred, [top] * len(documents)), strict=True)
         return Tags(np.concatenate(topics), np.concatenate(p), theta, theta)
