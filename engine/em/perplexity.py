@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Literal, NamedTuple
 
-import jax
+import jax.numpy as jnp
 import numpy as np
 from jax import Array
 
@@ -16,14 +16,16 @@ from engine.em.infer import Tagger
 # So that no word is impossible, Φ is floored by a count for each word and topic, and θ by a share of p(t).
 COUNT_FLOOR = 0.01
 PRIOR_SHARE = 0.1
-BLOCK = 1 << 12
+# The most tokens, and the most θ, that are scored at once.
+TOKENS, THETAS = 1 << 13, 1 << 10
 
 
 class Predictions(NamedTuple):
-    """At most a block of tokens: their documents, their words, and the θ that predicts each."""
+    """Some tokens: their documents, their words, and the row of `theta` that predicts each."""
 
     documents: np.ndarray
     words: np.ndarray
+    rows: np.ndarray
     theta: np.ndarray
 
 
@@ -35,28 +37,32 @@ class Scores(NamedTuple):
     p: np.ndarray
 
 
+def perplexity(tagger: Tagger, corpus: Corpus) -> tuple[float, np.ndarray]:
+    """exp(−mean ln p(w_i)) by halves: over all scored tokens, and for each topic with weights p_ti."""
+    sums = np.zeros((2, len(tagger.table.gain)))
+    for each in halves(tagger, corpus):
+        sums += np.asarray(losses(predict(tagger, each), len(each.words)))
+    loss, mass = sums[:, : tagger.topics]
+    return float(np.exp(loss.sum() / mass.sum())), np.exp(loss / np.maximum(mass, 1e-30))
+
+
 def scores(tagger: Tagger, corpus: Corpus, form: Literal["halves", "context"] = "halves") -> Iterator[Scores]:
     """Score each document's second half by the θ of its first, or each token by its context without it."""
-    for documents, words, theta in (halves if form == "halves" else contexts)(tagger, corpus):
-        padded = np.resize(words, BLOCK), devices.pad(theta, (BLOCK, len(tagger.table.gain)))
-        joint = np.asarray(joint_of(tagger.table, tagger.topic_counts, tagger.words, *padded))[: len(words)]
+    for each in (halves if form == "halves" else contexts)(tagger, corpus):
+        joint = np.asarray(predict(tagger, each))[: len(each.words), : tagger.topics]
         likelihood = joint.sum(1)
-        yield Scores(documents, likelihood, joint[:, : tagger.topics] / likelihood[:, None])
-
-
-def blocks(count: int) -> Iterator[slice]:
-    return (slice(start, start + BLOCK) for start in range(0, count, BLOCK))
+        yield Scores(each.documents, likelihood, joint / likelihood[:, None])
 
 
 def halves(tagger: Tagger, corpus: Corpus) -> Iterator[Predictions]:
     first = 0
-    for part in corpus.batches(1 << 19):
+    for part in corpus.batches(1 << 19, THETAS):
         middles = part.offsets[:-1] + part.lengths // 2
         both = replace(part, offsets=np.sort(np.concatenate([part.offsets, middles])))
         seen, scored = (both.select(np.arange(half, len(both), 2)) for half in (0, 1))
-        theta, documents = tagger.theta(seen), np.repeat(np.arange(len(part)), scored.lengths)
-        for rows in blocks(len(documents)):
-            yield Predictions(first + documents[rows], scored.words[rows], theta[documents[rows]])
+        theta, rows = tagger.theta(seen), np.repeat(np.arange(len(part)), scored.lengths)
+        for run in runs(len(rows), TOKENS):
+            yield Predictions(first + rows[run], scored.words[run], rows[run], theta)
         first += len(part)
 
 
@@ -64,24 +70,37 @@ def contexts(tagger: Tagger, corpus: Corpus) -> Iterator[Predictions]:
     # A second pass over the context would let a token see itself through its neighbours.
     blind = replace(tagger.context, include_self=False, depth=1)
     for start, _, theta in tagger.distributions(corpus, blind):
-        positions = np.arange(start, start + len(theta))
-        documents = np.searchsorted(corpus.offsets, positions, "right") - 1
-        for rows in blocks(len(theta)):
-            yield Predictions(documents[rows], corpus.words[positions[rows]], theta[rows])
+        for run in runs(len(theta), THETAS):
+            positions = np.arange(len(theta))[run] + start
+            documents = np.searchsorted(corpus.offsets, positions, "right") - 1
+            yield Predictions(documents, corpus.words[positions], positions - positions[0], theta[run])
 
 
-@jax.jit
-def joint_of(table: Table, topic_counts: Array, vocabulary: int, words: Array, theta: Array) -> Array:
+def runs(count: int, size: int) -> Iterator[slice]:
+    return (slice(start, start + size) for start in range(0, count, size))
+
+
+def predict(tagger: Tagger, predictions: Predictions) -> Array:
+    """φ_wt θ_t for each token, padded to one shape."""
+    tokens = np.zeros((2, TOKENS), np.int32)
+    tokens[:, : len(predictions.words)] = predictions.words, predictions.rows
+    theta = devices.pad(predictions.theta, (THETAS, len(tagger.table.gain)))
+    return joint_of(tagger.table, tagger.topic_counts, tagger.words, tokens, theta)
+
+
+@devices.kernel()
+def joint_of(table: Table, topic_counts: Array, vocabulary: int, tokens: Array, theta: Array) -> Array:
     """φ_wt θ_t, both floored; a θ of zeros stands for p(t)."""
+    words, rows = tokens
     counts = table.topics_of_words[words] * table.word_shares[words, None] * topic_counts.sum()
-    phi = (counts + COUNT_FLOOR) / (topic_counts + COUNT_FLOOR * vocabulary)
     own = (1 - PRIOR_SHARE) * theta
-    return phi * (own + (1 - own.sum(1, keepdims=True)) * table.topic_shares)
+    mixed = own + (1 - own.sum(1, keepdims=True)) * table.topic_shares
+    return (counts + COUNT_FLOOR) * (mixed / (topic_counts + COUNT_FLOOR * vocabulary))[rows]
 
 
-def perplexity(tagger: Tagger, corpus: Corpus) -> tuple[float, np.ndarray]:
-    """exp(−mean ln p(w_i)) by halves: over all scored tokens, and for each topic with weights p_ti."""
-    loss, mass = np.zeros(tagger.topics), np.zeros(tagger.topics)
-    for _, likelihood, p in scores(tagger, corpus):
-        loss, mass = loss - np.log(likelihood) @ p, mass + p.sum(0)
-    return float(np.exp(loss.sum() / mass.sum())), np.exp(loss / np.maximum(mass, 1e-30))
+@devices.kernel()
+def losses(joint: Array, tokens: int) -> Array:
+    """For each topic, −Σ p_ti ln p(w_i) and Σ p_ti over the first `tokens` rows."""
+    likelihood = joint.sum(1)
+    weights = (jnp.arange(TOKENS) < tokens) / likelihood
+    return jnp.matmul(jnp.stack([-jnp.log(likelihood) * weights, weights]), joint, precision="highest")
