@@ -71,7 +71,10 @@ def list_best_documents(
 
 def best_for_topic(stored: TaggedCorpus, topic: int, limit: int) -> tuple[list[int], list[float]]:
     """The positions and scores of a topic's best documents."""
-    weights, everything = evidence(stored.lengths), Selection(stored, stored.lengths > 0, None, None)
+    weights, everything = (
+        evidence(stored.lengths),
+        Selection(stored, np.ones(len(stored.lengths), bool), None, None),
+    )
     return best(everything, lambda positions, theta: theta[:, topic] * weights[positions], limit)
 
 

@@ -6,11 +6,12 @@ from fastapi import APIRouter, Response
 from pydantic import BaseModel
 
 from app.serving import inference
+from app.serving.direct import DirectRoute
 from app.serving.served import Name, recall
 from app.serving.shapes import Documents, Labels, Method, ModelId, TagOptions, TagResult, ThetaResult
 from engine.serving.answers import dumps, separated, with_list
 
-router = APIRouter(tags=["tagging"])
+router = APIRouter(tags=["tagging"], route_class=DirectRoute)
 
 
 class TagRequest(TagOptions, Documents):

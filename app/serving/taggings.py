@@ -66,7 +66,11 @@ def list_taggings(model_id: Name, paging: Paging) -> Page[Tagging]:
 
 
 @router.delete("/{tagging_id}", status_code=204)
-def delete_tagging(model_id: Name, tagging_id: Annotated[str, Path(examples=["tagging_663fe1a32a7ea474d4157"])], afterwards: BackgroundTasks) -> None:
+def delete_tagging(
+    model_id: Name,
+    tagging_id: Annotated[str, Path(examples=["tagging_663fe1a32a7ea474d4157"])],
+    afterwards: BackgroundTasks,
+) -> None:
     """Delete a corpus's stored θ and tags. Those of the training corpus go only with the model."""
     with writing() as session:
         model, tagging = find_model(session, model_id), find(session, TaggingRow, tagging_id)

@@ -73,16 +73,3 @@ def measure(port: int, requests: list[bytes], clients: int, seconds: float) -> T
     with ThreadPoolExecutor(clients) as pool:
         times = np.concatenate(list(pool.map(client, range(clients))))
     return Timing(len(times) / (time.perf_counter() - started), *np.percentile(1000 * times, [50, 99]))
-
-
-def print_table(header: list[str], rows: list[list[object]]) -> None:
-    """As Markdown, with three significant figures or whole numbers."""
-
-    def cell(value: object) -> str:
-        return (
-            (f"{value:,.0f}" if value >= 100 else f"{value:.3g}") if isinstance(value, float) else str(value)
-        )
-
-    for row in header, ["---"] * len(header), *rows:
-        print("|", " | ".join(map(cell, row)), "|")
-    print(flush=True)

@@ -15,8 +15,8 @@ import numpy as np
 
 from benchmarks.corpora import load
 from benchmarks.service import Api, running
-from benchmarks.serving.load import print_table
 from benchmarks.serving.tiling import Lda, Sentences, depths, text_tiling
+from benchmarks.tables import show
 from engine.serving.segments import DEFAULT_PENALTY
 
 TOPICS = 100
@@ -105,7 +105,8 @@ def main(folder: Path) -> None:
         _, window, depth = min(tune_peer(score, seen[:TUNED], tuned))
         cuts = [depths(score(text, window)) > depth for text in unseen]
         table.append([name, f"window {window}, depth {depth:.2f}", *errors(scored, cuts)])
-    print_table(["Tool", "Setting", "Pk", "WindowDiff"], table)
+    header = "Tool", "Setting", "Pk", "WindowDiff"
+    show("Segments: lower is better", [dict(zip(header, row, strict=True)) for row in table])
 
 
 if __name__ == "__main__":

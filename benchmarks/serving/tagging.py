@@ -1,6 +1,6 @@
 """Tagging through HTTP at 100 topics, beside tomotopy and gensim behind the same service.
 
-python -m benchmarks.serving.tagging CORPUS_PATH
+python -m benchmarks.serving.tagging CORPORA_FOLDER
 """
 
 import subprocess
@@ -15,8 +15,9 @@ import numpy as np
 from benchmarks.backends import listening, until
 from benchmarks.corpora import load
 from benchmarks.service import ROOT, Service, running
-from benchmarks.serving.load import Timing, measure, once, print_table, request
+from benchmarks.serving.load import Timing, measure, once, request
 from benchmarks.serving.peers import PEERS
+from benchmarks.tables import show
 from engine.serving import model_file
 
 TOPICS = 100
@@ -47,7 +48,7 @@ def requests_for(path: str, texts: list[str], documents: int, words: int) -> lis
 
 
 def train_peers(service: Service, model_id: str, texts: list[str]) -> None:
-    """Briefly, on a sample: how long they train changes their topics, not the work of a request."""
+    """On a sample, and briefly: only their speed in answering is compared."""
     with (service.folder / "model").open("w+b") as file:
         file.write(service.api.get(f"/v1/models/{model_id}/exports/model").content)
         vocabulary = model_file.read(file, 1 << 32)[0].vocabulary
@@ -74,12 +75,12 @@ def serving(service: Service, tool: str) -> Iterator[float]:
 
 def report(timings: dict[tuple[str, int], dict[str, Timing]]) -> None:
     rows = [
-        [shape, clients, *(f"{t.rate:,.0f} ({t.p50:.3g} / {t.p99:.4g})" for t in tools.values())]
-        + [tools["contopic"].rate / max(tools[peer].rate for peer in PEERS)]
+        {"Request": shape, "Clients": clients}
+        | {name: f"{t.rate:,.1f} ({t.p50:,.1f} / {t.p99:,.1f})" for name, t in tools.items()}
+        | {"Ours ÷ faster peer": tools["contopic"].rate / max(tools[peer].rate for peer in PEERS)}
         for (shape, clients), tools in timings.items()
     ]
-    print("Requests a second (p50 / p99 in ms):\n")
-    print_table(["Request", "Clients", "contopic", *PEERS, "Ours ÷ faster peer"], rows)
+    show("Requests a second (p50 / p99 in ms)", rows)
 
 
 def main(path: Path) -> None:
@@ -98,14 +99,15 @@ def main(path: Path) -> None:
         }
         for tool in "contopic", *PEERS:
             with serving(service, tool) as seconds:
-                starts.append([tool, seconds, once(service.port, requests["1,000 words"][0])])
+                first = once(service.port, requests["1,000 words"][0])
+                starts.append({"Tool": tool, "Until it listens, s": seconds, "First request, ms": first})
                 time.sleep(SETTLE_SECONDS)
                 for (shape, clients), tools in timings.items():
                     measure(service.port, requests[shape], 1, SECONDS / 5)
                     tools[tool] = measure(service.port, requests[shape], clients, SECONDS)
     report(timings)
-    print_table(["Tool", "Start until listening, s", "First request, sent at once, ms"], starts)
+    show("A restart, and 1,000 words sent as soon as it listens", starts)
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]))
+    main(Path(sys.argv[1]) / "20ng.jsonl.gz")

@@ -73,7 +73,7 @@ def as_tokens(heads: Iterable[dict[str, Any]], tagged: Tagged, words: NDArray[np
             listed = msgspec.json.encode(list(islice(tokens, min(step, count - done))))
             yield b"," + listed[1:-1] if done else listed[1:-1]
 
-    counts = np.diff(tagged.tokens.offsets).tolist()
+    counts = [last - first for first, last in pairwise(tagged.tokens.offsets.tolist())]
     return separated(with_list(head, "tokens", pieces(n)) for head, n in zip(heads, counts, strict=True))
 
 

@@ -16,7 +16,6 @@ from numpy.typing import NDArray
 from engine.em.corpus import Corpus
 from engine.em.infer import Tagger, Tags
 from engine.em.model import Model
-from engine.model import TopicModel
 
 Arrays = dict[str, NDArray]
 
@@ -71,8 +70,3 @@ class Chunker:
         # With the grade in the high bits, the maximum carries its document along.
         graded = grades << DOCUMENT_BITS | (documents + self.documents).astype(np.uint32)
         np.maximum.at(self._examples, run.words.astype(np.int64) * self._topics + best, graded)
-
-
-def tagged_chunks(model: TopicModel, corpus: Corpus) -> Iterator[tuple[str, Arrays]]:
-    """Everything to store for a corpus that is encoded already."""
-    return Chunker(model.em).chunks([corpus])

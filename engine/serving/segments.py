@@ -1,5 +1,6 @@
 """A text cut into spans of one topic."""
 
+import math
 import re
 from itertools import pairwise
 from typing import NamedTuple
@@ -15,6 +16,8 @@ from engine.text import Text, Tokens
 from engine.text.scan import scan
 
 DEFAULT_PENALTY = 5.0
+# In a text with fewer known tokens than this, there is less evidence to be had, and a cut costs less.
+LONG_TEXT = 400
 # A sentence with more known tokens than this may be cut too, at a higher cost.
 LONG_SENTENCE = 40
 MID_SENTENCE_COST = 2
@@ -51,7 +54,8 @@ def segment(text: Text, tokens: Tokens, tags: Tags, ranking: Ranking, penalty: f
     opens = np.diff(numbers, prepend=-1) > 0
     edges = np.append(_places(numbers, opens, len(ranking.shares)), len(known))
     cohesion = Cohesion(tokens.corpus.words, edges, ranking)
-    cuts = best_cuts(cohesion.runs(), penalty * np.where(opens[edges[:-1]], 1, MID_SENTENCE_COST))
+    cost = penalty * min(math.log(len(known), LONG_TEXT), 1)
+    cuts = best_cuts(cohesion.runs(), cost * np.where(opens[edges[:-1]], 1, MID_SENTENCE_COST))
     spans = _spans(cuts, edges, cohesion, tags)
     firsts, whole = np.array([span.first for span in spans[1:]], int), joined(text)
     # Sentences with no known word, such as numbers and headings, go with what follows them.

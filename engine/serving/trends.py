@@ -46,10 +46,13 @@ def fitting_period(dates: NDArray[np.datetime64], bins: int = 60) -> Period:
 def group_sums(
     blocks: Iterable[tuple[NDArray[np.integer], NDArray[np.float32]]], count: int, topics: int
 ) -> tuple[NDArray[np.float64], NDArray[np.int64]]:
-    """Σ θ [count, T] and the number of documents in each group, from blocks of documents' groups and θ."""
-    if count > MAX_GROUPS:
+    """Σ θ [count, T] and the number of documents in each group, from blocks of documents' groups and θ.
+
+    The last group, also -1, is that of the documents which belong to none.
+    """
+    if count - 1 > MAX_GROUPS:
         raise InputError(
-            f"That makes {count:,} groups, and the limit is {MAX_GROUPS:,}. "
+            f"That makes {count - 1:,} groups, and the limit is {MAX_GROUPS:,}. "
             "Choose a longer period, or a field with fewer values."
         )
     sums, sizes = np.zeros((count, topics)), np.zeros(count, np.int64)
