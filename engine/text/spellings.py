@@ -1,7 +1,7 @@
 """Where a corpus knows better than the lemma tables: names, acronyms and the letter ё."""
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 
 from engine.text.folding import fold_all
 from engine.text.lemmas import lemmatizer, look_up
@@ -20,13 +20,14 @@ def spellings(counts: Mapping[str, int], languages: list[str]) -> dict[str, str]
         total[word] += count
         if form[0].isupper():
             capitalised.setdefault(word, {})[form] = count
-    found = _with_yo(total, languages)
+    lemma = lemmatizer(languages)
+    found = _with_yo(total, lemma)
     lower_case = total.total() - sum(sum(forms.values()) for forms in capitalised.values())
     if len(counts) >= ENOUGH_FORMS and lower_case >= LOWER_CASE_SHARE * total.total():
         for word, forms in capitalised.items():
             if sum(forms.values()) >= max(NAME_SHARE * total[word], NAME_TOKENS):
                 name = _name(max(forms, key=forms.__getitem__), word, languages)
-                if name and name != lemmatizer(languages)(word):
+                if name and name != lemma(word):
                     found[word] = name
     return found
 
@@ -39,11 +40,9 @@ def _name(form: str, word: str, languages: list[str]) -> str | None:
     return word if form.isupper() or languages == ["en"] else None
 
 
-def _with_yo(total: Counter[str], languages: list[str]) -> dict[str, str]:
+def _with_yo(total: Counter[str], lemma: Callable[[str], str]) -> dict[str, str]:
     """Russian lemmas have е for ё. Where the corpus mostly writes ё, so does the word."""
     dotless = {word: word.replace("ё", "е") for word in total if "ё" in word}
     return {
-        plain: word
-        for word, plain in dotless.items()
-        if total[word] >= total[plain] and lemmatizer(languages)(word) == plain
+        plain: word for word, plain in dotless.items() if total[word] >= total[plain] and lemma(word) == plain
     }

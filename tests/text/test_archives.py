@@ -83,7 +83,15 @@ def test_several_tables_are_read_in_turn(read):
 
 
 @pytest.mark.parametrize(
-    "content", [gzip.compress(CSV)[:-9], zipped(ARTICLES)[:-30], bz2.compress(CSV)[:20] + CSV]
+    "content",
+    [
+        gzip.compress(CSV)[:-9],
+        gzip.compress(CSV)[:10] + b"\xff" * 40,
+        gzip.compress(CSV)[:-8] + bytes(8),
+        zipped(ARTICLES)[:-30],
+        bz2.compress(CSV)[:20] + CSV,
+    ],
+    ids=range(5),
 )
 def test_a_damaged_archive_is_an_error(read, content):
     with pytest.raises(InputError, match="damaged or cut short"):

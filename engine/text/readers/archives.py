@@ -27,7 +27,10 @@ _COMPRESSION: dict[bytes, Callable] = {
 _CLUTTER = re.compile(r"(?:^|/)(?:__MACOSX/|\.[^./]|~\$|Thumbs\.db$|desktop\.ini$)")
 _OFFICE_PARTS = {"[Content_Types].xml", "META-INF/manifest.xml"}
 _ENCRYPTED, _UTF8 = 0x1, 0x800
-_DAMAGE = (zipfile.BadZipFile, tarfile.TarError, zlib.error, isal_zlib.error, lzma.LZMAError, EOFError)
+_DAMAGE: tuple[type[Exception], ...] = (
+    *(zipfile.BadZipFile, tarfile.TarError, zlib.error, isal_zlib.error, lzma.LZMAError),
+    *(EOFError, NotImplementedError, UnicodeError, OSError),
+)
 
 
 @contextmanager
@@ -37,7 +40,7 @@ def unpack(files: Iterable[File], limits: Limits) -> Iterator[list[File]]:
         with ExitStack() as stack:
             unpacker = _Unpacker(stack, limits)
             yield [plain for file in files for plain in unpacker.expand(file, 0)]
-    except (*_DAMAGE, NotImplementedError, UnicodeError, OSError) as error:
+    except _DAMAGE as error:
         # gzip and bz2 report bad data as an OSError; those of the system have a number.
         if getattr(error, "errno", None):
             raise
