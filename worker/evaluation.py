@@ -11,8 +11,8 @@ from engine.em.corpus import Corpus
 from engine.em.infer import Tagger
 from engine.model import TopicModel
 from engine.options import TrainingOptions
+from engine.quality.catalog import MeasureOptions, reads_text
 from engine.quality.measures import measure
-from engine.quality.options import MeasureOptions, reads_text
 from engine.quality.scores import Scores
 from engine.quality.study import Study
 from engine.text.assembly import concatenate

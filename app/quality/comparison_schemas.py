@@ -46,7 +46,7 @@ class ComparisonRequest(BaseModel):
 
 class Standing(BaseModel):
     perplexity: float | None = figure("On the same held-out passages for every model.", 2480.5)
-    npmi: float | None = figure("Of the top 10 words.", 0.07)
+    npmi: float | None = figure("Of the top 10 words.", 0.14)
     diversity: float | None = figure("The share of distinct words among all top 10s.", 0.83)
     stability: float | None = figure("The share of topics that come back with another seed.", 0.75)
     flagged_topics: float = figure("How many topics have a finding.", 3)
@@ -71,8 +71,11 @@ class TopicCount(Standing):
 class ComparisonSummary(Accepted):
     """A comparison without its results."""
 
-    corpus_id: str
-    model_ids: list[str] = Field(description="Ordinary models, each with a training job of its own.")
+    corpus_id: str = Field(examples=[EXAMPLE["corpus_id"]])
+    model_ids: list[str] = Field(
+        description="Ordinary models, each with a training job of its own.",
+        examples=[["model_6579a3c1e42b07c1f09d2"]],
+    )
     created_at: datetime
     error: ProblemDetails | None = Field(description="Why its job failed.", examples=[None])
 

@@ -1,8 +1,9 @@
 """Comparisons: several topic counts and seeds, trained by one request."""
 
 from itertools import product
+from typing import Annotated
 
-from fastapi import APIRouter, BackgroundTasks
+from fastapi import APIRouter, BackgroundTasks, Path
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
@@ -19,6 +20,7 @@ from store.products import find, order, remove
 from store.tables.evaluations import ComparisonRow
 
 router = APIRouter(prefix="/v1/comparisons")
+Id = Annotated[str, Path(examples=["comparison_6579a3c27d40b6e1f8a52"])]
 
 
 @router.post("", status_code=202)
@@ -34,7 +36,7 @@ def list_comparisons(paging: Paging) -> Page[ComparisonSummary]:
 
 
 @router.get("/{id}")
-def get_comparison(id: str) -> Comparison:
+def get_comparison(id: Id) -> Comparison:
     """Get a comparison: held-out perplexity, coherence, diversity and stability for each topic count."""
     with reading() as session:
         row = find(session, ComparisonRow, id)
@@ -43,7 +45,7 @@ def get_comparison(id: str) -> Comparison:
 
 
 @router.delete("/{id}", status_code=204)
-def delete_comparison(id: str, afterwards: BackgroundTasks) -> None:
+def delete_comparison(id: Id, afterwards: BackgroundTasks) -> None:
     """Delete a comparison whose job has ended. Its models stay."""
     with writing() as session:
         remove(session, find(session, ComparisonRow, id))

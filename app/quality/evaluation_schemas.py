@@ -7,12 +7,13 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from app.creation import Accepted
 from app.errors import ProblemDetails
-from engine.quality.options import Coherence, MeasureOptions, Perplexity
+from engine.quality.catalog import MeasureOptions
+from engine.quality.options import Coherence, Perplexity
 from engine.regularizer_options import Name
 
 EXAMPLE: dict[str, Any] = {
     "corpus_id": "corpus_663fe1a32a7ea474d4157",
-    "measures": [{"name": "perplexity"}, {"name": "coherence", "count": "windows"}],
+    "measures": [{"name": "perplexity"}, {"name": "coherence", "words": 20}],
 }
 
 
@@ -40,7 +41,7 @@ class EvaluationSummary(Accepted):
     """An evaluation without its results."""
 
     model_id: str = Field(examples=["model_6579a3c1e42b07c1f09d2"])
-    corpus_id: str | None
+    corpus_id: str | None = Field(examples=[EXAMPLE["corpus_id"]])
     created_at: datetime
     error: ProblemDetails | None = Field(description="Why its job failed.", examples=[None])
 

@@ -1,13 +1,17 @@
 """Evaluations: any measure of a model, on any corpus, in a job."""
 
-from fastapi import APIRouter, BackgroundTasks
+from typing import Annotated
+
+from fastapi import APIRouter, BackgroundTasks, Path
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from app.creation import Accepted, Creation
 from app.paging import Page, Paging
 from app.quality.evaluation_schemas import DocumentResults, Evaluation, EvaluationRequest, EvaluationSummary
-from engine.quality.options import Perplexity, reads_text
+from app.serving.served import Name
+from engine.quality.catalog import reads_text
+from engine.quality.options import Perplexity
 from store import garbage
 from store.database import reading, writing
 from store.evaluations import DOCUMENTS_A_FILE, RESULTS, documents_file
@@ -19,16 +23,17 @@ from store.tables.corpora import CorpusRow
 from store.tables.evaluations import EvaluationRow
 
 router = APIRouter(prefix="/v1")
+Id = Annotated[str, Path(examples=["evaluation_6579a3c25b1e07d4a9c31"])]
 
 
 @router.post("/models/{id}/evaluations", status_code=202)
-def create_evaluation(id: str, request: EvaluationRequest, creation: Creation) -> Accepted:
+def create_evaluation(id: Name, request: EvaluationRequest, creation: Creation) -> Accepted:
     """Take measures of a model, in a job that waits for the model and the corpus."""
     return creation.once(Accepted, request, lambda session: _order(session, id, request))
 
 
 @router.get("/models/{id}/evaluations")
-def list_evaluations(id: str, paging: Paging) -> Page[EvaluationSummary]:
+def list_evaluations(id: Name, paging: Paging) -> Page[EvaluationSummary]:
     """List a model's evaluations, the newest first."""
     with reading() as session:
         query = select(EvaluationRow).filter_by(model_id=find_model(session, id).id)
@@ -36,7 +41,7 @@ def list_evaluations(id: str, paging: Paging) -> Page[EvaluationSummary]:
 
 
 @router.get("/evaluations/{id}")
-def get_evaluation(id: str) -> Evaluation:
+def get_evaluation(id: Id) -> Evaluation:
     """Get an evaluation, with each measure's values for the model and its topics once it has succeeded."""
     with reading() as session:
         row = find(session, EvaluationRow, id)
@@ -45,7 +50,7 @@ def get_evaluation(id: str) -> Evaluation:
 
 
 @router.get("/evaluations/{id}/documents")
-def list_evaluated_documents(id: str, paging: Paging) -> Page[DocumentResults]:
+def list_evaluated_documents(id: Id, paging: Paging) -> Page[DocumentResults]:
     """List each measure's values for each document, in the corpus's order."""
     with reading() as session:
         row = ready(find(session, EvaluationRow, id))
@@ -57,7 +62,7 @@ def list_evaluated_documents(id: str, paging: Paging) -> Page[DocumentResults]:
 
 
 @router.delete("/evaluations/{id}", status_code=204)
-def delete_evaluation(id: str, afterwards: BackgroundTasks) -> None:
+def delete_evaluation(id: Id, afterwards: BackgroundTasks) -> None:
     """Delete an evaluation whose job has ended."""
     with writing() as session:
         remove(session, find(session, EvaluationRow, id))

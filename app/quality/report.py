@@ -3,6 +3,7 @@
 from fastapi import APIRouter
 
 from app.quality.report_schemas import Quality
+from app.serving.served import Name
 from store.database import reading
 from store.evaluations import REPORT, name_documents
 from store.folders import Folder
@@ -15,7 +16,7 @@ router = APIRouter()
 
 
 @router.get("/v1/models/{id}/quality")
-def get_quality(id: str) -> Quality:
+def get_quality(id: Name) -> Quality:
     """Get the standard measures of a model and of each topic, and in plain words which topics to fix."""
     with reading() as session:
         model = ready(find_model(session, id))

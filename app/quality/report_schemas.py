@@ -7,7 +7,7 @@ from pydantic import BaseModel, Field
 from engine.quality.finding import Finding
 
 
-def figure(description: str, example: float | None) -> Any:
+def figure(description: str, example: Any) -> Any:
     return Field(description=description, examples=[example])
 
 
@@ -34,11 +34,11 @@ class TopicQuality(Figures):
 
     index: int = Field(examples=[6])
     share: float = figure("Its share of the tokens.", 0.066)
-    findings: list[Finding] = Field(description="What is wrong with it; empty for a sound topic.")
+    findings: list[Finding] = Field(description="What is most wrong with it; empty for a sound topic.")
     nearest_topic: int | None = figure("By Hellinger distance.", 3)
     s_t_threshold: float | None = figure("Text that obeys the model stays below it 19 times in 20.", 3.06)
-    core_words: list[str] = Field(description="Top words of its own, the most typical first.")
-    common_words: list[str] = Field(description="Top words that it shares with other topics.")
+    core_words: list[str] = figure("Top words of its own, the most typical first.", ["orbit", "launch"])
+    common_words: list[str] = figure("Top words that are no topic's own.", ["year", "new"])
 
 
 class DocumentFit(BaseModel):
@@ -48,7 +48,7 @@ class DocumentFit(BaseModel):
     without_known_words: int = figure("These have no topics at all.", 2)
     judged: int = figure("A sample of those with at least 10 known tokens.", 3950)
     fit_no_topic: int = figure("Those of them that the topics predict hardly better than chance.", 21)
-    worst: list[str] = Field(description="The ids of up to 100 of those, the worst first.")
+    worst: list[str] = figure("The ids of up to 100 of those, the worst first.", ["ticket-17"])
 
 
 class Quality(Figures):

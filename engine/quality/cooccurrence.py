@@ -32,13 +32,13 @@ def by_documents(near: Neighbours) -> Counts:
     pairs = _distinct((documents[near.left] * size + np.minimum(u, v)) * size + np.maximum(u, v)) % size**2
     return Counts(
         (alone, np.ones(len(alone))),
-        (*np.divmod(pairs, size), np.ones(len(pairs))),
-        np.count_nonzero(near.corpus.lengths),
+        (pairs // size, pairs % size, np.ones(len(pairs))),
+        int(np.count_nonzero(near.corpus.lengths)),
     )
 
 
 def by_windows(near: Neighbours) -> Counts:
-    """gensim's and tomotopy's way: sliding windows, of which a shorter document is one.
+    """gensim's way: sliding windows, of which a shorter document is one.
 
     A token stands for its word in the windows that start from `first` to `last`: those that hold it
     and no earlier token of the word.
@@ -65,7 +65,7 @@ def by_pairs(near: Neighbours) -> Counts:
     return Counts(
         (words, np.minimum(before, window - 1) + np.minimum(after, window - 1)),
         (words[left], words[right], np.ones(len(left))),
-        reach @ (2 * corpus.lengths - reach - 1),
+        int(reach @ (2 * corpus.lengths - reach - 1)),
     )
 
 

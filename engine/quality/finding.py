@@ -10,5 +10,7 @@ class Finding(BaseModel):
 
     kind: Literal["dead", "duplicate", "background", "mixed", "incoherent"]
     message: str = Field(examples=["This topic mixes two subjects that rarely appear together: …"])
-    other_topic: int | None = Field(None, description="The topic that a duplicate repeats.")
-    groups: list[list[str]] | None = Field(None, description="The words of a mixed topic's two subjects.")
+    other_topic: int | None = Field(default=None, description="The topic that a duplicate repeats.")
+    groups: list[list[str]] | None = Field(
+        default=None, description="The words of a mixed topic's two subjects."
+    )

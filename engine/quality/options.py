@@ -1,10 +1,8 @@
-"""Measures as a request names them."""
+"""The options of each built-in measure."""
 
-from functools import cache
-from importlib.metadata import EntryPoint, entry_points
-from typing import Annotated, Any, Literal, Self, get_args
+from typing import Annotated, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Discriminator, Field, Tag, model_validator
+from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 from engine.regularizer_options import Name
 
@@ -19,7 +17,7 @@ class Measure(BaseModel):
 
 
 class Sampled(Measure):
-    max_tokens: int | None = Field(None, ge=1000, description="Measure a random sample of this size.")
+    max_tokens: int | None = Field(default=None, ge=1000, description="Measure a random sample of this size.")
 
 
 class Perplexity(Measure):
@@ -27,10 +25,11 @@ class Perplexity(Measure):
 
     name: Literal["perplexity"] = "perplexity"
     form: Literal["halves", "context"] = Field(
-        "halves", description="Predict a document's second half from its first, or a token from its context."
+        default="halves",
+        description="Predict a document's second half from its first, or a token from its context.",
     )
     holdout: float | None = Field(
-        None,
+        default=None,
         gt=0,
         le=0.5,
         description="Train the model again without this share of its own corpus, and score that share.",
@@ -44,12 +43,12 @@ class Coherence(Sampled):
     words: TopWords = 10
     window: Window = 10
     count: Literal["documents", "windows"] | None = Field(
-        None,
+        default=None,
         description="What the probabilities are shares of. By default each is counted as is usual: "
         "PMI in `documents`, like Newman, and NPMI in sliding `windows`, like gensim.",
     )
     ranking: Literal["probability", "shown"] = Field(
-        "probability", description="The top words by p(w|t), or as the list of topics shows them."
+        default="probability", description="The top words by p(w|t), or as the list of topics shows them."
     )
 
 
@@ -58,22 +57,28 @@ class WeightedCoherence(Measure):
 
     name: Literal["weighted_coherence", "intra_text_coherence"] = "intra_text_coherence"
     relevance: Literal["phi", "top", "threshold", "tags"] = Field(
-        "phi",
+        default="phi",
         description="rel: √(φ_ut φ_vt); the same for the top `words` only; [φ_ut φ_vt ≥ ε]; "
         "or, for intra-text only, √(p_ti p_tj).",
     )
     association: Literal["pmi", "npmi", "positive_pmi", "t_score", "ratio"] = Field(
-        "pmi", description="coh: PMI, NPMI, (PMI − δ)₊, (P_uv − P_u P_v)/√P_uv or P_uv/(P_u P_v)."
+        default="pmi", description="coh: PMI, NPMI, (PMI − δ)₊, (P_uv − P_u P_v)/√P_uv or P_uv/(P_u P_v)."
     )
     frequencies: Literal["pairs", "ordered_pairs", "documents"] = Field(
-        "pairs", description="What the probabilities are shares of."
+        default="pairs", description="What the probabilities are shares of."
     )
-    window: int = Field(10, ge=2, le=20, description="Two tokens are near if this many tokens span both.")
-    full_windows: bool = Field(False, description="Leave out the windows that a document's end cuts short.")
+    window: int = Field(
+        default=10, ge=2, le=20, description="Two tokens are near if this many tokens span both."
+    )
+    full_windows: bool = Field(
+        default=False, description="Leave out the windows that a document's end cuts short."
+    )
     words: TopWords = 30
-    epsilon: float = Field(1e-6, gt=0, le=1, description="ε, for `threshold`.")
-    shift: float = Field(0, ge=0, le=50, description="δ, for `positive_pmi`.")
-    max_tokens: int = Field(500_000, ge=1000, le=1_000_000, description="The size of the sample measured.")
+    epsilon: float = Field(default=1e-6, gt=0, le=1, description="ε, for `threshold`.")
+    shift: float = Field(default=0, ge=0, le=50, description="δ, for `positive_pmi`.")
+    max_tokens: int = Field(
+        default=500_000, ge=1000, le=1_000_000, description="The size of the sample measured."
+    )
 
     @model_validator(mode="after")
     def _fits_the_relevance(self) -> Self:
@@ -98,9 +103,9 @@ class Kernel(Measure):
 
     name: Literal["kernel"] = "kernel"
     kind: Literal["specific", "top", "above_corpus", "above_uniform"] = Field(
-        "specific", description="p(t|w) > `threshold`; the top `words`; φ_wt > p(w); φ_wt > 1/W."
+        default="specific", description="p(t|w) > `threshold`; the top `words`; φ_wt > p(w); φ_wt > 1/W."
     )
-    threshold: float = Field(0.25, gt=0, lt=1, description="For `specific`.")
+    threshold: float = Field(default=0.25, gt=0, lt=1, description="For `specific`.")
     words: TopWords = 10
 
 
@@ -109,10 +114,10 @@ class Distance(Measure):
 
     name: Literal["distance"] = "distance"
     kind: Literal["hellinger", "cosine", "jaccard", "kl", "cressie_read"] = Field(
-        "hellinger", description="`jaccard` compares the top `words`, the others all of Φ."
+        default="hellinger", description="`jaccard` compares the top `words`, the others all of Φ."
     )
     words: TopWords = 10
-    power: float = Field(2 / 3, ge=0.01, le=2, description="λ, for `cressie_read`.")
+    power: float = Field(default=2 / 3, ge=0.01, le=2, description="λ, for `cressie_read`.")
 
 
 class Sparsity(Sampled):
@@ -125,7 +130,9 @@ class Degeneracy(Sampled):
     """The shares of words that belong to no topic in particular, and of background topics."""
 
     name: Literal["degeneracy"] = "degeneracy"
-    threshold: float | None = Field(None, ge=0, description="H₀. By default, the entropy of p(t) plus 1.")
+    threshold: float | None = Field(
+        default=None, ge=0, description="H₀. By default, the entropy of p(t) plus 1."
+    )
 
 
 class Independence(Sampled):
@@ -133,13 +140,17 @@ class Independence(Sampled):
 
     name: Literal["independence"] = "independence"
     loss: Literal["kl", "log", "binary"] = Field(
-        "kl", description="ln(p̂(w|d)/p(w|d)), ln(1/p(w|d)) or [p(w|d) < α/n_d]."
+        default="kl", description="ln(p̂(w|d)/p(w|d)), ln(1/p(w|d)) or [p(w|d) < α/n_d]."
     )
-    alpha: float = Field(1, gt=0, le=1000, description="α, for `binary`.")
-    ignore_counts: bool = Field(False, description="Count a word once a document, to tolerate repeats.")
+    alpha: float = Field(default=1, gt=0, le=1000, description="α, for `binary`.")
+    ignore_counts: bool = Field(
+        default=False, description="Count a word once a document, to tolerate repeats."
+    )
     words: TopWords = 20
     simulations: Simulations = 9
-    level: float = Field(0.05, ge=1e-4, lt=0.5, description="How often chance alone passes a threshold.")
+    level: float = Field(
+        default=0.05, ge=1e-4, lt=0.5, description="How often chance alone passes a threshold."
+    )
 
 
 class Findings(Sampled):
@@ -149,42 +160,7 @@ class Findings(Sampled):
     simulations: Simulations = 4
 
 
-class Installed(Measure):
-    """A measure that the operator installed as a `contopic.measures` entry point."""
-
-    name: Name
-    parameters: dict[Name, float] = Field({}, max_length=32, description="Its keyword arguments.")
-
-    @model_validator(mode="after")
-    def _is_installed(self) -> Self:
-        if self.name not in installed():
-            raise ValueError(f"no measure is named {self.name!r}; use {', '.join([*BUILT_IN, *installed()])}")
-        return self
-
-
-def reads_text(measure: Measure) -> bool:
-    """Whether the measure needs a corpus as well as the model."""
-    return not isinstance(measure, Kernel | Distance | Chains)
-
-
-@cache
-def installed() -> dict[str, EntryPoint]:
-    return {entry.name: entry for entry in entry_points(group="contopic.measures")}
-
-
 BuiltIn = (
     Perplexity | Coherence | WeightedCoherence | Chains | Kernel | Distance
     | Sparsity | Degeneracy | Independence | Findings
 )  # fmt: skip
-BUILT_IN = [name for kind in get_args(BuiltIn) for name in get_args(kind.model_fields["name"].annotation)]
-
-
-def _origin(measure: Any) -> str:
-    name = measure.get("name") if isinstance(measure, dict) else getattr(measure, "name", None)
-    return "built_in" if name in BUILT_IN else "installed"
-
-
-MeasureOptions = Annotated[
-    Annotated[BuiltIn, Field(discriminator="name"), Tag("built_in")] | Annotated[Installed, Tag("installed")],
-    Discriminator(_origin),
-]

@@ -22,7 +22,7 @@ COUNTED_TOKENS = 2_500_000
 PAIRED_TOKENS = 1_000_000
 WEIGHED_TOKENS_BY_TOPICS = 16_000_000
 
-STANDARD: list[options.MeasureOptions] = [
+STANDARD: list[options.BuiltIn] = [
     options.Coherence(max_tokens=COUNTED_TOKENS),
     # Over all words most pairs occur once, and their PMI says only how rare the words are.
     options.WeightedCoherence(relevance="top", words=WORDS, window=WINDOW, max_tokens=PAIRED_TOKENS),

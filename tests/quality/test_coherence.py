@@ -35,7 +35,7 @@ def test_the_lectures_probability_ratio_of_a_and_c(ordered, expected):
     assert (joint / alone)[(pairs.u == 0) & (pairs.v == 2)] == pytest.approx([expected], abs=5e-4)
 
 
-# From gensim 4.4.0, c_npmi and c_uci. With a window of 10, tomotopy 0.14.0 gives the same NPMI.
+# From gensim 4.4.0, c_npmi and c_uci. No word repeats in a window, where gensim would lose count.
 @pytest.mark.parametrize(
     ("count", "window", "association", "expected"),
     [

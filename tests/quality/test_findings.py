@@ -70,8 +70,8 @@ def test_a_topic_of_stray_words_is_incoherent(planted):
     rng = np.random.default_rng(0)
     stray = np.arange(260, 280)
     documents = [np.where(words >= 260, 240, words) for words in planted.documents(400)]
-    for words in documents:  # Each document repeats one stray word, so the strays never meet.
-        words[rng.choice(60, 5)] = rng.choice(stray)
+    for words in documents[::3]:  # Each of these repeats one stray word, so the strays never meet.
+        words[rng.choice(60, 20)] = rng.choice(stray)
     own = np.isin(np.arange(280), stray)[:, None]
     phi = np.column_stack([planted.phi * ~own, own])
     assert kinds(standard_scores(planted.study(documents, phi / phi.sum(0)))) == {6: ["incoherent"]}

@@ -6,7 +6,8 @@ import pytest
 from pydantic import TypeAdapter
 
 from engine.em.corpus import Corpus
-from engine.quality import lexicon, measures, options
+from engine.quality import lexicon, measures
+from engine.quality.catalog import MeasureOptions
 from engine.quality.chains import consistency
 from engine.quality.gain import context_gains
 from engine.quality.report import standard_scores
@@ -18,7 +19,7 @@ P_TW = np.array([[1, 0], [12 / 13, 1 / 13], [0.3, 0.7], [0, 1]])
 
 
 def take(study, **request):
-    return measures.measure(study, TypeAdapter(options.MeasureOptions).validate_python(request))
+    return measures.measure(study, TypeAdapter(MeasureOptions).validate_python(request))
 
 
 def test_sparsity_by_hand():

@@ -3,10 +3,7 @@
 import numpy as np
 import pytest
 
-
-@pytest.fixture(scope="module")
-def api(embedded):
-    return embedded.api
+pytestmark = pytest.mark.parametrize("service", ["embedded"], indirect=True)
 
 
 def upload(api, words, seed):
@@ -16,7 +13,7 @@ def upload(api, words, seed):
 
 @pytest.mark.parametrize(("words", "least"), [(10, 9.9), (2000, 1950)])
 @pytest.mark.parametrize("preset", ["default", "thesis"])
-def test_no_perplexity_beats_chance(api, words, least, preset):
+def test_no_perplexity_beats_chance(api, evaluate, words, least, preset):
     model_id = api.train(upload(api, words, 0), preset=preset, topics=10, passes=10)
     report = api.json(f"/v1/models/{model_id}/quality")
     if preset == "thesis":
@@ -24,8 +21,8 @@ def test_no_perplexity_beats_chance(api, words, least, preset):
         assert "holdout" in report["why_no_perplexity"]
     else:
         assert report["perplexity"] >= least
-    for body, extra in [({"corpus_id": upload(api, words, 1)}, {}), ({}, {"holdout": 0.2})]:
-        body["measures"] = [{"name": "perplexity", "form": form, **extra} for form in ("halves", "context")]
-        evaluation_id = api.finish(api.json(f"/v1/models/{model_id}/evaluations", body))
-        for result in api.json(f"/v1/evaluations/{evaluation_id}")["results"]:
-            assert least <= result["perplexity"] < 3 * words
+    forms = [{"name": "perplexity", "form": form} for form in ("halves", "context")]
+    other = evaluate(model_id, *forms, corpus_id=upload(api, words, 1))
+    own = evaluate(model_id, {"name": "perplexity", "holdout": 0.2})
+    for result in other["results"] + own["results"]:
+        assert least <= result["perplexity"] < 3 * words

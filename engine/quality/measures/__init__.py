@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 
 from engine.errors import InputError
+from engine.quality.catalog import Installed, MeasureOptions, installed
 from engine.quality.measures import coherence, findings, independence, lexical, prediction
-from engine.quality.options import Installed, MeasureOptions, installed
 from engine.quality.scores import Scores
 from engine.quality.study import Study
 

@@ -1,0 +1,77 @@
+"""What the standard set adds to a training job, and our NPMI beside gensim's.
+
+python -m benchmarks.quality_cost CORPORA_FOLDER
+"""
+
+import sys
+import time
+from pathlib import Path
+from statistics import median
+
+import numpy as np
+from gensim.corpora import Dictionary
+from gensim.models import CoherenceModel
+
+from benchmarks.corpora import load
+from benchmarks.service import Api, running
+from engine.em.corpus import Corpus
+from engine.options import TrainingOptions
+from engine.quality.lexicon import Lexicon
+from engine.quality.measures.coherence import score_words
+from engine.quality.options import Coherence
+from engine.training import prepare
+
+RUNS = 3
+
+
+def main(folder: Path) -> None:
+    articles = [row["text"] for row in load(folder / "bbc.jsonl.gz")]
+    print("| Corpus | Topics | Job without the set, s | Standard set, s | Added |\n|---|---|---|---|---|")
+    with running() as service:
+        newsgroups = service.api.upload(folder / "20ng.jsonl.gz")
+        time_jobs(service.api, "20ng", newsgroups, 100)
+        time_jobs(service.api, "20ng", newsgroups, 20)
+        time_jobs(service.api, "200 documents of bbc", service.api.upload(articles[::11][:200]), 20)
+    compare_npmi(articles)
+
+
+def time_jobs(api: Api, name: str, corpus_id: str, topics: int) -> None:
+    """The medians of the job's own stage times, after a first job that compiles."""
+    models = [api.train(corpus_id, topics=topics) for _ in range(1 + RUNS)]
+    stages = [api.json(f"/v1/models/{id}")["figures"]["seconds"] for id in models[1:]]
+    measuring = median(each.pop("measuring") for each in stages)
+    rest = median(sum(each.values()) for each in stages)
+    print(f"| {name} | {topics} | {rest:.2f} | {measuring:.2f} | {measuring / rest:.0%} |", flush=True)
+
+
+def compare_npmi(texts: list[str]) -> None:
+    """Both score the top words of one model on the same tokens, in windows of 10.
+
+    gensim forgets a word when one of its tokens leaves a window that holds another, so the
+    two count alike only on text without repeats.
+    """
+    training = prepare(texts, TrainingOptions(topics=20), {})
+    *_, state = training.passes()
+    model, words = state.model, np.array(training.vocabulary.words)
+    top = Lexicon(model.phi, model.topic_counts).top_words(10)
+    written = np.split(training.corpus.words, training.corpus.offsets[1:-1])
+    versions = {"as written": written, "without repeats": [list(dict.fromkeys(each)) for each in written]}
+    print("\n| NPMI on bbc | Ours | gensim | Largest gap in a topic | Ours, s | gensim, s |")
+    print("|---" * 6 + "|")
+    for name, documents in versions.items():
+        corpus, spelled = Corpus.of(documents), [words[each].tolist() for each in documents]
+        topics = [words[each].tolist() for each in top]
+        gensim = CoherenceModel(
+            topics=topics, texts=spelled, dictionary=Dictionary(spelled), coherence="c_npmi"
+        )
+        began = time.perf_counter()
+        ours = score_words(corpus, top, Coherence(count="windows")).topics["npmi"]
+        between = time.perf_counter()
+        theirs = np.array(gensim.get_coherence_per_topic())
+        seconds = f"{between - began:.3f} | {time.perf_counter() - between:.3f}"
+        gap = abs(ours - theirs).max()
+        print(f"| {name} | {ours.mean():.4f} | {theirs.mean():.4f} | {gap:.0e} | {seconds} |")
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]))

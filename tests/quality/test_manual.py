@@ -1,0 +1,58 @@
+"""What docs/quality.md shows must work."""
+
+import json
+import re
+import tomllib
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from app.quality.comparison_schemas import ComparisonRequest
+from app.quality.evaluation_schemas import EvaluationRequest
+from app.quality.report_schemas import Quality, TopicQuality
+from benchmarks.service import running
+from engine.quality.catalog import BUILT_IN
+
+MANUAL = (Path(__file__).parents[2] / "docs" / "quality.md").read_text()
+
+
+def example(language):
+    return re.search(f"```{language}\n(.*?)```", MANUAL, re.DOTALL)[1]
+
+
+def install_the_example(folder):
+    (folder / "my_measures.py").write_text(example("python"))
+    (metadata := folder / "my_measures-1.dist-info").mkdir()
+    (metadata / "METADATA").write_text("Metadata-Version: 2.1\nName: my-measures\nVersion: 1\n")
+    [(group, entries)] = tomllib.loads(example("toml"))["project"]["entry-points"].items()
+    lines = [f"[{group}]", *(f"{name} = {target}" for name, target in entries.items())]
+    (metadata / "entry_points.txt").write_text("\n".join(lines))
+
+
+def test_the_example_of_an_installed_measure_runs(tmp_path, monkeypatch, pets_and_finance):
+    install_the_example(tmp_path)
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path))
+    with running() as service:
+        api = service.api
+        model_id = api.train(api.upload(pets_and_finance), topics=2)
+        path, measure = f"/v1/models/{model_id}/evaluations", json.loads(example("json"))
+        [result] = api.json(f"/v1/evaluations/{api.finish(api.json(path, {'measures': [measure]}))}")[
+            "results"
+        ]
+        expected = np.sort(api.phi(model_id), axis=0)[-measure["parameters"]["words"] :].sum(axis=0)
+        assert [topic["top_mass"] for topic in result["topics"]] == pytest.approx(expected)
+        assert result["top_mass"] == pytest.approx(expected.mean())
+        refused = api.json(path, {"measures": [measure | {"parameters": {"colour": 1}}]})
+        assert "colour" in api.wait(refused["job_id"])["error"]["detail"]
+
+
+def test_the_example_requests_are_valid():
+    evaluation, comparison = re.findall("--json '(.*?)'", MANUAL, re.DOTALL)
+    assert len(EvaluationRequest.model_validate_json(evaluation).measures) == 3
+    assert ComparisonRequest.model_validate_json(comparison).topics == [10, 20, 40]
+
+
+def test_every_measure_and_figure_is_described():
+    names = {*BUILT_IN, *Quality.model_fields, *TopicQuality.model_fields} - {"model_id", "index"}
+    assert {name for name in names if f"`{name}`" not in MANUAL} == set()
