@@ -1,7 +1,9 @@
 // Reading forms.
 
+export const fieldsIn = (form) => Object.fromEntries(new FormData(form));
+
 /** A submit handler that passes the form's fields, by name. */
 export const submitted = (handle) => (event) => {
   event.preventDefault();
-  handle(Object.fromEntries(new FormData(event.target)));
+  handle(fieldsIn(event.target));
 };

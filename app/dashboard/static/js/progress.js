@@ -35,4 +35,6 @@ export function Progress({ job }) {
 
 /** Why a corpus or a model was not made. */
 export const Unmade = ({ product }) =>
-  html`<${Problem} error=${product.error ?? { detail: `The job was ${product.status}.` }} />`;
+  html`
+    <${Problem} error=${product.error ?? { detail: `The job was ${product.status}.` }} />
+    <button onClick=${() => history.back()}>Go back</button>`;

@@ -2,7 +2,7 @@
 
 import { every, get } from "../api.js";
 import { count, figure, finePercent, moment, percent } from "../formats.js";
-import { Loaded } from "../notices.js";
+import { Loaded, Warnings } from "../notices.js";
 import { html } from "../preact.js";
 import { useLoaded } from "../requests.js";
 import { go } from "../routes.js";
@@ -23,6 +23,7 @@ export function Compare({ model, item }) {
     const other = others.find(({ id }) => id === item);
     if (!others.length) return html`<p class="quiet">There is no other model yet. Make one under Improve.</p>`;
     return html`
+      <${Warnings} of=${model.warnings} />
       <label class="inline">Compare with
         <select value=${other?.id ?? ""} onChange=${(event) => go("models", model.id, "compare", event.target.value)}>
           <option value="">Choose a model…</option>

@@ -6,8 +6,22 @@ const GUIDANCE = ["keep", "avoid", "seed_words"];
 
 const words = (text) => text.split(/[\s,;、，]+/).filter(Boolean);
 
-export const earlierSeeds = ({ regularizers }) =>
-  regularizers.filter(({ name }) => name === "seed_words").flatMap(({ words }) => words);
+/** The form's fields for a model, as it was trained. */
+export function fieldsOf({ name, options }) {
+  const seeds = options.regularizers.filter(({ name }) => name === "seed_words").flatMap(({ words }) => words);
+  return {
+    name: nextName(name ?? "model"),
+    topics: options.topics,
+    seeds: seeds.map((words) => words.join(", ")).join("\n"),
+    stopWords: options.vocabulary.extra_stop_words.join(", "),
+  };
+}
+
+/** "reviews.csv" is followed by "reviews.csv (2)", and that by "reviews.csv (3)". */
+function nextName(name) {
+  const [, stem, round = 1] = name.match(/^(.*?)(?: \((\d+)\))?$/s);
+  return `${stem.slice(0, 190)} (${+round + 1})`;
+}
 
 export function retraining(model, { name, topics, seeds, stopWords }) {
   const { options } = model;
@@ -27,7 +41,9 @@ export function retraining(model, { name, topics, seeds, stopWords }) {
 
 /** The regularizers that go on as before. Their topics are dealt out afresh. */
 const standing = ({ regularizers }) =>
-  regularizers.filter(({ name }) => !GUIDANCE.includes(name)).map(({ topics, ...rest }) => rest);
+  regularizers
+    .filter(({ name }) => !GUIDANCE.includes(name))
+    .map(({ topics, ...rest }) => (rest.name === "background" ? { ...rest, count: topics.length } : rest));
 
 function guidance(model, topics, seeds) {
   const [good, bad] = ["good", "bad"].map((verdict) => marked(model, verdict).map(({ index }) => index));

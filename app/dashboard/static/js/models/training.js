@@ -12,6 +12,7 @@ import { useJob, useLoaded } from "../requests.js";
 const CURVES = [
   ["perplexity", "Perplexity", "How surprised it is by text that it has not seen. Lower is better."],
   ["in_sample_perplexity", "Perplexity on the training text", "It falls as the model learns, and flatters it."],
+  ["npmi", "Coherence (NPMI)", "How often a topic's words turn up together, from −1 to 1. Higher is better."],
   ["coherence", "Coherence", "How often a topic's words turn up together. Higher is better."],
   ["topic_variance", "Topic variance", "How much each topic differs from its nearest. Higher is better."],
   ["phi_sparsity", "Sparsity", "The share of words that a topic leaves out."],
@@ -46,6 +47,7 @@ function Curves({ jobId, done }) {
     // A job that resumed repeats some passes, and the later figures stand.
     const passes = new Map(events?.filter(({ stage }) => stage === "training").map((event) => [event.done, event]));
     const curve = ([name, title, meaning], rank) => {
+      if (name === "coherence" && passes.get(1)?.npmi != null) return null;
       const data = [...passes.values()].map((event) => event[name] ?? null);
       return data.some((value) => value !== null) && html`
         <section class="panel stack tight">

@@ -18,7 +18,7 @@ export function Tagged({ model, reading }) {
   const [word, setWord] = useState(null);
   const only = reading.present.includes(chosen) ? chosen : null;
   const segments = useMemo(
-    () => html`<${Segments} model=${model} reading=${reading} limit=${limit} only=${only} />`,
+    () => html`<${Segments} key=${reading.text} model=${model} reading=${reading} limit=${limit} only=${only} />`,
     [reading, limit, only],
   );
   if (!reading.tokens.length || !reading.segments.length) {

@@ -25,7 +25,8 @@ const FINDINGS = {
 export function Topics({ model, item }) {
   const [search, setSearch] = useState("");
   const [order, setOrder] = useState(Object.keys(ORDERS)[0]);
-  if (model.topics[item]) return html`<${Topic} key=${item} model=${model} topic=${model.topics[item]} />`;
+  const opened = model.topics[Number.parseInt(item)];
+  if (opened) return html`<${Topic} key=${item} model=${model} topic=${opened} />`;
 
   const wanted = search.trim().toLowerCase();
   const matches = ({ index, label, words }) =>
