@@ -87,6 +87,17 @@ def test_no_view_is_wider_than_a_phone(page, visit, sample_model):
     assert 0 <= box["x"] <= 340 - box["width"]
 
 
+def test_an_imported_model_has_the_views_that_need_no_corpus(page, visit, keyed, sample_model):
+    file = keyed.api.get(f"/v1/models/{sample_model['id']}/exports/model").content
+    model = f"models/{keyed.api.post('/v1/models/import', content=file).json()['id']}"
+    visit(model)
+    views = page.get_by_role("navigation").get_by_role("link")
+    expect(views).to_have_text(["Topics", "Tag text", "Map", "Compare", "Export"])
+    for view in ("topics/0", "tag", "export", f"compare/{sample_model['id']}"):
+        show(page, f"{model}/{view}")
+    expect(page.get_by_role("heading", name="6 of 6 topics are the same")).to_be_visible()
+
+
 def test_a_read_key_is_told_what_it_may_not_do(page, visit, keyed, sample_model):
     visit(f"corpora/{sample_model['corpus_id']}", key=keyed.settings["read_keys"])
     page.get_by_role("button", name="Find topics").click()

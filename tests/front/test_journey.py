@@ -44,8 +44,18 @@ def view(page, name):
     page.get_by_role("navigation").get_by_role("link", name=name).click()
 
 
+def drop(page, target, file):
+    """Drag a file in from outside the browser, which Playwright itself cannot do."""
+    box, devtools = target.bounding_box(), page.context.new_cdp_session(page)
+    data = {"items": [], "files": [str(file)], "dragOperationsMask": 1}
+    for step in ("dragEnter", "dragOver", "drop"):
+        devtools.send(
+            "Input.dispatchDragEvent", {"type": step, "x": box["x"] + 50, "y": box["y"] + 50, "data": data}
+        )
+
+
 def upload_and_train(page):
-    page.get_by_label("Drop a file here").set_input_files(SAMPLE)
+    drop(page, page.get_by_label("Drop a file here"), SAMPLE)
     expect(page.get_by_role("heading", name="132 documents read")).to_be_visible()
     expect(page.locator(".facts")).to_contain_text("Id columnid")
     expect(page.get_by_role("table")).to_contain_text("model-written-001")
