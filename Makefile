@@ -2,10 +2,12 @@
 PYTHON ?= $(shell for p in python3 python3.11 python3.12 python3.13 python3.14; do \
 	$$p -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null && echo $$p && break; done)
 PORT ?= 8000
+# Not from the environment, where NAME may mean anything.
+NAME = training
 BIN = .venv/bin
-INSTALL = $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt --editable
+INSTALL = $(@D)/bin/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt --editable
 
-.PHONY: demo install test
+.PHONY: demo install test benchmark
 
 demo: install
 	@$(BIN)/contopic demo --port $(PORT)
@@ -19,16 +21,24 @@ test: .venv/installed-for-tests
 	$(BIN)/lint-imports
 	$(BIN)/pytest
 
-$(BIN)/python:
-	$(if $(PYTHON),,$(error contopic needs Python 3.11 or newer. Install it, or run make PYTHON=/path/to/python))
-	$(PYTHON) -m venv .venv || { rm -rf .venv; exit 1; }
+benchmark: .venv-bench/installed
+	.venv-bench/bin/python -m benchmarks.$(NAME) $(CORPORA)
 
-.venv/installed: pyproject.toml constraints.txt | $(BIN)/python
+.venv/bin/python .venv-bench/bin/python: %/bin/python:
+	$(if $(PYTHON),,$(error contopic needs Python 3.11 or newer. Install it, or run make PYTHON=/path/to/python))
+	$(PYTHON) -m venv $* || { rm -rf $*; exit 1; }
+
+.venv/installed: pyproject.toml constraints.txt | .venv/bin/python
 	@echo "Installing contopic into .venv..."
 	$(INSTALL) .
 	@touch $@
 
-.venv/installed-for-tests: pyproject.toml constraints.txt | $(BIN)/python
+.venv/installed-for-tests: pyproject.toml constraints.txt | .venv/bin/python
 	@echo "Installing contopic and its test tools into .venv..."
 	$(INSTALL) '.[test]'
 	@touch $@ .venv/installed
+
+.venv-bench/installed: pyproject.toml constraints.txt | .venv-bench/bin/python
+	@echo "Installing contopic and its peers into .venv-bench..."
+	$(INSTALL) '.[bench]'
+	@touch $@

@@ -13,7 +13,7 @@ from collections.abc import Sequence
 
 import schemathesis
 
-from benchmarks.service import ROOT, SAMPLE, Service, running
+from benchmarks.service import ROOT, SAMPLE, Api, Json, Service, running
 
 CHECKS = "not_a_server_error,status_code_conformance,content_type_conformance,response_schema_conformance"
 
@@ -23,40 +23,40 @@ def use_real_ids(_: object, case: schemathesis.Case, __: object) -> None:
     if case.method == "DELETE" or zlib.crc32(ascii([case.path_parameters, case.body]).encode()) % 8 == 1:
         return
     real = json.loads(os.environ["REAL_IDS"])
-    real["id"] = real.get(case.path.split("/")[2] if case.path.startswith("/v1/") else "", "none")
-    for part in (case.path_parameters, case.body):
+    by_resource = {"id": real.get(case.path.removeprefix("/v1/").partition("/")[0]), "name": "fuzzed"}
+    for part, known in [(case.path_parameters, real | by_resource), (case.query, real), (case.body, real)]:
         if isinstance(part, dict):
-            part.update(
-                {
-                    name: real[name]
-                    for name in real.keys() & part.keys()
-                    if name != "id" or part is not case.body
-                }
-            )
+            part.update({name: known[name] for name in known.keys() & part.keys()})
+
+
+def furnish(api: Api) -> Json:
+    """Make one of everything; gives the values by the name of their parameter or resource."""
+    corpus = api.upload(SAMPLE)
+    comparison = api.finish(api.json("/v1/comparisons", {"corpus_id": corpus, "topics": [6]}))
+    model, other = api.json("/v1/models")["items"]
+    evaluation = api.finish(api.json(f"/v1/models/{model['id']}/evaluations", {}))
+    document = api.json(f"/v1/corpora/{corpus}/documents")["items"][0]
+    return {
+        **dict.fromkeys(["corpora", "corpus_id"], corpus),
+        **dict.fromkeys(["models", "model_id"], model["id"]),
+        "comparisons": comparison,
+        "evaluations": evaluation,
+        "jobs": model["job_id"],
+        "other_id": other["id"],
+        "document_id": document["id"],
+        "field": "section",
+        "index": 1,
+        "word": "bank",
+    }
 
 
 def run(service: Service, options: Sequence[str]) -> int:
     """Schemathesis's exit status, after a run against this service."""
-    corpus_id = service.api.upload(SAMPLE)
-    model = service.api.json(f"/v1/models/{service.api.train(corpus_id, topics=6)}")
-    document = service.api.json(f"/v1/corpora/{corpus_id}/documents")["items"][0]
-    real = {"corpora": corpus_id, "models": model["id"], "jobs": model["job_id"], "corpus_id": corpus_id}
-    real |= {"model_id": model["id"], "document_id": document["id"], "topic": 1, "word": "bank"}
-    hooks = {
-        "SCHEMATHESIS_HOOKS": "benchmarks.conformance",
-        "PYTHONPATH": str(ROOT),
-        "REAL_IDS": json.dumps(real),
-    }
-    command = [
-        sys.executable,
-        "-m",
-        "schemathesis.cli",
-        "run",
-        f"{service.url}/openapi.json",
-        "--checks",
-        CHECKS,
-    ]
-    return subprocess.run([*command, *options], cwd=service.folder, env=os.environ | hooks).returncode
+    real = json.dumps(furnish(service.api))
+    hooks = {"SCHEMATHESIS_HOOKS": "benchmarks.conformance", "PYTHONPATH": str(ROOT), "REAL_IDS": real}
+    command = [sys.executable, "-m", "schemathesis.cli", "run", f"{service.url}/openapi.json", *options]
+    command += ["--checks", CHECKS, "--request-timeout", "60"]
+    return subprocess.run(command, cwd=service.folder, env=os.environ | hooks).returncode
 
 
 def main() -> None:

@@ -13,7 +13,10 @@ from store import jobs
 from store.database import writing
 from store.tables.jobs import JobRow, Status
 
-Id = Annotated[str, Path(description="The `job_id` of a creating call's answer.")]
+Id = Annotated[str, Path(description="A creating call's `job_id`.", examples=["job_6579a3c1e42c5e0a4b7713"])]
+STREAM = (
+    'data: {"id": 1, "stage": "training", "done": 1}\nid: 1\n\nevent: end\ndata: {"status": "succeeded"}\n\n'
+)
 
 router = APIRouter(prefix="/v1/jobs", tags=["jobs"])
 
@@ -53,7 +56,7 @@ def cancel_job(id: Id) -> Job:
 @router.get(
     "/{id}/events",
     response_model=Page[Event],
-    responses={200: {"content": {"text/event-stream": {"schema": {"type": "string"}}}}},
+    responses={200: {"content": {"text/event-stream": {"schema": {"type": "string"}, "example": STREAM}}}},
 )
 def list_events(
     id: Id,

@@ -9,7 +9,7 @@ from app.creation import Accepted, Creation
 from app.models.ordering import order_model
 from app.models.schemas import Model, ModelRequest
 from app.paging import Page, Paging
-from app.serving.served import forget
+from app.serving.served import Name, forget
 from store import garbage
 from store.database import reading, writing
 from store.models import find_model
@@ -37,14 +37,14 @@ def list_models(
 
 
 @router.get("/{model_id}")
-def get_model(model_id: str) -> Model:
+def get_model(model_id: Name) -> Model:
     """Get a model, by id or alias: every option as resolved, its figures, and why training stopped."""
     with reading() as session:
         return Model.model_validate(find_model(session, model_id))
 
 
 @router.delete("/{model_id}", status_code=204)
-def delete_model(model_id: str, afterwards: BackgroundTasks) -> None:
+def delete_model(model_id: Name, afterwards: BackgroundTasks) -> None:
     """Delete a model with its stored tags and evaluations. It is refused while a job or an alias uses it."""
     with writing() as session:
         model = find_model(session, model_id)

@@ -45,7 +45,9 @@ class Model(Accepted):
     """A topic model."""
 
     name: str | None = Field(examples=["support tickets"])
-    corpus_id: str | None = Field(description="Null for an imported model.")
+    corpus_id: str | None = Field(
+        description="Null for an imported model.", examples=["corpus_663fe1a32a7ea474d4157"]
+    )
     created_at: datetime
     options: dict[str, Any] = Field(
         description="The options of `POST /v1/models`; once training has ended, each as it was resolved.",
@@ -53,5 +55,5 @@ class Model(Accepted):
     )
     figures: Figures
     stop_reason: StopReason | None = Field(description="Why training stopped.")
-    warnings: list[str]
+    warnings: list[str] = Field(description="What was in doubt, in plain words.", examples=[[]])
     error: ProblemDetails | None = Field(description="Why its job failed.", examples=[None])
