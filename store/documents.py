@@ -4,7 +4,8 @@ from collections.abc import Iterable, Iterator
 from datetime import datetime
 from typing import Any, cast
 
-from sqlalchemy import Connection, insert, select
+import orjson
+from sqlalchemy import Connection, select
 from sqlalchemy.exc import DBAPIError
 from sqlalchemy.orm import Session
 
@@ -14,42 +15,39 @@ from store.tables.corpora import CorpusRow, DocumentRow
 BATCH = 1000
 BATCH_CHARACTERS = 16 << 20
 
-_COLUMNS = {
-    "folder": "int8",
-    "position": "int4",
-    "id": "text",
-    "date": "timestamp",
-    "meta": "json",
-    "text": "text",
-    "tokens": "json",
-}
+_TABLE = "documents (folder, position, id, date, meta, text, tokens)"
 
 Fields = tuple[str, str, list[str] | None, dict[str, Any], datetime | None]
 
 
 def add(session: Session, folder: int, first: int, documents: Iterable[Fields]) -> None:
-    """Store documents, each its id, text, tokens, meta and date, from position `first` on."""
-    rows = (
-        (folder, position, id, date, meta, text if tokens is None else None, tokens)
-        for position, (id, text, tokens, meta, date) in enumerate(documents, first)
-    )
+    """Store documents, each its id, text, tokens, meta and date, from position `first` on.
+
+    The rows go straight to the driver, since SQLAlchemy's work on each would take as long as the database's.
+    """
+    rows = [_row(folder, position, document) for position, document in enumerate(documents, first)]
     connection = session.connection()
     if connection.dialect.name == "postgresql":
         _copy(connection, rows)
     else:
-        connection.execute(insert(DocumentRow), [dict(zip(_COLUMNS, row, strict=True)) for row in rows])
+        connection.exec_driver_sql(f"INSERT INTO {_TABLE} VALUES (?, ?, ?, ?, ?, ?, ?)", rows)
 
 
-def _copy(connection: Connection, rows: Iterable[tuple]) -> None:
-    """COPY is several times faster than INSERT. It bypasses SQLAlchemy, so its errors are wrapped here."""
+def _row(folder: int, position: int, document: Fields) -> tuple:
+    id, text, tokens, meta, date = document
+    moment = date and date.isoformat(" ", "microseconds")
+    content = (text, None) if tokens is None else (None, orjson.dumps(tokens).decode())
+    return folder, position, id, moment, orjson.dumps(meta).decode(), *content
+
+
+def _copy(connection: Connection, rows: list[tuple]) -> None:
+    """SQLAlchemy doesn't know COPY, so its errors are wrapped here."""
     import psycopg
 
-    statement = f"COPY documents ({', '.join(_COLUMNS)}) FROM STDIN (FORMAT BINARY)"
+    statement = f"COPY {_TABLE} FROM STDIN"
+    driver = cast(psycopg.Connection, connection.connection.driver_connection)
     try:
-        with (
-            cast(psycopg.Connection, connection.connection.driver_connection).cursor().copy(statement) as copy
-        ):
-            copy.set_types([*_COLUMNS.values()])
+        with driver.cursor().copy(statement) as copy:
             for row in rows:
                 copy.write_row(row)
     except psycopg.Error as error:

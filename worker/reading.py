@@ -72,7 +72,7 @@ def _batches(stream: Iterable[Document]) -> Iterator[list[Document]]:
     size = 0
     for document in stream:
         batch.append(document)
-        size += len(document.text) + sum(len(str(value)) for value in document.meta.values())
+        size += len(document.text) + sum(map(len, map(str, document.meta.values())))
         if len(batch) == BATCH_DOCUMENTS or size > BATCH_CHARACTERS:
             yield batch
             batch, size = [], 0

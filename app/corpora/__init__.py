@@ -3,7 +3,7 @@
 from dataclasses import replace
 from typing import Annotated
 
-from fastapi import APIRouter, BackgroundTasks, Query, Request
+from fastapi import APIRouter, BackgroundTasks, Path, Query, Request
 from fastapi.concurrency import run_in_threadpool
 from sqlalchemy import select
 from sqlalchemy.orm import Session
@@ -23,6 +23,7 @@ from store.tables.corpora import CorpusRow, DocumentRow
 from store.tables.models import ModelRow
 
 router = APIRouter(prefix="/v1/corpora", tags=["corpora"])
+Id = Annotated[str, Path(examples=["corpus_6579a3c1e42b07c1f09d2"])]
 
 
 @router.post(
@@ -61,14 +62,14 @@ def list_corpora(paging: Paging) -> Page[Corpus]:
 
 
 @router.get("/{id}")
-def get_corpus(id: str) -> Corpus:
+def get_corpus(id: Id) -> Corpus:
     """Get a corpus: its size, how it was read, and anything that was in doubt."""
     with reading() as session:
         return Corpus.of(find(session, CorpusRow, id))
 
 
 @router.delete("/{id}", status_code=204)
-def delete_corpus(id: str, tasks: BackgroundTasks) -> None:
+def delete_corpus(id: Id, tasks: BackgroundTasks) -> None:
     """Delete a corpus that no model was trained on and no job needs."""
     with writing() as session:
         corpus = find(session, CorpusRow, id)
@@ -79,7 +80,7 @@ def delete_corpus(id: str, tasks: BackgroundTasks) -> None:
 
 
 @router.get("/{id}/documents")
-def list_corpus_documents(id: str, paging: Paging) -> Page[Document]:
+def list_corpus_documents(id: Id, paging: Paging) -> Page[Document]:
     """List a corpus's documents in their original order. Pages of very long documents are shorter."""
     corpus = _ready(id)
     paging = replace(paging, limit=min(paging.limit, batch_size(corpus)))
@@ -89,7 +90,7 @@ def list_corpus_documents(id: str, paging: Paging) -> Page[Document]:
 
 
 @router.get("/{id}/documents/{document_id:path}")
-def get_corpus_document(id: str, document_id: str) -> Document:
+def get_corpus_document(id: Id, document_id: Annotated[str, Path(examples=["007"])]) -> Document:
     """Get one document of a corpus by its id."""
     query = select(DocumentRow).filter_by(folder=_ready(id).folder, id=document_id)
     with reading() as session:

@@ -5,13 +5,15 @@ NUL, which separates the documents of a batch.
 """
 
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
+from itertools import chain
 from string import ascii_letters, digits
 
 import numpy as np
 from numpy.typing import NDArray
 
 Span = tuple[int, int]
+Spans = NDArray[np.int64]
 
 _REST_OF_URL = r"[!#-;=?-\[\]-~]*+"
 _ATTRIBUTE = r"""\s++[\w:-]++\s*+=\s*+(?:"[^"<\0]*+"|'[^'<\0]*+'|[^\s"'<>\0]++)"""
@@ -47,24 +49,25 @@ _CITATION = re.compile(r"In article <[^\n\0]*+")
 _LONGEST_ATTRIBUTION = 200
 
 
-def noise_spans(text: str, codes: NDArray, kinds: Collection[str]) -> list[Span]:
+def noise_spans(text: str, codes: NDArray, kinds: Collection[str]) -> Spans:
     """The spans of these kinds of noise in a text and its code points, in no order; they may overlap."""
-    spans = [
-        match.span()
-        for kind in kinds
-        for pattern in _ADDRESSES.get(kind, ())
-        for match in pattern.finditer(text)
-    ]
-    if spans:
-        middles, ends = np.array(spans).T
-        before = _IN_ADDRESS.take(codes.take(middles[:, None] - _LEFTWARDS, mode="clip"), mode="clip")
+    addresses = as_array(_found([pattern for kind in kinds for pattern in _ADDRESSES.get(kind, ())], text))
+    if len(addresses):
+        before = _IN_ADDRESS.take(codes.take(addresses[:, :1] - _LEFTWARDS, mode="clip"), mode="clip")
         before[:, -1] = False
-        spans = [*zip((middles - before.argmin(1)).tolist(), ends.tolist(), strict=True)]
-    if "markup" in kinds:
-        spans += [match.span() for pattern in _MARKUP for match in pattern.finditer(text)]
-    if "mail_headers" in kinds:
-        spans += _mail_headers(text)
-    return spans
+        addresses[:, 0] -= before.argmin(1)
+    markup = _found(_MARKUP, text) if "markup" in kinds else ()
+    headers = _mail_headers(text) if "mail_headers" in kinds else ()
+    return np.concatenate([addresses, as_array(chain(markup, headers))])
+
+
+def as_array(spans: Iterable[Span]) -> Spans:
+    """A row for each span."""
+    return np.fromiter(chain.from_iterable(spans), np.int64).reshape(-1, 2)
+
+
+def _found(patterns: list[re.Pattern[str]], text: str) -> Iterator[Span]:
+    return map(re.Match.span, chain.from_iterable(pattern.finditer(text) for pattern in patterns))
 
 
 def _mail_headers(text: str) -> Iterator[Span]:
@@ -81,4 +84,4 @@ def _mail_headers(text: str) -> Iterator[Span]:
         start = text.rfind("\n", max(end - _LONGEST_ATTRIBUTION, 0), end)
         if start >= 0 and "@" in text[start:end]:
             yield start, end
-    yield from (citation.span() for citation in _CITATION.finditer(text))
+    yield from _found([_CITATION], text)

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from engine.em.corpus import Corpus
 from engine.text.assembly import UNKNOWN
 from engine.text.characters import Words
-from engine.text.noise import Span, noise_spans
+from engine.text.noise import Spans, noise_spans
 
 Text = str | list[str]
 Borders = Literal["document", "paragraph", "sentence"]
@@ -65,14 +65,13 @@ def scan(texts: Iterable[Text], skip: Collection[str], borders: Borders) -> Iter
         )
 
 
-def tokens_within(spans: Iterable[Span], starts: NDArray[np.int64]) -> NDArray[np.int64]:
-    """The indexes of the tokens that start inside any of these spans."""
-    edges = np.fromiter(chain.from_iterable(spans), np.int64)
-    if not len(edges):
-        return edges
-    edges = starts.searchsorted(edges)
-    opened, closed = (np.bincount(side, minlength=len(starts) + 1) for side in (edges[::2], edges[1::2]))
-    return (opened - closed).cumsum().nonzero()[0]
+def tokens_within(spans: Spans, starts: NDArray[np.int64]) -> NDArray[np.int64]:
+    """The indexes of the tokens that start inside these spans, once for each span."""
+    if not len(spans):
+        return _NOTHING
+    first, end = starts.searchsorted(spans).T
+    counts = end - first
+    return np.arange(counts.sum()) + np.repeat(end - counts.cumsum(), counts)
 
 
 def _batches(texts: Iterable[Text]) -> Iterator[list]:

@@ -34,6 +34,11 @@ def test_words_are_found_in_any_script(text, words, form):
     assert words_of(normalize(form, text), stop_words="none", lemmatize=False) == words
 
 
+def test_default_options_keep_short_words_and_accented_letters():
+    assert words_of("猫 狗 银行 我喜欢猫") == "猫 狗 银行 我 喜欢 猫"
+    assert words_of(normalize("NFD", "café Größe ёлка")) == words_of("café Größe ёлка") == "café größe ёлка"
+
+
 @pytest.mark.parametrize(
     "noise",
     [
