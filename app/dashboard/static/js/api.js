@@ -71,5 +71,7 @@ function authorization() {
 
 function failure(status, problem) {
   if (status === 401) dispatchEvent(new Event("unauthorized"));
-  return Object.assign(new Error(problem?.detail ?? `The service answered ${status}. Try again.`), { status });
+  return Object.assign(new Error(problem?.detail ?? `The service answered ${status}. Try again.`), {
+    status,
+  });
 }

@@ -13,7 +13,12 @@ export function Canvas({ name, config }) {
   const canvas = useRef();
   useEffect(() => {
     const { color, fontFamily } = getComputedStyle(canvas.current);
-    Object.assign(Chart.defaults, { color, borderColor: "#8882", animation: false, maintainAspectRatio: false });
+    Object.assign(Chart.defaults, {
+      color,
+      borderColor: "#8882",
+      animation: false,
+      maintainAspectRatio: false,
+    });
     Chart.defaults.font.family = fontFamily;
     const chart = new Chart(canvas.current, config);
     return () => chart.destroy();
@@ -27,12 +32,26 @@ export function Plot({ name, type = "line", across, labels, series, format, from
   const options = {
     interaction: { mode: "index", intersect: false },
     scales: {
-      x: { grid: { display: false }, ticks: type === "line" ? { maxTicksLimit: 10, maxRotation: 0, autoSkipPadding: 24 } : {} },
-      y: { beginAtZero: !!fromZero, border: { display: false }, ticks: { maxTicksLimit: 6, callback: format } },
+      x: {
+        grid: { display: false },
+        ticks: type === "line" ? { maxTicksLimit: 10, maxRotation: 0, autoSkipPadding: 24 } : {},
+      },
+      y: {
+        beginAtZero: !!fromZero,
+        border: { display: false },
+        ticks: { maxTicksLimit: 6, callback: format },
+      },
     },
     plugins: {
-      legend: { display: series.length > 1, position: "bottom", labels: { usePointStyle: true, boxHeight: 8, padding: 20 } },
-      tooltip: { usePointStyle: true, callbacks: { label: ({ dataset, raw }) => `${dataset.label}: ${format(raw)}` } },
+      legend: {
+        display: series.length > 1,
+        position: "bottom",
+        labels: { usePointStyle: true, boxHeight: 8, padding: 20 },
+      },
+      tooltip: {
+        usePointStyle: true,
+        callbacks: { label: ({ dataset, raw }) => `${dataset.label}: ${format(raw)}` },
+      },
     },
   };
   const rows = () => labels.map((label, at) => [label, ...series.map(({ data }) => format(data[at]))]);
@@ -47,8 +66,20 @@ export function Plot({ name, type = "line", across, labels, series, format, from
 function styled({ label, hue, data }, rank) {
   const colour = paint(hue);
   return {
-    ...{ label, data, borderWidth: 2, borderRadius: 3, maxBarThickness: 36, cubicInterpolationMode: "monotone" },
-    ...{ borderColor: colour, backgroundColor: colour, hoverBorderColor: colour, hoverBackgroundColor: colour },
+    ...{
+      label,
+      data,
+      borderWidth: 2,
+      borderRadius: 3,
+      maxBarThickness: 36,
+      cubicInterpolationMode: "monotone",
+    },
+    ...{
+      borderColor: colour,
+      backgroundColor: colour,
+      hoverBorderColor: colour,
+      hoverBackgroundColor: colour,
+    },
     ...{ borderDash: DASHES[rank % DASHES.length], pointStyle: POINTS[rank], pointRadius: 2.5 },
   };
 }

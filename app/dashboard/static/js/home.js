@@ -10,7 +10,13 @@ import { useAction } from "./requests.js";
 import { link } from "./routes.js";
 import { Table } from "./table.js";
 
-const STATUS = { succeeded: "Ready", queued: "Waiting", running: "Running", failed: "Failed", cancelled: "Cancelled" };
+const STATUS = {
+  succeeded: "Ready",
+  queued: "Waiting",
+  running: "Running",
+  failed: "Failed",
+  cancelled: "Cancelled",
+};
 
 export const Home = () => html`
   <section class="hero">
@@ -36,7 +42,9 @@ function Shelf({ path, title, unit, size }) {
     html`<button class="plain" aria-label=${`Delete ${item.name ?? item.id}`}
       onClick=${() => deleting.run(item, reload)}>Delete</button>`,
   ];
-  return html`<${Pages} path=${path} limit="10">${(items, reload) => items.length > 0 && html`
+  return html`<${Pages} path=${path} limit="10">${(items, reload) =>
+    items.length > 0 &&
+    html`
     <section class="stack shelf">
       <h2>${title}</h2>
       <${Problem} error=${deleting.error} />

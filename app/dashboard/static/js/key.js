@@ -15,7 +15,9 @@ export function KeyForm({ refused, onDone }) {
       <label>API key
         <input name="key" type="password" required pattern="[ -~]+" ref=${(input) => input?.focus()} />
       </label>
-      <p class="quiet">A write key can upload and train; a read key can browse and tag. It is kept until this tab closes.</p>
+      <p class="quiet">
+        A write key can upload and train; a read key can browse and tag. It is kept until this tab closes.
+      </p>
       <button class="primary">Continue</button>
     </form>`;
 }

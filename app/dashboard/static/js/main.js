@@ -9,7 +9,8 @@ import { html, render, useEffect, useLayoutEffect, useRef, useState } from "./pr
 import { useRoute } from "./routes.js";
 
 function Page({ route: [kind, id, ...rest] }) {
-  if (kind === "models" && id) return html`<${ModelPage} key=${id} id=${encodeURIComponent(id)} route=${rest} />`;
+  if (kind === "models" && id)
+    return html`<${ModelPage} key=${id} id=${encodeURIComponent(id)} route=${rest} />`;
   if (kind === "corpora" && id) return html`<${CorpusPage} key=${id} id=${encodeURIComponent(id)} />`;
   return html`<${Home} />`;
 }

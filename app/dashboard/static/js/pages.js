@@ -12,11 +12,14 @@ export function Pages({ path, query, limit, children: show }) {
   const on = (next) => next && next !== cursors.at(-1) && setCursors([...cursors, next]);
   return html`<${Loaded} from=${page}>${({ items, next }) => html`
     ${show(items, page.reload)}
-    ${(next || cursors.length > 0) && html`
+    ${
+      (next || cursors.length > 0) &&
+      html`
       <div class="row pager">
         <button aria-disabled=${!cursors.length} onClick=${back}>Previous</button>
         <span class="quiet" role="status">Page ${cursors.length + 1}</span>
         <button aria-disabled=${!next} onClick=${() => on(next)}>Next</button>
-      </div>`}
+      </div>`
+    }
   `}<//>`;
 }

@@ -28,7 +28,12 @@ export function useAction(act) {
   async function run(...values) {
     if (state.busy) return;
     setState({ busy: true });
-    setState(await act(...values).then(() => ({}), (error) => ({ error })));
+    setState(
+      await act(...values).then(
+        () => ({}),
+        (error) => ({ error }),
+      ),
+    );
   }
   return { ...state, run };
 }

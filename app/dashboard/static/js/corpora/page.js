@@ -17,11 +17,15 @@ export function CorpusPage({ id }) {
   const loading = useAnswer(`corpora/${id}`);
   return html`<${Loaded} from=${loading}>${(corpus) => html`
     <header><p class="kicker">Corpus</p><h1>${corpus.name ?? corpus.id}</h1></header>
-    ${isActive(corpus) ? html`<${Reading} corpus=${corpus} onEnd=${loading.reload} />` : html`
+    ${
+      isActive(corpus)
+        ? html`<${Reading} corpus=${corpus} onEnd=${loading.reload} />`
+        : html`
       ${corpus.status === "succeeded" ? html`<${Train} corpus=${corpus} />` : html`<${Unmade} product=${corpus} />`}
       <${Warnings} of=${corpus.warnings} />
       <${ReadAs} corpus=${corpus} />
-      ${corpus.status === "succeeded" && html`<${Preview} corpus=${corpus} />`}`}
+      ${corpus.status === "succeeded" && html`<${Preview} corpus=${corpus} />`}`
+    }
   `}<//>`;
 }
 
@@ -29,7 +33,12 @@ const Reading = ({ corpus, onEnd }) => html`<${Progress} job=${useJob(corpus.job
 
 function Train({ corpus }) {
   const training = useAction(async ({ topics }) => {
-    const request = { corpus_id: corpus.id, name: corpus.name?.slice(0, 200), topics: +topics || null, track: true };
+    const request = {
+      corpus_id: corpus.id,
+      name: corpus.name?.slice(0, 200),
+      topics: +topics || null,
+      track: true,
+    };
     go("models", (await post("models", request)).id);
   });
   return html`

@@ -48,13 +48,20 @@ function Overrides({ corpus, found }) {
   const send = ({ file, ...choices }) => sending.run(files ?? [file], choices);
   const field = ([name, [title, list]]) => {
     const values = list?.(found);
-    return values?.length !== 0 && html`
-      <label>${title}${values ? html`
+    return (
+      values?.length !== 0 &&
+      html`
+      <label>${title}${
+        values
+          ? html`
         <select name=${name}>
           <option value="">automatic</option>
           ${values.map((value) => html`<option value=${value} selected=${value === choices[name]}>${value}</option>`)}
-        </select>` : html`<input name=${name} placeholder="automatic" defaultValue=${choices[name]} />`}
-      </label>`;
+        </select>`
+          : html`<input name=${name} placeholder="automatic" defaultValue=${choices[name]} />`
+      }
+      </label>`
+    );
   };
   return html`
     <form class="panel stack" onSubmit=${submitted(send)}>

@@ -21,13 +21,17 @@ export function Compare({ model, item }) {
   return html`<${Loaded} from=${models}>${(all) => {
     const others = all.filter(({ id, status }) => id !== model.id && status === "succeeded");
     const other = others.find(({ id }) => id === item);
-    if (!others.length) return html`<p class="quiet">There is no other model yet. Make one under Improve.</p>`;
+    if (!others.length)
+      return html`<p class="quiet">There is no other model yet. Make one under Improve.</p>`;
     return html`
       <${Warnings} of=${model.warnings} />
       <label class="inline">Compare with
         <select value=${other?.id ?? ""} onChange=${(event) => go("models", model.id, "compare", event.target.value)}>
           <option value="">Choose a model…</option>
-          ${others.map(({ id, name, created_at }) => html`<option value=${id}>${name ?? id} · ${moment(created_at)}</option>`)}
+          ${others.map(
+            ({ id, name, created_at }) => html`
+            <option value=${id}>${name ?? id} · ${moment(created_at)}</option>`,
+          )}
         </select>
       </label>
       ${other && html`<${Comparison} key=${other.id} model=${model} other=${other} />`}`;
@@ -35,16 +39,25 @@ export function Compare({ model, item }) {
 }
 
 function Comparison({ model, other }) {
-  const load = () => Promise.all([get(`${model.path}/compare/${other.id}`), other.corpus_id && get(`models/${other.id}/quality`)]);
+  const load = () =>
+    Promise.all([
+      get(`${model.path}/compare/${other.id}`),
+      other.corpus_id && get(`models/${other.id}/quality`),
+    ]);
   const names = [other.name ?? other.id, `${model.name ?? model.id} (this model)`];
   return html`<${Loaded} from=${useLoaded(load, [])}>${([{ items, same_topics }, quality]) => {
     const figures = FIGURES.map(([name, title, format, reading]) => [
-      title, format(quality?.[name]), format(model.quality?.[name]), html`<span class="quiet">${reading}</span>`,
+      title,
+      format(quality?.[name]),
+      format(model.quality?.[name]),
+      html`<span class="quiet">${reading}</span>`,
     ]);
     const pairs = items.toReversed().map(({ topic, other_topic, distance, same }) => [
       html`<${Side} modelId=${other.id} topic=${other_topic} beside=${topic} />`,
       html`<${Side} modelId=${model.id} topic=${topic} beside=${other_topic} />`,
-      distance === null ? "No match" : html`${same ? "Same subject" : html`<b>Different</b>`}
+      distance === null
+        ? "No match"
+        : html`${same ? "Same subject" : html`<b>Different</b>`}
         <p class="quiet">distance ${distance.toFixed(2)}</p>`,
     ]);
     return html`
@@ -57,9 +70,14 @@ function Comparison({ model, other }) {
   }}<//>`;
 }
 
-const Side = ({ modelId, topic, beside }) => topic && html`
+const Side = ({ modelId, topic, beside }) =>
+  topic &&
+  html`
   <div class="stack tight">
-    <div class="row"><${TopicLink} modelId=${modelId} topic=${topic} /><span class="quiet">${finePercent(topic.share)}</span></div>
+    <div class="row">
+      <${TopicLink} modelId=${modelId} topic=${topic} />
+      <span class="quiet">${finePercent(topic.share)}</span>
+    </div>
     <p class="words">
       ${topic.words.map((word, at) => [at > 0 && ", ", beside?.words.includes(word) ? word : html`<u>${word}</u>`])}
     </p>

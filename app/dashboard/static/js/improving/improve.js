@@ -39,7 +39,9 @@ export function Improve({ model }) {
       </div>
       <div class="row">
         <label class="inline">Name <input name="name" required maxlength="200" defaultValue=${draft.name} /></label>
-        <label class="inline">Topics <input name="topics" type="number" min="1" required defaultValue=${draft.topics} /></label>
+        <label class="inline">Topics
+          <input name="topics" type="number" min="1" required defaultValue=${draft.topics} />
+        </label>
         <button class="primary" aria-disabled=${training.busy}>Retrain and compare</button>
       </div>
       <${Problem} error=${training.error} />
@@ -52,11 +54,13 @@ function Marked({ model, verdict, title, effect }) {
     <section class="panel stack tight">
       <h2>${title}</h2>
       <p class="quiet">${effect} Mark them among the <a href=${link("models", model.id, "topics")}>topics</a>.</p>
-      ${topics.map((topic) => html`
+      ${topics.map(
+        (topic) => html`
         <div class="row apart">
           <${TopicLink} modelId=${model.id} topic=${topic} />
           <button type="button" class="plain" aria-label=${`Unmark topic ${topic.index}`}
             onClick=${() => model.toggleMark(topic.index, verdict)}>Unmark</button>
-        </div>`)}
+        </div>`,
+      )}
     </section>`;
 }

@@ -22,9 +22,14 @@ export function useMarks({ id, options }) {
 
 export const marked = (model, verdict) => model.topics.filter(({ index }) => model.marks[index] === verdict);
 
-export const MarkButtons = ({ model, index }) => model.corpus && html`
+export const MarkButtons = ({ model, index }) =>
+  model.corpus &&
+  html`
   <span class="marks">
-    ${Object.entries(VERDICTS).map(([verdict, [sign, title]]) => html`
-      <button class=${verdict} aria-label=${`Topic ${index} is ${verdict}`} aria-pressed=${model.marks[index] === verdict}
-        onClick=${() => model.toggleMark(index, verdict)}>${sign} ${title}</button>`)}
+    ${Object.entries(VERDICTS).map(
+      ([verdict, [sign, title]]) => html`
+      <button class=${verdict} aria-label=${`Topic ${index} is ${verdict}`}
+        aria-pressed=${model.marks[index] === verdict}
+        onClick=${() => model.toggleMark(index, verdict)}>${sign} ${title}</button>`,
+    )}
   </span>`;

@@ -8,7 +8,9 @@ const words = (text) => text.split(/[\s,;、，]+/).filter(Boolean);
 
 /** The form's fields for a model, as it was trained. */
 export function fieldsOf({ name, options }) {
-  const seeds = options.regularizers.filter(({ name }) => name === "seed_words").flatMap(({ words }) => words);
+  const seeds = options.regularizers
+    .filter(({ name }) => name === "seed_words")
+    .flatMap(({ words }) => words);
   return {
     name: nextName(name ?? "model"),
     topics: options.topics,
@@ -48,7 +50,10 @@ const standing = ({ regularizers }) =>
 function guidance(model, topics, seeds) {
   const [good, bad] = ["good", "bad"].map((verdict) => marked(model, verdict).map(({ index }) => index));
   const places = good.every((index) => index < topics) ? good : [...good.keys()];
-  const lists = seeds.split("\n").map(words).filter((list) => list.length);
+  const lists = seeds
+    .split("\n")
+    .map(words)
+    .filter((list) => list.length);
   return [
     good.length && { name: "keep", model_id: model.id, source_topics: good, topics: places },
     bad.length && { name: "avoid", model_id: model.id, source_topics: bad },

@@ -32,19 +32,24 @@ const VIEWS = [
 
 export function ModelPage({ id, route }) {
   const loading = useAnswer(`models/${id}`);
-  return html`<${Loaded} from=${loading}>${(model) => html`
+  const body = (model) => {
+    if (isActive(model)) return html`<${Training} model=${model} onEnd=${loading.reload} />`;
+    if (model.status === "succeeded") return html`<${Views} trained=${model} route=${route} />`;
+    return html`<${Unmade} product=${model} />`;
+  };
+  return html`<${Loaded} from=${loading}>${(model) => html`<${Heading} ...${model} />${body(model)}`}<//>`;
+}
+
+function Heading({ id, name, corpus_id, options, figures: { words, documents } }) {
+  const size = words && `${counted(options.topics, "topic")} · ${counted(words, "word")} · `;
+  const corpus = documents ? counted(documents, "document") : "Its corpus";
+  return html`
     <header class="row apart baseline">
-      <h1>${model.name ?? model.id}</h1>
+      <h1>${name ?? id}</h1>
       <p class="quiet">
-        ${model.figures.words && `${counted(model.options.topics, "topic")} · ${counted(model.figures.words, "word")} · `}
-        ${model.corpus_id ? html`<a href=${link("corpora", model.corpus_id)}>
-          ${model.figures.documents ? counted(model.figures.documents, "document") : "Its corpus"}</a>` : "imported"}
+        ${size}${corpus_id ? html`<a href=${link("corpora", corpus_id)}>${corpus}</a>` : "imported"}
       </p>
-    </header>
-    ${isActive(model) ? html`<${Training} model=${model} onEnd=${loading.reload} />`
-      : model.status === "succeeded" ? html`<${Views} trained=${model} route=${route} />`
-      : html`<${Unmade} product=${model} />`}
-  `}<//>`;
+    </header>`;
 }
 
 /** Each view gets the model with its `path`, `topics`, `quality`, `corpus` and `marks`, and the address's last part. */
@@ -56,8 +61,10 @@ function Views({ trained, route: [name, item] }) {
   const current = views.find((view) => view.name === name) ?? views[0];
   return html`
     <nav class="tabs" aria-label="Views of the model">
-      ${views.map((view) => html`
-        <a href=${link("models", trained.id, view.name)} aria-current=${view === current && "page"}>${view.title}</a>`)}
+      ${views.map(
+        (view) => html`
+        <a href=${link("models", trained.id, view.name)} aria-current=${view === current && "page"}>${view.title}</a>`,
+      )}
     </nav>
     <${Loaded} from=${parts}>${(loaded) => html`
       <${current.View} item=${item} model=${{ ...trained, ...loaded, ...marking, path, reload: parts.reload }} />`}

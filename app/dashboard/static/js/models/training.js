@@ -11,7 +11,11 @@ import { useJob, useLoaded } from "../requests.js";
 
 const CURVES = [
   ["perplexity", "Perplexity", "How surprised it is by text that it has not seen. Lower is better."],
-  ["in_sample_perplexity", "Perplexity on the training text", "It falls as the model learns, and flatters it."],
+  [
+    "in_sample_perplexity",
+    "Perplexity on the training text",
+    "It falls as the model learns, and flatters it.",
+  ],
   ["npmi", "Coherence (NPMI)", "How often a topic's words turn up together, from −1 to 1. Higher is better."],
   ["coherence", "Coherence", "How often a topic's words turn up together. Higher is better."],
   ["topic_variance", "Topic variance", "How much each topic differs from its nearest. Higher is better."],
@@ -36,7 +40,11 @@ export function Trained({ model: { figures, quality, stop_reason, job_id } }) {
     ["Perplexity", count(quality.perplexity), quality.why_no_perplexity ?? "on unseen text; lower is better"],
     ["Coherence (NPMI)", figure(quality.npmi), "from −1 to 1; higher is better"],
     ["Diversity", percent(quality.diversity), "of the top words are distinct"],
-    ["Fit no topic", count(quality.documents.fit_no_topic), `of ${count(quality.documents.judged)} documents judged`],
+    [
+      "Fit no topic",
+      count(quality.documents.fit_no_topic),
+      `of ${count(quality.documents.judged)} documents judged`,
+    ],
   ];
   return html`<${Facts} of=${facts} /><${Curves} jobId=${job_id} />`;
 }
@@ -45,17 +53,22 @@ function Curves({ jobId, done }) {
   const events = useLoaded(() => every(`jobs/${jobId}/events`), [jobId, done]).data;
   return useMemo(() => {
     // A job that resumed repeats some passes, and the later figures stand.
-    const passes = new Map(events?.filter(({ stage }) => stage === "training").map((event) => [event.done, event]));
+    const passes = new Map(
+      events?.filter(({ stage }) => stage === "training").map((event) => [event.done, event]),
+    );
     const curve = ([name, title, meaning], rank) => {
       if (name === "coherence" && passes.get(1)?.npmi != null) return null;
       const data = [...passes.values()].map((event) => event[name] ?? null);
-      return data.some((value) => value !== null) && html`
+      return (
+        data.some((value) => value !== null) &&
+        html`
         <section class="panel stack tight">
           <h3>${title}, by pass</h3>
           <p class="quiet">${meaning}</p>
           <${Plot} name=${title} across="Pass" labels=${[...passes.keys()]} format=${figure}
             series=${[{ label: title, hue: hueOf(rank), data }]} />
-        </section>`;
+        </section>`
+      );
     };
     return html`<div class="halves">${CURVES.map(curve)}</div>`;
   }, [events]);

@@ -11,9 +11,16 @@ export function Distribution({ model, reading, token, element }) {
   const form = reading.text.slice(token.start, token.end);
   return html`
     <div id="distribution" class="distribution" role="tooltip" ref=${card}>
-      <p><strong>${form}</strong>${form.toLowerCase() !== token.word && html` <span class="quiet">as ${token.word}</span>`}</p>
-      ${token.topics.map((topic, rank) => (!rank || token.p[rank] >= NEGLIGIBLE) && html`
-        <${Share} topic=${model.topics[topic]} share=${token.p[rank]} style=${reading.tintOf(topic)} />`)}
+      <p>
+        <strong>${form}</strong>
+        ${form.toLowerCase() !== token.word && html` <span class="quiet">as ${token.word}</span>`}
+      </p>
+      ${token.topics.map(
+        (topic, rank) =>
+          (!rank || token.p[rank] >= NEGLIGIBLE) &&
+          html`
+        <${Share} topic=${model.topics[topic]} share=${token.p[rank]} style=${reading.tintOf(topic)} />`,
+      )}
     </div>`;
 }
 

@@ -30,9 +30,10 @@ export function Documents({ model, item }) {
           <input name="id" aria-label="Document id" placeholder="Document id" required /><button>Open</button>
         </form>
       </div>
-      <${Pages} key=${topic} path=${`${model.path}/documents`} query=${{ topic }} limit="20">${(items) => items.length
-        ? html`<ul class="panel documents">${items.map((each) => html`<${Summary} model=${model} ...${each} />`)}</ul>`
-        : html`<p class="quiet">No document is mostly about this topic.</p>`}
+      <${Pages} key=${topic} path=${`${model.path}/documents`} query=${{ topic }} limit="20">${(items) =>
+        items.length
+          ? html`<ul class="panel documents">${items.map((each) => html`<${Summary} model=${model} ...${each} />`)}</ul>`
+          : html`<p class="quiet">No document is mostly about this topic.</p>`}
       <//>
     </div>`;
 }
@@ -43,10 +44,15 @@ const Summary = ({ model, id, snippet, date, topic, theta }) => html`
       <span class="quiet">${id}${date && ` · ${date.slice(0, 10)}`}</span>
       <p class="excerpt" dir="auto">${shortened(snippet, SNIPPET_CHARACTERS)}</p>
     </a>
-    ${topic === null ? html`<span class="quiet">No known word</span>` : html`
+    ${
+      topic === null
+        ? html`<span class="quiet">No known word</span>`
+        : html`
       <div class="row apart">
-        <${TopicLink} modelId=${model.id} topic=${model.topics[topic]} /><span class="quiet">${percent(theta[topic])}</span>
-      </div>`}
+        <${TopicLink} modelId=${model.id} topic=${model.topics[topic]} />
+        <span class="quiet">${percent(theta[topic])}</span>
+      </div>`
+    }
   </li>`;
 
 function Document({ model, id }) {

@@ -15,7 +15,10 @@ let draft = "";
 export function Paste({ model }) {
   const [text, setText] = useState(draft);
   const [settled, setSettled] = useState(draft);
-  const reading = useLoaded(() => (settled.trim() ? readText(model, settled.toWellFormed()) : null), [settled]);
+  const reading = useLoaded(
+    () => (settled.trim() ? readText(model, settled.toWellFormed()) : null),
+    [settled],
+  );
   const example = useAction(async () => setText(await mixPassages(model)));
   useEffect(() => {
     draft = text;
@@ -37,7 +40,11 @@ export function Paste({ model }) {
 
 /** The best passages of a few topics, drawn at random. */
 async function mixPassages({ path, topics }) {
-  const drawn = topics.map(({ index, share }) => ({ index, lot: share * Math.random() })).sort((a, b) => b.lot - a.lot);
-  const answers = drawn.slice(0, EXAMPLE_TOPICS).map(({ index }) => get(`${path}/topics/${index}/passages`, { limit: 1 }));
+  const drawn = topics
+    .map(({ index, share }) => ({ index, lot: share * Math.random() }))
+    .sort((a, b) => b.lot - a.lot);
+  const answers = drawn
+    .slice(0, EXAMPLE_TOPICS)
+    .map(({ index }) => get(`${path}/topics/${index}/passages`, { limit: 1 }));
   return (await Promise.all(answers)).flatMap(({ items }) => items.map(({ text }) => `${text}.`)).join("\n");
 }

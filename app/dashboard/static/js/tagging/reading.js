@@ -25,10 +25,24 @@ async function segment(model, text) {
 
 /** `present` lists the topics that some token or segment has, the largest first. */
 function reading({ text, theta, meta, columns: { start, end, word, topics, p } }, segments) {
-  const tokens = start.map((_, at) => ({ start: start[at], end: end[at], word: word[at], topics: topics[at], p: p[at] }));
+  const tokens = start.map((_, at) => ({
+    start: start[at],
+    end: end[at],
+    word: word[at],
+    topics: topics[at],
+    p: p[at],
+  }));
   const present = [...new Set([...topics.map(([best]) => best), ...segments.map(({ topic }) => topic)])];
   const hues = distinctHues(present.sort((a, b) => theta?.[b] - theta?.[a]));
-  return { text: unwrapped(text), theta, meta, tokens, segments, present, tintOf: (topic) => tint(hues.get(topic)) };
+  return {
+    text: unwrapped(text),
+    theta,
+    meta,
+    tokens,
+    segments,
+    present,
+    tintOf: (topic) => tint(hues.get(topic)),
+  };
 }
 
 /** A line break in mid-sentence only fitted the text to an old screen. Spaces of the same length keep the offsets. */

@@ -10,16 +10,22 @@ export function Senses({ model, reading, word }) {
   return html`
     <section class="stack senses" aria-live="polite">
       <h3>“<bdi>${word}</bdi>” in the corpus</h3>
-      <${Loaded} from=${senses}>${({ topics }) => topics.map(({ topic, p, example }) => html`
+      <${Loaded} from=${senses}>${({ topics }) =>
+        topics.map(
+          ({ topic, p, example }) => html`
         <div class="stack tight tinted" style=${reading.tintOf(topic)}>
           <${Share} topic=${model.topics[topic]} share=${p} style=${reading.tintOf(topic)} />
           ${example && html`<${Example} ...${example} />`}
-        </div>`)}
+        </div>`,
+        )}
       <//>
     </section>`;
 }
 
 function Example({ text, start, word_start, word_end }) {
   const [from, to] = [word_start - start, word_end - start];
-  return html`<p class="excerpt" dir="auto">${text.slice(0, from)}<mark>${text.slice(from, to)}</mark>${text.slice(to)}</p>`;
+  return html`
+    <p class="excerpt" dir="auto">
+      ${text.slice(0, from)}<mark>${text.slice(from, to)}</mark>${text.slice(to)}
+    </p>`;
 }

@@ -18,7 +18,8 @@ export function Tagged({ model, reading }) {
   const [word, setWord] = useState(null);
   const only = reading.present.includes(chosen) ? chosen : null;
   const segments = useMemo(
-    () => html`<${Segments} key=${reading.text} model=${model} reading=${reading} limit=${limit} only=${only} />`,
+    () =>
+      html`<${Segments} key=${reading.text} model=${model} reading=${reading} limit=${limit} only=${only} />`,
     [reading, limit, only],
   );
   if (!reading.tokens.length || !reading.segments.length) {
@@ -44,17 +45,32 @@ export function Tagged({ model, reading }) {
           onMouseOver=${point} onMouseLeave=${() => setPointed(null)} onClick=${open} onKeyDown=${press}
           onfocusin=${point} onfocusout=${() => setPointed(null)}>
           ${segments}
-          ${pointed?.reading === reading && html`
-            <${Distribution} model=${model} reading=${reading} element=${pointed.element} token=${tokenOf(pointed.element)} />`}
+          ${
+            pointed?.reading === reading &&
+            html`
+            <${Distribution} model=${model} reading=${reading} element=${pointed.element}
+              token=${tokenOf(pointed.element)} />`
+          }
         </div>
-        ${hidden > 0 && html`
-          <button onClick=${() => setLimit(limit + TOKENS_AT_A_TIME)}>Show more (${count(hidden)} words to go)</button>`}
+        ${
+          hidden > 0 &&
+          html`
+          <button onClick=${() => setLimit(limit + TOKENS_AT_A_TIME)}>
+            Show more (${count(hidden)} words to go)
+          </button>`
+        }
       </div>
       <aside class="stack loose">
         <${Theta} model=${model} reading=${reading} only=${only} onChoose=${choose} />
-        ${word ? html`<${Senses} key=${word} model=${model} reading=${reading} word=${word} />` : html`
-          <p class="quiet hint">Point at a word for its topics, and choose it for its other senses. The stronger the colour,
-            the surer the model. A small number marks a word whose topic differs from its segment's.</p>`}
+        ${
+          word
+            ? html`<${Senses} key=${word} model=${model} reading=${reading} word=${word} />`
+            : html`
+          <p class="quiet hint">
+            Point at a word for its topics, and choose it for its other senses. The stronger the colour, the
+            surer the model. A small number marks a word whose topic differs from its segment's.
+          </p>`
+        }
       </aside>
     </div>`;
 }
@@ -62,7 +78,9 @@ export function Tagged({ model, reading }) {
 /** The segments to scale, from the text's start to its end. */
 const Ribbon = ({ reading: { segments, tintOf, text } }) => html`
   <div class="ribbon" aria-hidden="true">
-    ${segments.map(({ start, end, topic, label }) => html`
+    ${segments.map(
+      ({ start, end, topic, label }) => html`
       <span class="tinted" style=${{ ...tintOf(topic), "--share": end - start }}
-        title=${`${topic} · ${label}: ${percent((end - start) / text.length)} of the text`}></span>`)}
+        title=${`${topic} · ${label}: ${percent((end - start) / text.length)} of the text`}></span>`,
+    )}
   </div>`;

@@ -11,10 +11,12 @@ export function Theta({ model, reading: { theta, present, tintOf }, only, onChoo
   return html`
     <section class="theta">
       <h3>Topics in this text <span class="quiet">θ</span></h3>
-      ${listed.map((topic) => html`
+      ${listed.map(
+        (topic) => html`
         <button key=${topic} aria-pressed=${topic === only} onClick=${() => onChoose(topic === only ? null : topic)}>
           <${Share} topic=${model.topics[topic]} share=${theta[topic]} style=${tintOf(topic)} />
-        </button>`)}
+        </button>`,
+      )}
       ${rest >= 0.005 && html`<p class="quiet row apart"><span>All others</span><span>${percent(rest)}</span></p>`}
     </section>`;
 }

@@ -27,8 +27,9 @@ export function Label({ model, topic }) {
         <button class="plain" ref=${button} onClick=${() => setEditing(true)}>Rename</button>
       </div>`;
   }
+  const leaveOnEscape = ({ key }) => key === "Escape" && setEditing(false);
   return html`
-    <form class="row" onSubmit=${submitted(renaming.run)} onKeyDown=${({ key }) => key === "Escape" && setEditing(false)}>
+    <form class="row" onSubmit=${submitted(renaming.run)} onKeyDown=${leaveOnEscape}>
       <input ref=${field} name="label" aria-label="Label" size="32" maxlength="200" defaultValue=${topic.label}
         placeholder="Empty for the automatic label" />
       <button class="primary">Save</button>

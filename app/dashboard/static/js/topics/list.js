@@ -30,7 +30,8 @@ export function Topics({ model, item }) {
 
   const wanted = search.trim().toLowerCase();
   const matches = ({ index, label, words }) =>
-    `${index}` === wanted || [label, ...words.map(({ word }) => word)].some((text) => text.toLowerCase().includes(wanted));
+    `${index}` === wanted ||
+    [label, ...words.map(({ word }) => word)].some((text) => text.toLowerCase().includes(wanted));
   const shown = ORDERS[order](model.topics).filter(matches);
   const largest = Math.max(...model.topics.map(({ share }) => share));
   const flagged = shown.filter(({ findings }) => findings.length).length;
@@ -43,8 +44,14 @@ export function Topics({ model, item }) {
       <select aria-label="Order" value=${order} onChange=${(event) => setOrder(event.target.value)}>
         ${Object.keys(ORDERS).map((name) => html`<option value=${name}>${name}</option>`)}
       </select>
-      <p class="quiet grow" role="status">${counted(shown.length, "topic")}${flagged > 0 && `, ${flagged} with a warning`}</p>
-      ${marked > 0 && html`<a href=${link("models", model.id, "improve")}>Retrain with ${counted(marked, "mark")} →</a>`}
+      <p class="quiet grow" role="status">
+        ${counted(shown.length, "topic")}${flagged > 0 && `, ${flagged} with a warning`}
+      </p>
+      ${
+        marked > 0 &&
+        html`
+        <a href=${link("models", model.id, "improve")}>Retrain with ${counted(marked, "mark")} →</a>`
+      }
     </div>
     <div class="cards">
       ${shown.map((topic) => html`<${Card} key=${topic.index} model=${model} topic=${topic} largest=${largest} />`)}

@@ -23,22 +23,34 @@ export const TopicMap = ({ model }) => html`
 
 function bubbles(topics, modelId) {
   const colours = (opacity) => topics.map(({ index }) => paint(hueOf(index), opacity));
-  const radius = ({ chart, raw }) => 3 + Math.sqrt((COVER * chart.width * chart.height * (raw?.share ?? 0)) / Math.PI);
-  const dataset = { data: topics, radius, hoverRadius: 0, backgroundColor: colours(0.3), hoverBackgroundColor: colours(0.55) };
+  const radius = ({ chart, raw }) =>
+    3 + Math.sqrt((COVER * chart.width * chart.height * (raw?.share ?? 0)) / Math.PI);
+  const dataset = {
+    data: topics,
+    radius,
+    hoverRadius: 0,
+    backgroundColor: colours(0.3),
+    hoverBackgroundColor: colours(0.55),
+  };
   const label = ({ raw }) => `${raw.index} · ${raw.label} (${finePercent(raw.share)})`;
   const axis = { display: false, bounds: "data" };
   return {
     type: "bubble",
     data: { datasets: [{ ...dataset, borderColor: colours(1), hoverBorderColor: colours(1) }] },
-    plugins: [{
-      id: "circles",
-      afterUpdate: (chart) => separate(chart.getDatasetMeta(0).data, chart.chartArea),
-      afterDatasetDraw: (chart, { meta }) => caption(chart, meta.data, topics),
-    }],
+    plugins: [
+      {
+        id: "circles",
+        afterUpdate: (chart) => separate(chart.getDatasetMeta(0).data, chart.chartArea),
+        afterDatasetDraw: (chart, { meta }) => caption(chart, meta.data, topics),
+      },
+    ],
     options: {
       scales: { x: axis, y: axis },
       layout: { padding: 4, autoPadding: false },
-      plugins: { legend: { display: false }, tooltip: { displayColors: false, callbacks: { label, title: () => "" } } },
+      plugins: {
+        legend: { display: false },
+        tooltip: { displayColors: false, callbacks: { label, title: () => "" } },
+      },
       onHover: (_, hits, chart) => (chart.canvas.style.cursor = hits.length ? "pointer" : ""),
       onClick: (_, [hit]) => hit && go("models", modelId, "topics", topics[hit.index].index),
     },
@@ -56,7 +68,8 @@ function separate(circles, { left, right, top, bottom }) {
         Object.assign(one, { x: one.x + (x * overlap) / 2, y: one.y + (y * overlap) / 2 });
         Object.assign(other, { x: other.x - (x * overlap) / 2, y: other.y - (y * overlap) / 2 });
       }
-      const within = (value, low, high) => Math.min(Math.max(value, low + one.options.radius), high - one.options.radius);
+      const within = (value, low, high) =>
+        Math.min(Math.max(value, low + one.options.radius), high - one.options.radius);
       Object.assign(one, { x: within(one.x, left, right), y: within(one.y, top, bottom) });
     });
   }

@@ -11,7 +11,7 @@ import { Label } from "./label.js";
 import { TopicLink } from "./name.js";
 import { Trend } from "./trends.js";
 
-const WORDS = 20;
+const [WORDS, PASSAGES] = [20, 4];
 
 export function Topic({ model, topic }) {
   const path = `${model.path}/topics/${topic.index}`;
@@ -31,29 +31,45 @@ export function Topic({ model, topic }) {
       <${Warnings} of=${topic.findings.map(({ message }) => message)} />
       <div class="sided">
         <section class="panel stack"><h3>Words</h3><${Words} path=${path} /></section>
-        ${model.corpus && html`
+        ${
+          model.corpus &&
+          html`
           <div class="stack loose">
             <section class="panel stack"><h3>Best passages</h3><${Passages} model=${model} path=${path} /></section>
-            ${model.corpus.read_as.date_column && html`
-              <section class="panel stack"><h3>Over time</h3><${Trend} model=${model} topics=${[topic.index]} /></section>`}
-          </div>`}
+            ${
+              model.corpus.read_as.date_column &&
+              html`
+              <section class="panel stack">
+                <h3>Over time</h3>
+                <${Trend} model=${model} topics=${[topic.index]} />
+              </section>`
+            }
+          </div>`
+        }
       </div>
     </div>`;
 }
 
-const Words = ({ path }) => html`<${Loaded} from=${useAnswer(path, { words: WORDS })}>${({ words }) => {
-  const heaviest = Math.max(...words.map(({ weight }) => weight));
-  return html`<ol class="weights">${words.map(({ word, weight }) => html`
-    <li>
-      <bdi>${word}</bdi>
-      <span class="bar" style=${{ "--share": weight / heaviest }}></span>
-      <span class="quiet">${finePercent(weight)}</span>
-    </li>`)}</ol>`;
-}}<//>`;
+function Words({ path }) {
+  return html`<${Loaded} from=${useAnswer(path, { words: WORDS })}>${({ words }) => {
+    const heaviest = Math.max(...words.map(({ weight }) => weight));
+    const row = ({ word, weight }) => html`
+      <li>
+        <bdi>${word}</bdi>
+        <span class="bar" style=${{ "--share": weight / heaviest }}></span>
+        <span class="quiet">${finePercent(weight)}</span>
+      </li>`;
+    return html`<ol class="weights">${words.map(row)}</ol>`;
+  }}<//>`;
+}
 
-const Passages = ({ model, path }) => html`<${Loaded} from=${useAnswer(`${path}/passages`, { limit: 4 })}>${({ items }) =>
-  items.length ? items.map(({ text, start, document_id }) => html`
+function Passages({ model, path }) {
+  const passages = useAnswer(`${path}/passages`, { limit: PASSAGES });
+  const quote = ({ text, start, document_id }) => html`
     <blockquote>
       <p dir="auto">${start > 0 && "…"}${text}…</p>
       <a href=${link("models", model.id, "documents", document_id)}>Open document ${document_id}</a>
-    </blockquote>`) : html`<p class="quiet">No passage belongs to this topic.</p>`}<//>`;
+    </blockquote>`;
+  const none = html`<p class="quiet">No passage belongs to this topic.</p>`;
+  return html`<${Loaded} from=${passages}>${({ items }) => (items.length ? items.map(quote) : none)}<//>`;
+}
