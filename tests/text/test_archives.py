@@ -72,6 +72,11 @@ def test_names_in_a_zip_that_does_not_state_their_encoding(read, encoding):
     assert {"folder": "новости спорта"} in read(content, "a.zip").metas
 
 
+def test_json_files_of_one_object_are_a_document_each(read):
+    files = {f"{name}.json": f'{{"by": "Ann", "said": "{name} are fine pets"}}' for name in ("cats", "dogs")}
+    assert read(zipped(files), "a.zip").texts == ["cats are fine pets", "dogs are fine pets"]
+
+
 def test_several_tables_are_read_in_turn(read):
     result = read(zipped({"b.jsonl": b'{"id": 3, "text": "owls hoot"}', "a.csv": CSV}), "a.zip")
     assert (result.ids, [meta["file"] for meta in result.metas]) == (

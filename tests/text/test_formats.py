@@ -133,6 +133,11 @@ def test_plain_text_is_a_document_a_line_or_on_request_one_document(read):
     assert read(content, "a.txt", format="text").texts == ["Cats sleep, mostly\n\nDogs bark, often\n"]
 
 
+def test_prose_with_a_colon_before_a_number_is_not_vowpal_wabbit(read):
+    texts = ["Ge1:1 In the beginning", "Ge1:2 And the server on port:80 was down"]
+    assert read("\n".join(texts), "a.txt").texts == texts
+
+
 def test_vowpal_wabbit_keeps_its_last_line_skips_blanks_and_returns_at_a_lone_bar(read):
     result = read("d1 cat:2 |author ann | dog\n\nd2 |text loan cash:1", "a.txt")
     assert [(document.id, document.tokens, document.meta) for document in result.documents] == [

@@ -145,6 +145,10 @@ def test_a_malformed_table_is_an_error_that_says_where(read, content, message):
         read(content)
 
 
+def test_a_doubtful_header_is_quoted_in_a_warning(read):
+    assert "'cat dog' in a.csv was taken for a header" in read("cat dog\nloan cash debt rate fund\n").warnings
+
+
 def test_each_choice_can_be_overridden(read):
     result = read(
         'Notes\nx:y\n1:"é\n'.encode("mac_roman"),

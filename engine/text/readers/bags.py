@@ -11,6 +11,17 @@ from engine.text.readers.source import Place, Record, Records, Report, TextFile
 
 _COUNTED = re.compile(r"(.+):([-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?|-?(?:nan|inf))")
 _DEFAULT_MODALITY = {"": "tokens", "@default_class": "tokens", "text": "tokens"}
+_MODALITY = re.compile(r"(?:^|\s)\|[@\w]\S*\s")
+# Prose has the odd `port:80`; a bag of words has a count on at least this share of its words.
+COUNTED_SHARE = 0.15
+
+
+def looks_like_vw(lines: list[str]) -> bool:
+    """Whether half the lines name a modality, or many words have a count."""
+    fields = [field for line in lines for field in line.split()[1:]]
+    counted = sum(not field[0].isdigit() and bool(_COUNTED.fullmatch(field)) for field in fields)
+    marked = sum(bool(_MODALITY.search(line)) for line in lines)
+    return counted > COUNTED_SHARE * len(fields) or 2 * marked >= max(len(lines), 1)
 
 
 def read_vw(text: TextFile, report: Report) -> Records:

@@ -5,7 +5,7 @@ from codecs import BOM_UTF8
 from collections.abc import Callable
 
 from engine.errors import InputError
-from engine.text.readers.bags import read_uci, read_vw
+from engine.text.readers.bags import looks_like_vw, read_uci, read_vw
 from engine.text.readers.delimited import DECLARATION, Dialect, find_delimiter, read_delimited
 from engine.text.readers.files import File
 from engine.text.readers.json_records import read_json
@@ -33,7 +33,6 @@ _BINARY: dict[str, Callable[[File, Report], Records]] = {
 _TEXTUAL = {"csv": read_delimited, "json": read_json, "vw": read_vw, "lines": read_lines}
 _DOCWORD = re.compile(rb"\s*+(?:\d++[ \t]*+[\r\n]\s*+){3}\d++[ \t]++\d++[ \t]++-?\d")
 _JSON = re.compile(r'[\s\[]*+\{\s*+["}]|(?:\s*+\[)++\s*+["\]]')
-_VW = re.compile(r"(?:^|\s)(?:\|[@\w]\S*\s|[^\s\d:][^\s:]*:-?[\d.][\d.e+-]*(?:\s|$))")
 _VW_NAME = re.compile(r"(?i)(?:\b|_)(?:vw|vowpal)(?:\b|_)[^/]*$")
 _NOTES = re.compile(r"(?i)(?:[^/]*/)?(?:read_?me|licen[cs]e|copying|citation|_success)(?:\.\w+)?")
 
@@ -70,8 +69,7 @@ def _textual_format(text: TextFile, report: Report) -> Format:
     delimiter = find_delimiter(head)
     has_header, share = Dialect(delimiter).fit(head)
     lines = [line[:1000] for line in head.splitlines()[:100] if line.strip()]
-    counted = sum(bool(_VW.search(line)) for line in lines)
-    if _VW_NAME.search(text.file.name) or (not has_header and 2 * counted >= max(len(lines), 1)):
+    if _VW_NAME.search(text.file.name) or (not has_header and looks_like_vw(lines)):
         return "vw"
     # In prose a space follows every comma.
     is_prose = delimiter != "\t" and head.count(delimiter) == head.count(f"{delimiter} ")

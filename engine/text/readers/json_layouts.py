@@ -34,7 +34,7 @@ def unwrap(stream: JsonStream, report: Report, is_first: bool) -> Values:
         else:
             fields[key] = stream.value()
     if not streamed:
-        rows = _take_rows(fields) if is_first and not stream.peek() else None
+        rows = _take_rows(fields, report.read_as.files == 1) if is_first and not stream.peek() else None
         if rows is None:
             yield place, fields
             return
@@ -48,7 +48,7 @@ def _named(row: Any, columns: Any) -> Any:
     return dict(zip(map(str, columns), row, strict=True)) if fits else row
 
 
-def _take_rows(fields: dict[str, Any]) -> Iterable[Any] | None:
+def _take_rows(fields: dict[str, Any], is_only_file: bool) -> Iterable[Any] | None:
     """Removes the documents from an object that holds them by id, by column, or in one of its lists."""
     lists = {key: value for key, value in fields.items() if isinstance(value, list) and value}
     objects = [value for value in fields.values() if isinstance(value, dict)]
@@ -56,7 +56,7 @@ def _take_rows(fields: dict[str, Any]) -> Iterable[Any] | None:
     if are_objects and _are_columns(objects):
         columns = {key: fields.pop(key) for key in [*fields]}
         return ({key: cells[row] for key, cells in columns.items()} for row in objects[0])
-    if len(fields) > 1 and (are_objects or _are_texts(fields)) and not _names_text(fields):
+    if is_only_file and len(fields) > 1 and (are_objects or _are_texts(fields)) and not _names_text(fields):
         return [{"id": key} | as_object(fields.pop(key)) for key in [*fields]]
     holding = [key for key, value in lists.items() if _holds_documents(value)]
     if _has_text(fields) or "tokens" in fields or not holding:

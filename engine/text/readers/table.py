@@ -5,7 +5,7 @@ from itertools import islice
 
 from engine.errors import InputError
 from engine.text.readers.files import File
-from engine.text.readers.header import SAMPLE_ROWS, Row, extent, find_header
+from engine.text.readers.header import SAMPLE_ROWS, Row, extent, find_header, has_familiar_name
 from engine.text.readers.source import Place, Record, Records, Report
 
 
@@ -23,6 +23,10 @@ def read_table(file: File, rows: Callable[[], Iterator[Row]], report: Report) ->
     report.limits.check("columns", len(top), file)
     columns = _column_names(top if is_header else [""] * len(top))
     needed = extent(top) if is_header else len(top)
+    if is_header and needed == 1 and not has_familiar_name(top) and not report.options.header_row:
+        report.warn(
+            f"{columns[0]!r} in {file} was taken for a header. If it is a document, set header_row=0."
+        )
 
     def records() -> Iterator[Record]:
         for number, row in islice(enumerate(rows(), 1), first + is_header, None):
