@@ -55,6 +55,7 @@ class Quality(Figures):
     """The standard set of measures, taken when training ended."""
 
     model_id: str = Field(examples=["model_6579a3c1e42b07c1f09d2"])
+    warnings: list[str] = figure("What is wrong with the model as a whole.", [])
     why_no_perplexity: str | None = Field(examples=[None])
     in_sample_perplexity: float | None = figure("Only where nothing was held out. It flatters.", None)
     baseline_perplexity: float = figure("That of word frequencies alone, which topics should beat.", 4410.2)

@@ -22,6 +22,12 @@ COUNTED_TOKENS = 2_500_000
 PAIRED_TOKENS = 1_000_000
 WEIGHED_TOKENS_BY_TOPICS = 16_000_000
 
+USELESS_PERPLEXITY = 0.98
+NO_STRUCTURE = (
+    "The topics predict unseen text no better than word frequencies do, so do not trust them. "
+    "Use more text or fewer topics, or check that the right column was read."
+)
+
 STANDARD: list[options.BuiltIn] = [
     options.Coherence(max_tokens=COUNTED_TOKENS),
     # Over all words most pairs occur once, and their PMI says only how rare the words are.
@@ -52,10 +58,12 @@ def standard_report(training: Training, state: State, model: TopicModel, tagger:
         Study(model, tagger, measured_corpus(training), training.options.background_topics)
     )
     del scores.topics["words"], scores.topics["best_documents"]
+    useless = (state.perplexity or 0) > USELESS_PERPLEXITY * scores.model["baseline_perplexity"]
     held_out = {
         "perplexity": state.perplexity,
         "why_no_perplexity": training.why_no_perplexity if state.perplexity is None else None,
         "in_sample_perplexity": state.in_sample_perplexity,
+        "warnings": [NO_STRUCTURE] if useless else [],
     }
     by_topic = np.where(model.em.topic_counts >= 1, state.topic_perplexity or np.nan, np.nan)
     return {"format": FORMAT} | (Scores(held_out, {"perplexity": by_topic}) | scores).summary()

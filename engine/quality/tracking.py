@@ -17,16 +17,18 @@ from engine.training import Training
 
 
 def tracker(training: Training) -> Callable[[Model], dict[str, float | None]]:
-    """A function that gives a model's Φ sparsity, topic variance and coherence, as the report will."""
-    corpus, options = sample(measured_corpus(training), COUNTED_TOKENS).corpus, Coherence(count="documents")
+    """A function that gives a model's Φ sparsity, topic variance, coherence and NPMI, as the report will."""
+    corpus, options = sample(measured_corpus(training), COUNTED_TOKENS).corpus, Coherence()
 
     def track(model: Model) -> dict[str, float | None]:
         lexicon = Lexicon(model.phi, model.topic_counts)
         top = lexicon.top_only(options.words)
+        coherence = score_words(corpus, lexicon.top_words(options.words), options).model
         figures = {
             "phi_sparsity": float(np.mean(zero_share(model.phi, 0))),
             "topic_variance": defined_mean(nearest(jaccard(top, top), lexicon.p_t > 0)[1]),
-            "coherence": score_words(corpus, lexicon.top_words(options.words), options).model["coherence"],
+            "coherence": coherence["coherence"],
+            "npmi": coherence["npmi"],
         }
         return {name: None if math.isnan(value) else value for name, value in figures.items()}
 

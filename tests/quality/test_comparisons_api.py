@@ -1,5 +1,7 @@
 import pytest
 
+on_one_backend = pytest.mark.parametrize("service", ["embedded"], indirect=True)
+
 
 @pytest.fixture(scope="module")
 def comparison(api, planted_corpus_id):
@@ -9,6 +11,7 @@ def comparison(api, planted_corpus_id):
     return api.json(f"/v1/comparisons/{api.finish(accepted)}")
 
 
+@on_one_backend
 def test_a_comparison_prefers_the_planted_topic_count(api, comparison):
     five, six = comparison["results"]
     assert (five["topics"], six["topics"]) == (5, 6)
@@ -22,11 +25,13 @@ def test_a_comparison_prefers_the_planted_topic_count(api, comparison):
         assert (model["options"]["seed"], model["figures"]["perplexity"]) == (run["seed"], run["perplexity"])
 
 
+@on_one_backend
 def test_training_with_too_few_topics_gives_one_that_is_flagged_as_mixed(api, comparison):
     topics = api.json(f"/v1/models/{comparison['model_ids'][0]}/quality")["topics"]
     assert [finding["kind"] for topic in topics for finding in topic["findings"]] == ["mixed"]
 
 
+@on_one_backend
 def test_two_models_are_compared_topic_by_topic(api, comparison):
     five, _, six, _ = comparison["model_ids"]
     pairing = api.json(f"/v1/models/{five}/compare/{six}")

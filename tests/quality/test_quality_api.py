@@ -11,7 +11,7 @@ def report(api, planted_model_id):
 def test_the_report_finds_sound_topics_and_names_the_noise(api, report, planted_model_id):
     model = api.json(f"/v1/models/{planted_model_id}")
     assert report["perplexity"] == model["figures"]["perplexity"] < report["baseline_perplexity"] / 2
-    assert report["flagged_topics"] == 0
+    assert (report["flagged_topics"], report["warnings"]) == (0, [])
     assert [topic["index"] for topic in report["topics"]] == list(range(6))
     for topic in report["topics"]:
         assert None not in topic.values()
@@ -23,7 +23,7 @@ def test_the_report_finds_sound_topics_and_names_the_noise(api, report, planted_
 def test_tracking_ends_at_the_reports_figures(api, report, planted_model_id):
     job_id = api.json(f"/v1/models/{planted_model_id}")["job_id"]
     passes = [each for each in api.json(f"/v1/jobs/{job_id}/events")["items"] if each["stage"] == "training"]
-    names = ["perplexity", "phi_sparsity", "topic_variance", "coherence"]
+    names = ["perplexity", "phi_sparsity", "topic_variance", "coherence", "npmi"]
     assert all(each[name] is not None for each in passes for name in names)
     expected = [report[name.replace("topic_variance", "jaccard_distance")] for name in names]
     assert [passes[-1][name] for name in names] == pytest.approx(expected, rel=1e-5)

@@ -21,6 +21,7 @@ def test_no_perplexity_beats_chance(api, evaluate, words, least, preset):
         assert "holdout" in report["why_no_perplexity"]
     else:
         assert report["perplexity"] >= least
+        assert "do not trust" in report["warnings"][0]
     forms = [{"name": "perplexity", "form": form} for form in ("halves", "context")]
     other = evaluate(model_id, *forms, corpus_id=upload(api, words, 1))
     own = evaluate(model_id, {"name": "perplexity", "holdout": 0.2})
