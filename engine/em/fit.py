@@ -62,14 +62,22 @@ def advance(trainer: Trainer, before: Progress, stopping: Stopping, scored: Corp
     """Run the next pass, and measure it."""
     number, joined, old = before.passes + 1, stopping.joined(before), trainer.parameters
     after = replace(before, passes=number, in_sample_perplexity=trainer.run_pass(number, joined))
-    if not (np.asarray(trainer.parameters.topic_counts) > 0).any():
-        raise InputError(
-            f"The regularizers left no topic with any word in pass {number}: lower their weights."
-        )
+    check_topics(np.asarray(trainer.parameters.topic_counts), number)
     if scored and len(scored.words) and not joined:
         overall, by_topic = perplexity(trainer.tagger, scored)
         after = replace(after, perplexity=overall, topic_perplexity=by_topic.tolist())
     return stopping.judge(before, after, partial(trainer.change_since, old))
+
+
+def check_topics(topic_counts: np.ndarray, number: int) -> None:
+    if np.isnan(topic_counts).any():
+        raise InputError(
+            f"A regularizer's gradient was not finite in pass {number}: check its function and weight."
+        )
+    if not topic_counts.any():
+        raise InputError(
+            f"The regularizers left no topic with any word in pass {number}: lower their weights."
+        )
 
 
 def first_parameters(corpus: Corpus, words: int, options: FitOptions, guidance: Guidance) -> Parameters:

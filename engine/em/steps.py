@@ -128,7 +128,8 @@ def m_step(
     phi = lax.with_sharding_constraint(
         jnp.where(dead, old.phi, weights * (1 / totals)), devices.sharding(SPLIT)
     )
-    n_t = lax.with_sharding_constraint(jnp.where(dead, 0, n_t), devices.sharding(WHOLE))
+    n_t = jnp.where(jnp.isfinite(totals), n_t * ~dead, jnp.nan)
+    n_t = lax.with_sharding_constraint(n_t, devices.sharding(WHOLE))
     return Parameters(phi, n_t, None if old.running is None else n_wt)
 
 

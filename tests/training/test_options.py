@@ -1,0 +1,40 @@
+"""Presets, contexts, batches and continued models."""
+
+import numpy as np
+import pytest
+
+
+def test_a_preset_fills_in_only_what_is_left_out(api, themes):
+    model = api.json(f"/v1/models/{api.train(themes, preset='thesis', passes=2, context={'window': 4})}")
+    options, context = model["options"], model["options"]["context"]
+    assert (context["window"], context["gamma"], context["include_self"]) == (4, 0.6, True)
+    assert (options["regularizers"], options["start"], model["figures"]["perplexity"]) == ([], "random", None)
+    assert "holdout" in model["figures"]["why_no_perplexity"]
+
+
+@pytest.mark.parametrize(("borders", "mark"), [("sentence", ". "), ("paragraph", ".\n\n")])
+def test_tagging_stops_at_the_models_borders(api, pets_and_finance, borders, mark):
+    model_id = api.train(api.upload(pets_and_finance), topics=2, context={"borders": borders})
+    texts = ["Bank", f"Cat dog fur{mark}Bank", "Cat dog fur bank"]
+    results = api.json(f"/v1/models/{model_id}/tag", {"documents": [{"text": text} for text in texts]})
+    alone, parted, joined = (result["tokens"][-1]["topics"][0]["p"] for result in results["results"])
+    assert parted == pytest.approx(alone, abs=1e-6)
+    assert joined > alone + 0.3
+
+
+def test_online_training_finds_the_same_topics(trained, plain):
+    online = trained(batches={"size": 2000})
+    assert abs(online.phi - plain.phi).sum(0).max() < 0.1
+
+
+def test_a_continued_model_keeps_its_topics_and_learns_new_words(api, trained, plain, write):
+    newer = [{"tokens": [*each["tokens"], "starnew", "starnew"]} for each in write({"star": 1}, 50, seed=1)]
+    model = trained(corpus=api.upload(newer), continue_from=plain.id)
+    assert model.words.tolist() == [*plain.words, "starnew"]
+    assert model.mass("starnew").argmax() == plain.mass("star").argmax()
+    assert abs(model.phi[:-1] - plain.phi).sum(0).max() < 0.15
+    assert np.array_equal(api.phi(plain.id), plain.phi)
+
+
+def test_a_continued_model_cannot_change_its_number_of_topics(failure, plain):
+    assert "keeps its 4 topics" in failure(continue_from=plain.id, topics=5)
