@@ -25,14 +25,18 @@ class TopicModel:
     def to_arrays(self) -> dict[str, np.ndarray]:
         """Plain arrays, which load without pickle; the two texts are UTF-8 JSON."""
         texts = {"vocabulary": self.vocabulary.to_json(), "context": json.dumps(asdict(self.em.context))}
-        arrays = {name: np.frombuffer(text.encode(), np.uint8) for name, text in texts.items()}
-        return {"phi": self.em.phi, "topic_counts": self.em.topic_counts, "keywords": self.keywords, **arrays}
+        arrays: dict[str, np.ndarray] = {
+            name: np.frombuffer(text.encode(), np.uint8) for name, text in texts.items()
+        }
+        arrays |= {"keywords": self.keywords, "background": np.array(self.em.background, np.int32)}
+        return {"phi": self.em.phi, "topic_counts": self.em.topic_counts, **arrays}
 
     @classmethod
     def from_arrays(cls, arrays: Mapping[str, np.ndarray]) -> Self:
         context = CONTEXT.validate_json(arrays["context"].tobytes())
         vocabulary = Vocabulary.from_json(arrays["vocabulary"].tobytes().decode())
-        return cls(vocabulary, Model(arrays["phi"], arrays["topic_counts"], context), arrays["keywords"])
+        em = Model(arrays["phi"], arrays["topic_counts"], context, tuple(arrays["background"].tolist()))
+        return cls(vocabulary, em, arrays["keywords"])
 
     def phi_over(self, vocabulary: Vocabulary) -> np.ndarray:
         """Φ with a row for each word of another vocabulary: zeros for the words that this model lacks."""

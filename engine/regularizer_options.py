@@ -61,7 +61,7 @@ class Background(OfPhi):
     """Smooths the last `count` topics towards p(w), so that they take the common words."""
 
     name: Literal["background"]
-    weight: float = weight(0.5)
+    weight: float = weight(0.1)
     count: int = Field(1, ge=1, lt=MAX_TOPICS, description="How many, unless `topics` names them.")
 
 
@@ -91,7 +91,7 @@ class Avoid(FromEarlier):
     """Pushes the topics that are neither kept nor background away from each bad topic of an earlier model."""
 
     name: Literal["avoid"]
-    weight: float = weight(0.2)
+    weight: float = weight(0.5)
 
 
 class TopicSelection(Scheduled):

@@ -74,8 +74,9 @@ def prepare(
     guide = Guide(topics, vocabulary, corpus, earlier, list(encoded.warnings))
     guidance = guide.build(regularizers)
     if base:
+        counts, background = base.phi_over(vocabulary) * base.em.topic_counts, base.em.background
         guidance = replace(
-            guidance, continued=base.phi_over(vocabulary) * base.em.topic_counts, memory=options.memory
+            guidance, continued=counts, memory=options.memory, background=guidance.background or background
         )
     if not ordered:
         guide.warnings.append("The corpus has no word order, so each token's context is its whole document.")

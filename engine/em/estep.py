@@ -1,8 +1,10 @@
 """The E-step: the topics of each token of a tile. Training and tagging, on any device, run this one."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import jax.numpy as jnp
+import numpy as np
 from jax import Array
 
 from engine.em.blocks import Tile
@@ -21,6 +23,7 @@ class Table(NamedTuple):
     word_shares: Array  # p(w)
     topic_shares: Array  # p(t)
     gain: Array  # 1/p(t), and 0 for a dead topic
+    background: Array | None  # 1 for a background topic; None if the model has none
 
 
 class Posterior(NamedTuple):
@@ -31,14 +34,16 @@ class Posterior(NamedTuple):
     likelihood: Array  # Σ_t φ_wt θ_ti
 
 
-def make_table(phi: Array, topic_counts: Array, words: Array, smoothing: float) -> Table:
+def make_table(
+    phi: Array, topic_counts: Array, words: Array, background: Array | None, smoothing: float
+) -> Table:
     """F_tw = norm_t(φ_wt · n_t + smoothing) for the first `words` rows; p(t) for a word with no weight."""
     alive, shares = topic_counts > 0, topic_counts / topic_counts.sum()
     real = (jnp.arange(len(phi)) < words)[:, None]
     counts = jnp.where(real, phi * topic_counts + (smoothing * alive + 1e-20 * shares), 0)
     totals = counts.sum(1)
     gain = jnp.where(alive, jnp.minimum(1 / shares, MAX_LIFT), 0)
-    return Table(counts * (1 / (totals + TINY))[:, None], totals / totals.sum(), shares, gain)
+    return Table(counts * (1 / (totals + TINY))[:, None], totals / totals.sum(), shares, gain, background)
 
 
 def e_step(table: Table, tile: Tile, span_sums: tuple[Array, ...], context: Context) -> Posterior:
@@ -76,7 +81,21 @@ def weigh(own: Array, total: Array, weight: Array, table: Table, tile: Tile, con
     # p_ti is the same on any scale, so a window's weights are summed only for those who ask for θ_ti.
     bound = scale if context.whole_document else 1 / (prior + full_weight(context))
     lift = total * (bound * table.gain) + TINY ** (1 / max(power, 1))
-    joint = own * (lift if power == 1 else lift ** (int(power) if power == int(power) else power))
+    joint = own * sharpen(lift, power, table)
     p = joint * (1 / jnp.maximum(joint.sum(1), 1e-37))[:, None]
     likelihood = (own * lift).sum(1) * (scale / bound)[:, 0] * table.word_shares[tile.words]
     return Posterior(p, total * scale, likelihood)
+
+
+def sharpen(lift: Array, power: float, table: Table) -> Array:
+    """lift^κ. Background topics keep their share of θ, or they would starve: no context stands out in them."""
+    sharp = lift if power == 1 else lift ** (int(power) if power == int(power) else power)
+    if table.background is None:
+        return sharp
+    subjects = table.topic_shares * (1 - table.background) + 1e-9
+    growth = (sharp * subjects).sum(1, keepdims=True) / (lift * subjects).sum(1, keepdims=True)
+    return jnp.where(table.background > 0, lift * growth, sharp)
+
+
+def background_mask(topics: Sequence[int], width: int) -> np.ndarray | None:
+    return np.isin(np.arange(width), topics).astype(np.float32) if topics else None

@@ -14,7 +14,7 @@ from engine.em.regularizers import Guidance
 from engine.em.start import first_counts
 from engine.em.state import Progress, State, read_checkpoint
 from engine.em.steps import Parameters
-from engine.em.stopping import JOINED_PASSES, Stopping
+from engine.em.stopping import JOINED_PASSES, LEAST_PASSES, Stopping
 from engine.em.trainer import Trainer
 from engine.errors import InputError
 
@@ -31,7 +31,7 @@ def fit(
     """Yield the state after each pass. `start` is a checkpoint; one of the last pass is yielded again."""
     training, held = hold_out(corpus, options.holdout)
     settled = max((each.start + each.ramp - 1 for each in guidance.regularizers), default=1)
-    stopping = Stopping(JOINED_PASSES if held else 0, settled + 1)
+    stopping = Stopping(JOINED_PASSES if held else 0, max(settled + 1, LEAST_PASSES))
     if start is None:
         parameters, progress = (
             first_parameters(training, words, options, guidance),
@@ -47,9 +47,8 @@ def fit(
     del parameters, start
 
     def state() -> State:
-        return State(
-            **vars(progress), parameters=trainer.parameters, shape=trainer.size, context=options.context
-        )
+        fixed = {"shape": trainer.size, "context": options.context, "background": guidance.background}
+        return State(**vars(progress), parameters=trainer.parameters, **fixed)
 
     if progress.stop_reason:
         yield state()

@@ -12,7 +12,7 @@ from engine.em import devices
 from engine.em.blocks import STRIPS, Batch, batches_of, lay_out
 from engine.em.collect import Wanted, collect
 from engine.em.corpus import Corpus
-from engine.em.estep import Table, make_table
+from engine.em.estep import Table, background_mask, make_table
 from engine.em.model import Model
 from engine.em.options import Context
 
@@ -37,10 +37,11 @@ class Tagger:
     def __init__(self, model: Model) -> None:
         (self.words, self.topics), self.context = model.phi.shape, model.context
         shape = devices.padded_shape(self.words, self.topics)
-        phi, self.topic_counts = devices.put(
-            (devices.pad(model.phi, shape), devices.pad(model.topic_counts, shape[1:]))
+        padded = devices.pad(model.phi, shape), devices.pad(model.topic_counts, shape[1:])
+        phi, self.topic_counts, background = devices.put(
+            (*padded, background_mask(model.background, shape[1]))
         )
-        self.table = table_of(phi, self.topic_counts, self.words, self.context.smoothing)
+        self.table = table_of(phi, self.topic_counts, self.words, background, self.context.smoothing)
 
     @classmethod
     def in_training(

@@ -18,3 +18,4 @@ class Model:
     phi: NDArray[np.float32]
     topic_counts: NDArray[np.float32]
     context: Context
+    background: tuple[int, ...] = ()

@@ -55,7 +55,7 @@ class Guidance:
     regularizers: tuple[Regularizer, ...] = ()
     anchors: Mapping[int, np.ndarray] = field(default_factory=dict)  # p(w|t) that these topics start from
     shunned: tuple[np.ndarray, ...] = ()  # p(w|t) that no topic should start from
-    background: tuple[int, ...] = ()  # topics that start from p(w)
+    background: tuple[int, ...] = ()  # topics for the words that the others have in common
     continued: np.ndarray | None = None  # n_wt of the model that training goes on from
     memory: float = 1.0  # how much those counts weigh in each M-step
 

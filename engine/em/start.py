@@ -25,14 +25,15 @@ def first_counts(corpus: Corpus, words: int, options: FitOptions, guidance: Guid
         counts /= counts.sum(0, dtype=np.float64)
     else:
         counts = clustered_counts(corpus, words, options.topics, guidance, random)
+        if guidance.background:
+            move_to_background(counts, list(guidance.background), random)
     sizes = counts.sum(0)
     for topic, anchor in guidance.anchors.items():
         counts[:, topic] += max(sizes[topic], sizes.mean() / 10) * anchor
     unused = np.setdiff1d(np.flatnonzero(sizes == 0), list(guidance.anchors))
-    if len(unused) or guidance.background:
+    if len(unused):
         typical = np.bincount(corpus.words, minlength=words)[:, None] * sizes.mean() / len(corpus.words)
         counts[:, unused] = typical * (1 - random.random((words, len(unused))))
-        counts[:, list(guidance.background)] = typical
     return counts
 
 
@@ -51,6 +52,15 @@ def clustered_counts(
     )
     counts = (members(np.take(places, groups), topics + 1)[:topics] @ bags).T.toarray(order="C")
     return counts if counts.any() else np.tile(bags.sum(0)[:, None], topics)
+
+
+def move_to_background(counts: np.ndarray, background: list[int], random: np.random.Generator) -> None:
+    """Give the background topics most of the rate that each word has in nearly every other topic."""
+    sizes = counts.sum(0)
+    rates = np.quantile(counts[:, sizes > 0] / sizes[sizes > 0], 0.25, axis=1, method="lower")
+    moved = 0.8 * np.minimum(counts, rates[:, None] * sizes)
+    counts -= moved
+    counts[:, background] += moved.sum(1)[:, None] * random.dirichlet(np.ones(len(background)), len(counts))
 
 
 def sample_bags(corpus: Corpus, words: int, topics: int, random: np.random.Generator) -> sparse.csr_array:

@@ -40,6 +40,7 @@ class State(Progress):
     parameters: Parameters = field(repr=False)
     shape: tuple[int, int]
     context: Context
+    background: tuple[int, ...]
 
     @property
     def model(self) -> Model:
@@ -49,7 +50,7 @@ class State(Progress):
         least = min(self.context.smoothing, NEGLIGIBLE) / np.maximum(topic_counts, 1) * (topic_counts >= 1)
         phi = phi * (phi >= np.minimum(least, phi.max(0)))
         phi /= phi.sum(0, dtype=np.float64).astype(np.float32)
-        return Model(phi, topic_counts, self.context)
+        return Model(phi, topic_counts, self.context, self.background)
 
     def to_arrays(self) -> dict[str, np.ndarray]:
         """A checkpoint, which `fit` can start from."""

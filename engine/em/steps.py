@@ -44,6 +44,7 @@ class Problem(NamedTuple):
     words: int
     topics: int
     regularizers: tuple[Regularizer, ...]
+    background: Array | None
     remembered: Array | None  # n_wt of the model that is being continued
 
 
@@ -79,9 +80,9 @@ def count_block(
     )
 
 
-@devices.kernel(static_argnames="smoothing", donate_argnames="spent", keep_unused=True)
+@devices.kernel(static_argnames="context", donate_argnames="spent", keep_unused=True)
 def prepare(
-    parameters: Parameters, problem: Problem, number: Array, smoothing: float, spent: Workspace | None
+    parameters: Parameters, problem: Problem, number: Array, context: Context, spent: Workspace | None
 ) -> Workspace:
     """The workspace for an E-step of pass `number`, in the memory of the `spent` one."""
     phi, n_t, _ = parameters
@@ -92,10 +93,11 @@ def prepare(
     if selection is not None:
         # The largest topic always survives.
         n_t = jnp.maximum(n_t - selection * n_t.sum() / problem.topics, n_t == n_t.max())
-    table = make_table(phi, n_t, problem.words, smoothing)
+    table = make_table(phi, n_t, problem.words, problem.background, context.smoothing)
     gain = table.gain
     if balancing is not None:
-        z = jnp.where(n_t > 0, (gain / problem.topics) ** balancing, 0)
+        # The E-step raises the gain to the power κ, and Z_t is meant to enter once.
+        z = jnp.where(n_t > 0, (gain / problem.topics) ** (balancing / context.sharpening), 0)
         table = table._replace(gain=jnp.minimum(gain * z / (z @ table.topic_shares), MAX_LIFT))
     count = devices.mesh().size
     emphasis = None if homogeneity is None else homogeneity / problem.topics * gain

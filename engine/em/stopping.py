@@ -9,6 +9,8 @@ from engine.em.state import Progress, StopReason
 LEAST_GAIN = 0.001  # in held-out perplexity, a pass
 LEAST_CHANGE = 0.002  # of Φ's mass, a pass
 JOINED_PASSES = 2
+# Perplexity can stall at once, while tags still gain from some more passes.
+LEAST_PASSES = 8
 
 
 @dataclass(frozen=True)

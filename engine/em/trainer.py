@@ -12,6 +12,7 @@ from engine.em.blocks import STRIPS, Batch, batches_of, lay_out
 from engine.em.collect import whole_span_sums
 from engine.em.corpus import Corpus
 from engine.em.devices import SPLIT, WHOLE
+from engine.em.estep import background_mask
 from engine.em.infer import Tagger
 from engine.em.online import schedule
 from engine.em.options import FitOptions
@@ -37,8 +38,11 @@ class Trainer:
             running = phi * topic_counts
         self.parameters = Parameters(self.put(phi), self.put(topic_counts), self.put(running))
         remembered = None if guidance.continued is None else guidance.memory * guidance.continued
-        self.problem = Problem(*devices.put((*self.size, guidance.regularizers)), self.put(remembered))
-        self.workspace = prepare(self.parameters, self.problem, passes + 1, options.context.smoothing, None)
+        background = background_mask(guidance.background, self.shape[1])
+        self.problem = Problem(
+            *devices.put((*self.size, guidance.regularizers, background)), self.put(remembered)
+        )
+        self.workspace = prepare(self.parameters, self.problem, passes + 1, options.context, None)
         fits = not options.batches and len(corpora[0].words) <= devices.resident_tokens()
         self.resident = [list(self.lay_out(corpus)) for corpus in corpora] if fits else None
 
@@ -83,7 +87,7 @@ class Trainer:
         log_likelihood = float(np.asarray(counts.log_likelihood).sum())
         self.parameters = m_step(self.parameters, counts, self.problem, number, scale, step)
         spent = self.workspace._replace(counts=counts)
-        self.workspace = prepare(self.parameters, self.problem, upcoming, context.smoothing, spent)
+        self.workspace = prepare(self.parameters, self.problem, upcoming, context, spent)
         return log_likelihood
 
     def lay_out(self, corpus: Corpus) -> Iterator[Batch]:

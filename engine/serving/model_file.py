@@ -20,7 +20,7 @@ VERSION = 1
 PIECE_BYTES = 1 << 20
 MAX_MANIFEST_BYTES = 32 << 20
 MAX_WORD_CHARACTERS = 256
-ARRAYS = "phi", "topic_counts", "keywords", "vocabulary", "context"
+ARRAYS = "phi", "topic_counts", "keywords", "background", "vocabulary", "context"
 DAMAGE = ValueError, KeyError, TypeError, EOFError, RuntimeError, OSError, zipfile.BadZipFile, zlib.error
 
 
@@ -106,6 +106,8 @@ def _check_model(model: TopicModel) -> None:
         raise ValueError("a column of phi is not a distribution")
     if not (counts.min() >= 0 and 1e-6 < counts.sum(dtype=np.float64) < 1e15):
         raise ValueError("topic_counts are not counts")
+    if not set(model.em.background) <= set(range(len(counts))):
+        raise ValueError("background names a topic that the model lacks")
     keywords = model.keywords
     shaped = keywords.dtype == np.int32 and keywords.shape == (len(counts), KEYWORDS)
     if not (shaped and keywords.min() >= -1 and keywords.max() < len(words)):

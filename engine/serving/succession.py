@@ -53,7 +53,9 @@ class Succession:
         for topic, name in self.names.items():
             ranks = {trained.vocabulary.index(word): rank for rank, word in enumerate(name)}
             keywords[topic] = sorted(keywords[topic], key=lambda word: ranks.get(word, LABEL_WORDS))
-        return replace(trained, em=replace(trained.em, phi=phi, topic_counts=counts), keywords=keywords)
+        background = tuple(map(self.order.index, trained.em.background))
+        em = replace(trained.em, phi=phi, topic_counts=counts, background=background)
+        return replace(trained, em=em, keywords=keywords)
 
     def options(self, trained: TrainingOptions) -> TrainingOptions:
         """The resolved options, with the topics that regularizers name in their new places."""

@@ -111,6 +111,17 @@ def test_tags_and_both_thetas_follow_from_the_distributions(corpus, top):
         assert_allclose(tags.geometric[document], geometric, atol=1e-4)
 
 
+@quick
+@given(corpus=corpora())
+def test_sharpening_leaves_a_background_topic_its_share_of_theta(corpus):
+    model = replace(random_model(3, Context(smoothing=0)), background=(1,))
+    p, theta = distributions(model, corpus)
+    sharp = norm(p / model.phi[corpus.words])
+    assert_allclose(sharp[:, 1], theta[:, 1], atol=1e-4)
+    plain = norm(oracle(model, corpus)[0][:, [0, 2]])
+    assert_allclose(norm(p[:, [0, 2]]), plain, atol=1e-4)
+
+
 @pytest.mark.parametrize("name", ["default", "three passes"])
 def test_a_window_reaches_across_tiles_and_blocks(name):
     model = random_model(2, CONTEXTS[name])
