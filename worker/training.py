@@ -15,6 +15,7 @@ from engine.serving.chunks import Chunker
 from engine.text import Text
 from engine.training import Training, prepare
 from store import documents
+from store.evaluations import REPORT
 from store.labels import add_labels
 from store.models import ARRAYS
 from store.problems import Problem
@@ -23,6 +24,7 @@ from store.tables.base import Json, new_id
 from store.tables.corpora import CorpusRow
 from store.tables.models import ModelRow
 from store.tables.taggings import TaggingRow
+from worker.background import in_background
 from worker.job import Job
 from worker.models import load_model
 from worker.passes import run_passes
@@ -82,13 +84,14 @@ def _store(job: Job, training: Training, state: State, model: TopicModel) -> Non
     """Write Φ, the corpus's tags and θ, and the quality report."""
     report = partial(job.report, done=state.passes, total=state.passes, perplexity=state.perplexity)
     report("tagging")
-    job.folder.write_arrays(ARRAYS, model.to_arrays())
     chunker = Chunker(model.em)
-    for name, arrays in chunker.chunks([training.corpus]):
-        job.folder.write_arrays(name, arrays)
-        report("tagging", documents=chunker.documents)
+    with in_background() as later:
+        later(job.folder.write_arrays, ARRAYS, model.to_arrays())
+        for name, arrays in chunker.chunks([training.corpus]):
+            later(job.folder.write_arrays, name, arrays)
+            later(report, "tagging", documents=chunker.documents)
     report("measuring")
-    job.folder.write_json("quality", standard_report(training, state, model, Tagger(model.em)))
+    job.folder.write_json(REPORT, standard_report(training, state, model, Tagger(model.em)))
 
 
 def _figures(training: Training, state: State) -> Json:

@@ -1,6 +1,7 @@
 """Text that obeys the model, and the values that a statistic takes on such text."""
 
 from dataclasses import replace
+from itertools import accumulate
 
 import numpy as np
 from scipy.special import stdtrit
@@ -22,8 +23,8 @@ class Simulator:
     def rewrite(self, tagged: Tagged) -> Corpus:
         """Each token draws a topic from its p_ti, and then a word from that topic's φ."""
         corpus, topics, p, _ = tagged
-        steps = p.cumsum(axis=1)
-        picks = (steps < self.rng.random((len(p), 1)) * steps[:, -1:]).sum(axis=1)
+        steps = np.stack(list(accumulate(p.T)))  # Several times faster than cumsum on such short rows.
+        picks = (steps < self.rng.random(len(p)) * steps[-1]).sum(axis=0)
         drawn = topics[np.arange(len(p)), picks]
         points = self.rng.uniform(self.edges[drawn], self.edges[drawn + 1])
         order = np.argsort(points)  # Sorted points find their places without cache misses.

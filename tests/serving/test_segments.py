@@ -40,7 +40,7 @@ def test_one_known_word_makes_one_segment_and_none_makes_none(model):
 
 def test_a_long_text_of_one_topic_stays_whole_and_two_short_sentences_do_not(model):
     assert len(segments(model, PETS * 300)) == len(segments(model, "cat dog " * 2000)) == 1
-    text = "The cat, a dog, my pet: fur and paw, cat and dog. A loan, cash, the debt: rate and fund, loan and cash."
+    text = "The cat and my dog have fur and a paw. A loan is a debt in cash, at a rate."
     assert [text[each["start"] :][:6] for each in segments(model, text)] == ["The ca", "A loan"]
 
 
