@@ -5,10 +5,8 @@ python -m benchmarks.encoding CORPORA_FOLDER [--production]
 
 import gzip
 import json
-import re
 import sys
 import time
-from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
@@ -17,17 +15,13 @@ from sklearn.feature_extraction.text import CountVectorizer
 
 from benchmarks.backends import until
 from benchmarks.corpora import load
+from benchmarks.processes import peak_megabytes
 from benchmarks.service import Api, Service, running
+from benchmarks.tables import seconds
 from engine.text import VocabularyOptions, encode
 
 CORPORA = ["20ng", "bbc", "short", "sotu", "ru"]
 REPEATS = 3
-
-
-def seconds(work: Callable[[], object]) -> float:
-    started = time.perf_counter()
-    work()
-    return time.perf_counter() - started
 
 
 def beside_count_vectorizer(folder: Path) -> None:
@@ -50,7 +44,7 @@ def as_it_grows(folder: Path, service: Service) -> None:
         with gzip.open(file, "wt", compresslevel=1) as lines:
             lines.writelines(json.dumps(row | {"id": n}) + "\n" for n, row in enumerate(sample))
         read, encoded = min((read_and_encode(service.api, file) for _ in range(repeats)), key=sum)
-        figures = f"{read:.2f} | {encoded:.2f} | {read + encoded:.2f} | {peak_megabytes(service):,.0f}"
+        figures = f"{read:.2f} | {encoded:.2f} | {read + encoded:.2f} | {worker_megabytes(service):,.0f}"
         print(f"| {len(sample):,} | {figures} |", flush=True)
 
 
@@ -66,11 +60,10 @@ def read_and_encode(api: Api, file: Path) -> tuple[float, float]:
     return stored - started, time.perf_counter() - stored
 
 
-def peak_megabytes(service: Service) -> float:
-    """The most resident memory that any of the service's child processes has had. Needs Linux."""
+def worker_megabytes(service: Service) -> float:
+    """The most resident memory that any of the service's child processes has had."""
     children = [child for parent in service.processes for child in psutil.Process(parent.pid).children()]
-    statuses = "".join(Path(f"/proc/{child.pid}/status").read_text() for child in children)
-    return max(map(int, re.findall(r"VmHWM:\s*(\d+)", statuses))) * 1024 / 1e6
+    return max(peak_megabytes(child.pid) for child in children)
 
 
 if __name__ == "__main__":

@@ -31,7 +31,8 @@ def collect() -> None:
 
 def _expire() -> None:
     """Forget old idempotency keys, and old jobs whose products have been deleted."""
-    holders = [exists().where(table.job_id == JobRow.id) for table in (FolderRow, *Product.__subclasses__())]
+    references = FolderRow.job_id, *(product.job_id for product in Product.__subclasses__())
+    holders = [exists().where(job_id == JobRow.id) for job_id in references]
     orphans = delete(JobRow).where(JobRow.finished_at < Now() - KEEP_SECONDS, *(~held for held in holders))
     with writing(final=False) as session:
         session.execute(delete(AnswerRow).where(AnswerRow.created_at < Now() - KEEP_SECONDS))

@@ -76,4 +76,4 @@ class Settings(BaseSettings):
 @cache
 def settings() -> Settings:
     """This process's settings."""
-    return Settings(_secrets_dir=Settings().secrets_dir)  # type: ignore[call-arg]
+    return Settings(_secrets_dir=Settings().secrets_dir)

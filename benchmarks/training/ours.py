@@ -1,6 +1,7 @@
 """contopic behind the peers' face, with the options that a request resolves to."""
 
 import time
+from collections import deque
 from dataclasses import replace
 from typing import Any
 
@@ -10,7 +11,6 @@ from benchmarks.training.peers import Fitted
 from benchmarks.training.protocol import documents_of
 from engine.em.corpus import Corpus
 from engine.em.infer import Tagger
-from engine.em.state import State
 from engine.options import TrainingOptions
 from engine.training import Training, prepare
 
@@ -27,14 +27,7 @@ def contopic(corpus: Corpus, words: int, topics: int, seed: int, **request: Any)
     """Training to its own end, from the start's clustering to the keywords."""
     training = prepared(corpus, topics=topics, seed=seed, **request)
     began = time.perf_counter()
-    for state in training.passes():  # noqa: B007
-        pass
-    return finished(training, state, words, began)
-
-
-def finished(training: Training, state: State, words: int, began: float) -> Fitted:
-    """The model of this state, over the caller's word ids."""
-    model = training.model(state)
+    model = training.model(deque(training.passes(), maxlen=1).pop())
     seconds = time.perf_counter() - began
     ids = np.array(model.vocabulary.words, int)
     phi, shown = np.zeros((2, words, len(model.keywords)), np.float32)

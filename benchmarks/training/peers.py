@@ -41,8 +41,8 @@ def artm_batches(corpus: Corpus, words: int):
     )
 
 
-def bigartm(corpus: Corpus, words: int, topics: int, seed: int) -> Fitted:
-    """30 offline passes."""
+def bigartm(corpus: Corpus, words: int, topics: int, seed: int, steps: int = 30) -> Fitted:
+    """Offline passes."""
     import artm
 
     batches = artm_batches(corpus, words)
@@ -50,7 +50,7 @@ def bigartm(corpus: Corpus, words: int, topics: int, seed: int) -> Fitted:
     model = artm.ARTM(
         num_topics=topics, dictionary=batches.dictionary, seed=seed, theta_columns_naming="title"
     )
-    model.fit_offline(batches, num_collection_passes=30)
+    model.fit_offline(batches, num_collection_passes=steps)
     seconds = time.perf_counter() - began
     table = model.get_phi(model_name=model.model_nwt)
     counts = np.zeros((words, topics))
@@ -63,15 +63,21 @@ def bigartm(corpus: Corpus, words: int, topics: int, seed: int) -> Fitted:
     return Fitted(seconds, counts, counts, theta)
 
 
-def tomotopy_lda(corpus: Corpus, words: int, topics: int, seed: int) -> Fitted:
-    """1000 Gibbs sweeps."""
+def tomotopy_model(corpus: Corpus, topics: int, seed: int):
+    """An untrained model that holds the corpus."""
     import tomotopy
 
     model = tomotopy.LDAModel(k=topics, seed=seed)
     for document in documents_of(corpus):
         model.add_doc(document.astype(str).tolist())
+    return model
+
+
+def tomotopy_lda(corpus: Corpus, words: int, topics: int, seed: int, steps: int = 1000) -> Fitted:
+    """Gibbs sweeps."""
+    model = tomotopy_model(corpus, topics, seed)
     began = time.perf_counter()
-    model.train(1000)
+    model.train(steps)
     seconds = time.perf_counter() - began
     counts = np.zeros((words, topics))
     ids = np.array(model.used_vocabs, int)
@@ -85,14 +91,14 @@ def tomotopy_lda(corpus: Corpus, words: int, topics: int, seed: int) -> Fitted:
     return Fitted(seconds, counts, counts, theta)
 
 
-def nmf(corpus: Corpus, words: int, topics: int, seed: int) -> Fitted:
+def nmf(corpus: Corpus, words: int, topics: int, seed: int, steps: int = 200) -> Fitted:
     """NMF on tf-idf; its factors are rescaled into counts and shares."""
     from sklearn.decomposition import NMF
     from sklearn.feature_extraction.text import TfidfTransformer
 
     bag = bag_of_words(corpus, words)
     began = time.perf_counter()
-    tfidf, model = TfidfTransformer(), NMF(topics, random_state=seed)
+    tfidf, model = TfidfTransformer(), NMF(topics, max_iter=steps, random_state=seed)
     loadings = model.fit_transform(tfidf.fit_transform(bag))
     seconds = time.perf_counter() - began
     mass = model.components_.T * loadings.sum(0)

@@ -49,10 +49,10 @@ def encode(documents: list[list[str]], min_df: int, counted: list[list[str]]) ->
     return words, Corpus.of([[index[word] for word in document if word in index] for document in documents])
 
 
-def whole(path: Path) -> tuple[list[str], Corpus]:
-    """Every document and every word of the corpus, for timing passes."""
+def whole(path: Path, min_df: int = 1) -> tuple[list[str], Corpus]:
+    """Every document of the corpus, headers and quotes included, for timing."""
     documents = [tokenize(row["text"]) for row in load(path)]
-    return encode(documents, 1, documents)
+    return encode(documents, min_df, documents)
 
 
 def split(path: Path) -> Split:

@@ -35,7 +35,7 @@ class Posterior(NamedTuple):
 
 
 def make_table(
-    phi: Array, topic_counts: Array, words: Array, background: Array | None, smoothing: float
+    phi: Array, topic_counts: Array, words: Array | int, background: Array | None, smoothing: float
 ) -> Table:
     """F_tw = norm_t(φ_wt · n_t + smoothing) for the first `words` rows; p(t) for a word with no weight."""
     alive, shares = topic_counts > 0, topic_counts / topic_counts.sum()
@@ -88,7 +88,7 @@ def weigh(own: Array, total: Array, weight: Array, table: Table, tile: Tile, con
 
 
 def sharpen(lift: Array, power: float, table: Table) -> Array:
-    """lift^κ. Background topics keep their share of θ, or they would starve: no context stands out in them."""
+    """lift^κ. Background topics keep their share of θ: no context favours them, so they would starve."""
     sharp = lift if power == 1 else lift ** (int(power) if power == int(power) else power)
     if table.background is None:
         return sharp

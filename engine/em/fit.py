@@ -47,8 +47,13 @@ def fit(
     del parameters, start
 
     def state() -> State:
-        fixed = {"shape": trainer.size, "context": options.context, "background": guidance.background}
-        return State(**vars(progress), parameters=trainer.parameters, **fixed)
+        return State(
+            **vars(progress),
+            parameters=trainer.parameters,
+            shape=trainer.size,
+            context=options.context,
+            background=guidance.background,
+        )
 
     if progress.stop_reason:
         yield state()

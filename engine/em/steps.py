@@ -44,7 +44,7 @@ class Problem(NamedTuple):
     words: int
     topics: int
     regularizers: tuple[Regularizer, ...]
-    background: Array | None
+    background: Any
     remembered: Array | None  # n_wt of the model that is being continued
 
 
@@ -106,8 +106,8 @@ def prepare(
         jnp.zeros(count),
         None if emphasis is None else jnp.zeros((count, len(n_t))),
     )
-    whole = lax.with_sharding_constraint((table, emphasis), devices.sharding(WHOLE))
-    return Workspace(*whole, lax.with_sharding_constraint(counts, devices.sharding(SPLIT)))
+    table, emphasis = lax.with_sharding_constraint((table, emphasis), devices.sharding(WHOLE))
+    return Workspace(table, emphasis, lax.with_sharding_constraint(counts, devices.sharding(SPLIT)))
 
 
 @devices.kernel()

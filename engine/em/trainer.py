@@ -39,9 +39,8 @@ class Trainer:
         self.parameters = Parameters(self.put(phi), self.put(topic_counts), self.put(running))
         remembered = None if guidance.continued is None else guidance.memory * guidance.continued
         background = background_mask(guidance.background, self.shape[1])
-        self.problem = Problem(
-            *devices.put((*self.size, guidance.regularizers, background)), self.put(remembered)
-        )
+        problem = devices.put(Problem(*self.size, guidance.regularizers, background, None))
+        self.problem = problem._replace(remembered=self.put(remembered))
         self.workspace = prepare(self.parameters, self.problem, passes + 1, options.context, None)
         fits = not options.batches and len(corpora[0].words) <= devices.resident_tokens()
         self.resident = [list(self.lay_out(corpus)) for corpus in corpora] if fits else None

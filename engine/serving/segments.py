@@ -40,8 +40,8 @@ class Segment(NamedTuple):
 
 class _Span(NamedTuple):
     first: int
-    tag_sums: NDArray[np.floating]
-    topic_counts: NDArray[np.floating]
+    tag_sums: np.ndarray
+    topic_counts: np.ndarray
 
 
 def segment(text: Text, tokens: Tokens, tags: Tags, ranking: Ranking, penalty: float) -> list[Segment]:

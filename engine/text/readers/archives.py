@@ -27,7 +27,7 @@ _COMPRESSION: dict[bytes, Callable] = {
 _CLUTTER = re.compile(r"(?:^|/)(?:__MACOSX/|\.[^./]|~\$|Thumbs\.db$|desktop\.ini$)")
 _OFFICE_PARTS = {"[Content_Types].xml", "META-INF/manifest.xml"}
 _ENCRYPTED, _UTF8 = 0x1, 0x800
-_DAMAGE: tuple[type[Exception], ...] = (
+_DAMAGE: tuple = (
     *(zipfile.BadZipFile, tarfile.TarError, zlib.error, isal_zlib.error, lzma.LZMAError),
     *(EOFError, NotImplementedError, UnicodeError, OSError),
 )

@@ -1,0 +1,35 @@
+"""python -m benchmarks.training CORPORA_FOLDER [PART ...]"""
+
+import argparse
+from contextlib import chdir
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from benchmarks.tables import machine
+from benchmarks.training import experiments, passes, quality, unbalanced, waiting
+from engine.em import devices
+
+PARTS = {
+    "quality": quality.compare,
+    "plot": quality.plot,
+    "passes": passes.compare,
+    "growth": passes.growth,
+    "fit": waiting.for_a_fit,
+    "http": waiting.through_http,
+    "thesis": experiments.of_the_thesis,
+    "batches": experiments.with_batches,
+    "regularizers": experiments.with_regularizers,
+    "unbalanced": unbalanced.recover,
+}
+
+parser = argparse.ArgumentParser(prog="python -m benchmarks.training")
+parser.add_argument("corpora", type=Path, help="holds 20ng, bbc, short and ru, each as NAME.jsonl.gz")
+parser.add_argument("parts", nargs="*", help=f"by default all: {', '.join(PARTS)}")
+arguments = parser.parse_args()
+folder, parts = arguments.corpora.resolve(), [PARTS[name] for name in arguments.parts or PARTS]
+devices.configure(None, training=True)
+print(machine())
+# BigARTM writes its batches and logs into the working directory.
+with TemporaryDirectory() as scratch, chdir(scratch):
+    for part in parts:
+        part(folder)
