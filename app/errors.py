@@ -73,7 +73,6 @@ def install(app: FastAPI) -> None:
 def too_large(limit: int) -> Problem:
     """The refusal of a body over this many bytes."""
     names = {
-        settings().model_cache_bytes // 2: "half of CONTOPIC_MODEL_CACHE_BYTES",
         settings().max_upload_bytes: "CONTOPIC_MAX_UPLOAD_BYTES",
         settings().max_request_bytes: "CONTOPIC_MAX_REQUEST_BYTES",
     }

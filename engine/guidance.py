@@ -2,8 +2,6 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from functools import cache, partial
-from inspect import signature
 from itertools import chain
 
 import numpy as np
@@ -62,11 +60,7 @@ class Guide:
                 f"The regularizer {each.name} has {target[0].shape[1]} sources for {len(topics)} `topics`: "
                 "give one for each."
             )
-        effect = (
-            load(each.name, *each.parameters.items())
-            if isinstance(each, asked.Installed)
-            else EFFECTS[each.name]
-        )
+        effect = each.load() if isinstance(each, asked.Installed) else EFFECTS[each.name]
         settings = each.model_dump(include={"weight", "relative", "start", "ramp", "limit"})
         if callable(effect) and effect is not effects.decorrelation:
             return Regularizer(effect, len(self.vocabulary), topics, arguments=target, **settings)
@@ -111,14 +105,3 @@ class Guide:
                     f"Topic {topic} of model {each.model_id} has no word in this corpus: leave it out."
                 )
         return phi[:, each.source_topics]
-
-
-@cache
-def load(name: str, *parameters: tuple[str, float]) -> Effect:
-    """An installed function with its keyword arguments; cached, as compiled programs go by function."""
-    function = asked.installed()[name].load()
-    try:
-        signature(function).bind("phi", **dict(parameters))
-    except TypeError as error:
-        raise InputError(f"The `parameters` do not suit the regularizer {name}: {error}.") from error
-    return partial(function, **dict(parameters))

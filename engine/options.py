@@ -3,10 +3,11 @@
 from dataclasses import asdict
 from typing import Any, Literal
 
-from pydantic import BaseModel, ConfigDict, Field, model_validator
+from pydantic import Field, model_validator
 
 from engine.em.options import MAX_TOPICS, THESIS_CONTEXT, Batches, Context
-from engine.regularizer_options import Background, FromEarlier, Name, RegularizerOptions
+from engine.fields import Name, Options
+from engine.regularizer_options import FromEarlier, RegularizerOptions
 from engine.text import VocabularyOptions
 
 PRESETS: dict[str, dict[str, Any]] = {
@@ -18,10 +19,8 @@ PRESETS: dict[str, dict[str, Any]] = {
 }
 
 
-class TrainingOptions(BaseModel):
+class TrainingOptions(Options):
     """A preset fills in what is left out; what is still null is then chosen from the corpus."""
-
-    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
 
     topics: int | None = Field(
         None,
@@ -84,10 +83,3 @@ class TrainingOptions(BaseModel):
         """The ids of the models that these options refer to."""
         named = [each.model_id for each in self.regularizers if isinstance(each, FromEarlier)]
         return list(dict.fromkeys(filter(None, [self.continue_from, *named])))
-
-    @property
-    def background_topics(self) -> list[int]:
-        """The indexes of the background topics, once the options are resolved."""
-        return [
-            topic for each in self.regularizers if isinstance(each, Background) for topic in each.topics or ()
-        ]

@@ -1,17 +1,16 @@
 """Regularizers as a request names them."""
 
-from functools import cache
-from importlib.metadata import EntryPoint, entry_points
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, ConfigDict, Discriminator, Field, StringConstraints, Tag, model_validator
+from pydantic import Field, Tag
 
 from engine.em.options import MAX_TOPICS
+from engine.fields import Name, Options
+from engine.plugins import Plugin, names_of
 
 Topics = Annotated[
     list[Annotated[int, Field(ge=0, lt=MAX_TOPICS)]], Field(min_length=1, max_length=MAX_TOPICS)
 ]
-Name = Annotated[str, StringConstraints(min_length=1, max_length=200, pattern=r"^[^\x00]*$")]
 
 
 def weight(
@@ -20,9 +19,7 @@ def weight(
     return Field(default, ge=0, le=le, description=meaning)
 
 
-class Scheduled(BaseModel):
-    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
-
+class Scheduled(Options):
     weight: float
     topics: Topics | None = Field(None, description="The topics that it acts on, if not the usual ones.")
     start: int = Field(1, ge=1, le=1000, description="The first pass in which it acts.")
@@ -115,39 +112,22 @@ class Balancing(Scheduled):
     weight: float = weight(0.3, "0 changes nothing; 1 gives Z_t = 1/n_t.", le=1)
 
 
-class Installed(OfPhi):
-    """A function R(Φ) that the operator installed as a `contopic.regularizers` entry point."""
-
-    name: Name
-    weight: float = weight(0.1)
-    parameters: dict[Name, float] = Field({}, max_length=32, description="Its keyword arguments.")
-
-    @model_validator(mode="after")
-    def _is_installed(self) -> Self:
-        if self.name not in installed():
-            known = ", ".join([*BUILT_IN, *installed()])
-            raise ValueError(f"there is no regularizer named {self.name!r}; use one of {known}")
-        return self
-
-
-@cache
-def installed() -> dict[str, EntryPoint]:
-    return {entry.name: entry for entry in entry_points(group="contopic.regularizers")}
-
-
 BuiltIn = (
     Smoothing | Sparsing | Decorrelation | Background | SeedWords | Keep | Avoid
     | TopicSelection | SemanticHomogeneity | Balancing
 )  # fmt: skip
-BUILT_IN = [kind.model_fields["name"].annotation.__args__[0] for kind in BuiltIn.__args__]
+BUILT_IN = names_of(BuiltIn)
 
 
-def _origin(regularizer: Any) -> str:
-    name = regularizer.get("name") if isinstance(regularizer, dict) else getattr(regularizer, "name", None)
-    return "built_in" if name in BUILT_IN else "installed"
+class Installed(OfPhi, Plugin):
+    """A function R(Φ) that the operator installed as a `contopic.regularizers` entry point."""
+
+    kind, built_in = "regularizer", BUILT_IN
+
+    weight: float = weight(0.1)
 
 
 RegularizerOptions = Annotated[
     Annotated[BuiltIn, Field(discriminator="name"), Tag("built_in")] | Annotated[Installed, Tag("installed")],
-    Discriminator(_origin),
+    Installed.or_built_in(),
 ]

@@ -1,7 +1,10 @@
 """Real servers that all tests share, and a small model on each."""
 
+import json
 import os
 import random
+import re
+import tomllib
 
 import pytest
 
@@ -67,6 +70,24 @@ def corpus_id(api, pets_and_finance):
 def model_id(api, corpus_id):
     """Two topics, with default options. Do not change or delete it."""
     return api.train(corpus_id, topics=2)
+
+
+@pytest.fixture
+def install_example(tmp_path, monkeypatch):
+    """Installs a manual's Python block by its TOML block, for new services; gives its last JSON block."""
+
+    def install(manual):
+        blocks = dict(re.findall(r"```(\w+)\n(.*?)```", manual, re.DOTALL))
+        [(group, entries)] = tomllib.loads(blocks["toml"])["project"]["entry-points"].items()
+        [(name, target)] = entries.items()
+        (tmp_path / f"{target.partition(':')[0]}.py").write_text(blocks["python"])
+        (metadata := tmp_path / "example-1.dist-info").mkdir()
+        (metadata / "METADATA").write_text("Metadata-Version: 2.1\nName: example\nVersion: 1\n")
+        (metadata / "entry_points.txt").write_text(f"[{group}]\n{name} = {target}")
+        monkeypatch.setenv("PYTHONPATH", str(tmp_path))
+        return json.loads(blocks["json"])
+
+    return install
 
 
 @pytest.hookimpl(wrapper=True)

@@ -71,7 +71,6 @@ def _study(job: Job, row: ModelRow, corpus: CorpusRow | None) -> Study:
         model,
         Tagger(model.em),
         encoded if corpus.ordered else encoded.shuffled(),
-        options.background_topics,
         unknown,
         seen if row.corpus_id else None,
         training if row.corpus_id == corpus.id else None,

@@ -1,6 +1,6 @@
 """Tagging a whole corpus, and storing each document's θ and each token's topics."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from itertools import islice
 
 from engine.em.corpus import Corpus
@@ -12,6 +12,7 @@ from store.tables.models import ModelRow
 from store.tables.taggings import TaggingRow
 from worker.job import Job
 from worker.models import load_model
+from worker.writing import in_background
 
 
 def tag(job: Job) -> None:
@@ -21,14 +22,15 @@ def tag(job: Job) -> None:
     unread, size = texts(corpus), batch_size(corpus)
     batches = range(0, corpus.documents or 0, size)
     parts = (model.vocabulary.encode(islice(unread, size), model.em.context.borders) for _ in batches)
-    store_tags(job, model, parts, corpus.documents)
+    store_tags(job, model, parts, lambda done: job.report("tagging", done, corpus.documents))
     with job.publishing():
         pass
 
 
-def store_tags(job: Job, model: TopicModel, parts: Iterable[Corpus], documents: int | None) -> None:
-    """Write the θ and tags of a corpus that comes in `parts` into the job's folder."""
+def store_tags(job: Job, model: TopicModel, parts: Iterable[Corpus], report: Callable[[int], None]) -> None:
+    """Write the θ and tags of the documents in `parts` into the job's folder; `report` counts them."""
     chunker = Chunker(model.em)
-    for name, arrays in chunker.chunks(parts):
-        job.folder.write_arrays(name, arrays)
-        job.report("tagging", chunker.documents, documents)
+    with in_background() as later:
+        for name, arrays in chunker.chunks(parts):
+            later(job.folder.write_arrays, name, arrays)
+            later(report, chunker.documents)

@@ -11,7 +11,6 @@ from engine.em.state import State
 from engine.model import TopicModel
 from engine.options import TrainingOptions
 from engine.quality.report import standard_report
-from engine.serving.chunks import Chunker
 from engine.text import Text
 from engine.training import Training, prepare
 from store import documents
@@ -24,11 +23,11 @@ from store.tables.base import Json, new_id
 from store.tables.corpora import CorpusRow
 from store.tables.models import ModelRow
 from store.tables.taggings import TaggingRow
-from worker.background import in_background
 from worker.job import Job
 from worker.models import load_model
 from worker.passes import run_passes
 from worker.succession import succession
+from worker.tagging import store_tags
 
 
 def train(job: Job) -> None:
@@ -84,12 +83,8 @@ def _store(job: Job, training: Training, state: State, model: TopicModel) -> Non
     """Write Φ, the corpus's tags and θ, and the quality report."""
     report = partial(job.report, done=state.passes, total=state.passes, perplexity=state.perplexity)
     report("tagging")
-    chunker = Chunker(model.em)
-    with in_background() as later:
-        later(job.folder.write_arrays, ARRAYS, model.to_arrays())
-        for name, arrays in chunker.chunks([training.corpus]):
-            later(job.folder.write_arrays, name, arrays)
-            later(report, "tagging", documents=chunker.documents)
+    job.folder.write_arrays(ARRAYS, model.to_arrays())
+    store_tags(job, model, [training.corpus], lambda documents: report("tagging", documents=documents))
     report("measuring")
     job.folder.write_json(REPORT, standard_report(training, state, model, Tagger(model.em)))
 

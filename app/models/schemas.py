@@ -8,8 +8,8 @@ from pydantic import BaseModel, ConfigDict, Field
 from app.creation import Accepted
 from app.errors import ProblemDetails
 from engine.em.state import StopReason
+from engine.fields import Name
 from engine.options import TrainingOptions
-from engine.regularizer_options import Name
 from store.settings import Queue
 
 

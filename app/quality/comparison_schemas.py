@@ -9,8 +9,8 @@ from app.creation import Accepted
 from app.errors import ProblemDetails
 from app.quality.report_schemas import figure
 from engine.em.options import MAX_TOPICS
+from engine.fields import Name
 from engine.options import TrainingOptions
-from engine.regularizer_options import Name
 from store.settings import Queue
 
 MAX_MODELS = 60

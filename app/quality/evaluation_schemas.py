@@ -7,9 +7,9 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from app.creation import Accepted
 from app.errors import ProblemDetails
+from engine.fields import Name
 from engine.quality.catalog import MeasureOptions
 from engine.quality.options import Coherence, Perplexity
-from engine.regularizer_options import Name
 
 EXAMPLE: dict[str, Any] = {
     "corpus_id": "corpus_663fe1a32a7ea474d4157",

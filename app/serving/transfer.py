@@ -15,8 +15,8 @@ from app.serving.responses import BINARY, NPZ, download_of, streamed
 from app.serving.served import Model
 from app.serving.topics import Label
 from engine.em.state import StopReason
+from engine.fields import Name
 from engine.options import TrainingOptions
-from engine.regularizer_options import Name
 from engine.serving import model_file
 from store.database import reading
 from store.folders import Draft

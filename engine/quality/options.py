@@ -2,9 +2,9 @@
 
 from typing import Annotated, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field, model_validator
+from pydantic import Field, model_validator
 
-from engine.regularizer_options import Name
+from engine.fields import Name, Options
 
 TopWords = Annotated[int, Field(ge=2, le=100, description="How many of a topic's most probable words count.")]
 Window = Annotated[int, Field(ge=2, le=120, description="Two tokens are near if this many tokens span both.")]
@@ -12,15 +12,11 @@ Simulations = Annotated[int, Field(ge=3, le=99, description="How many corpora th
 Chain = Annotated[list[Name], Field(min_length=1, max_length=1000)]
 
 
-class Measure(BaseModel):
-    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
-
-
-class Sampled(Measure):
+class Sampled(Options):
     max_tokens: int | None = Field(default=None, ge=1000, description="Measure a random sample of this size.")
 
 
-class Perplexity(Measure):
+class Perplexity(Options):
     """How well the model predicts text that it has not seen; lower is better."""
 
     name: Literal["perplexity"] = "perplexity"
@@ -52,7 +48,7 @@ class Coherence(Sampled):
     )
 
 
-class WeightedCoherence(Measure):
+class WeightedCoherence(Options):
     """Σ rel·coh / Σ rel over the pairs in a window: each distinct pair once, or intra-text every time."""
 
     name: Literal["weighted_coherence", "intra_text_coherence"] = "intra_text_coherence"
@@ -89,7 +85,7 @@ class WeightedCoherence(Measure):
         return self
 
 
-class Chains(Measure):
+class Chains(Options):
     """How well topics agree with chains: words of a text that you marked as being about one subject."""
 
     name: Literal["chains"]
@@ -98,7 +94,7 @@ class Chains(Measure):
     )
 
 
-class Kernel(Measure):
+class Kernel(Options):
     """The size, purity, contrast and logLift of each topic's lexical kernel."""
 
     name: Literal["kernel"] = "kernel"
@@ -109,7 +105,7 @@ class Kernel(Measure):
     words: TopWords = 10
 
 
-class Distance(Measure):
+class Distance(Options):
     """Each topic's nearest topic, and the distance to it."""
 
     name: Literal["distance"] = "distance"

@@ -54,9 +54,7 @@ def standard_scores(study: Study) -> Scores:
 
 def standard_report(training: Training, state: State, model: TopicModel, tagger: Tagger) -> dict[str, Any]:
     """The report as it is stored. It holds NumPy values and NaN, and names documents by position."""
-    scores = standard_scores(
-        Study(model, tagger, measured_corpus(training), training.options.background_topics)
-    )
+    scores = standard_scores(Study(model, tagger, measured_corpus(training)))
     del scores.topics["words"], scores.topics["best_documents"]
     useless = (state.perplexity or 0) > USELESS_PERPLEXITY * scores.model["baseline_perplexity"]
     held_out = {

@@ -1,6 +1,6 @@
 """What a measure is given."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -29,8 +29,6 @@ class Study:
     model: TopicModel
     tagger: Tagger
     corpus: Corpus
-    background: Sequence[int] = ()
-    """The topics that were trained as background ones."""
     unknown: Integers | None = None
     """For each document, how many of its tokens are outside the vocabulary."""
     seen: Callable[[], NDArray[np.bool_]] | None = None

@@ -55,8 +55,9 @@ def contopic(start):
     return run
 
 
-@pytest.fixture(scope="package")
+@pytest.fixture(scope="module")
 def browser(require):
+    """Playwright holds this thread's event loop, so it must not outlive the tests that use it."""
     chromium = shutil.which("chromium")
     require(chromium, "Chromium")
     expect.set_options(timeout=PATIENCE_MS)

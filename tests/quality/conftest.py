@@ -38,11 +38,11 @@ class Planted:
         spelled = [[self.words[word] for word in document] for document in documents]
         return api.upload([{"id": f"d{n}", "tokens": tokens} for n, tokens in enumerate(spelled)])
 
-    def study(self, documents, phi=None, counts=None, **fields):
+    def study(self, documents, phi=None, counts=None, background=(), **fields):
         """A study of a model that is given, not trained."""
         phi = self.phi if phi is None else phi
         counts = np.full(phi.shape[1], 4000) if counts is None else counts
-        model = Model(np.float32(phi), np.float32(counts), Context())
+        model = Model(np.float32(phi), np.float32(counts), Context(), background)
         vocabulary = encode([list(self.words)], VocabularyOptions()).vocabulary
         vocabulary = type(vocabulary)(list(self.words), vocabulary.normalizer)
         return Study(

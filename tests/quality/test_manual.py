@@ -1,8 +1,6 @@
 """What docs/quality.md shows must work."""
 
-import json
 import re
-import tomllib
 from pathlib import Path
 
 import numpy as np
@@ -17,26 +15,12 @@ from engine.quality.catalog import BUILT_IN
 MANUAL = (Path(__file__).parents[2] / "docs" / "quality.md").read_text()
 
 
-def example(language):
-    return re.search(f"```{language}\n(.*?)```", MANUAL, re.DOTALL)[1]
-
-
-def install_the_example(folder):
-    (folder / "my_measures.py").write_text(example("python"))
-    (metadata := folder / "my_measures-1.dist-info").mkdir()
-    (metadata / "METADATA").write_text("Metadata-Version: 2.1\nName: my-measures\nVersion: 1\n")
-    [(group, entries)] = tomllib.loads(example("toml"))["project"]["entry-points"].items()
-    lines = [f"[{group}]", *(f"{name} = {target}" for name, target in entries.items())]
-    (metadata / "entry_points.txt").write_text("\n".join(lines))
-
-
-def test_the_example_of_an_installed_measure_runs(tmp_path, monkeypatch, pets_and_finance):
-    install_the_example(tmp_path)
-    monkeypatch.setenv("PYTHONPATH", str(tmp_path))
+def test_the_example_of_an_installed_measure_runs(install_example, pets_and_finance):
+    measure = install_example(MANUAL)
     with running() as service:
         api = service.api
         model_id = api.train(api.upload(pets_and_finance), topics=2)
-        path, measure = f"/v1/models/{model_id}/evaluations", json.loads(example("json"))
+        path = f"/v1/models/{model_id}/evaluations"
         [result] = api.json(f"/v1/evaluations/{api.finish(api.json(path, {'measures': [measure]}))}")[
             "results"
         ]

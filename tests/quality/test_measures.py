@@ -69,7 +69,7 @@ def test_consistency_with_chains_by_hand():
 
 
 def test_degeneracy_counts_the_shared_words_and_the_background_topics(planted):
-    study = planted.study([[0, 1, 2, 240], [40] * 12], background=[1])
+    study = planted.study([[0, 1, 2, 240], [40] * 12], background=(1,))
     scores = take(study, name="degeneracy")
     np.testing.assert_allclose(scores.documents["non_topical_share"], [1 / 4, 0])
     np.testing.assert_allclose(scores.documents["background_share"], [0, 1], atol=1e-3)

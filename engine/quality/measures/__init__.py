@@ -1,13 +1,12 @@
 """Each measure as a function of a study and its options."""
 
-import inspect
 from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 
 from engine.errors import InputError
-from engine.quality.catalog import Installed, MeasureOptions, installed
+from engine.quality.catalog import Installed, MeasureOptions
 from engine.quality.measures import coherence, findings, independence, lexical, prediction
 from engine.quality.scores import Scores
 from engine.quality.study import Study
@@ -38,12 +37,7 @@ def measure(study: Study, options: MeasureOptions) -> Scores:
 
 def _installed(study: Study, options: Installed) -> Scores:
     """An operator's function gives a number for the model, an array with one for each topic, or `Scores`."""
-    function = installed()[options.name].load()
-    try:
-        inspect.signature(function).bind(study, **options.parameters)
-    except TypeError as error:
-        raise InputError(f"The measure {options.name} refused its parameters: {error}.") from error
-    found = function(study, **options.parameters)
+    found = options.load()(study)
     if isinstance(found, Scores):
         return found
     values = np.asarray(found, float)

@@ -77,7 +77,7 @@ def _background(study: Study) -> Iterator[tuple[int, Finding]]:
     shares = weights @ theta
     concentration = ratio(weights @ rel_entr(theta, shares), -rel_entr(shares, 1))
     even = (concentration < BACKGROUND_CONCENTRATION) & (len(corpus) >= 10) & (len(shares) > 1)
-    for topic in {*study.background, *np.flatnonzero(even)}:
+    for topic in {*study.model.em.background, *np.flatnonzero(even)}:
         message = (
             "This topic is background: it holds words that turn up everywhere, not a subject of its own."
         )

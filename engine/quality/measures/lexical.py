@@ -46,7 +46,7 @@ def sparsity(study: Study, options: Sparsity) -> Scores:
 
 def degeneracy(study: Study, options: Degeneracy) -> Scores:
     threshold = entr(study.lexicon.p_t).sum() + 1 if options.threshold is None else options.threshold
-    plain, background = lexicon.topicality(study.lexicon) < threshold, list(study.background)
+    plain, background = lexicon.topicality(study.lexicon) < threshold, list(study.model.em.background)
 
     def shares(corpus: Corpus) -> Floats:
         sums = group_sums(

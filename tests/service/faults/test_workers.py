@@ -68,9 +68,10 @@ def test_cancelling_frees_a_worker_whose_job_hangs(cluster):
 
 
 def test_a_job_that_makes_no_progress_fails(cluster):
-    accepted, _ = cluster.interrupt()
+    accepted, runner = cluster.interrupt()
     cluster.service.sql("UPDATE jobs SET progressed_at = 0 WHERE id = :id", id=accepted["job_id"])
     assert "no progress" in cluster.api.wait(accepted["job_id"])["error"]["detail"]
+    until(lambda: not runner.is_running(), 30)
 
 
 def test_what_lost_attempts_wrote_is_collected(victim):

@@ -14,8 +14,8 @@ def in_background() -> Iterator[Callable[..., None]]:
     """Gives `later(function, *arguments)`. The calls run in order, and their errors are raised here."""
     calls: deque[Future[object]] = deque()
 
-    def later(function: Callable[..., object], *arguments: Any, **named: Any) -> None:
-        calls.append(thread.submit(function, *arguments, **named))
+    def later(function: Callable[..., object], *arguments: Any) -> None:
+        calls.append(thread.submit(function, *arguments))
         while calls and (calls[0].done() or len(calls) > BACKLOG):
             calls.popleft().result()
 

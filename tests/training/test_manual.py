@@ -1,0 +1,44 @@
+"""What docs/model.md shows must work."""
+
+import json
+import re
+from dataclasses import fields
+
+import numpy as np
+
+from app.models.schemas import ModelRequest
+from benchmarks.service import ROOT, running
+from engine.em.options import Context
+from engine.regularizer_options import BUILT_IN, OfPhi
+
+MANUAL = (ROOT / "docs" / "model.md").read_text()
+
+
+def test_the_example_of_an_installed_regularizer_runs(install_example, write):
+    focus = install_example(MANUAL)
+    with running() as service:
+        api = service.api
+        corpus_id = api.upload(write({"pet": 0.5, "loan": 0.5}, 100))
+        request = {"topics": 2, "passes": 5, "vocabulary": {"max_df_share": 1}}
+        plain, focused = (
+            api.phi(api.train(corpus_id, regularizers=each, **request)) for each in ([], [focus])
+        )
+        assert np.all(focused.max(0) > 1.5 * plain.max(0))
+        for parameters, cause in ({"colour": 1}, "colour"), ({"power": -50}, "not finite"):
+            asked = {"corpus_id": corpus_id, "regularizers": [focus | {"parameters": parameters}]}
+            assert cause in api.wait(api.json("/v1/models", asked)["job_id"])["error"]["detail"]
+
+
+def test_the_example_requests_are_valid():
+    requests = [json.loads(block) for block in re.findall("```json\n(.*?)```", MANUAL, re.DOTALL)[:-1]]
+    assert [ModelRequest.model_validate(each).corpus_id for each in requests] == ["…", "the new corpus", "…"]
+
+
+def test_every_option_is_described():
+    names = {
+        *BUILT_IN,
+        *ModelRequest.model_fields,
+        *OfPhi.model_fields,
+        *(each.name for each in fields(Context)),
+    }
+    assert {name for name in names if f"`{name}`" not in MANUAL} == set()
