@@ -12,6 +12,7 @@ from multiprocessing.connection import Connection
 import structlog
 from sqlalchemy import select
 
+from engine.em.allocator import release_freed_memory
 from engine.errors import InputError
 from store import logs
 from store.database import UNAVAILABLE, reading
@@ -30,6 +31,8 @@ KINDS = {
     "evaluate": "worker.evaluation:evaluate",
     "compare": "worker.comparison:compare",
 }
+# A runner that has been idle for so long gives its spare memory back.
+RELEASE_SECONDS = 10
 
 log = structlog.get_logger()
 
@@ -48,6 +51,8 @@ def main(supervisor: Connection) -> None:
         job_id, number = supervisor.recv_bytes().decode().split()
         with structlog.contextvars.bound_contextvars(job_id=job_id, attempt=int(number)):
             supervisor.send_bytes(_run(Attempt(job_id, int(number))).encode())
+        if not supervisor.poll(RELEASE_SECONDS):
+            release_freed_memory()
 
 
 def _warm_up() -> None:

@@ -3,11 +3,11 @@
 import re
 from collections import Counter
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 
 import numpy as np
 from scipy import sparse
-from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
 
 from benchmarks.corpora import load
 from engine.em.corpus import Corpus
@@ -22,7 +22,6 @@ RUSSIAN_STOP_WORDS = """без более больше будет будто б�
 своего свои своих свой свою себе себя сейчас совсем так также такие таких такой там тебя тем теперь тогда того
 тоже только том тот три тут уже хоть хотя чего чем через что чтоб чтобы чуть эта эти этим этих это этого этой
 этом этот эту ему очень"""
-STOP_WORDS = ENGLISH_STOP_WORDS | set(RUSSIAN_STOP_WORDS.split())
 
 
 @dataclass(frozen=True)
@@ -36,9 +35,18 @@ class Split:
     test_labels: np.ndarray
 
 
+@cache
+def stop_words() -> frozenset[str]:
+    """Imported late, so that scikit-learn does not count in the memory of our own runs."""
+    from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
+
+    return ENGLISH_STOP_WORDS | set(RUSSIAN_STOP_WORDS.split())
+
+
 def tokenize(text: str) -> list[str]:
     """Lower-case runs of three or more letters, without stop words."""
-    return [word for word in LETTERS.findall(text.lower()) if word not in STOP_WORDS]
+    dropped = stop_words()
+    return [word for word in LETTERS.findall(text.lower()) if word not in dropped]
 
 
 def encode(documents: list[list[str]], min_df: int, counted: list[list[str]]) -> tuple[list[str], Corpus]:

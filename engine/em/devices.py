@@ -10,12 +10,15 @@ import jax
 import numpy as np
 from jax.sharding import Mesh, NamedSharding, PartitionSpec
 
+from engine.em.allocator import keep_freed_memory
+
 AXIS = "device"
 SPLIT, WHOLE = PartitionSpec(AXIS), PartitionSpec()
 # Each CPU device holds two W × T arrays of its own, so more than this costs memory and gains little.
 MAX_CPU_DEVICES = 8
-# Rows of 16 floats are slower than these, as LLVM then vectorises across rows.
-NARROWEST = 24
+# LLVM would unroll a short row of topics and then vectorise across rows, at half the speed.
+# XLA takes this option only from the environment.
+XLA_FLAGS = "--xla_backend_extra_options=xla_cpu_disable_loop_unrolling"
 COMPILER_OPTIONS = {
     # The first pass drops optimization barriers, which would undo the window's partial sums. The second, and
     # the scheduler, hand a tile's steps to other threads: several times slower than a core for each device.
@@ -27,7 +30,9 @@ COMPILER_OPTIONS = {
 
 def configure(cache_dir: Path | None, training: bool) -> None:
     """Set JAX up, before its first use: training gets every GPU or core, and serving one CPU device."""
+    os.environ["XLA_FLAGS"] = f"{XLA_FLAGS} {os.environ.get('XLA_FLAGS', '').removeprefix(XLA_FLAGS)}"
     if training:
+        keep_freed_memory()
         cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
         jax.config.update("jax_num_cpu_devices", min(cores, MAX_CPU_DEVICES))
     else:
@@ -83,7 +88,7 @@ def padded_shape(words: int, topics: int) -> tuple[int, int]:
 
     There is always a spare row of zeros, which padding tokens point to.
     """
-    width = NARROWEST if topics <= NARROWEST else round_up(topics, 16)
+    width = round_up(topics, 16)
     step = max(power_of_two(words + 1) // 8, power_of_two((1 << 17) // width))
     return round_up(round_up(words + 1, step), mesh().size), width
 
