@@ -10,6 +10,7 @@ import time
 from functools import partial
 from pathlib import Path
 
+import numpy as np
 import psutil
 from sklearn.feature_extraction.text import CountVectorizer
 
@@ -17,7 +18,7 @@ from benchmarks.backends import until
 from benchmarks.corpora import load
 from benchmarks.processes import peak_megabytes
 from benchmarks.service import Api, Service, running
-from benchmarks.tables import seconds
+from benchmarks.tables import seconds, show
 from engine.text import VocabularyOptions, encode
 
 CORPORA = ["20ng", "bbc", "short", "sotu", "ru"]
@@ -26,12 +27,15 @@ REPEATS = 3
 
 def beside_count_vectorizer(folder: Path) -> None:
     """Both with default options. Only ours finds the language, drops noise and stop words, and lemmatises."""
-    print("| Corpus | contopic, s | CountVectorizer, s | Times faster |\n|---|--:|--:|--:|")
+    rows = []
     for name in CORPORA:
         texts = [row["text"] for row in load(folder / f"{name}.jsonl.gz")]
-        works = [partial(encode, texts, VocabularyOptions()), partial(CountVectorizer().fit_transform, texts)]
-        ours, theirs = (min(seconds(work) for _ in range(REPEATS)) for work in works)
-        print(f"| {name} | {ours:.2f} | {theirs:.2f} | {theirs / ours:.1f} |", flush=True)
+        works = [partial(encode, texts, VocabularyOptions(lemmatize=each)) for each in (None, False)]
+        works.append(partial(CountVectorizer().fit_transform, texts))
+        ours, plain, theirs = np.min([[seconds(work) for work in works] for _ in range(2 * REPEATS)], axis=0)
+        times = {"Corpus": f"`{name}`", "contopic, s": ours, "CountVectorizer, s": theirs}
+        rows.append(times | {"Times faster": theirs / ours, "Without lemmas": theirs / plain})
+    show("Raw text to an encoded corpus", rows)
 
 
 def as_it_grows(folder: Path, service: Service) -> None:

@@ -5,7 +5,6 @@
 
 import sys
 from abc import ABC, abstractmethod
-from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
@@ -13,13 +12,10 @@ import tomotopy
 from numpy.typing import NDArray
 
 from app.serving import warm
+from benchmarks.training.protocol import documents_of
 from cli import processes
 from engine.em.corpus import Corpus
 from engine.em.infer import Tags
-
-
-def documents_of(corpus: Corpus) -> list[NDArray[np.int32]]:
-    return [corpus.words[first:last] for first, last in pairwise(corpus.offsets)]
 
 
 class Peer(ABC):

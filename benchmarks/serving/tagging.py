@@ -6,11 +6,14 @@ python -m benchmarks.serving.tagging CORPORA_FOLDER
 import subprocess
 import sys
 import time
+from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
+from operator import attrgetter
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 
 from benchmarks.backends import listening, until
 from benchmarks.corpora import load
@@ -22,7 +25,7 @@ from engine.serving import model_file
 
 TOPICS = 100
 PEER_DOCUMENTS = 6000
-SECONDS = 2
+ROUNDS, SECONDS = 3, 1.5
 SETTLE_SECONDS = 3
 # Documents in a request, and words in each.
 SHAPES = {
@@ -73,7 +76,12 @@ def serving(service: Service, tool: str) -> Iterator[float]:
         server.wait()
 
 
-def report(timings: dict[tuple[str, int], dict[str, Timing]]) -> None:
+def report(rounds: dict[tuple[str, int], dict[str, list[Timing]]]) -> None:
+    """Each tool's round with the median rate."""
+    timings = {
+        case: {tool: sorted(runs, key=attrgetter("rate"))[ROUNDS // 2] for tool, runs in tools.items()}
+        for case, tools in rounds.items()
+    }
     rows = [
         {"Request": shape, "Clients": clients}
         | {name: f"{t.rate:,.1f} ({t.p50:,.1f} / {t.p99:,.1f})" for name, t in tools.items()}
@@ -85,9 +93,7 @@ def report(timings: dict[tuple[str, int], dict[str, Timing]]) -> None:
 
 def main(path: Path) -> None:
     texts, starts = [row["text"] for row in load(path)], []
-    timings: dict[tuple[str, int], dict[str, Timing]] = {
-        (s, clients): {} for s in SHAPES for clients in (1, 16)
-    }
+    timings = {(shape, clients): defaultdict(list) for shape in SHAPES for clients in (1, 16)}
     with running() as service:
         model_id = service.api.train(service.api.upload(path), topics=TOPICS)
         # Setting an alias compiles the programs, so later starts find them in the cache, as a restart does.
@@ -97,16 +103,17 @@ def main(path: Path) -> None:
         requests = {
             name: requests_for("/v1/models/timed/tag", texts, *shape) for name, shape in SHAPES.items()
         }
-        for tool in "contopic", *PEERS:
+        for tool in ["contopic", *PEERS] * ROUNDS:
             with serving(service, tool) as seconds:
                 first = once(service.port, requests["1,000 words"][0])
                 starts.append({"Tool": tool, "Until it listens, s": seconds, "First request, ms": first})
                 time.sleep(SETTLE_SECONDS)
                 for (shape, clients), tools in timings.items():
                     measure(service.port, requests[shape], 1, SECONDS / 5)
-                    tools[tool] = measure(service.port, requests[shape], clients, SECONDS)
+                    tools[tool].append(measure(service.port, requests[shape], clients, SECONDS))
     report(timings)
-    show("A restart, and 1,000 words sent as soon as it listens", starts)
+    medians = pd.DataFrame(starts).groupby("Tool", sort=False).median().reset_index()
+    show("A restart, and 1,000 words sent as soon as it listens", medians.to_dict("records"))
 
 
 if __name__ == "__main__":

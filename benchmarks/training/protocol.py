@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from dataclasses import dataclass
 from functools import cache
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
@@ -97,4 +98,4 @@ def bag_of_words(corpus: Corpus, words: int) -> sparse.csr_matrix:
 
 def documents_of(corpus: Corpus) -> list[np.ndarray]:
     """Each document's word ids."""
-    return np.split(corpus.words, corpus.offsets[1:-1])
+    return [corpus.words[start:end] for start, end in pairwise(corpus.offsets)]

@@ -30,7 +30,6 @@ def compare(folder: Path) -> None:
     for name, topics in CASES:
         data = split(folder / f"{name}.jsonl.gz")
         given = data.train, len(data.words), topics
-        ours.contopic(*given, 0)
         runs = [{"Tool": tool} | score(TOOLS[tool](*given, seed), data) for tool in TOOLS for seed in SEEDS]
         means = pd.DataFrame(runs).groupby("Tool", sort=False).mean()
         show(f"`{name}`, {topics} topics", means.reset_index().to_dict("records"))
@@ -48,6 +47,7 @@ def against_the_best(means: pd.DataFrame) -> dict[str, float]:
         "Perplexity": peers["Perplexity"].min() / own["Perplexity"],
         "NPMI by p(w|t)": own["NPMI by p(w|t)"] - peers["NPMI by p(w|t)"].drop("NMF").max(),
         "NPMI as shown": own["NPMI as shown"] - peers["NPMI as shown"].max(),
+        "NPMI on test": own["NPMI on test"] - peers["NPMI on test"].max(),
     }
 
 

@@ -20,7 +20,7 @@ def score(tool: Fitted, data: Split) -> dict[str, float]:
     """Every measure of one trained tool."""
     train, test = (shares(tool.theta(corpus)) for corpus in (data.train, data.test))
     classifier = LogisticRegression(max_iter=1000).fit(np.sqrt(train), data.train_labels)
-    windows = window_incidence(data.train, len(data.words))
+    windows, unseen = (window_incidence(corpus, len(data.words)) for corpus in (data.train, data.test))
     by_probability, shown = top_words(tool.counts), top_words(tool.shown)
     return {
         "NMI": normalized_mutual_info_score(data.test_labels, test.argmax(1)),
@@ -29,8 +29,8 @@ def score(tool: Fitted, data: Split) -> dict[str, float]:
         **token_accuracies(tool, data, train),
         "NPMI by p(w|t)": npmi(by_probability, windows),
         "NPMI as shown": npmi(shown, windows),
+        "NPMI on test": npmi(shown, unseen),
         "Distinct": len(np.unique(shown)) / shown.size,
-        "Seconds": tool.seconds,
     }
 
 
@@ -115,6 +115,8 @@ def npmi(topics: np.ndarray, windows: sparse.csc_matrix) -> float:
     for top in topics:
         columns = windows[:, top].astype(float)
         together = (columns.T @ columns).toarray() / windows.shape[0] + 1e-12
+        # A word that never occurs counts as occurring once, or its pairs would score high.
+        alone = np.maximum(together.diagonal(), 1 / windows.shape[0])
         for u, v in combinations(range(len(top)), 2):
-            values.append(np.log(together[u, v] / together[u, u] / together[v, v]) / -np.log(together[u, v]))
+            values.append(np.log(together[u, v] / alone[u] / alone[v]) / -np.log(together[u, v]))
     return float(np.mean(values))

@@ -90,7 +90,7 @@ def lay_out(corpus: Corpus, shape: tuple[int, ...], reach: int, strips: tuple[in
     rows = np.empty((2, reach + tokens + count * tile + reach), np.int32)
     rows[0], rows[1] = shape[0] - 1, slots
     rows[0, reach : reach + tokens] = corpus.words
-    rows[1, reach : reach + tokens] = np.repeat(np.arange(len(starts)), np.diff(starts, append=tokens))
+    rows[1, reach : reach + tokens] = np.arange(len(starts)).repeat(np.append(starts[1:], tokens) - starts)
     pieces = []
     for start in range(0, tokens, count * strip):
         end = min(start + count * strip, tokens)

@@ -34,7 +34,7 @@ class Corpus:
     @property
     def lengths(self) -> NDArray[np.int64]:
         """The number of tokens in each document."""
-        return np.diff(self.offsets)
+        return self.offsets[1:] - self.offsets[:-1]
 
     def select(self, documents: ArrayLike) -> Self:
         """The corpus of the documents with these indexes, in this order."""
