@@ -12,7 +12,7 @@ from benchmarks.training.protocol import Split, split
 from benchmarks.training.scores import score
 from engine.model import TopicModel
 from engine.options import TrainingOptions
-from engine.quality.lexicon import Lexicon
+from engine.quality.lexicon import Lexicon, diversity
 from engine.regularizer_options import BUILT_IN
 from engine.training import prepare
 
@@ -77,7 +77,7 @@ def with_regularizers(folder: Path) -> None:
         likeness = np.sqrt(plain.em.phi[:, 0]) @ np.sqrt(phi)
         rows.append(
             {"Regularizer": name, "Perplexity": perplexity, "Zeros in Φ": (phi == 0).mean()}
-            | {"Distinct top words": len(np.unique(top)) / top.size, "Living topics": (shares > 0).sum()}
+            | {"Distinct top words": diversity(top), "Living topics": (shares > 0).sum()}
             | {"Least share": float(shares[shares > 0].min()), "Largest": float(shares.max())}
             | {"Likeness to plain topic 0": float(likeness.max())}
             | {f"Topic {t}": " ".join(model.vocabulary.words[word] for word in top[t][:5]) for t in (0, 19)}

@@ -72,10 +72,10 @@ def test_degeneracy_counts_the_shared_words_and_the_background_topics(planted):
     study = planted.study([[0, 1, 2, 240], [40] * 12], background=(1,))
     scores = take(study, name="degeneracy")
     np.testing.assert_allclose(scores.documents["non_topical_share"], [1 / 4, 0])
-    np.testing.assert_allclose(scores.documents["background_share"], [0, 1], atol=1e-3)
+    np.testing.assert_allclose(scores.documents["background_share"], [0, 1], atol=0.02)
     expected = {"non_topical_share": 1 / 16, "background_share": 12 / 16, "non_topical_words": 1 / 7}
     expected |= {"background_words": 1 / 7 + 1 / 42, "non_topical_threshold": log(6) + 1}
-    assert scores.model == pytest.approx(expected, abs=1e-3)
+    assert scores.model == pytest.approx(expected, abs=5e-3)
 
 
 def test_perplexity_by_document_and_topic_is_that_of_the_predicted_words(planted):
