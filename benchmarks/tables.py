@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterable, Mapping
 from importlib.metadata import version
 from pathlib import Path
 
+import numpy as np
 from tabulate import tabulate
 
 
@@ -34,8 +35,8 @@ def show(title: str, rows: Iterable[Mapping[str, object]]) -> None:
 
 
 def figure(value: object) -> object:
-    if not isinstance(value, float):
+    if not isinstance(value, float | np.floating):
         return value
-    if value != value:
+    if np.isnan(value):
         return ""
     return f"{value:,.0f}" if abs(value) >= 100 else f"{value:.3f}" if abs(value) < 1 else f"{value:#.3g}"

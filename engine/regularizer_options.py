@@ -11,6 +11,9 @@ from engine.plugins import Plugin, names_of
 Topics = Annotated[
     list[Annotated[int, Field(ge=0, lt=MAX_TOPICS)]], Field(min_length=1, max_length=MAX_TOPICS)
 ]
+Limit = Annotated[
+    float | None, Field(gt=0, le=1, description="The largest share of any count n_wt that it may take away.")
+]
 
 
 def weight(
@@ -28,9 +31,7 @@ class Scheduled(Options):
 
 class OfPhi(Scheduled):
     relative: bool = Field(True, description="If false, the weight is the absolute τ, in tokens.")
-    limit: float | None = Field(
-        None, gt=0, le=1, description="The largest share of any count n_wt that it may take away."
-    )
+    limit: Limit = None
 
 
 class Smoothing(OfPhi):
@@ -89,13 +90,14 @@ class Avoid(FromEarlier):
 
     name: Literal["avoid"]
     weight: float = weight(0.5)
+    limit: Limit = 0.5  # With none, it strips the bad topic's common words from every other topic.
 
 
 class TopicSelection(Scheduled):
     """n_t ← max(n_t − weight · I/T, 0) in p(t|w): starves small topics, which are then reported as dead."""
 
     name: Literal["topic_selection"]
-    weight: float = weight(0.3, "What each topic loses, as a share of the mean topic's size.")
+    weight: float = weight(0.5, "What each topic loses, as a share of the mean topic's size.")
 
 
 class SemanticHomogeneity(Scheduled):

@@ -64,14 +64,15 @@ def scored(data: Split, topics: int, **request: Any) -> dict[str, float]:
 
 
 def with_regularizers(folder: Path) -> None:
-    """Each alone, at its default weight, on the raw text of BBC News with 20 topics."""
+    """Each alone, mostly at its default weight, on the raw text of BBC News with 20 topics."""
     texts, rows = [row["text"] for row in load(folder / "bbc.jsonl.gz")], []
     plain, _ = trained(texts, [], {})
     earlier = {"model_id": "plain", "source_topics": [0]}
     needs = {"seed_words": {"words": [["oil", "gas", "energy"]]}, "keep": earlier, "avoid": earlier}
+    needs |= {"semantic_homogeneity": {"weight": 100}, "balancing": {"weight": 1}}
     for name in None, *BUILT_IN:
         asked = [{"name": name, **needs.get(name, {})}] if name else []
-        model, perplexity = trained(texts, asked, {"plain": plain}, seed=int(name in ("keep", "avoid")))
+        model, perplexity = trained(texts, asked, {"plain": plain}, seed=int(name == "keep"))
         phi, shares = model.em.phi, model.em.topic_counts / model.em.topic_counts.sum()
         top = Lexicon(phi, model.em.topic_counts).top_words(10)
         likeness = np.sqrt(plain.em.phi[:, 0]) @ np.sqrt(phi)

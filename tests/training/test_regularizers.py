@@ -67,7 +67,7 @@ def test_kept_topics_stay_in_their_places(trained, plain):
 
 def test_each_avoided_topic_is_avoided(trained, plain):
     bad = [int(plain.mass(stem).argmax()) for stem in ("soup", "star")]
-    model = trained({"name": "avoid", "model_id": plain.id, "source_topics": bad, "weight": 1})
+    model = trained({"name": "avoid", "model_id": plain.id, "source_topics": bad, "weight": 1, "limit": None})
     before, after = ((each.phi.T @ plain.phi[:, bad]).max(0) for each in (plain, model))
     assert (after < 0.7 * before).all()
 
