@@ -39,4 +39,4 @@ def figure(value: object) -> object:
         return value
     if np.isnan(value):
         return ""
-    return f"{value:,.0f}" if abs(value) >= 100 else f"{value:.3f}" if abs(value) < 1 else f"{value:#.3g}"
+    return f"{value:,.0f}" if abs(value) >= 100 else f"{value:.3f}" if abs(value) < 2 else f"{value:#.3g}"

@@ -1,6 +1,6 @@
 """What the corpus routes take and give."""
 
-from datetime import datetime
+from datetime import UTC, datetime
 from typing import Annotated, Any, Self
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, StrictInt, model_validator
@@ -81,11 +81,11 @@ class Document(BaseModel):
         description="The other columns, as they were.", examples=[{"date": "31.01.2024"}]
     )
     date: datetime | None = Field(
-        description="From the date column, in UTC.", examples=["2024-01-31T00:00:00"]
+        description="From the date column, in UTC.", examples=["2024-01-31T00:00:00Z"]
     )
 
     @classmethod
     def of(cls, row: DocumentRow) -> Self:
         """The view of a row."""
-        text = row.text or " ".join(row.tokens or [])
-        return cls(id=row.id, text=text, tokens=row.tokens, meta=row.meta, date=row.date)
+        text, date = row.text or " ".join(row.tokens or []), row.date and row.date.replace(tzinfo=UTC)
+        return cls(id=row.id, text=text, tokens=row.tokens, meta=row.meta, date=date)

@@ -33,7 +33,7 @@ class TaggedDocument(TagResult):
     model_id: ModelId
     labels: Labels
     text: str = Field(description="What the offsets count in.", examples=["The Bank raised its loan rate."])
-    date: datetime | None = Field(examples=["2024-01-31T00:00:00"])
+    date: datetime | None = Field(examples=["2024-01-31T00:00:00Z"])
     meta: dict[str, Any] = Field(examples=[{"channel": "email"}])
 
 

@@ -28,7 +28,7 @@ class Summary(BaseModel):
     theta: Theta
     known_tokens: int = Field(examples=[41])
     topic: int | None = Field(description="The topic with the largest share.", examples=[1])
-    date: datetime | None = Field(examples=["2024-01-31T00:00:00"])
+    date: datetime | None = Field(examples=["2024-01-31T00:00:00Z"])
     meta: dict[str, Any] = Field(examples=[{"channel": "email"}])
     snippet: str = Field(description="The start of the text.", examples=["The bank raised its loan rate."])
 

@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from engine.text import Tokens
 
 DECIMALS = 7
+OPTIONS = orjson.OPT_SERIALIZE_NUMPY | orjson.OPT_NAIVE_UTC | orjson.OPT_UTC_Z
 # Long answers are written a piece at a time, so that they hold neither the interpreter nor much memory.
 PIECE_TOPICS = 1 << 13
 
@@ -45,8 +46,8 @@ class Tagged:
 
 
 def dumps(value: Any) -> bytes:
-    """JSON of a value that may hold NumPy arrays."""
-    return orjson.dumps(value, default=np.ascontiguousarray, option=orjson.OPT_SERIALIZE_NUMPY)
+    """JSON of a value that may hold NumPy arrays, and stored dates, which are in UTC."""
+    return orjson.dumps(value, default=np.ascontiguousarray, option=OPTIONS)
 
 
 def with_list(fields: dict[str, Any], name: str, pieces: Iterable[bytes]) -> Iterator[bytes]:

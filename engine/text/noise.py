@@ -29,13 +29,14 @@ _ADDRESSES = {
 }
 _IN_ADDRESS = np.isin(np.arange(256), [*(ascii_letters + digits + "._+!%-").encode()])
 _LEFTWARDS = np.arange(1, 49)
+_CODE, _COMMENT = r"""{}();:=/"'\\""", r"(?<=/)/[^\n{}\0]{0,200}+(?=[\n{}])"
 _MARKUP = [
     re.compile(r"<(?i:(script|style))\b[^<>\0]*+>(?:[^<\0]++|<(?!/?(?i:script|style)))*+</(?i:\1)>"),
     re.compile(rf"<(?:/?[a-zA-Z][\w:-]*+(?:{_ATTRIBUTE}(?:\s++[\w-]++\b(?!\s*=))?)*+\s*+/?|![^<>\0]*+)>"),
     re.compile(r"&(?:[a-zA-Z]{2,8}|#x[0-9a-fA-F]{1,6});"),
     re.compile(r"\\(?:u[0-9a-fA-F]{4}|x[0-9a-fA-F]{2})"),
-    # A script that has lost its tags: from a block's brace on, while punctuation stays dense.
-    re.compile(r"""\{(?:(?<=[():=]\{)|(?<=[():=] \{))(?:[^{}();:=/"\\\0]{0,40}+[{}();:=/"\\])++"""),
+    # A script that has lost its tags: from a block's brace on, over comments and dense punctuation.
+    re.compile(rf"\{{(?:(?<=[():=]\{{)|(?<=[():=] \{{))(?:{_COMMENT}|[^{_CODE}\0]{{0,40}}+[{_CODE}])++"),
     # Lines of uuencode and base64.
     re.compile(r"\n(?:M[!-`]{60}|[A-Za-z0-9+/]{60,76}+={0,2})(?=\r?\n)"),
 ]

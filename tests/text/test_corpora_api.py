@@ -43,7 +43,7 @@ def test_a_file_is_read_with_no_option_and_says_how(api, request_):
         "text": "A fine café, really",
         "tokens": None,
         "meta": meta,
-        "date": "2024-01-31T00:00:00",
+        "date": "2024-01-31T00:00:00Z",
     }
     assert documents(api, corpus["id"])[0] == first
 

@@ -49,6 +49,7 @@ def test_default_options_keep_short_words_and_accented_letters():
         '<a class="big link" href=toys disabled></a><br/>',
         "<script>var toys = 1 < 2;</script><!-- toys -->",
         '({ player: function() { return {skin: "five"}; } });',
+        "({ log('toys', 'toys'); // tell all the other toys to stop playing now\n});",
         "&nbsp;&eacute;",
         "1999 3.14 21st 5%",
         "\nM" + "AX>'" * 15 + "\n",

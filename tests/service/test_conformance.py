@@ -1,0 +1,9 @@
+"""A short Schemathesis run; `python -m benchmarks.conformance` is the long one."""
+
+from benchmarks import conformance
+from benchmarks.service import running
+
+
+def test_the_examples_get_answers_that_fit_the_openapi_document():
+    with running() as service:
+        assert conformance.run(service, ["--phases", "examples"]) == 0
