@@ -18,6 +18,8 @@ from benchmarks.service import SAMPLE, Json, Service, running
 
 WORKERS, SEEDS = 3, 3
 OPTIONS = {"topics": 6, "passes": 300}
+# At this rate of kills, chance alone would take some jobs past the default limit of attempts.
+SETTINGS = {"checkpoint_seconds": 0.1, "max_attempts": 100}
 FAULTS = ["worker killed", "job's process killed", "worker told to stop", "Redis flushed"]
 
 # The database itself notes every write to a job that ends it or comes after its end.
@@ -88,6 +90,8 @@ def run(service: Service, jobs: int, pause: float, seed: int) -> tuple[Json, boo
         "jobs": jobs,
         **checks,
         "interrupted and run again": again,
+        "most attempts at one job": max(job["attempt"] for job in ended),
+        **Counter(job["error"]["detail"] for job in ended if job["error"]),
         **faults,
         "seconds": round(seconds),
     }
@@ -100,7 +104,7 @@ def main() -> None:
     parser.add_argument("--pause", type=float, default=3, help="mean seconds between faults")
     parser.add_argument("--seed", type=int, default=0)
     options = parser.parse_args()
-    with running(production=True, workers=WORKERS, checkpoint_seconds=0.1) as service:
+    with running(production=True, workers=WORKERS, **SETTINGS) as service:
         figures, passed = run(service, **vars(options))
     print("| Fault run | Count |\n|---|---|", *(f"| {name} | {n} |" for name, n in figures.items()), sep="\n")
     sys.exit(0 if passed else "A job was lost, repeated or damaged.")
