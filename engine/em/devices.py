@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Callable
-from functools import cache
+from functools import cache, wraps
 from pathlib import Path
 from typing import Any
 
@@ -19,7 +19,7 @@ MAX_CPU_DEVICES = 8
 # LLVM would unroll a short row of topics and then vectorise across rows, at half the speed.
 # XLA takes this option only from the environment.
 XLA_FLAGS = "--xla_backend_extra_options=xla_cpu_disable_loop_unrolling"
-COMPILER_OPTIONS = {
+CPU_OPTIONS = {
     # The first pass drops optimization barriers, which would undo the window's partial sums. The second, and
     # the scheduler, hand a tile's steps to other threads: several times slower than a core for each device.
     "xla_disable_hlo_passes": "cse_barrier_expander,cpu-parallel-task-assigner",
@@ -58,8 +58,16 @@ def put(arrays: Any, spec: PartitionSpec = WHOLE) -> Any:
 
 
 def kernel(**options: Any) -> Callable[[Callable], Any]:
-    """`jax.jit` with the engine's compiler options."""
-    return lambda function: jax.jit(function, compiler_options=COMPILER_OPTIONS, **options)
+    """`jax.jit` with the compiler options that suit the devices, which are known only at the first call."""
+
+    def decorate(function: Callable) -> Callable:
+        @cache
+        def compiled() -> Callable:
+            return jax.jit(function, compiler_options=CPU_OPTIONS if on_cpu() else None, **options)
+
+        return wraps(function)(lambda *given, **named: compiled()(*given, **named))
+
+    return decorate
 
 
 def spread(function: Callable, specs: tuple[PartitionSpec, ...]) -> Callable:

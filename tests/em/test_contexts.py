@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from numpy.testing import assert_allclose, assert_array_equal
+from numpy.testing import assert_allclose
 
 from engine.em.corpus import Corpus
 from engine.em.infer import Tagger
@@ -94,7 +94,8 @@ def test_each_context_agrees_with_the_formulas(context, corpus, seed):
 def test_no_context_crosses_a_border(context, corpus):
     model, cut = random_model(0, context), np.union1d(corpus.offsets, corpus.borders)[1]
     changed = replace(corpus, words=np.append(corpus.words[:cut], (corpus.words[cut:] + 1) % WORDS))
-    assert_array_equal(distributions(model, corpus)[0][:cut], distributions(model, changed)[0][:cut])
+    # Not exactly equal, since a GPU adds in no fixed order.
+    assert_allclose(distributions(model, corpus)[0][:cut], distributions(model, changed)[0][:cut], atol=1e-6)
 
 
 @quick
