@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 import jax
+import jax.numpy as jnp
 import numpy as np
 from jax import Array, lax
 
@@ -50,6 +51,9 @@ class Block:
             rows = lax.dynamic_slice(self.strips, (0, 0, number * self.tile), (1, 2, size))[0]
             return visit(carry, number * self.tile, Tile(rows[0], rows[1]))
 
+        # A GPU waits for the host at each turn of a loop, so a strip of one tile gets none.
+        if self.tile == self.strip:
+            return step(jnp.int32(0), carry)
         return lax.fori_loop(0, self.tiles[0], step, carry)
 
 

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Literal, NamedTuple
 
+import jax
 import jax.numpy as jnp
 import numpy as np
 from jax import Array
@@ -39,9 +40,8 @@ class Scores(NamedTuple):
 
 def perplexity(tagger: Tagger, corpus: Corpus) -> tuple[float, np.ndarray]:
     """exp(−mean ln p(w_i)) by halves: over all scored tokens, and for each topic with weights p_ti."""
-    sums = np.zeros((2, len(tagger.table.gain)))
-    for each in halves(tagger, corpus):
-        sums += np.asarray(losses(predict(tagger, each), len(each.words)))
+    parts = [losses(predict(tagger, each), len(each.words)) for each in halves(tagger, corpus)]
+    sums = sum(jax.device_get(parts), np.zeros((2, len(tagger.table.gain))))
     loss, mass = sums[:, : tagger.topics]
     return float(np.exp(loss.sum() / mass.sum())), np.exp(loss / np.maximum(mass, 1e-30))
 
