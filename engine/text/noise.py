@@ -41,7 +41,7 @@ _MARKUP = [
     re.compile(r"\n(?:M[!-`]{60}|[A-Za-z0-9+/]{60,76}+={0,2})(?=\r?\n)"),
 ]
 
-_FIELD = r"[A-Za-z][\w-]{0,40}+:[^\n\0]*+\n(?:[ \t]++[^\s\0][^\n\0]*+\n)*+"
+_FIELD = r"[A-Za-z][\w.-]{0,40}+:[^\n\0]*+\n(?:[ \t]++[^\s\0][^\n\0]*+\n)*+"
 _HEADER = re.compile(rf"\0\n((?:(?:From)? [^\n\0]*+\n)?(?:{_FIELD}){{2,}}+)")
 _SIGN_OF_MAIL = re.compile(r"\n(?:From:[^\n@]*+@|Message-I[Dd]:|Subject:)")
 _TOPICAL_FIELD = re.compile(r"\n(?:Subject|Summary|Keywords|Title):(?: *+(?i:re|fwd?):)*+(.*)")

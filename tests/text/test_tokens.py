@@ -75,6 +75,7 @@ def test_what_only_looks_like_noise_is_kept():
 def test_of_a_mail_header_only_the_subject_is_kept():
     mail = "From: ann@mail.example (Ann Lee)\nSubject: Re: kittens\nOrganization: Acme\n Labs\n\nPrice: cheap"
     assert words_of(mail) == "kittens price cheap"
+    assert words_of(mail.replace("Organization", "Article-I.D.")) == "kittens price cheap"
     assert words_of("Pros: light\nCons: dim\n") == "pros light cons dim"
 
 
