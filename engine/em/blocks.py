@@ -84,9 +84,10 @@ class Batch:
 def lay_out(corpus: Corpus, shape: tuple[int, ...], reach: int, strips: tuple[int, ...] = STRIPS) -> Batch:
     """The corpus as one batch for a table of this shape, in the smallest of `strips` that holds it."""
     count, tokens = devices.mesh().size, len(corpus.words)
-    starts = (
-        corpus.offsets[:-1] if corpus.borders is None else np.union1d(corpus.offsets[:-1], corpus.borders)
-    )
+    edges = corpus.offsets
+    if corpus.borders is not None:
+        edges = np.append(np.union1d(edges[:-1], corpus.borders), tokens)
+    starts = edges[:-1]
     strip = next((size for size in strips if size * count >= tokens and size > 4 * len(starts)), strips[-1])
     slots = max(min(strip // 4, SPANS_PER_BATCH), devices.power_of_two(len(starts)))
     tile = min(devices.tile_size(shape[1], reach), strip)
@@ -94,7 +95,7 @@ def lay_out(corpus: Corpus, shape: tuple[int, ...], reach: int, strips: tuple[in
     rows = np.empty((2, reach + tokens + count * tile + reach), np.int32)
     rows[0], rows[1] = shape[0] - 1, slots
     rows[0, reach : reach + tokens] = corpus.words
-    rows[1, reach : reach + tokens] = np.arange(len(starts)).repeat(np.append(starts[1:], tokens) - starts)
+    rows[1, reach : reach + tokens] = np.arange(len(starts)).repeat(edges[1:] - starts)
     pieces = []
     for start in range(0, tokens, count * strip):
         end = min(start + count * strip, tokens)
@@ -102,9 +103,8 @@ def lay_out(corpus: Corpus, shape: tuple[int, ...], reach: int, strips: tuple[in
         laid = np.zeros((count, 2, strip + 2 * reach), np.int32)
         for device, first in enumerate(range(start, start + count * share, share)):
             laid[device, :, : share + 2 * reach] = rows[:, first : first + share + 2 * reach]
-        pieces.append(
-            Piece(Block(laid, np.full(count, share // tile, np.int32), tile, reach), start, end, share)
-        )
+        block = Block(laid, np.array([share // tile] * count, np.int32), tile, reach)
+        pieces.append(Piece(block, start, end, share))
     return Batch(pieces, starts, slots, tokens)
 
 

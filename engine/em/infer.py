@@ -115,5 +115,6 @@ def document_thetas(corpus: Corpus, batch: Batch, sums: np.ndarray) -> np.ndarra
     if corpus.borders is not None:
         firsts = np.searchsorted(batch.span_starts, corpus.offsets[:-1])
         sums = np.add.reduceat(sums, firsts, axis=1)
-    sums[1:] = np.exp(sums[1:] / np.maximum(lengths, 1)[:, None])
+    if len(sums) > 1:
+        sums[1] = np.exp(sums[1] / np.maximum(lengths, 1)[:, None])
     return sums * ((lengths > 0) / np.maximum(sums.sum(2), 1e-30))[..., None]
