@@ -90,7 +90,7 @@ def lay_out(corpus: Corpus, shape: tuple[int, ...], reach: int, strips: tuple[in
     starts = edges[:-1]
     strip = next((size for size in strips if size * count >= tokens and size > 4 * len(starts)), strips[-1])
     slots = max(min(strip // 4, SPANS_PER_BATCH), devices.power_of_two(len(starts)))
-    tile = min(devices.tile_size(shape[1], reach), strip)
+    tile = devices.tile_size(shape[1], reach, strip)
     # Padding is the table's last row, which is zero, in a span that no token has.
     rows = np.empty((2, reach + tokens + count * tile + reach), np.int32)
     rows[0], rows[1] = shape[0] - 1, slots

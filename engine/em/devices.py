@@ -16,6 +16,8 @@ AXIS = "device"
 SPLIT, WHOLE = PartitionSpec(AXIS), PartitionSpec()
 # Each CPU device holds two W × T arrays of its own, so more than this costs memory and gains little.
 MAX_CPU_DEVICES = 8
+# The size of each array of a tile.
+CORE_CACHE_FLOATS, SHARED_CACHE_FLOATS, GPU_FLOATS = 1 << 15, 1 << 19, 1 << 25
 # LLVM would unroll a short row of topics and then vectorise across rows, at half the speed.
 # XLA takes this option only from the environment.
 XLA_FLAGS = "--xla_backend_extra_options=xla_cpu_disable_loop_unrolling"
@@ -79,10 +81,12 @@ def on_cpu() -> bool:
     return jax.default_backend() == "cpu"
 
 
-def tile_size(topics: int, reach: int) -> int:
-    """Tokens worked on at once: on a CPU what stays in a core's cache, on a GPU enough to fill it."""
-    floats = 1 << 15 if on_cpu() else 1 << 25
-    return power_of_two(max(floats // topics // 2 + 1, 4 * reach, 64))
+def tile_size(topics: int, reach: int, strip: int) -> int:
+    """Tokens worked on at once: on a CPU what stays in a cache, on a GPU enough to fill it."""
+    # With hundreds of topics no tile fits a core's own cache, and a long one wastes less on its margins.
+    cached = SHARED_CACHE_FLOATS if topics > 256 and strip > 1 << 10 else CORE_CACHE_FLOATS
+    floats = cached if on_cpu() else GPU_FLOATS
+    return min(power_of_two(max(floats // topics // 2 + 1, 4 * reach, 64)), strip)
 
 
 def resident_tokens() -> int:
