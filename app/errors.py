@@ -72,7 +72,7 @@ def install(app: FastAPI) -> None:
 
 def too_large(limit: int) -> Problem:
     """The refusal of a body over this many bytes."""
-    names = {
+    names: dict[int, str] = {
         settings().max_upload_bytes: "CONTOPIC_MAX_UPLOAD_BYTES",
         settings().max_request_bytes: "CONTOPIC_MAX_REQUEST_BYTES",
     }
