@@ -9,7 +9,7 @@ from engine.em.state import Progress, StopReason
 LEAST_GAIN = 0.001  # in held-out perplexity, a pass
 LEAST_CHANGE = 0.002  # of Φ's mass, a pass
 JOINED_PASSES = 2
-# Perplexity can stall at once, while tags still gain from some more passes.
+# Perplexity can stall at once, while regularizers and a random start need some passes to take effect.
 LEAST_PASSES = 8
 
 
