@@ -8,6 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 
+from engine.em import devices
 from engine.em.corpus import Corpus
 from engine.em.infer import Tagger
 from engine.em.model import Model
@@ -94,8 +95,9 @@ def test_each_context_agrees_with_the_formulas(context, corpus, seed):
 def test_no_context_crosses_a_border(context, corpus):
     model, cut = random_model(0, context), np.union1d(corpus.offsets, corpus.borders)[1]
     changed = replace(corpus, words=np.append(corpus.words[:cut], (corpus.words[cut:] + 1) % WORDS))
-    # Not exactly equal, since a GPU adds in no fixed order.
-    assert_allclose(distributions(model, corpus)[0][:cut], distributions(model, changed)[0][:cut], atol=1e-6)
+    before, after = (distributions(model, each)[0][:cut] for each in (corpus, changed))
+    # A GPU adds in no fixed order.
+    assert_allclose(before, after, rtol=0, atol=0 if devices.on_cpu() else 1e-6)
 
 
 @quick
