@@ -103,7 +103,7 @@ def lay_out(corpus: Corpus, shape: tuple[int, ...], reach: int, strips: tuple[in
         laid = np.zeros((count, 2, strip + 2 * reach), np.int32)
         for device, first in enumerate(range(start, start + count * share, share)):
             laid[device, :, : share + 2 * reach] = rows[:, first : first + share + 2 * reach]
-        block = Block(laid, np.array([share // tile] * count, np.int32), tile, reach)
+        block = Block(laid, np.full(count, share // tile, np.int32), tile, reach)
         pieces.append(Piece(block, start, end, share))
     return Batch(pieces, starts, slots, tokens)
 

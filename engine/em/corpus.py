@@ -68,9 +68,6 @@ class Corpus:
 
     def batches(self, tokens: int, documents: int = 1 << 14) -> Iterator[Self]:
         """Runs of whole documents within both sizes; a longer document comes alone."""
-        if 0 < len(self) <= documents and len(self.words) <= tokens:
-            yield self
-            return
         first = 0
         while first < len(self):
             fitting = int(np.searchsorted(self.offsets, self.offsets[first] + tokens, side="right")) - 1

@@ -84,6 +84,7 @@ def on_cpu() -> bool:
 def tile_size(topics: int, reach: int, strip: int) -> int:
     """Tokens worked on at once: on a CPU what stays in a cache, on a GPU enough to fill it."""
     # With hundreds of topics no tile fits a core's own cache, and a long one wastes less on its margins.
+    # Short strips keep short tiles, or a request of a few sentences would pay for a whole long one.
     cached = SHARED_CACHE_FLOATS if topics > 256 and strip > 1 << 10 else CORE_CACHE_FLOATS
     floats = cached if on_cpu() else GPU_FLOATS
     return min(power_of_two(max(floats // topics // 2 + 1, 4 * reach, 64)), strip)
