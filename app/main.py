@@ -7,16 +7,32 @@ from fastapi.middleware.cors import CORSMiddleware
 from fastapi_offline import FastAPIOffline
 from starlette.types import ASGIApp
 
-from app import corpora, dashboard, errors, health, jobs, metrics, models, quality, serving
-from app.access import Access
-from app.body_limit import BodyLimitProblems
-from app.observation import Observation
+from app import corpora, dashboard, jobs, quality
+from app.documents import listing as documents
+from app.documents import search, taggings, trends
+from app.exports import downloads
+from app.http import errors
+from app.http.access import Access
+from app.http.direct import refuse_skipped_dependencies
+from app.http.errors import BodyLimitProblems
+from app.http.observation import Observation
+from app.loaded.warm import lifespan
+from app.models import aliases, lifecycle, transfer
+from app.operations import health, metrics
+from app.tagging import segments, tag
+from app.topics import examples
+from app.topics import listing as topics
 from engine.em import devices
 from store.settings import settings
 
 DESCRIPTION = """Contextual topic modelling: upload a corpus, train a model, and get a topic for every token.
 
 Errors are problem+json (RFC 9457). Where keys are set, send one as `Authorization: Bearer KEY`."""
+# Routes are tried in order, and tagging is the most frequent request.
+RESOURCES = (
+    tag, segments, topics, examples, documents, search, trends, taggings, downloads, transfer, aliases,
+    corpora, lifecycle, quality, jobs, health, metrics, dashboard,
+)  # fmt: skip
 
 
 def create_app() -> ASGIApp:
@@ -32,6 +48,7 @@ def create_app() -> ASGIApp:
 def create_api() -> FastAPI:
     """All routes, and their OpenAPI document."""
     api = FastAPIOffline(
+        lifespan=lifespan,
         redoc_url=None,
         title="contopic",
         version="1",
@@ -42,9 +59,9 @@ def create_api() -> FastAPI:
         swagger_ui_parameters={"validatorUrl": None},
     )
     errors.install(api)
-    # Routes are tried in order, and tagging is the most frequent request.
-    for resource in (serving, corpora, models, quality, jobs, health, metrics, dashboard):
+    for resource in RESOURCES:
         api.include_router(resource.router)
+    refuse_skipped_dependencies(api)
     generate = api.openapi
     api.openapi = lambda: _with_keys(generate())  # type: ignore[method-assign]
     return api

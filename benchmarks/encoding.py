@@ -14,12 +14,12 @@ import numpy as np
 import psutil
 from sklearn.feature_extraction.text import CountVectorizer
 
-from benchmarks.backends import until
 from benchmarks.corpora import load
 from benchmarks.processes import peak_megabytes
-from benchmarks.service import Api, Service, running
 from benchmarks.tables import seconds, show
 from engine.text import VocabularyOptions, encode
+from tests.harness.backends import until
+from tests.harness.service import Api, Service, running
 
 CORPORA = ["20ng", "bbc", "short", "sotu", "ru"]
 REPEATS = 3

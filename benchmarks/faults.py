@@ -13,8 +13,8 @@ from contextlib import suppress
 import numpy as np
 import psutil
 
-from benchmarks.backends import until
-from benchmarks.service import SAMPLE, Json, Service, running
+from tests.harness.backends import until
+from tests.harness.service import SAMPLE, Json, Service, running
 
 WORKERS, SEEDS = 3, 3
 OPTIONS = {"topics": 6, "passes": 300}

@@ -15,13 +15,14 @@ import jax
 import numpy as np
 
 from benchmarks.corpora import load
+from engine.corpus import Corpus
 from engine.em import devices
-from engine.em.corpus import Corpus
 from engine.em.fit import fit
+from engine.em.guidance import Guidance, Regularizer
 from engine.em.infer import Tagger
-from engine.em.model import Model
+from engine.em.model import EmModel
 from engine.em.options import THESIS_CONTEXT, FitOptions
-from engine.em.regularizers import Guidance, Regularizer, decorrelation
+from engine.training.regularizers.functions import decorrelation
 
 PASSES, TOPICS, COMMONEST = 50, 100, 100
 TOLERANCE = 1e-3
@@ -39,7 +40,7 @@ def read(path: str) -> Corpus:
     return Corpus.of([[ids[word] for word in document if word in ids] for document in documents])
 
 
-def train(corpus: Corpus, preset: str, passes: int, topics: int = TOPICS) -> tuple[Model, list[float]]:
+def train(corpus: Corpus, preset: str, passes: int, topics: int = TOPICS) -> tuple[EmModel, list[float]]:
     """The model, and the clock before the start and after each pass."""
     (options, guidance), clock = PRESETS[preset], [time.perf_counter()]
     for state in fit(

@@ -13,13 +13,13 @@ from gensim.corpora import Dictionary
 from gensim.models import CoherenceModel
 
 from benchmarks.corpora import load
-from benchmarks.service import Api, running
-from engine.em.corpus import Corpus
-from engine.options import TrainingOptions
+from engine.corpus import Corpus
 from engine.quality.lexicon import Lexicon
 from engine.quality.measures.coherence import score_words
 from engine.quality.options import Coherence
-from engine.training import prepare
+from engine.training.options import TrainingOptions
+from engine.training.run import prepare
+from tests.harness.service import Api, running
 
 RUNS = 3
 

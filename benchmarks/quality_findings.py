@@ -10,15 +10,15 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.corpora import load
-from engine.em.corpus import Corpus
+from engine.corpus import Corpus
 from engine.em.infer import Tagger
-from engine.model import TopicModel
-from engine.options import TrainingOptions
+from engine.model.topic_model import TopicModel
 from engine.quality.measures import measure
 from engine.quality.options import Findings
 from engine.quality.report import standard_scores
 from engine.quality.study import Study
-from engine.training import prepare
+from engine.training.options import TrainingOptions
+from engine.training.run import prepare
 
 TOPICS, PLANTED, ROUNDS, DOCUMENTS, NOISE = 20, 5, 4, 1000, 100
 rng = np.random.default_rng(0)

@@ -15,7 +15,7 @@ import httpx
 import numpy as np
 import psutil
 
-from benchmarks.service import Json, Service, running
+from tests.harness.service import Json, Service, running
 
 PERIODS = 5
 ALLOWED_GROWTH = 1.1

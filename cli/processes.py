@@ -65,7 +65,7 @@ def serve(host: str, port: int, once_listening: Callable[[str], None] | None = N
 
 
 def _bind(host: str, port: int) -> socket.socket:
-    from app.access import is_loopback
+    from app.http.access import is_loopback
 
     if not (is_loopback(host) or settings().write_keys or settings().read_keys):
         sys.exit(f"With no key, anyone who reaches {host} could read and delete. Set CONTOPIC_WRITE_KEYS.")

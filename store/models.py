@@ -1,10 +1,13 @@
-"""Finding a model by its id or by an alias."""
+"""Finding a model by its id or by an alias, and the labels that its topics were given."""
 
+from collections.abc import Mapping
+
+from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from store.products import find
 from store.tables.models import ModelRow
-from store.tables.taggings import AliasRow
+from store.tables.taggings import AliasRow, LabelRow
 
 # The file of a model's folder that holds its arrays.
 ARRAYS = "model"
@@ -14,3 +17,13 @@ def find_model(session: Session, name: str) -> ModelRow:
     """The model that an id or an alias stands for, in any status."""
     alias = session.get(AliasRow, name) if name.isprintable() and not name.startswith("model_") else None
     return find(session, ModelRow, alias.model_id if alias else name)
+
+
+def given_labels(session: Session, model_id: str) -> dict[int, str]:
+    """The labels by topic; a topic with none goes by its words."""
+    return {row.topic: row.label for row in session.scalars(select(LabelRow).filter_by(model_id=model_id))}
+
+
+def add_labels(session: Session, model_id: str, labels: Mapping[int, str]) -> None:
+    """Label topics that have no label yet."""
+    session.add_all(LabelRow(model_id=model_id, topic=topic, label=label) for topic, label in labels.items())

@@ -9,7 +9,7 @@ from rq.serializers import JSONSerializer
 from store.cache import if_reachable
 
 # Wakes the worker of this process, if it has one.
-bell = threading.Event()
+wakeup = threading.Event()
 
 
 def rq_queue(name: str, redis: Redis) -> rq.Queue:
@@ -19,9 +19,9 @@ def rq_queue(name: str, redis: Redis) -> rq.Queue:
 
 def wake(queue: str) -> None:
     """Wake one worker that serves this queue."""
-    bell.set()
+    wakeup.set()
     if_reachable(
         lambda redis: rq_queue(queue, redis).enqueue(
-            "worker.listener.ring", job_timeout=-1, ttl=60, result_ttl=0, failure_ttl=60
+            "worker.listener.wake_supervisor", job_timeout=-1, ttl=60, result_ttl=0, failure_ttl=60
         )
     )

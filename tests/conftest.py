@@ -8,8 +8,8 @@ import tomllib
 
 import pytest
 
-from benchmarks import backends
-from benchmarks.service import running
+from tests.harness import backends
+from tests.harness.service import running
 
 PETS = ["cat", "dog", "pet", "fur", "paw", "bank"]
 FINANCE = ["loan", "cash", "debt", "rate", "fund", "bank"]

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from engine.quality.distances import SAME_TOPIC
-from engine.quality.means import defined_mean, ratio
-from engine.quality.stability import seed_distances
+from engine.means import defined_mean, ratio
+from engine.model.distances import SAME_TOPIC
+from engine.model.matching import seed_distances
 from store.evaluations import REPORT, RESULTS
 from store.folders import Folder
 from store.products import unusable

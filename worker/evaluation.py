@@ -7,16 +7,16 @@ from itertools import islice, pairwise
 import numpy as np
 from pydantic import TypeAdapter
 
-from engine.em.corpus import Corpus
+from engine.corpus import Corpus
 from engine.em.infer import Tagger
-from engine.model import TopicModel
-from engine.options import TrainingOptions
-from engine.quality.catalog import MeasureOptions, reads_text
+from engine.model.topic_model import TopicModel
 from engine.quality.measures import measure
+from engine.quality.options import MeasureOptions, reads_text
 from engine.quality.scores import Scores
 from engine.quality.study import Study
 from engine.text.assembly import concatenate
-from engine.training import Training, prepare
+from engine.training.options import TrainingOptions
+from engine.training.run import Training, prepare
 from store import documents
 from store.database import reading
 from store.evaluations import DOCUMENTS_A_FILE, RESULTS, document_ids, documents_file, name_documents

@@ -9,7 +9,7 @@ from rq.serializers import JSONSerializer
 from rq.timeouts import TimerDeathPenalty
 
 from store import cache
-from store.wakeups import bell, rq_queue
+from store.wakeups import rq_queue, wakeup
 from worker.supervisor import idle
 
 RECONNECT_SECONDS = 1
@@ -25,10 +25,10 @@ class Listener(SimpleWorker):
         pass
 
 
-def ring() -> None:
+def wake_supervisor() -> None:
     """The only RQ job. It lasts until the supervisor is idle, leaving other wake-ups to other workers."""
     idle.clear()
-    bell.set()
+    wakeup.set()
     idle.wait()
 
 

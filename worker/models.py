@@ -1,6 +1,6 @@
 """Stored models, as the engine takes them."""
 
-from engine.model import TopicModel
+from engine.model.topic_model import TopicModel
 from store.folders import Folder
 from store.models import ARRAYS
 from store.tables.models import ModelRow

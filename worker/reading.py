@@ -6,12 +6,12 @@ from errno import ENOSPC
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from engine.text.readers import reading
-from engine.text.readers.documents import Document
-from engine.text.readers.files import File
-from engine.text.readers.limits import Limits
-from engine.text.readers.options import ReadOptions
-from engine.text.readers.source import Report
+from engine.readers import reading
+from engine.readers.documents import Document
+from engine.readers.files import File
+from engine.readers.limits import Limits
+from engine.readers.options import ReadOptions
+from engine.readers.source import Report
 from store import documents
 from store.folders import Folder
 from store.problems import Problem

@@ -15,7 +15,7 @@ from store.problems import Problem
 from store.settings import settings
 from store.tables.base import Now
 from store.tables.jobs import JobRow
-from store.wakeups import bell
+from store.wakeups import wakeup
 from worker import scratch
 from worker.child import Child
 
@@ -42,10 +42,10 @@ class Supervisor:
         threading.Thread(target=self._tidy, daemon=True).start()
         try:
             while not self._stopping.is_set():
-                bell.clear()
+                wakeup.clear()
                 if not self._work():
                     idle.set()
-                    bell.wait(IDLE_SECONDS)
+                    wakeup.wait(IDLE_SECONDS)
         finally:
             self._child.kill()
             scratch.collect()
@@ -53,7 +53,7 @@ class Supervisor:
     def stop(self) -> None:
         """Hand back the job in hand, and make `run` return."""
         self._stopping.set()
-        bell.set()
+        wakeup.set()
 
     def _work(self) -> bool:
         """Run one job, if there is one."""

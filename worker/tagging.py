@@ -1,18 +1,21 @@
 """Tagging a whole corpus, and storing each document's θ and each token's topics."""
 
-from collections.abc import Callable, Iterable
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import contextmanager
 from itertools import islice
+from typing import Any
 
-from engine.em.corpus import Corpus
-from engine.model import TopicModel
-from engine.serving.chunks import Chunker
+from engine.corpus import Corpus
+from engine.model.topic_model import TopicModel
+from engine.tagging.chunks import Chunker
 from store.documents import batch_size, texts
 from store.tables.corpora import CorpusRow
 from store.tables.models import ModelRow
 from store.tables.taggings import TaggingRow
 from worker.job import Job
 from worker.models import load_model
-from worker.writing import in_background
 
 
 def tag(job: Job) -> None:
@@ -34,3 +37,22 @@ def store_tags(job: Job, model: TopicModel, parts: Iterable[Corpus], report: Cal
         for name, arrays in chunker.chunks(parts):
             later(job.folder.write_arrays, name, arrays)
             later(report, chunker.documents)
+
+
+BACKLOG = 12
+
+
+@contextmanager
+def in_background() -> Iterator[Callable[..., None]]:
+    """Gives `later(function, *arguments)`. The calls run in order, and their errors are raised here."""
+    calls: deque[Future[object]] = deque()
+
+    def later(function: Callable[..., object], *arguments: Any) -> None:
+        calls.append(thread.submit(function, *arguments))
+        while calls and (calls[0].done() or len(calls) > BACKLOG):
+            calls.popleft().result()
+
+    with ThreadPoolExecutor(1, "writing") as thread:
+        yield later
+        for call in calls:
+            call.result()

@@ -1,22 +1,22 @@
 """The training job: from a stored corpus to a published model, with the corpus's tags and θ."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 from functools import partial
 
 import jax
 
 from engine.em.infer import Tagger
 from engine.em.state import State
-from engine.model import TopicModel
-from engine.options import TrainingOptions
+from engine.model.succession import Succession
+from engine.model.topic_model import TopicModel
 from engine.quality.report import standard_report
 from engine.text import Text
-from engine.training import Training, prepare
+from engine.training.options import TrainingOptions
+from engine.training.run import Training, prepare
 from store import documents
+from store.database import reading
 from store.evaluations import REPORT
-from store.labels import add_labels
-from store.models import ARRAYS
+from store.models import ARRAYS, add_labels, given_labels
 from store.problems import Problem
 from store.settings import settings
 from store.tables.base import Json, new_id
@@ -26,7 +26,6 @@ from store.tables.taggings import TaggingRow
 from worker.job import Job
 from worker.models import load_model
 from worker.passes import run_passes
-from worker.succession import succession
 from worker.tagging import store_tags
 
 
@@ -37,20 +36,18 @@ def train(job: Job) -> None:
     _check_memory(training)
     job.report("starting")
     state = run_passes(job, training)
-    trained = training.model(state)
-    heir = succession(job, trained)
-    training = replace(training, options=heir.options(training.options))
-    by_topic = state.topic_perplexity and [state.topic_perplexity[topic] for topic in heir.order]
-    _store(job, training, replace(state, topic_perplexity=by_topic), heir.model(trained))
+    model, options, warnings, labels = training.model(state), training.options, training.warnings, {}
+    if job.payload["replaces"]:
+        succession = _succession(model, job.load(ModelRow, job.payload["replaces"]))
+        model, options = succession.model, options.regrouped(succession.regrouping)
+        warnings, labels = warnings + succession.warnings, succession.labels
+    _store(job, training, state, model)
     with job.publishing() as session:
         row = session.get_one(ModelRow, row.id)
-        row.options, row.warnings = (
-            training.options.model_dump(mode="json"),
-            training.warnings + heir.warnings,
-        )
+        row.options, row.warnings = options.model_dump(mode="json"), warnings
         row.figures, row.stop_reason = _figures(training, state) | {"seconds": job.seconds}, state.stop_reason
         session.add(TaggingRow(id=new_id("tagging"), job_id=job.id, model_id=row.id, corpus_id=row.corpus_id))
-        add_labels(session, row.id, heir.labels)
+        add_labels(session, row.id, labels)
 
 
 def _prepare(job: Job, row: ModelRow) -> Training:
@@ -77,6 +74,12 @@ def _check_memory(training: Training) -> None:
             f"{words:,} words × {topics:,} topics need about {needed:,} bytes, over the limit of {limit:,} "
             "(CONTOPIC_MAX_JOB_BYTES). Ask for fewer topics, or set vocabulary.max_words.",
         )
+
+
+def _succession(model: TopicModel, replaced: ModelRow) -> Succession:
+    with reading() as session:
+        labels = given_labels(session, replaced.id)
+    return Succession.of(model, load_model(replaced), labels)
 
 
 def _store(job: Job, training: Training, state: State, model: TopicModel) -> None:

@@ -9,10 +9,10 @@ from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from app.corpora import receiving
-from app.corpora.schemas import Corpus, Document, UploadOptions
-from app.creation import Accepted, Creation
-from app.paging import Page, Paging
-from app.uploads import Uploading
+from app.corpora.schemas import CorpusView, DocumentView, UploadOptions
+from app.corpora.uploads import Uploading
+from app.http.creation import Accepted, Creation
+from app.http.paging import Page, Paging
 from store import garbage
 from store.database import reading, writing
 from store.documents import batch_size
@@ -56,16 +56,16 @@ async def create_corpus(
 
 
 @router.get("")
-def list_corpora(paging: Paging) -> Page[Corpus]:
+def list_corpora(paging: Paging) -> Page[CorpusView]:
     """List corpora, the newest first."""
-    return paging.newest_first(select(CorpusRow), CorpusRow.id, Corpus.of)
+    return paging.newest_first(select(CorpusRow), CorpusRow.id, CorpusView.of)
 
 
 @router.get("/{id}")
-def get_corpus(id: Id) -> Corpus:
+def get_corpus(id: Id) -> CorpusView:
     """Get a corpus: its size, how it was read, and anything that was in doubt."""
     with reading() as session:
-        return Corpus.of(find(session, CorpusRow, id))
+        return CorpusView.of(find(session, CorpusRow, id))
 
 
 @router.delete("/{id}", status_code=204)
@@ -80,17 +80,17 @@ def delete_corpus(id: Id, tasks: BackgroundTasks) -> None:
 
 
 @router.get("/{id}/documents")
-def list_corpus_documents(id: Id, paging: Paging) -> Page[Document]:
+def list_corpus_documents(id: Id, paging: Paging) -> Page[DocumentView]:
     """List a corpus's documents in their original order. Pages of very long documents are shorter."""
     corpus = _ready(id)
     paging = replace(paging, limit=min(paging.limit, batch_size(corpus)))
     return paging.in_order(
-        select(DocumentRow).filter_by(folder=corpus.folder), DocumentRow.position, Document.of
+        select(DocumentRow).filter_by(folder=corpus.folder), DocumentRow.position, DocumentView.of
     )
 
 
 @router.get("/{id}/documents/{document_id:path}")
-def get_corpus_document(id: Id, document_id: Annotated[str, Path(examples=["007"])]) -> Document:
+def get_corpus_document(id: Id, document_id: Annotated[str, Path(examples=["007"])]) -> DocumentView:
     """Get one document of a corpus by its id."""
     query = select(DocumentRow).filter_by(folder=_ready(id).folder, id=document_id)
     with reading() as session:
@@ -99,7 +99,7 @@ def get_corpus_document(id: Id, document_id: Annotated[str, Path(examples=["007"
         raise Problem(
             404, f"The corpus {id} has no document {document_id[:100]!r}. Its documents page lists them."
         )
-    return Document.of(row)
+    return DocumentView.of(row)
 
 
 def _ready(id: str) -> CorpusRow:

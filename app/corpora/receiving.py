@@ -8,8 +8,9 @@ from fastapi.exceptions import RequestValidationError
 from pydantic import ValidationError
 from starlette.datastructures import UploadFile
 
-from app.corpora.schemas import NewCorpus, NewDocument, UploadOptions
-from app.uploads import Upload
+from app.corpora.schemas import NewCorpus, UploadOptions
+from app.corpora.uploads import Upload
+from app.http.fields import NewDocument
 from store.problems import Problem
 
 # JSON up to this size is checked at once; a larger body's faults come as its job's error.

@@ -1,12 +1,13 @@
 """What the corpus routes take and give."""
 
 from datetime import UTC, datetime
-from typing import Annotated, Any, Self
+from typing import Any, Self
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, StrictInt, model_validator
+from pydantic import BaseModel, Field
 
-from app.errors import ProblemDetails
-from engine.text.readers.options import Name, ReadAs, ReadOptions
+from app.http.errors import ProblemDetails
+from app.http.fields import NewDocument, RequestBody
+from engine.readers.options import Name, ReadAs, ReadOptions
 from store.tables.corpora import CorpusRow, DocumentRow
 from store.tables.jobs import Status
 
@@ -19,34 +20,13 @@ class UploadOptions(ReadOptions):
     )
 
 
-class NewDocument(BaseModel):
-    """A document as `text`, or as `tokens` that are used as they are."""
+class NewCorpus(RequestBody):
+    """A corpus sent as JSON."""
 
-    model_config = ConfigDict(extra="forbid")
-
-    id: str | StrictInt | None = None
-    text: str | None = None
-    tokens: list[str] | None = None
-    meta: dict[str, Any] | None = None
-
-    @model_validator(mode="after")
-    def _has_one_content(self) -> Self:
-        if (self.text is None) == (self.tokens is None):
-            raise ValueError("give either text or tokens")
-        return self
+    documents: list[NewDocument] = Field(min_length=1)
 
 
-class NewCorpus(BaseModel):
-    """A corpus sent as JSON. A bare string stands for a document with that text."""
-
-    model_config = ConfigDict(extra="forbid")
-
-    documents: list[
-        Annotated[NewDocument, BeforeValidator(lambda it: {"text": it} if isinstance(it, str) else it)]
-    ] = Field(min_length=1)
-
-
-class Corpus(BaseModel):
+class CorpusView(BaseModel):
     """Raw text and metadata. How its text becomes words is up to each model."""
 
     id: str = Field(examples=["corpus_6579a3c1e42b07c1f09d2"])
@@ -71,7 +51,7 @@ class Corpus(BaseModel):
         return cls.model_validate(fields | {"error": row.job.error, "read_as": row.read_as or None})
 
 
-class Document(BaseModel):
+class DocumentView(BaseModel):
     """A stored document. One given as `tokens` has them joined by single spaces as its `text`."""
 
     id: str = Field(examples=["007"])

@@ -6,9 +6,9 @@ from fastapi import APIRouter, Header, Path, Query
 from fastapi.sse import EventSourceResponse
 from sqlalchemy import select
 
+from app.http.paging import Page, Paging
 from app.jobs.following import events, find_job, follow, stream
-from app.jobs.schemas import Event, Job
-from app.paging import Page, Paging
+from app.jobs.schemas import Event, JobView
 from store import jobs
 from store.database import writing
 from store.tables.jobs import JobRow, Status
@@ -24,10 +24,10 @@ router = APIRouter(prefix="/v1/jobs", tags=["jobs"])
 @router.get("")
 def list_jobs(
     paging: Paging, status: Annotated[Status | None, Query(description="Only such jobs.")] = None
-) -> Page[Job]:
+) -> Page[JobView]:
     """List jobs, the newest first."""
     query = select(JobRow).filter_by(status=status) if status else select(JobRow)
-    return paging.newest_first(query, JobRow.id, Job.model_validate)
+    return paging.newest_first(query, JobRow.id, JobView.model_validate)
 
 
 @router.get("/{id}")
@@ -37,7 +37,7 @@ async def get_job(
         int,
         Query(ge=0, le=600, description="Hold the answer until the job ends, for at most so many seconds."),
     ] = 0,
-) -> Job:
+) -> JobView:
     """Get a job's status, progress and error."""
     async for job in follow(id, wait):
         latest = job
@@ -45,7 +45,7 @@ async def get_job(
 
 
 @router.post("/{id}/cancel")
-def cancel_job(id: Id) -> Job:
+def cancel_job(id: Id) -> JobView:
     """Cancel a job. One that has already ended stays as it is; the answer shows which happened."""
     find_job(id)
     with writing() as session:

@@ -8,8 +8,8 @@ from fastapi.concurrency import run_in_threadpool
 from fastapi.sse import format_sse_event
 from sqlalchemy import select
 
-from app.jobs.schemas import Event, Job
-from app.paging import Cursor, Page
+from app.http.paging import Cursor, Page
+from app.jobs.schemas import Event, JobView
 from store.database import reading
 from store.problems import Problem
 from store.tables.jobs import EventRow, JobRow
@@ -18,16 +18,16 @@ SHORTEST_PAUSE, LONGEST_PAUSE = 0.02, 0.25
 KEEP_ALIVE_SECONDS = 10
 
 
-def find_job(id: str) -> Job:
+def find_job(id: str) -> JobView:
     """The job as it is now."""
     with reading() as session:
         row = session.get(JobRow, id) if id.isprintable() else None
     if row is None:
         raise Problem(404, f"There is no job {id[:100]!r}. GET /v1/jobs lists them.")
-    return Job.model_validate(row)
+    return JobView.model_validate(row)
 
 
-async def follow(id: str, seconds: float = float("inf")) -> AsyncIterator[Job]:
+async def follow(id: str, seconds: float = float("inf")) -> AsyncIterator[JobView]:
     """The job again and again, until it ends or the time is up. A long wait looks less often."""
     began = time.monotonic()
     while True:

@@ -4,11 +4,11 @@ from datetime import datetime
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from app.errors import ProblemDetails
+from app.http.errors import ProblemDetails
 from store.tables.jobs import Status
 
 
-class Progress(BaseModel):
+class ProgressView(BaseModel):
     """How far a job is. For a model, `done` and `total` count passes; further figures may follow."""
 
     model_config = ConfigDict(extra="allow")
@@ -26,7 +26,7 @@ class Progress(BaseModel):
     perplexity: float | None = Field(None, description="On held-out text.", examples=[3684.2])
 
 
-class Event(Progress):
+class Event(ProgressView):
     """A moment in a job. An attempt that resumes from a checkpoint repeats the passes after it."""
 
     id: int = Field(examples=[13])
@@ -34,7 +34,7 @@ class Event(Progress):
     time: datetime
 
 
-class Job(BaseModel):
+class JobView(BaseModel):
     """Work in the background."""
 
     model_config = ConfigDict(from_attributes=True)
@@ -44,7 +44,7 @@ class Job(BaseModel):
     subject_id: str = Field(description="What it makes.", examples=["model_6579a3c1e42b07c1f09d2"])
     queue: str = Field(examples=["cpu"])
     status: Status
-    progress: Progress
+    progress: ProgressView
     error: ProblemDetails | None = Field(examples=[None])
     attempt: int = Field(description="How often a worker has taken it.", examples=[1])
     created_at: datetime

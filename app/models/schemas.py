@@ -5,11 +5,11 @@ from typing import Any
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from app.creation import Accepted
-from app.errors import ProblemDetails
+from app.http.creation import Accepted
+from app.http.errors import ProblemDetails
 from engine.em.state import StopReason
 from engine.fields import Name
-from engine.options import TrainingOptions
+from engine.training.options import TrainingOptions
 from store.settings import Queue
 
 
@@ -28,7 +28,7 @@ class ModelRequest(TrainingOptions):
     queue: Queue = Field("cpu", description="Which workers may take the job.")
 
 
-class Figures(BaseModel):
+class TrainingFigures(BaseModel):
     """What training saw and reached; null until it has ended."""
 
     documents: int | None = Field(None, examples=[18846])
@@ -41,7 +41,7 @@ class Figures(BaseModel):
     seconds: dict[str, float] = Field({}, description="The time that each stage of the job took.")
 
 
-class Model(Accepted):
+class ModelView(Accepted):
     """A topic model."""
 
     name: str | None = Field(examples=["support tickets"])
@@ -53,7 +53,7 @@ class Model(Accepted):
         description="The options of `POST /v1/models`; once training has ended, each as it was resolved.",
         examples=[{"topics": 20, "preset": "default", "seed": 0}],
     )
-    figures: Figures
+    figures: TrainingFigures
     stop_reason: StopReason | None = Field(description="Why training stopped.")
     warnings: list[str] = Field(description="What was in doubt, in plain words.", examples=[[]])
     error: ProblemDetails | None = Field(description="Why its job failed.", examples=[None])

@@ -1,23 +1,106 @@
 """Comparisons: several topic counts and seeds, trained by one request."""
 
+from datetime import datetime
 from itertools import product
-from typing import Annotated
+from typing import Annotated, Any, Self
 
 from fastapi import APIRouter, BackgroundTasks, Path
+from pydantic import BaseModel, ConfigDict, Field, model_validator
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
-from app.creation import Creation
-from app.models.ordering import order_model
+from app.http.creation import Accepted, Creation
+from app.http.errors import ProblemDetails
+from app.http.paging import Page, Paging
+from app.models.lifecycle import order_model
 from app.models.schemas import ModelRequest
-from app.paging import Page, Paging
-from app.quality.comparison_schemas import Comparison, ComparisonRequest, ComparisonSummary
+from app.quality.report import figure
+from engine.em.options import MAX_TOPICS
+from engine.fields import Name
+from engine.training.options import TrainingOptions
 from store import garbage
 from store.database import reading, writing
 from store.evaluations import RESULTS
 from store.folders import Folder
 from store.products import find, order, remove
+from store.settings import Queue
 from store.tables.evaluations import ComparisonRow
+
+MAX_MODELS = 60
+EXAMPLE: dict[str, Any] = {
+    "corpus_id": "corpus_663fe1a32a7ea474d4157",
+    "topics": [10, 20, 40],
+    "seeds": [0, 1, 2],
+}
+
+
+class ComparisonRequest(BaseModel):
+    """A model is trained for each topic count with each seed."""
+
+    model_config = ConfigDict(extra="forbid", json_schema_extra={"examples": [EXAMPLE]})
+
+    corpus_id: Name
+    topics: list[Annotated[int, Field(ge=1, le=MAX_TOPICS)]] = Field(min_length=1, max_length=MAX_MODELS)
+    seeds: list[Annotated[int, Field(ge=0, lt=2**32)]] = Field(
+        [0, 1], min_length=1, max_length=10, description="Stability needs at least two."
+    )
+    options: TrainingOptions = Field({}, validate_default=True, description="Those of every model.")
+    queue: Queue = Field("cpu", description="Which workers may take the training jobs.")
+
+    @model_validator(mode="after")
+    def _is_a_small_grid(self) -> Self:
+        if self.options.topics or self.options.seed:
+            raise ValueError("give `topics` and `seeds` as lists, beside `options`")
+        self.topics, self.seeds = sorted(set(self.topics)), sorted(set(self.seeds))
+        if (count := len(self.topics) * len(self.seeds)) > MAX_MODELS:
+            raise ValueError(f"this makes {count} models; ask for at most {MAX_MODELS}")
+        return self
+
+
+class Standing(BaseModel):
+    perplexity: float | None = figure("On the same held-out passages for every model.", 2480.5)
+    npmi: float | None = figure("Of the top 10 words.", 0.14)
+    diversity: float | None = figure("The share of distinct words among all top 10s.", 0.83)
+    stability: float | None = figure("The share of topics that come back with another seed.", 0.75)
+    flagged_topics: float = figure("How many topics have a finding.", 3)
+
+
+class Run(Standing):
+    """One model."""
+
+    model_id: str = Field(examples=["model_6579a3c1e42b07c1f09d2"])
+    seed: int
+    topic_stability: list[float | None] = Field(description="For each topic, the share of seeds with it.")
+
+
+class TopicCount(Standing):
+    """The means over the models of one topic count."""
+
+    topics: int = Field(examples=[20])
+    seed_distance: float | None = figure("The mean Hellinger distance between matched topics.", 0.38)
+    models: list[Run]
+
+
+class ComparisonSummary(Accepted):
+    """A comparison without its results."""
+
+    corpus_id: str = Field(examples=[EXAMPLE["corpus_id"]])
+    model_ids: list[str] = Field(
+        description="Ordinary models, each with a training job of its own.",
+        examples=[["model_6579a3c1e42b07c1f09d2"]],
+    )
+    created_at: datetime
+    error: ProblemDetails | None = Field(description="Why its job failed.", examples=[None])
+
+
+class Comparison(ComparisonSummary):
+    """How models with several topic counts and seeds compare. Those that failed are left out."""
+
+    results: list[TopicCount] | None = Field(None, description="Null until the job succeeds.")
+    best: dict[str, int | None] | None = Field(
+        None, description="The best topic count by each measure.", examples=[{"perplexity": 40, "npmi": 20}]
+    )
+
 
 router = APIRouter(prefix="/v1/comparisons")
 Id = Annotated[str, Path(examples=["comparison_6579a3c27d40b6e1f8a52"])]

@@ -1,17 +1,19 @@
 """Evaluations: any measure of a model, on any corpus, in a job."""
 
-from typing import Annotated
+from datetime import datetime
+from typing import Annotated, Any
 
 from fastapi import APIRouter, BackgroundTasks, Path
+from pydantic import BaseModel, ConfigDict, Field
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
-from app.creation import Accepted, Creation
-from app.paging import Page, Paging
-from app.quality.evaluation_schemas import DocumentResults, Evaluation, EvaluationRequest, EvaluationSummary
-from app.serving.served import Name
-from engine.quality.catalog import reads_text
-from engine.quality.options import Perplexity
+from app.http.creation import Accepted, Creation
+from app.http.errors import ProblemDetails
+from app.http.paging import Page, Paging
+from app.loaded.served import ModelName
+from engine.fields import Name
+from engine.quality.options import Coherence, MeasureOptions, Perplexity, reads_text
 from store import garbage
 from store.database import reading, writing
 from store.evaluations import DOCUMENTS_A_FILE, RESULTS, documents_file
@@ -22,18 +24,68 @@ from store.products import find, order, ready, remove
 from store.tables.corpora import CorpusRow
 from store.tables.evaluations import EvaluationRow
 
+EXAMPLE: dict[str, Any] = {
+    "corpus_id": "corpus_663fe1a32a7ea474d4157",
+    "measures": [{"name": "perplexity"}, {"name": "coherence", "words": 20}],
+}
+
+
+class EvaluationRequest(BaseModel):
+    """Which measures to take, and on which corpus."""
+
+    model_config = ConfigDict(extra="forbid", json_schema_extra={"examples": [EXAMPLE]})
+
+    corpus_id: Name | None = Field(None, description="By default, the corpus that the model was trained on.")
+    measures: list[MeasureOptions] = Field(
+        [Perplexity(), Coherence()], min_length=1, max_length=32, description="A name may come several times."
+    )
+
+
+class Result(BaseModel):
+    """One measure. Its values for the model stand beside these fields; null is an undefined value."""
+
+    model_config = ConfigDict(extra="allow")
+
+    measure: dict[str, Any] = Field(description="Its options, resolved.", examples=[{"name": "perplexity"}])
+    topics: list[dict[str, Any]] = Field(examples=[[{"index": 0, "perplexity": 1840.2}]])
+
+
+class EvaluationSummary(Accepted):
+    """An evaluation without its results."""
+
+    model_id: str = Field(examples=["model_6579a3c1e42b07c1f09d2"])
+    corpus_id: str | None = Field(examples=[EXAMPLE["corpus_id"]])
+    created_at: datetime
+    error: ProblemDetails | None = Field(description="Why its job failed.", examples=[None])
+
+
+class Evaluation(EvaluationSummary):
+    """Measures of one model."""
+
+    results: list[Result] | None = Field(description="In the order asked for; null until the job succeeds.")
+
+
+class DocumentResults(BaseModel):
+    """One document's values."""
+
+    id: str = Field(examples=["ticket-17"])
+    results: list[dict[str, bool | int | float | None]] = Field(
+        description="For each measure, in order.", examples=[[{"perplexity": 2210.7}, {}]]
+    )
+
+
 router = APIRouter(prefix="/v1")
 Id = Annotated[str, Path(examples=["evaluation_6579a3c25b1e07d4a9c31"])]
 
 
 @router.post("/models/{id}/evaluations", status_code=202)
-def create_evaluation(id: Name, request: EvaluationRequest, creation: Creation) -> Accepted:
+def create_evaluation(id: ModelName, request: EvaluationRequest, creation: Creation) -> Accepted:
     """Take measures of a model, in a job that waits for the model and the corpus."""
     return creation.once(Accepted, request, lambda session: _order(session, id, request))
 
 
 @router.get("/models/{id}/evaluations")
-def list_evaluations(id: Name, paging: Paging) -> Page[EvaluationSummary]:
+def list_evaluations(id: ModelName, paging: Paging) -> Page[EvaluationSummary]:
     """List a model's evaluations, the newest first."""
     with reading() as session:
         query = select(EvaluationRow).filter_by(model_id=find_model(session, id).id)

@@ -3,11 +3,11 @@
 from fastapi import APIRouter
 from pydantic import BaseModel, Field
 
-from app.quality.report_schemas import figure
-from app.serving.served import Model, Name, Served, look_up
-from engine.quality.distances import SAME_TOPIC
-from engine.quality.matching import match_models
-from engine.quality.means import Integers
+from app.loaded.served import ModelName, RequestedModel, ServedModel, current_model
+from app.quality.report import figure
+from engine.means import Integers
+from engine.model.distances import SAME_TOPIC
+from engine.model.matching import match_models
 
 router = APIRouter()
 
@@ -42,9 +42,9 @@ class Pairing(BaseModel):
 
 
 @router.get("/v1/models/{model_id}/compare/{other_id}")
-def compare_models(model: Model, other_id: Name) -> Pairing:
+def compare_models(model: RequestedModel, other_id: ModelName) -> Pairing:
     """Match the topics of two models, whose vocabularies and topic counts may differ."""
-    other = look_up(other_id)
+    other = current_model(other_id)
     first, second, distances = match_models(model.warm.model, other.warm.model)
     left, right = _sides(model, distances.argmin(axis=1)), _sides(other, distances.argmin(axis=0))
     matched = distances[first, second]
@@ -63,7 +63,7 @@ def compare_models(model: Model, other_id: Name) -> Pairing:
     )
 
 
-def _sides(model: Served, nearest: Integers) -> dict[int, Side]:
+def _sides(model: ServedModel, nearest: Integers) -> dict[int, Side]:
     ranking, words = model.warm.ranking, model.warm.words
     return {
         t: Side(

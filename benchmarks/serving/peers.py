@@ -11,10 +11,10 @@ import numpy as np
 import tomotopy
 from numpy.typing import NDArray
 
-from app.serving import warm
+from app.loaded import warm
 from benchmarks.training.protocol import documents_of
 from cli import processes
-from engine.em.corpus import Corpus
+from engine.corpus import Corpus
 from engine.em.infer import Tags
 
 

@@ -13,9 +13,9 @@ from statistics import median
 import orjson
 
 from benchmarks.corpora import load
-from benchmarks.service import Service, running
 from benchmarks.serving.load import once, request
 from benchmarks.tables import show
+from tests.harness.service import Service, running
 
 COPIES = 10
 REPEATS = 15

@@ -14,10 +14,10 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.corpora import load
-from benchmarks.service import Api, running
 from benchmarks.serving.tiling import Lda, Sentences, depths, text_tiling
 from benchmarks.tables import show
-from engine.serving.segments import DEFAULT_PENALTY
+from engine.tagging.segments import DEFAULT_PENALTY
+from tests.harness.service import Api, running
 
 TOPICS = 100
 TRAINED, TUNED, SCORED = 400, 60, 200

@@ -15,13 +15,13 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from benchmarks.backends import listening, until
 from benchmarks.corpora import load
-from benchmarks.service import ROOT, Service, running
 from benchmarks.serving.load import Timing, measure, once, request
 from benchmarks.serving.peers import PEERS
 from benchmarks.tables import show
-from engine.serving import model_file
+from engine.model import model_file
+from tests.harness.backends import listening, until
+from tests.harness.service import ROOT, Service, running
 
 TOPICS = 100
 PEER_DOCUMENTS = 6000

@@ -10,11 +10,11 @@ from benchmarks.tables import show
 from benchmarks.training import ours
 from benchmarks.training.protocol import Split, split
 from benchmarks.training.scores import score
-from engine.model import TopicModel
-from engine.options import TrainingOptions
+from engine.model.topic_model import TopicModel
 from engine.quality.lexicon import Lexicon, diversity
-from engine.regularizer_options import BUILT_IN
-from engine.training import prepare
+from engine.training.options import TrainingOptions
+from engine.training.regularizers.options import BUILT_IN
+from engine.training.run import prepare
 
 MEASURES = "NMI", "Perplexity", "Token accuracy", "NPMI by p(w|t)"
 SELF_OUT = {"include_self": False}

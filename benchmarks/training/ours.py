@@ -9,10 +9,10 @@ import numpy as np
 
 from benchmarks.training.peers import Fitted
 from benchmarks.training.protocol import documents_of
-from engine.em.corpus import Corpus
+from engine.corpus import Corpus
 from engine.em.infer import Tagger
-from engine.options import TrainingOptions
-from engine.training import Training, prepare
+from engine.training.options import TrainingOptions
+from engine.training.run import Training, prepare
 
 EVERY_WORD = {"min_df": 1, "max_df_share": 1.0, "max_words": 1_000_000}
 

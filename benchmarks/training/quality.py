@@ -7,12 +7,12 @@ from matplotlib.figure import Figure
 from scipy.stats import gmean
 from sklearn.metrics import normalized_mutual_info_score
 
-from benchmarks.service import ROOT
 from benchmarks.tables import show
 from benchmarks.training import ours
 from benchmarks.training.peers import PEERS, Fitted, bigartm, nmf, tomotopy_lda
 from benchmarks.training.protocol import Split, split
 from benchmarks.training.scores import score
+from tests.harness.service import ROOT
 
 CASES = [("20ng", 20), ("20ng", 100), ("bbc", 10), ("short", 20), ("ru", 10)]
 SEEDS = range(3)

@@ -9,16 +9,16 @@ from tempfile import mkdtemp
 
 import pandas as pd
 
-from benchmarks.backends import until
 from benchmarks.corpora import load
 from benchmarks.processes import apart
-from benchmarks.service import Api, running
 from benchmarks.tables import seconds, show
 from benchmarks.training import ours
 from benchmarks.training.peers import PEERS, tomotopy_model
 from benchmarks.training.protocol import split, whole
+from engine.corpus import Corpus
 from engine.em import devices
-from engine.em.corpus import Corpus
+from tests.harness.backends import until
+from tests.harness.service import Api, running
 
 RUNS = 3
 

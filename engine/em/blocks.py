@@ -9,8 +9,8 @@ import jax.numpy as jnp
 import numpy as np
 from jax import Array, lax
 
+from engine.corpus import Corpus
 from engine.em import devices
-from engine.em.corpus import Corpus
 
 STRIPS = (64, 1 << 10, 1 << 14, 1 << 18)
 SPANS_PER_BATCH = 1 << 13

@@ -8,10 +8,10 @@ import numpy as np
 from jax import Array
 
 from engine.em.blocks import Tile
+from engine.em.model import TINY, topics_of_words
 from engine.em.options import Context
 from engine.em.window import attend, full_weight
 
-TINY = 1e-24
 # With κ ≤ 4, no power of a lift up to this overflows.
 MAX_LIFT = 1e7
 
@@ -40,10 +40,9 @@ def make_table(
     """F_tw = norm_t(φ_wt · n_t + smoothing) for the first `words` rows; p(t) for a word with no weight."""
     alive, shares = topic_counts > 0, topic_counts / topic_counts.sum()
     real = (jnp.arange(len(phi)) < words)[:, None]
-    counts = jnp.where(real, phi * topic_counts + (smoothing * alive + 1e-20 * shares), 0)
-    totals = counts.sum(1)
+    table, totals = topics_of_words(phi * real, topic_counts, (smoothing * alive + 1e-20 * shares) * real)
     gain = jnp.where(alive, jnp.minimum(1 / shares, MAX_LIFT), 0)
-    return Table(counts * (1 / (totals + TINY))[:, None], totals / totals.sum(), shares, gain, background)
+    return Table(table, totals / totals.sum(), shares, gain, background)
 
 
 def e_step(table: Table, tile: Tile, span_sums: tuple[Array, ...], context: Context) -> Posterior:

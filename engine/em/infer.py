@@ -8,12 +8,12 @@ import numpy as np
 from jax import Array
 from numpy.typing import NDArray
 
+from engine.corpus import Corpus
 from engine.em import devices
 from engine.em.blocks import STRIPS, Batch, batches_of, lay_out
 from engine.em.collect import Wanted, collect
-from engine.em.corpus import Corpus
 from engine.em.estep import Table, background_mask, make_table
-from engine.em.model import Model
+from engine.em.model import EmModel
 from engine.em.options import Context
 
 # Any `top` up to this shares one program; a larger one sorts the whole distributions.
@@ -34,7 +34,7 @@ class Tags(NamedTuple):
 class Tagger:
     """A model on the devices. It holds no other state, so threads can share it."""
 
-    def __init__(self, model: Model) -> None:
+    def __init__(self, model: EmModel) -> None:
         (self.words, self.topics), self.context = model.phi.shape, model.context
         shape = devices.padded_shape(self.words, self.topics)
         padded = devices.pad(model.phi, shape), devices.pad(model.topic_counts, shape[1:])

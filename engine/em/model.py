@@ -1,15 +1,18 @@
 """What training produces and tagging needs."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from engine.em.options import Context
 
+TINY = 1e-24
+
 
 @dataclass(frozen=True)
-class Model:
+class EmModel:
     """φ_wt = p(w|t), W × T; n_t, the tokens in each topic; and the context that they were trained with.
 
     A topic that died in training has n_t = 0 and keeps a valid column of Φ.
@@ -19,3 +22,10 @@ class Model:
     topic_counts: NDArray[np.float32]
     context: Context
     background: tuple[int, ...] = ()
+
+
+def topics_of_words(phi: Any, topic_counts: Any, smoothing: Any = 0) -> tuple[Any, Any]:
+    """p(t|w) = norm_t(φ_wt · n_t + smoothing) for these rows of Φ, and the sums n_w; in NumPy or in JAX."""
+    counts = phi * topic_counts + smoothing
+    totals = counts.sum(-1)
+    return counts * (1 / (totals + TINY))[..., None], totals

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from engine.em.corpus import Corpus
+from engine.corpus import Corpus
 from engine.em.options import Batches
 
 # The derived step is the batch's share of the corpus, times 1 + EARLY_BOOST/pass: poor early counts are

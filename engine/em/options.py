@@ -12,12 +12,12 @@ def option(default: Any, description: str, **limits: float) -> Any:
     return field(default=default, metadata={"description": description, **limits})
 
 
-class Strict:
+class StrictOptions:
     __pydantic_config__: ClassVar = {"extra": "forbid", "allow_inf_nan": False}
 
 
 @dataclass(frozen=True)
-class Context(Strict):
+class Context(StrictOptions):
     """Which neighbours decide a token's topics, and how much. Tagging uses the model's own context."""
 
     window: int = option(32, "C: the tokens that count on each side.", ge=1, le=1024)
@@ -43,7 +43,7 @@ class Context(Strict):
 
 
 @dataclass(frozen=True)
-class Batches(Strict):
+class Batches(StrictOptions):
     """Online EM: Φ is updated after each batch of documents instead of after each pass."""
 
     size: int = option(
@@ -56,7 +56,7 @@ class Batches(Strict):
 
 @dataclass(frozen=True)
 class FitOptions:
-    """One training run. `engine.options` describes and checks these for users."""
+    """One training run. `engine.training.options` describes and checks these for users."""
 
     topics: int
     seed: int = 0

@@ -9,8 +9,8 @@ import jax.numpy as jnp
 import numpy as np
 from jax import Array
 
+from engine.corpus import Corpus
 from engine.em import devices
-from engine.em.corpus import Corpus
 from engine.em.estep import Table
 from engine.em.infer import Tagger
 
@@ -30,7 +30,7 @@ class Predictions(NamedTuple):
     theta: np.ndarray
 
 
-class Scores(NamedTuple):
+class TokenLikelihoods(NamedTuple):
     """For some scored tokens: their documents, p(w_i) under the model, and the p_ti that this implies."""
 
     documents: np.ndarray
@@ -46,12 +46,14 @@ def perplexity(tagger: Tagger, corpus: Corpus) -> tuple[float, np.ndarray]:
     return float(np.exp(loss.sum() / mass.sum())), np.exp(loss / np.maximum(mass, 1e-30))
 
 
-def scores(tagger: Tagger, corpus: Corpus, form: Literal["halves", "context"] = "halves") -> Iterator[Scores]:
+def scores(
+    tagger: Tagger, corpus: Corpus, form: Literal["halves", "context"] = "halves"
+) -> Iterator[TokenLikelihoods]:
     """Score each document's second half by the θ of its first, or each token by its context without it."""
     for each in (halves if form == "halves" else contexts)(tagger, corpus):
         joint = np.asarray(predict(tagger, each))[: len(each.words), : tagger.topics]
         likelihood = joint.sum(1)
-        yield Scores(each.documents, likelihood, joint / likelihood[:, None])
+        yield TokenLikelihoods(each.documents, likelihood, joint / likelihood[:, None])
 
 
 def halves(tagger: Tagger, corpus: Corpus) -> Iterator[Predictions]:

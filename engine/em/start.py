@@ -3,11 +3,11 @@
 import numpy as np
 from scipy import sparse
 
+from engine.corpus import Corpus
 from engine.em.clusters import cluster, members
-from engine.em.corpus import Corpus
+from engine.em.guidance import Guidance
 from engine.em.holdout import PASSAGE, passages
 from engine.em.options import FitOptions
-from engine.em.regularizers import Guidance
 
 SAMPLE_PASSAGES = 20_000
 SAMPLE_TOKENS = 1_000_000

@@ -7,7 +7,7 @@ from typing import Literal
 
 import numpy as np
 
-from engine.em.model import Model
+from engine.em.model import EmModel
 from engine.em.options import Context
 from engine.em.steps import Parameters
 
@@ -43,14 +43,14 @@ class State(Progress):
     background: tuple[int, ...]
 
     @property
-    def model(self) -> Model:
+    def model(self) -> EmModel:
         """A copy from the devices, with exact zeros where a count is negligible."""
         arrays = self.arrays("phi", "topic_counts")
         phi, topic_counts = arrays["phi"], arrays["topic_counts"].copy()
         least = min(self.context.smoothing, NEGLIGIBLE) / np.maximum(topic_counts, 1) * (topic_counts >= 1)
         phi = phi * (phi >= np.minimum(least, phi.max(0)))
         phi /= phi.sum(0, dtype=np.float64).astype(np.float32)
-        return Model(phi, topic_counts, self.context, self.background)
+        return EmModel(phi, topic_counts, self.context, self.background)
 
     def to_arrays(self) -> dict[str, np.ndarray]:
         """A checkpoint, which `fit` can start from."""

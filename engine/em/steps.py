@@ -9,9 +9,10 @@ from jax import Array, lax
 from engine.em import devices
 from engine.em.blocks import Block, Tile
 from engine.em.devices import SPLIT, WHOLE
-from engine.em.estep import MAX_LIFT, TINY, Table, e_step, make_table
+from engine.em.estep import MAX_LIFT, Table, e_step, make_table
+from engine.em.guidance import Regularizer, add_terms, topic_weights
+from engine.em.model import TINY
 from engine.em.options import Context
-from engine.em.regularizers import Regularizer, add_terms, topic_weights
 
 
 class Parameters(NamedTuple):
@@ -38,7 +39,7 @@ class Workspace(NamedTuple):
     counts: Counts
 
 
-class Problem(NamedTuple):
+class Constants(NamedTuple):
     """What stays the same through training."""
 
     words: int
@@ -82,25 +83,25 @@ def count_block(
 
 @devices.kernel(static_argnames="context", donate_argnames="spent", keep_unused=True)
 def prepare(
-    parameters: Parameters, problem: Problem, number: Array, context: Context, spent: Workspace | None
+    parameters: Parameters, constants: Constants, number: Array, context: Context, spent: Workspace | None
 ) -> Workspace:
     """The workspace for an E-step of pass `number`, in the memory of the `spent` one."""
     phi, n_t, _ = parameters
     selection, homogeneity, balancing = (
-        topic_weights(effect, len(n_t), problem.regularizers, number)
+        topic_weights(effect, len(n_t), constants.regularizers, number)
         for effect in ("selection", "homogeneity", "balancing")
     )
     if selection is not None:
         # The largest topic always survives.
-        n_t = jnp.maximum(n_t - selection * n_t.sum() / problem.topics, n_t == n_t.max())
-    table = make_table(phi, n_t, problem.words, problem.background, context.smoothing)
+        n_t = jnp.maximum(n_t - selection * n_t.sum() / constants.topics, n_t == n_t.max())
+    table = make_table(phi, n_t, constants.words, constants.background, context.smoothing)
     gain = table.gain
     if balancing is not None:
         # The E-step raises the gain to the power κ, and Z_t is meant to enter once.
-        z = jnp.where(n_t > 0, (gain / problem.topics) ** (balancing / context.sharpening), 0)
+        z = jnp.where(n_t > 0, (gain / constants.topics) ** (balancing / context.sharpening), 0)
         table = table._replace(gain=jnp.minimum(gain * z / (z @ table.topic_shares), MAX_LIFT))
     count = devices.mesh().size
-    emphasis = None if homogeneity is None else homogeneity / problem.topics * gain
+    emphasis = None if homogeneity is None else homogeneity / constants.topics * gain
     counts = Counts(
         jnp.zeros((count * len(phi), len(n_t))),
         jnp.zeros(count),
@@ -112,18 +113,18 @@ def prepare(
 
 @devices.kernel()
 def m_step(
-    old: Parameters, counts: Counts, problem: Problem, number: Array, scale: Array, step: Array
+    old: Parameters, counts: Counts, constants: Constants, number: Array, scale: Array, step: Array
 ) -> Parameters:
     """φ_wt = norm_w(n_wt + φ_wt ∂R/∂φ_wt); online, n_wt ← (1 − step) n_wt + step · scale · counts."""
     n_wt = devices.spread(lambda own: lax.psum_scatter(own, devices.AXIS, tiled=True), (SPLIT,))(counts.words)
     n_t = n_wt.sum(0) if counts.topics is None else counts.topics.sum(0)
     if old.running is not None:
         n_wt, n_t = scale * n_wt, scale * n_t
-    if problem.remembered is not None:
-        n_wt, n_t = n_wt + problem.remembered, n_t + problem.remembered.sum(0)
+    if constants.remembered is not None:
+        n_wt, n_t = n_wt + constants.remembered, n_t + constants.remembered.sum(0)
     if old.running is not None:
         n_wt, n_t = (1 - step) * old.running + step * n_wt, (1 - step) * old.topic_counts + step * n_t
-    weights = jnp.maximum(add_terms(n_wt, old.phi, problem.regularizers, number), 0)
+    weights = jnp.maximum(add_terms(n_wt, old.phi, constants.regularizers, number), 0)
     totals = weights.sum(0)
     # A topic with no word left is dead: it keeps its last words, and gets no more tokens.
     dead = totals <= TINY

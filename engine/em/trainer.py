@@ -7,17 +7,17 @@ from typing import Any
 
 import numpy as np
 
+from engine.corpus import Corpus
 from engine.em import devices
 from engine.em.blocks import STRIPS, Batch, batches_of, lay_out
 from engine.em.collect import whole_span_sums
-from engine.em.corpus import Corpus
 from engine.em.devices import SPLIT, WHOLE
 from engine.em.estep import background_mask
+from engine.em.guidance import Guidance
 from engine.em.infer import Tagger
 from engine.em.online import schedule
 from engine.em.options import FitOptions
-from engine.em.regularizers import Guidance
-from engine.em.steps import Parameters, Problem, count_block, distance, m_step, prepare
+from engine.em.steps import Constants, Parameters, count_block, distance, m_step, prepare
 
 
 class Trainer:
@@ -39,9 +39,9 @@ class Trainer:
         self.parameters = Parameters(self.put(phi), self.put(topic_counts), self.put(running))
         remembered = None if guidance.continued is None else guidance.memory * guidance.continued
         background = background_mask(guidance.background, self.shape[1])
-        problem = devices.put(Problem(*self.size, guidance.regularizers, background, None))
-        self.problem = problem._replace(remembered=self.put(remembered))
-        self.workspace = prepare(self.parameters, self.problem, passes + 1, options.context, None)
+        constants = devices.put(Constants(*self.size, guidance.regularizers, background, None))
+        self.constants = constants._replace(remembered=self.put(remembered))
+        self.workspace = prepare(self.parameters, self.constants, passes + 1, options.context, None)
         fits = not options.batches and len(corpora[0].words) <= devices.resident_tokens()
         self.resident = [list(self.lay_out(corpus)) for corpus in corpora] if fits else None
 
@@ -84,9 +84,9 @@ class Trainer:
                     counts, piece.block, table, emphasis, sums, context, len(self.corpora) == 1
                 )
         log_likelihood = float(np.asarray(counts.log_likelihood).sum())
-        self.parameters = m_step(self.parameters, counts, self.problem, number, scale, step)
+        self.parameters = m_step(self.parameters, counts, self.constants, number, scale, step)
         spent = self.workspace._replace(counts=counts)
-        self.workspace = prepare(self.parameters, self.problem, upcoming, context, spent)
+        self.workspace = prepare(self.parameters, self.constants, upcoming, context, spent)
         return log_likelihood
 
     def lay_out(self, corpus: Corpus) -> Iterator[Batch]:

@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from engine.em.corpus import Corpus
-from engine.quality.means import Floats, Integers, group_sums, ratio
+from engine.corpus import Corpus
+from engine.means import Floats, Integers, group_sums, ratio
 
 
 class Consistency(NamedTuple):

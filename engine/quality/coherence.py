@@ -6,21 +6,10 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
-from engine.em.corpus import Corpus
-from engine.quality.means import FLOOR, Floats, Integers, defined_mean, ratio
-from engine.quality.neighbours import neighbours
+from engine.corpus import Corpus
+from engine.means import FLOOR, Floats, Integers, defined_mean, npmi, pmi, ratio
+from engine.quality.cooccurrence import neighbours
 from engine.quality.samples import token_documents
-
-
-def pmi(joint: Floats, product: Floats) -> Floats:
-    """ln(P_uv / (P_u P_v)), given P_uv and P_u P_v."""
-    return np.log(ratio(joint + FLOOR, product))
-
-
-def npmi(joint: Floats, product: Floats) -> Floats:
-    """PMI / −ln P_uv: from −1, never together, to 1, always."""
-    return np.where(joint >= 1, 1, pmi(joint, product) / -np.log(np.minimum(joint + FLOOR, 1 - FLOOR)))
-
 
 ASSOCIATIONS: dict[str, Callable[[Floats, Floats, float], Floats]] = {
     "pmi": lambda joint, product, _: pmi(joint, product),

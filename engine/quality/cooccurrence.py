@@ -1,19 +1,57 @@
 """How often the top words of each topic occur, alone and near each other."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
 
-from engine.em.corpus import Corpus
-from engine.quality.means import Floats, Integers
-from engine.quality.neighbours import Neighbours, find_neighbours
+from engine.corpus import Corpus
+from engine.means import Floats, Integers
+
+
+class Neighbours(NamedTuple):
+    """Some tokens of a corpus, in order, and the pairs `left` < `right` of them that share a window."""
+
+    corpus: Corpus
+    window: int
+    positions: Integers
+    documents: Integers
+    words: Integers
+    left: Integers
+    right: Integers
+
+
+def find_neighbours(
+    parts: Iterable[Corpus], lists: Sequence[Integers], window: int, vocabulary: int
+) -> Iterator[Neighbours]:
+    """In each part: the tokens of the listed words, and at least those pairs whose words share a list."""
+    marks = np.zeros(vocabulary, np.uint64)
+    for number, words in enumerate(lists):
+        marks[words] |= np.uint64(1 << number % 64)
+    for part in parts:
+        yield neighbours(part, window, marks[part.words])
+
+
+def neighbours(corpus: Corpus, window: int, marks: Integers) -> Neighbours:
+    """The tokens whose marks are not zero, and the pairs whose marks have a bit in common."""
+    positions = np.flatnonzero(marks != 0)
+    counts = np.diff(np.searchsorted(positions, corpus.offsets))
+    documents, marks = np.repeat(np.arange(len(corpus)), counts), marks[positions]
+    spaced = (positions + documents * window).astype(np.int32)
+    lefts = [
+        np.flatnonzero((spaced[step:] - spaced[:-step] < window) & (marks[step:] & marks[:-step] != 0))
+        for step in range(1, window)
+    ]
+    left = np.concatenate(lefts)
+    right = left + np.repeat(np.arange(1, window), [len(each) for each in lefts])
+    return Neighbours(corpus, window, positions, documents, corpus.words[positions], left, right)
+
 
 BATCH_PAIRS = 1 << 21
 
 
-class Counts(NamedTuple):
+class Occurrences(NamedTuple):
     """Out of `total` cases: how many hold each of the words `alone`, and each of the `pairs`."""
 
     alone: tuple[Integers, Floats]
@@ -21,23 +59,23 @@ class Counts(NamedTuple):
     total: int
 
 
-Counter = Callable[[Neighbours], Counts]
+Counter = Callable[[Neighbours], Occurrences]
 
 
-def by_documents(near: Neighbours) -> Counts:
+def by_documents(near: Neighbours) -> Occurrences:
     """Newman's way: the documents that have u and v in one window."""
     words, documents, size = near.words, near.documents, near.words.max(initial=0) + np.int64(1)
     u, v = words[near.left], words[near.right]
     alone = _distinct(documents * size + words) % size
     pairs = _distinct((documents[near.left] * size + np.minimum(u, v)) * size + np.maximum(u, v)) % size**2
-    return Counts(
+    return Occurrences(
         (alone, np.ones(len(alone))),
         (pairs // size, pairs % size, np.ones(len(pairs))),
         int(np.count_nonzero(near.corpus.lengths)),
     )
 
 
-def by_windows(near: Neighbours) -> Counts:
+def by_windows(near: Neighbours) -> Occurrences:
     """gensim's way: sliding windows, of which a shorter document is one.
 
     A token stands for its word in the windows that start from `first` to `last`: those that hold it
@@ -50,26 +88,26 @@ def by_windows(near: Neighbours) -> Counts:
     repeats = words[left] == words[right]
     np.maximum.at(first, right[repeats], positions[left[repeats]] + 1)
     shared = last[left] - np.maximum(first[left], first[right]) + 1
-    return Counts(
+    return Occurrences(
         (words, np.maximum(last - first + 1, 0)),
         (words[left], words[right], np.maximum(shared, 0)),
         windows.sum(),
     )
 
 
-def by_pairs(near: Neighbours) -> Counts:
+def by_pairs(near: Neighbours) -> Occurrences:
     """The lecture's term-pair frequencies: the pairs of tokens in a window, each in both directions."""
     corpus, window, positions, documents, words, left, right = near
     before, after = positions - corpus.offsets[documents], corpus.offsets[documents + 1] - 1 - positions
     reach = np.clip(corpus.lengths - 1, 0, window - 1)
-    return Counts(
+    return Occurrences(
         (words, np.minimum(before, window - 1) + np.minimum(after, window - 1)),
         (words[left], words[right], np.ones(len(left))),
         int(reach @ (2 * corpus.lengths - reach - 1)),
     )
 
 
-class Frequencies(NamedTuple):
+class PairShares(NamedTuple):
     """For each list of words a matrix of P_uv, with P_u on the diagonal, as shares of `total` cases."""
 
     shares: list[Floats]
@@ -78,7 +116,7 @@ class Frequencies(NamedTuple):
 
 def frequencies(
     corpus: Corpus, lists: Sequence[Integers], window: int, *counters: Counter
-) -> list[Frequencies]:
+) -> list[PairShares]:
     """What each counter finds, in one pass over the corpus."""
     size = max(corpus.words.max(initial=0), *(words.max(initial=0) for words in lists)) + 1
     alone, totals = np.zeros((len(counters), size)), np.zeros(len(counters), int)
@@ -91,12 +129,12 @@ def frequencies(
     return [_by_list(lists, *sums) for sums in zip(alone, pairs, totals, strict=True)]
 
 
-def _by_list(lists: Sequence[Integers], alone: Floats, pairs: sparse.csr_array, total: int) -> Frequencies:
+def _by_list(lists: Sequence[Integers], alone: Floats, pairs: sparse.csr_array, total: int) -> PairShares:
     u = np.concatenate([np.repeat(words, len(words)) for words in lists])
     v = np.concatenate([np.tile(words, len(words)) for words in lists])
     counts = np.where(u == v, alone[u], (pairs + pairs.T)[u, v] if len(u) else 0)
     blocks = np.split(counts / max(total, 1), np.cumsum([len(words) ** 2 for words in lists])[:-1])
-    return Frequencies([block.reshape(len(w), len(w)) for block, w in zip(blocks, lists, strict=True)], total)
+    return PairShares([block.reshape(len(w), len(w)) for block, w in zip(blocks, lists, strict=True)], total)
 
 
 def _distinct(keys: Integers) -> Integers:

@@ -5,15 +5,15 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from engine.em.corpus import Corpus
+from engine.corpus import Corpus
 from engine.em.infer import QUICK_TOP, Tagger
-from engine.quality.means import FLOOR, Floats, Integers, group_sums
+from engine.means import FLOOR, Floats, Integers, group_sums
 from engine.quality.samples import token_documents
 
 VALUES_IN_CACHE = 1 << 16
 
 
-class Tagged(NamedTuple):
+class TaggedSample(NamedTuple):
     """A corpus with each token's likeliest topics, their p_ti, and each document's θ."""
 
     corpus: Corpus
@@ -44,7 +44,7 @@ LOSSES: dict[str, Callable[[Cells, float], Floats]] = {
 
 
 def token_losses(
-    tagged: Tagged, phi: Floats, loss: str, alpha: float = 1, ignore_counts: bool = False
+    tagged: TaggedSample, phi: Floats, loss: str, alpha: float = 1, ignore_counts: bool = False
 ) -> tuple[Floats, Floats]:
     """Each token's weight and ℓ_dw. With counts ignored n_dw is 1, so a word's tokens share one unit."""
     documents = token_documents(tagged.corpus)
@@ -79,7 +79,9 @@ class Sums(NamedTuple):
     """S_td, for one topic of each document."""
 
 
-def statistic_sums(tagged: Tagged, weights: Floats, losses: Floats, slots: Integers, main: Integers) -> Sums:
+def statistic_sums(
+    tagged: TaggedSample, weights: Floats, losses: Floats, slots: Integers, main: Integers
+) -> Sums:
     """`slots[w, t]` numbers the wanted S_wt from 1, and `main[d]` is the topic of the wanted S_td."""
     corpus, topics, p, theta = tagged
     documents, mass = token_documents(corpus), p * weights[:, None]

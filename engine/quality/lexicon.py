@@ -8,8 +8,9 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import entr
 
-from engine.quality.means import FLOOR, Floats, Integers, group_sums, ratio
-from engine.serving.ranking import Ranking
+from engine.em.model import topics_of_words
+from engine.means import FLOOR, Floats, Integers, group_sums, ratio
+from engine.model.ranking import Ranking
 
 
 @dataclass(frozen=True)
@@ -32,8 +33,7 @@ class Lexicon:
     @cached_property
     def p_tw(self) -> Floats:
         """p(t|w), laid out as Φ is."""
-        joint = self.phi * self.p_t
-        return np.divide(joint, np.maximum(self.p_w, FLOOR)[:, None], out=joint)
+        return topics_of_words(self.phi, self.topic_counts)[0]
 
     @cached_property
     def ranking(self) -> Ranking:

@@ -1,10 +1,11 @@
-"""The options of each built-in measure."""
+"""The options of each measure that a request can name: built in, or installed by the operator."""
 
 from typing import Annotated, Literal, Self
 
-from pydantic import Field, model_validator
+from pydantic import Field, Tag, model_validator
 
 from engine.fields import Name, Options
+from engine.plugins import Plugin, names_of
 
 TopWords = Annotated[int, Field(ge=2, le=100, description="How many of a topic's most probable words count.")]
 Window = Annotated[int, Field(ge=2, le=120, description="Two tokens are near if this many tokens span both.")]
@@ -160,3 +161,24 @@ BuiltIn = (
     Perplexity | Coherence | WeightedCoherence | Chains | Kernel | Distance
     | Sparsity | Degeneracy | Independence | Findings
 )  # fmt: skip
+
+
+BUILT_IN = names_of(BuiltIn)
+
+
+class InstalledMeasure(Plugin):
+    """A measure that the operator installed as a `contopic.measures` entry point."""
+
+    kind, built_in = "measure", BUILT_IN
+
+
+MeasureOptions = Annotated[
+    Annotated[BuiltIn, Field(discriminator="name"), Tag("built_in")]
+    | Annotated[InstalledMeasure, Tag("installed")],
+    InstalledMeasure.or_built_in(),
+]
+
+
+def reads_text(measure: Options) -> bool:
+    """Whether the measure needs a corpus as well as the model."""
+    return not isinstance(measure, Kernel | Distance | Chains)

@@ -2,19 +2,17 @@
 
 from typing import Any
 
-import numpy as np
-
-from engine.em.corpus import Corpus
+from engine.corpus import Corpus
 from engine.em.infer import Tagger
 from engine.em.state import State
-from engine.model import TopicModel
+from engine.model.topic_model import TopicModel
 from engine.quality import options
 from engine.quality.lexicon import frequency_perplexity
 from engine.quality.measures import independence, measure, misfits
 from engine.quality.measures.findings import TAGGED_TOKENS, WINDOW, WORDS, judge
 from engine.quality.scores import Scores
 from engine.quality.study import Study
-from engine.training import Training
+from engine.training.run import Training
 
 FORMAT = 1
 # The sizes of the samples, by what a token costs.
@@ -63,8 +61,7 @@ def standard_report(training: Training, state: State, model: TopicModel, tagger:
         "in_sample_perplexity": state.in_sample_perplexity,
         "warnings": [NO_STRUCTURE] if useless else [],
     }
-    by_topic = np.where(model.em.topic_counts >= 1, state.topic_perplexity or np.nan, np.nan)
-    return {"format": FORMAT} | (Scores(held_out, {"perplexity": by_topic}) | scores).summary()
+    return {"format": FORMAT} | (Scores(held_out, {"perplexity": model.perplexities}) | scores).summary()
 
 
 def measured_corpus(training: Training) -> Corpus:

@@ -5,7 +5,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from engine.quality.means import Floats, defined_mean
+from engine.means import Floats, defined_mean
 
 
 @dataclass(frozen=True)

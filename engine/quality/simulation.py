@@ -6,9 +6,9 @@ from itertools import accumulate
 import numpy as np
 from scipy.special import stdtrit
 
-from engine.em.corpus import Corpus
-from engine.quality.independence import Tagged
-from engine.quality.means import Floats, ratio
+from engine.corpus import Corpus
+from engine.means import Floats, ratio
+from engine.quality.independence import TaggedSample
 
 
 class Simulator:
@@ -20,7 +20,7 @@ class Simulator:
         self.cumulative = np.concatenate([[0], np.cumsum(phi[self.words, topics], dtype=float)])
         self.edges = self.cumulative[np.searchsorted(topics, np.arange(phi.shape[1] + 1))]
 
-    def rewrite(self, tagged: Tagged) -> Corpus:
+    def rewrite(self, tagged: TaggedSample) -> Corpus:
         """Each token draws a topic from its p_ti, and then a word from that topic's φ."""
         corpus, topics, p, _ = tagged
         steps = np.stack(list(accumulate(p.T)))  # Several times faster than cumsum on such short rows.

@@ -7,7 +7,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from engine.quality.means import Floats, Integers
+from engine.means import Floats, Integers
 
 GROUP = 5
 # With fewer meetings to expect than this, their absence proves nothing.

@@ -7,16 +7,16 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from engine.em.corpus import Corpus
+from engine.corpus import Corpus
 from engine.em.infer import Tagger
-from engine.model import TopicModel
-from engine.quality.cooccurrence import Frequencies, by_pairs, frequencies
-from engine.quality.distances import hellinger
-from engine.quality.independence import Tagged
+from engine.means import Floats, Integers
+from engine.model.distances import hellinger
+from engine.model.topic_model import TopicModel
+from engine.quality.cooccurrence import PairShares, by_pairs, frequencies
+from engine.quality.independence import TaggedSample
 from engine.quality.lexicon import Lexicon
-from engine.quality.means import Floats, Integers
 from engine.quality.samples import Sample, sample
-from engine.training import Training
+from engine.training.run import Training
 
 BATCH_TOKENS = 1 << 18
 BATCH_DOCUMENTS = 1 << 12
@@ -38,8 +38,8 @@ class Study:
     tick: Callable[[], None] = lambda: None
     """Called between batches, as a sign of life."""
     _samples: dict[int | None, Sample] = field(default_factory=dict, init=False)
-    _pairs: dict[tuple, Frequencies] = field(default_factory=dict, init=False)
-    _tagged: Tagged | None = field(default=None, init=False)
+    _pairs: dict[tuple, PairShares] = field(default_factory=dict, init=False)
+    _tagged: TaggedSample | None = field(default=None, init=False)
 
     @cached_property
     def lexicon(self) -> Lexicon:
@@ -56,7 +56,7 @@ class Study:
             self._samples[tokens] = sample(self.corpus, tokens or len(self.corpus.words))
         return self._samples[tokens]
 
-    def pair_frequencies(self, tokens: int | None, words: int, window: int) -> Frequencies:
+    def pair_frequencies(self, tokens: int | None, words: int, window: int) -> PairShares:
         """The term-pair frequencies of each topic's top words."""
         if (key := (tokens, words, window)) not in self._pairs:
             top = self.lexicon.top_words(words)
@@ -71,10 +71,10 @@ class Study:
             yield Sample(corpus if len(part) == len(corpus) else part, documents[: len(part)])
             documents = documents[len(part) :]
 
-    def tag(self, corpus: Corpus) -> Tagged:
+    def tag(self, corpus: Corpus) -> TaggedSample:
         """The corpus's tags. The last ones are kept, since measures take turns on one sample."""
         if self._tagged is None or self._tagged.corpus is not corpus:
-            self._tagged = Tagged.of(self.tagger, corpus)
+            self._tagged = TaggedSample.of(self.tagger, corpus)
         return self._tagged
 
     def by_document(self, tokens: int | None, measure: Callable[[Corpus], Floats]) -> Floats:

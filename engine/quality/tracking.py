@@ -5,22 +5,22 @@ from collections.abc import Callable
 
 import numpy as np
 
-from engine.em.model import Model
-from engine.quality.distances import jaccard, nearest
+from engine.em.model import EmModel
+from engine.means import defined_mean
+from engine.model.distances import jaccard, nearest
 from engine.quality.lexicon import Lexicon, zero_share
-from engine.quality.means import defined_mean
 from engine.quality.measures.coherence import score_words
 from engine.quality.options import Coherence
 from engine.quality.report import COUNTED_TOKENS, measured_corpus
 from engine.quality.samples import sample
-from engine.training import Training
+from engine.training.run import Training
 
 
-def tracker(training: Training) -> Callable[[Model], dict[str, float | None]]:
+def tracker(training: Training) -> Callable[[EmModel], dict[str, float | None]]:
     """A function that gives a model's Φ sparsity, topic variance, coherence and NPMI, as the report will."""
     corpus, options = sample(measured_corpus(training), COUNTED_TOKENS).corpus, Coherence()
 
-    def track(model: Model) -> dict[str, float | None]:
+    def track(model: EmModel) -> dict[str, float | None]:
         lexicon = Lexicon(model.phi, model.topic_counts)
         top = lexicon.top_only(options.words)
         coherence = score_words(corpus, lexicon.top_words(options.words), options).model

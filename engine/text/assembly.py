@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from engine.em.corpus import Corpus
+from engine.corpus import Corpus
 
 UNKNOWN = -1
 

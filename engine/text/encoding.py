@@ -7,7 +7,7 @@ from itertools import count
 
 import numpy as np
 
-from engine.em.corpus import Corpus
+from engine.corpus import Corpus
 from engine.text import language
 from engine.text.assembly import UNKNOWN, concatenate
 from engine.text.folding import LONGEST_FORM
@@ -16,7 +16,7 @@ from engine.text.lemmas import has_lemmas
 from engine.text.normalizer import Normalizer
 from engine.text.options import VocabularyOptions
 from engine.text.scan import Borders, Text
-from engine.text.selection import Frequencies
+from engine.text.selection import WordFrequencies
 from engine.text.vocabulary import Vocabulary
 
 _FILTERS = {"min_df", "max_df_share", "max_words", "deduplicate"}
@@ -48,7 +48,7 @@ def encode(
     normalizer = replace(base.normalizer, options=options) if base else _normalizer(options, forms)
     kept = base.words if base else []
     candidates = _to_words(forms, normalizer, kept)
-    frequencies = Frequencies.count(forms.training(), len(candidates))
+    frequencies = WordFrequencies.count(forms.training(), len(candidates))
     options = frequencies.with_defaults(normalizer.options, given=not forms.written)
     passing = frequencies.select(options, len(kept))
     chosen = passing[: max(options.max_words, len(kept))]

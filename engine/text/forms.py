@@ -8,7 +8,7 @@ from itertools import count
 import numpy as np
 from numpy.typing import NDArray
 
-from engine.em.corpus import Corpus
+from engine.corpus import Corpus
 from engine.text.assembly import UNKNOWN, known
 from engine.text.characters import Words
 from engine.text.options import VocabularyOptions

@@ -9,7 +9,7 @@ from typing import Literal
 import numpy as np
 from numpy.typing import NDArray
 
-from engine.em.corpus import Corpus
+from engine.corpus import Corpus
 from engine.text.assembly import UNKNOWN
 from engine.text.characters import Words
 from engine.text.noise import Spans, noise_spans

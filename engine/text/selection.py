@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
-from engine.em.corpus import Corpus
+from engine.corpus import Corpus
 from engine.errors import InputError
 from engine.text.options import VocabularyOptions
 
@@ -20,7 +20,7 @@ COMMON_DF_SHARE = 0.8
 
 
 @dataclass(frozen=True)
-class Frequencies:
+class WordFrequencies:
     """For each candidate word, how many tokens it has and how many documents it is in."""
 
     tokens: NDArray[np.int64]

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic import BaseModel
 
-from engine.em.corpus import Corpus
+from engine.corpus import Corpus
 from engine.text.assembly import UNKNOWN, concatenate, known
 from engine.text.normalizer import LONGEST_WORD, Normalizer
 from engine.text.options import VocabularyOptions

@@ -3,10 +3,10 @@
 import numpy as np
 import pytest
 
-from engine.em.corpus import Corpus
+from engine.corpus import Corpus
 from engine.em.fit import fit
+from engine.em.guidance import Guidance
 from engine.em.options import FitOptions
-from engine.em.regularizers import Guidance
 
 
 @pytest.fixture(scope="session")

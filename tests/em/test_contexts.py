@@ -8,10 +8,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 
+from engine.corpus import Corpus
 from engine.em import devices
-from engine.em.corpus import Corpus
 from engine.em.infer import Tagger
-from engine.em.model import Model
+from engine.em.model import EmModel
 from engine.em.options import THESIS_CONTEXT, Context
 
 WORDS, TOPICS = 12, 3
@@ -41,7 +41,7 @@ def corpora(draw):
 def random_model(seed, context):
     random = np.random.default_rng(seed)
     phi = random.dirichlet(np.full(WORDS, 0.7), TOPICS).T.astype(np.float32)
-    return Model(phi, random.uniform(20, 200, TOPICS).astype(np.float32), context)
+    return EmModel(phi, random.uniform(20, 200, TOPICS).astype(np.float32), context)
 
 
 def norm(rows):

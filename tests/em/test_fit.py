@@ -11,8 +11,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 
+from engine.corpus import Corpus
 from engine.em import devices
-from engine.em.corpus import Corpus
 from engine.em.fit import fit
 from engine.em.holdout import hold_out
 from engine.em.infer import Tagger
@@ -71,7 +71,11 @@ ON_THREE_DEVICES = """
 import sys, jax, numpy as np
 jax.config.update("jax_platforms", "cpu")
 jax.config.update("jax_num_cpu_devices", 3)
-from engine.em import corpus, devices, fit, infer, options
+from engine import corpus
+from engine.em import devices
+from engine.em import fit
+from engine.em import infer
+from engine.em import options
 texts = corpus.Corpus(**np.load(sys.argv[1]))
 *_, last = fit.fit(texts, 200, options.FitOptions(5, passes=4))
 theta = infer.Tagger(last.model).theta(texts)

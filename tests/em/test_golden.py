@@ -8,12 +8,13 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
-from engine.em.corpus import Corpus
+from engine.corpus import Corpus
 from engine.em.fit import fit
+from engine.em.guidance import Guidance, Regularizer
 from engine.em.infer import Tagger
-from engine.em.model import Model
+from engine.em.model import EmModel
 from engine.em.options import THESIS_CONTEXT, FitOptions
-from engine.em.regularizers import Guidance, Regularizer, decorrelation
+from engine.training.regularizers.functions import decorrelation
 
 CASES = json.loads(Path(__file__).with_name("golden.json").read_text())
 
@@ -22,7 +23,7 @@ CASES = json.loads(Path(__file__).with_name("golden.json").read_text())
 def test_the_thesis_scheme_gives_the_golden_values(case):
     corpus = Corpus(np.array(case["tokens"], np.int32), np.array(case["bounds"]))
     context = replace(THESIS_CONTEXT, **{name: case[name] for name in ("window", "gamma", "include_self")})
-    start = Model(np.array(case["phi0"], np.float32), np.array(case["n_t0"], np.float32), context)
+    start = EmModel(np.array(case["phi0"], np.float32), np.array(case["n_t0"], np.float32), context)
     (words, topics), tau = start.phi.shape, case["decorrelation_tau"]
     guidance = Guidance((Regularizer(decorrelation, None, None, tau, relative=False),) if tau else ())
     progress = json.dumps({"passes": 0, "planned_passes": 5, "reason": "passes"})

@@ -8,7 +8,7 @@ import sys
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from benchmarks.service import ROOT, SAMPLE, running
+from tests.harness.service import ROOT, SAMPLE, running
 
 PATIENCE_MS = 60_000
 BEYOND_LOOPBACK = re.compile(r"https?://(?!127\.0\.0\.1:)")

@@ -12,8 +12,8 @@ from contextlib import suppress
 import pyarrow.parquet as pq
 import pytest
 
-from benchmarks.backends import free_port
-from benchmarks.service import ROOT, SAMPLE
+from tests.harness.backends import free_port
+from tests.harness.service import ROOT, SAMPLE
 
 LOAN, RIVER = (
     "The bank raised the interest rate on my loan.",

@@ -5,7 +5,7 @@ import re
 
 from playwright.sync_api import expect
 
-from benchmarks.service import SAMPLE
+from tests.harness.service import SAMPLE
 
 TEXT = (
     "😀 The bank raised the interest rate on my loan, so the mortgage and the credit card debt cost more.\n"

@@ -8,7 +8,7 @@ import sys
 
 import pytest
 
-from benchmarks.service import ROOT
+from tests.harness.service import ROOT
 
 # The test's own service and environment stand for these.
 SET_UP = ("make ", "contopic serve")

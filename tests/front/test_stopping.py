@@ -5,8 +5,8 @@ import signal
 
 from playwright.sync_api import expect
 
-from benchmarks.backends import until
-from benchmarks.service import SAMPLE
+from tests.harness.backends import until
+from tests.harness.service import SAMPLE
 
 ENDLESS = {"topics": 6, "passes": 10_000, "track": True}
 

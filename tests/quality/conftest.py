@@ -3,11 +3,11 @@
 import numpy as np
 import pytest
 
-from engine.em.corpus import Corpus
+from engine.corpus import Corpus
 from engine.em.infer import Tagger
-from engine.em.model import Model
+from engine.em.model import EmModel
 from engine.em.options import Context
-from engine.model import TopicModel
+from engine.model.topic_model import TopicModel
 from engine.quality.study import Study
 from engine.text import VocabularyOptions, encode
 
@@ -42,7 +42,7 @@ class Planted:
         """A study of a model that is given, not trained."""
         phi = self.phi if phi is None else phi
         counts = np.full(phi.shape[1], 4000) if counts is None else counts
-        model = Model(np.float32(phi), np.float32(counts), Context(), background)
+        model = EmModel(np.float32(phi), np.float32(counts), Context(), background)
         vocabulary = encode([list(self.words)], VocabularyOptions()).vocabulary
         vocabulary = type(vocabulary)(list(self.words), vocabulary.normalizer)
         return Study(

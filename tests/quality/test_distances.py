@@ -3,8 +3,8 @@ import pytest
 from scipy import stats
 from scipy.spatial import distance
 
-from engine.quality.distances import DISTANCES, cressie_read, jaccard, nearest
-from engine.quality.matching import match_topics
+from engine.model.distances import DISTANCES, cressie_read, jaccard, nearest
+from engine.model.matching import match_topics
 
 PHI = np.random.default_rng(0).dirichlet(np.ones(12), 4).T.astype(np.float32)
 

@@ -7,10 +7,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy import stats
 
-from engine.em.corpus import Corpus
+from engine.corpus import Corpus
+from engine.means import ratio
 from engine.quality import study
-from engine.quality.independence import Tagged, statistic_sums, token_losses
-from engine.quality.means import ratio
+from engine.quality.independence import TaggedSample, statistic_sums, token_losses
 from engine.quality.measures import measure
 from engine.quality.options import Independence
 from engine.quality.simulation import Simulator, upper_threshold
@@ -28,7 +28,7 @@ def tagged(documents):
     rng, corpus = np.random.default_rng(1), Corpus.of(documents)
     p = rng.dirichlet(np.ones(TOPICS), len(corpus.words))
     topics = np.broadcast_to(np.arange(TOPICS), p.shape)
-    return Tagged(corpus, topics, p, rng.dirichlet(np.ones(TOPICS), len(corpus)))
+    return TaggedSample(corpus, topics, p, rng.dirichlet(np.ones(TOPICS), len(corpus)))
 
 
 @settings(max_examples=60, deadline=None, derandomize=True)
@@ -67,7 +67,7 @@ def test_s_d_is_the_kl_divergence_from_the_model():
 def test_simulated_words_follow_phi_and_the_tags():
     phi = np.array([[0.5, 0], [0.5, 0], [0, 0.1], [0, 0.9], [0, 0]])
     count = 20_000
-    text = Tagged(
+    text = TaggedSample(
         Corpus.of([[4] * count]), np.tile([1, 0], (count, 1)), np.tile([0.6, 0.2], (count, 1)), None
     )
     words = Simulator(phi, np.random.default_rng(0)).rewrite(text).words

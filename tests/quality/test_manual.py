@@ -6,11 +6,11 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from app.quality.comparison_schemas import ComparisonRequest
-from app.quality.evaluation_schemas import EvaluationRequest
-from app.quality.report_schemas import Quality, TopicQuality
-from benchmarks.service import running
-from engine.quality.catalog import BUILT_IN
+from app.quality.comparisons import ComparisonRequest
+from app.quality.evaluations import EvaluationRequest
+from app.quality.report import Quality, TopicQuality
+from engine.quality.options import BUILT_IN
+from tests.harness.service import running
 
 MANUAL = (Path(__file__).parents[2] / "docs" / "quality.md").read_text()
 

@@ -5,11 +5,11 @@ import numpy as np
 import pytest
 from pydantic import TypeAdapter
 
-from engine.em.corpus import Corpus
+from engine.corpus import Corpus
 from engine.quality import lexicon, measures
-from engine.quality.catalog import MeasureOptions
 from engine.quality.chains import consistency
-from engine.quality.gain import context_gains
+from engine.quality.measures.misfits import context_gains
+from engine.quality.options import MeasureOptions
 from engine.quality.report import standard_scores
 from engine.quality.samples import sample
 

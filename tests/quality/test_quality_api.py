@@ -1,6 +1,6 @@
 import pytest
 
-from engine.quality.catalog import BUILT_IN
+from engine.quality.options import BUILT_IN
 
 
 @pytest.fixture(scope="module")

@@ -1,6 +1,6 @@
 import pytest
 
-from benchmarks.backends import until
+from tests.harness.backends import until
 
 
 @pytest.fixture

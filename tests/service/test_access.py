@@ -6,8 +6,8 @@ import socket
 import httpx
 import pytest
 
-from benchmarks.backends import until
-from benchmarks.service import Service, running
+from tests.harness.backends import until
+from tests.harness.service import Service, running
 
 READ, WRITE = ({"Authorization": f"Bearer {key}"} for key in ("reading-key", "writing-key"))
 PAGE = "https://app.example"

@@ -1,7 +1,7 @@
-"""A short Schemathesis run; `python -m benchmarks.conformance` is the long one."""
+"""A short Schemathesis run; `python -m tests.harness.conformance` is the long one."""
 
-from benchmarks import conformance
-from benchmarks.service import running
+from tests.harness import conformance
+from tests.harness.service import running
 
 
 def test_the_examples_get_answers_that_fit_the_openapi_document():

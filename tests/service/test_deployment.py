@@ -8,10 +8,10 @@ import pytest
 import yaml
 from pydantic import ValidationError
 
-from benchmarks.backends import Redis, free_port, until
-from benchmarks.service import ROOT, Service
 from cli.secrets import generate
 from store.settings import Settings
+from tests.harness.backends import Redis, free_port, until
+from tests.harness.service import ROOT, Service
 
 SERVICES = yaml.safe_load((ROOT / "docker-compose.yml").read_text())["services"]
 

@@ -11,7 +11,7 @@ import pytest
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
-from benchmarks.service import ROOT, Service
+from tests.harness.service import ROOT, Service
 
 PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text())
 OFFLINE = ["--quiet", "--disable-pip-version-check", "--no-deps", "--no-index", "--no-build-isolation"]

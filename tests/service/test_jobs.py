@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from benchmarks.service import SAMPLE
+from tests.harness.service import SAMPLE
 
 STREAM = {"Accept": "text/event-stream"}
 

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from benchmarks.backends import until
+from tests.harness.backends import until
 
 
 def test_a_model_shows_its_resolved_options_and_figures(api, model_id, corpus_id):

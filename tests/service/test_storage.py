@@ -5,8 +5,8 @@ import sys
 
 import numpy as np
 
-from benchmarks.backends import postgres_program
-from benchmarks.service import ROOT, Service
+from tests.harness.backends import postgres_program
+from tests.harness.service import ROOT, Service
 
 
 def test_the_migrations_give_the_schema_that_the_tables_declare(service):

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from benchmarks.service import Service
+from tests.harness.service import Service
 
 RELEASES = [path.parent for path in sorted(Path(__file__).parent.glob("stored/*/answers.json"))]
 

@@ -3,7 +3,7 @@ from dataclasses import dataclass
 import numpy as np
 import pytest
 
-from benchmarks.service import Api
+from tests.harness.service import Api
 
 LETTERS = [
     ("007", "The Cat and the dog: pet fur, paw!", "2024-01-31", "mail", 5),

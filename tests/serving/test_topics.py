@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from engine.serving.topic_map import coordinates
+from engine.model.topic_map import coordinates
 
 PETS = {"cat", "dog", "pet", "fur", "paw"}
 

@@ -7,7 +7,7 @@ import zipfile
 import numpy as np
 import pytest
 
-from benchmarks.service import Service, running
+from tests.harness.service import Service, running
 
 
 @pytest.fixture(scope="module")

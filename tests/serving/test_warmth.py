@@ -6,24 +6,24 @@ import anyio
 import jax
 import numpy as np
 
-from app.serving import inference
-from app.serving.memory import Memory
-from app.serving.warm import WarmModel
-from engine.em.model import Model
+from app.loaded.memory import BoundedCache
+from app.loaded.warm import WarmModel
+from app.tagging import inference
+from engine.em.model import EmModel
 from engine.em.options import Context
-from engine.model import TopicModel
-from engine.serving.offsets import align
+from engine.model.topic_model import TopicModel
+from engine.tagging.offsets import align
 from engine.text import VocabularyOptions, encode
 
 
 def small_model():
     vocabulary = encode([["cat", "dog", "loan"]], VocabularyOptions()).vocabulary
-    em = Model(np.full((3, 2), 1 / 3, np.float32), np.ones(2, np.float32), Context())
+    em = EmModel(np.full((3, 2), 1 / 3, np.float32), np.ones(2, np.float32), Context())
     return TopicModel(vocabulary, em, np.zeros((2, 1), np.int32))
 
 
 def test_memory_keeps_what_was_used_last_within_its_bound():
-    memory, loaded = Memory(10, len), []
+    memory, loaded = BoundedCache(10, len), []
     for key in "aaaa", "bbbb", "aaaa", "cccc", "aaaa", "bbbb", "x" * 20, "x" * 20:
         assert memory.get(key, lambda key=key: loaded.append(key) or key) == key
     assert loaded == ["aaaa", "bbbb", "cccc", "bbbb", "x" * 20]

@@ -4,11 +4,11 @@ import io
 
 import pytest
 
-from engine.text.readers import reading
-from engine.text.readers.files import File
-from engine.text.readers.limits import Limits
-from engine.text.readers.options import ReadOptions
-from engine.text.readers.source import Report
+from engine.readers import reading
+from engine.readers.files import File
+from engine.readers.limits import Limits
+from engine.readers.options import ReadOptions
+from engine.readers.source import Report
 
 
 class Result:

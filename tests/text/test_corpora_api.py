@@ -6,7 +6,7 @@ from urllib.parse import quote
 
 import pytest
 
-from benchmarks.backends import until
+from tests.harness.backends import until
 
 CSV = "Review;Date;Stars\nA fine café, really;31.01.2024;5\n;01.02.2024;3\n"
 UCI = [

@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from pyarrow import parquet
 
 from engine.errors import InputError
-from engine.text.readers import json_stream
+from engine.readers import json_stream
 
 RECORDS = [{"id": "a", "text": "The café is open", "n": 1}, {"id": "b", "text": "Dogs bark", "n": 25.5}]
 DOCWORD, VOCAB = "4\n3\n3\n1 1 2\n1 3 1\n3 2 1\n", "cat\ndog\nfur\nspare\n"

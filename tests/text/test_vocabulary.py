@@ -9,8 +9,8 @@ import pytest
 from pydantic import ValidationError
 
 from engine.errors import InputError
+from engine.readers.options import ReadOptions
 from engine.text import Vocabulary, VocabularyOptions, encode, language
-from engine.text.readers.options import ReadOptions
 
 ENGLISH = "The computers of the research group were running in a room, and the mice had left it."
 RUSSIAN = (

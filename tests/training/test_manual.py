@@ -7,9 +7,9 @@ from dataclasses import fields
 import numpy as np
 
 from app.models.schemas import ModelRequest
-from benchmarks.service import ROOT, running
 from engine.em.options import Context
-from engine.regularizer_options import BUILT_IN, OfPhi
+from engine.training.regularizers.options import BUILT_IN, OfPhi
+from tests.harness.service import ROOT, running
 
 MANUAL = (ROOT / "docs" / "model.md").read_text()
 

@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 
 from engine.errors import InputError
-from engine.quality.catalog import Installed, MeasureOptions
 from engine.quality.measures import coherence, findings, independence, lexical, prediction
+from engine.quality.options import InstalledMeasure, MeasureOptions
 from engine.quality.scores import Scores
 from engine.quality.study import Study
 
@@ -30,12 +30,12 @@ def measure(study: Study, options: MeasureOptions) -> Scores:
     """Take the measure that the options name."""
     return (
         _installed(study, options)
-        if isinstance(options, Installed)
+        if isinstance(options, InstalledMeasure)
         else MEASURES[options.name](study, options)
     )
 
 
-def _installed(study: Study, options: Installed) -> Scores:
+def _installed(study: Study, options: InstalledMeasure) -> Scores:
     """An operator's function gives a number for the model, an array with one for each topic, or `Scores`."""
     found = options.load()(study)
     if isinstance(found, Scores):

@@ -3,12 +3,12 @@
 import numpy as np
 from scipy import sparse
 
-from engine.em.corpus import Corpus
+from engine.corpus import Corpus
+from engine.means import Floats, Integers, ratio
 from engine.quality import coherence
 from engine.quality.chains import consistency
 from engine.quality.cooccurrence import by_documents, by_windows, frequencies
 from engine.quality.lexicon import diversity
-from engine.quality.means import Floats, Integers, ratio
 from engine.quality.options import Chains, Coherence, WeightedCoherence
 from engine.quality.scores import Scores
 from engine.quality.study import Study

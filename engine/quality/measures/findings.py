@@ -2,14 +2,15 @@
 
 from collections.abc import Iterator
 from itertools import chain
+from typing import Literal
 
 import numpy as np
+from pydantic import BaseModel, Field
 from scipy.special import rel_entr
 
 from engine.em.holdout import passages
-from engine.quality.distances import SAME_TOPIC, hellinger
-from engine.quality.finding import Finding
-from engine.quality.means import FLOOR, ratio
+from engine.means import FLOOR, ratio
+from engine.model.distances import SAME_TOPIC, hellinger
 from engine.quality.measures.independence import statistics
 from engine.quality.measures.misfits import gain, misfits
 from engine.quality.options import Findings, Independence
@@ -17,6 +18,18 @@ from engine.quality.samples import token_documents
 from engine.quality.scores import Scores
 from engine.quality.splits import Meetings, cohesion, split
 from engine.quality.study import Study
+
+
+class Finding(BaseModel):
+    """Something about a topic that deserves attention."""
+
+    kind: Literal["dead", "duplicate", "background", "mixed", "incoherent"]
+    message: str = Field(examples=["This topic mixes two subjects that rarely appear together: …"])
+    other_topic: int | None = Field(default=None, description="The topic that a duplicate repeats.")
+    groups: list[list[str]] | None = Field(
+        default=None, description="The words of a mixed topic's two subjects."
+    )
+
 
 # Real text fails every test of independence, so a finding needs an effect of some size too.
 DEAD_SHARE_OF_EVEN, DEAD_OWNERSHIP = 0.15, 0.15

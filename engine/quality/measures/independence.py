@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from engine.em.corpus import Corpus
-from engine.quality.independence import Sums, Tagged, statistic_sums, token_losses
-from engine.quality.means import Floats, Integers, defined_mean, ratio
+from engine.corpus import Corpus
+from engine.means import Floats, Integers, defined_mean, ratio
+from engine.quality.independence import Sums, TaggedSample, statistic_sums, token_losses
 from engine.quality.options import Independence
 from engine.quality.scores import Scores
 from engine.quality.simulation import Simulator, upper_threshold
@@ -21,7 +21,7 @@ def statistics(study: Study, options: Independence) -> Scores:
     simulator, slots = Simulator(phi, np.random.default_rng(0)), _slots(top, len(phi))
     by_topic, by_word = [], []
 
-    def sums_of(tagged: Tagged, main: Integers) -> Sums:
+    def sums_of(tagged: TaggedSample, main: Integers) -> Sums:
         study.tick()
         losses = token_losses(tagged, phi, options.loss, options.alpha, options.ignore_counts)
         return statistic_sums(tagged, *losses, slots, main)
@@ -31,7 +31,7 @@ def statistics(study: Study, options: Independence) -> Scores:
         main = real.theta.argmax(axis=1)
         runs = [sums_of(real, main)]
         runs += [
-            sums_of(Tagged.of(study.tagger, simulator.rewrite(real)), main)
+            sums_of(TaggedSample.of(study.tagger, simulator.rewrite(real)), main)
             for _ in range(options.simulations)
         ]
         topics, words, documents, in_topic = (np.stack(sums, axis=1) for sums in zip(*runs, strict=True))

@@ -5,10 +5,10 @@ from functools import partial
 import numpy as np
 from scipy.special import entr
 
-from engine.em.corpus import Corpus
+from engine.corpus import Corpus
+from engine.means import Floats, defined_mean, group_sums, ratio
+from engine.model.distances import DISTANCES, cressie_read, nearest
 from engine.quality import lexicon
-from engine.quality.distances import DISTANCES, cressie_read, nearest
-from engine.quality.means import Floats, defined_mean, group_sums, ratio
 from engine.quality.options import Degeneracy, Distance, Kernel, Sparsity
 from engine.quality.samples import token_documents
 from engine.quality.scores import Scores

@@ -9,8 +9,8 @@ from engine.em.holdout import hold_out
 from engine.em.infer import Tagger
 from engine.em.perplexity import scores
 from engine.errors import InputError
-from engine.quality.matching import match_models
-from engine.quality.means import Floats, ratio
+from engine.means import Floats, ratio
+from engine.model.matching import match_models
 from engine.quality.options import Perplexity
 from engine.quality.scores import Scores
 from engine.quality.study import Study

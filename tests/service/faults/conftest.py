@@ -8,9 +8,9 @@ import numpy as np
 import psutil
 import pytest
 
-from benchmarks import backends
-from benchmarks.backends import until
-from benchmarks.service import running
+from tests.harness import backends
+from tests.harness.backends import until
+from tests.harness.service import running
 
 SETTINGS = {"lease_seconds": 2, "checkpoint_seconds": 0, "max_attempts": 2, "abandoned_upload_seconds": 3}
 

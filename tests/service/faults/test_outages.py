@@ -7,8 +7,8 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 import rq
 
-from benchmarks.backends import free_port, listening, until
-from benchmarks.service import Service
+from tests.harness.backends import free_port, listening, until
+from tests.harness.service import Service
 
 TEXT = {"documents": [{"text": "cat dog bank"}]}
 LARGE = b"cat dog pet\n" * 500_000

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from benchmarks.backends import until
+from tests.harness.backends import until
 from worker import scratch
 
 

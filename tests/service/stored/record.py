@@ -8,7 +8,7 @@ import json
 import sys
 from pathlib import Path
 
-from benchmarks.service import running
+from tests.harness.service import running
 
 DOCUMENTS = [
     {"id": f"{subject}-{n}", "text": " ".join(words[n:] + words[:n]), "meta": {"subject": subject}}

@@ -1,0 +1,1 @@
+"""Stored documents: their θ and tags, search and trends."""

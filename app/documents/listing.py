@@ -1,0 +1,73 @@
+"""The stored θ and tags of a corpus's documents."""
+
+from datetime import datetime
+from itertools import chain, islice
+from typing import Annotated, Any
+
+from fastapi import APIRouter, Path, Query, Response
+from pydantic import Field
+
+from app.documents import records
+from app.documents.filters import Selected
+from app.http.fields import Labels, Method, ModelId
+from app.http.paging import Page, Paging
+from app.http.responses import json_response, streamed
+from app.loaded.served import RequestedModel
+from app.loaded.stored import find_tagged
+from app.tagging import inference
+from app.tagging.schemas import TagOptions, TagResult
+from engine.tagging.offsets import joined
+
+router = APIRouter(prefix="/v1/models/{model_id}/documents", tags=["documents"])
+
+
+class DocumentPage(Page[records.Summary]):
+    model_id: ModelId
+
+
+class DocumentOptions(TagOptions):
+    corpus_id: str | None = Field(
+        None, description="A corpus that the model has tagged; by default, its own."
+    )
+
+
+class TaggedDocument(TagResult):
+    model_id: ModelId
+    labels: Labels
+    text: str = Field(description="What the offsets count in.", examples=["The Bank raised its loan rate."])
+    date: datetime | None = Field(examples=["2024-01-31T00:00:00Z"])
+    meta: dict[str, Any] = Field(examples=[{"channel": "email"}])
+
+
+@router.get("", response_model=DocumentPage)
+def list_tagged_documents(
+    selection: Selected, page: Paging, method: Annotated[Method, Query()] = "mean"
+) -> Response:
+    """List documents with their stored θ, in the corpus's order, filtered by topic, date and metadata."""
+    found = chain.from_iterable(positions.tolist() for positions, _ in selection.blocks(method, page.start))
+    positions = list(islice(found, page.limit + 1))
+    items = records.summaries(selection.stored, positions[: page.limit], method)
+    following = str(positions[-2]) if len(positions) > page.limit else None
+    return json_response({"model_id": selection.stored.model.row.id, "items": items, "next": following})
+
+
+@router.get("/{document_id:path}", response_model=TaggedDocument)
+def get_tagged_document(
+    model: RequestedModel,
+    document_id: Annotated[str, Path(examples=["ticket-17"])],
+    options: Annotated[DocumentOptions, Query()],
+) -> Response:
+    """Get a document with its stored tags. Each token's best five topics are stored; more are recomputed."""
+    stored, warm = find_tagged(model, options.corpus_id), model.warm
+    positions = [records.position_of(stored, document_id)]
+    [document] = records.documents_at(stored, positions)
+    text = records.content(document)
+    if inference.is_plain(warm, options):
+        tagged = records.stored_tags(stored, [document], inference.top_count(warm, options))
+    else:
+        tagged, _ = inference.run(warm, warm.tokenize([text]), options)
+    [head] = inference.result_fields(
+        [document.id], stored.theta(positions, options.method), stored.lengths[positions]
+    )
+    head |= model.fields | {"text": joined(text), "date": document.date, "meta": document.meta}
+    return streamed(inference.results(warm, [head], tagged, [text], options))

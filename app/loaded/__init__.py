@@ -1,0 +1,1 @@
+"""What the API keeps in memory: models, stored tags and metadata."""

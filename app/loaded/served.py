@@ -1,0 +1,79 @@
+"""The model that a request names, by its id or by an alias."""
+
+import time
+from dataclasses import dataclass
+from typing import Annotated, Any
+
+from fastapi import Depends, Path
+from fastapi.concurrency import run_in_threadpool
+
+from app.loaded.warm import WarmModel, warm_model
+from store.database import reading
+from store.models import find_model, given_labels
+from store.problems import Problem
+from store.products import ready
+from store.tables.models import ModelRow
+
+# How long tagging trusts what a name stood for. Asking the database costs more than tagging a sentence.
+TRUST_SECONDS = 0.5
+
+ModelName = Annotated[str, Path(description="A model's id, or an alias.", examples=["support-tickets"])]
+
+
+@dataclass(frozen=True)
+class ServedModel:
+    """A published model, with its labels as they now stand."""
+
+    row: ModelRow
+    warm: WarmModel
+    labels: list[str]
+
+    @property
+    def fields(self) -> dict[str, Any]:
+        """What an answer says of its model."""
+        return {"model_id": self.row.id, "labels": self.labels}
+
+    def topic(self, index: int) -> int:
+        """The index, if the model has such a topic."""
+        if not 0 <= index < self.warm.topics:
+            raise Problem(404, f"There is no topic {index}. This model's are 0 to {self.warm.topics - 1}.")
+        return index
+
+
+_recent: dict[str, tuple[float, ServedModel]] = {}
+_changed_at = 0.0
+
+
+def current_model(model_id: ModelName) -> ServedModel:
+    """The model as the database has it now."""
+    try:
+        return _read(model_id)
+    except Problem:  # Perhaps an alias moved, and its old model was deleted, between two queries.
+        return _read(model_id)
+
+
+async def recent_model(model_id: str) -> ServedModel:
+    """The model from a cache that lasts TRUST_SECONDS, or until this process changes a model."""
+    now = time.monotonic()
+    for name in [name for name, (at, _) in _recent.items() if at <= max(now - TRUST_SECONDS, _changed_at)]:
+        del _recent[name]
+    if model_id not in _recent:
+        _recent[model_id] = now, await run_in_threadpool(current_model, model_id)
+    return _recent[model_id][1]
+
+
+def forget_recent_models() -> None:
+    """To be called once a model is deleted, an alias moved or a label changed."""
+    global _changed_at
+    _changed_at = time.monotonic()
+
+
+def _read(name: str) -> ServedModel:
+    with reading() as session:
+        row = ready(find_model(session, name))
+        given = given_labels(session, row.id)
+    warm = warm_model(row.folder)
+    return ServedModel(row, warm, [given.get(topic, label) for topic, label in enumerate(warm.labels)])
+
+
+RequestedModel = Annotated[ServedModel, Depends(current_model)]

@@ -1,0 +1,107 @@
+"""Reading the θ and tags that a job stored for a corpus."""
+
+from collections.abc import Callable, Iterator, Sequence
+from functools import cache
+from typing import Annotated
+
+import numpy as np
+from fastapi import Depends, Query
+from numpy.typing import NDArray
+from sqlalchemy import select
+
+from app.loaded.memory import BoundedCache
+from app.loaded.served import RequestedModel, ServedModel
+from engine.tagging.chunks import P_SCALE, Arrays
+from store.database import reading
+from store.folders import Folder
+from store.problems import Problem
+from store.products import find, ready
+from store.settings import settings
+from store.tables.corpora import CorpusRow
+from store.tables.taggings import TaggingRow
+
+
+@cache
+def _arrays() -> BoundedCache:
+    return BoundedCache(
+        settings().model_cache_bytes // 4, lambda arrays: sum(a.nbytes for a in arrays.values())
+    )
+
+
+def remembered(key: tuple, load: Callable[[], Arrays]) -> Arrays:
+    """Arrays that never change, from memory if they were used lately."""
+    return _arrays().get(key, load)
+
+
+class TaggedCorpus:
+    """A corpus as one model tagged it. Documents go by their positions."""
+
+    def __init__(self, model: ServedModel, corpus: CorpusRow, folder: int) -> None:
+        self.model, self.corpus, self.folder = model, corpus, Folder(folder)
+        index = self.read("index")
+        self.firsts: NDArray[np.int64] = index["firsts"]
+        self.lengths: NDArray[np.int32] = index["lengths"]
+
+    def read(self, name: str) -> Arrays:
+        """One stored group of arrays."""
+        return remembered((self.folder.id, name), lambda: self.folder.read_arrays(name))
+
+    def run_of(self, position: int) -> int:
+        """The number of the run that holds a document."""
+        return int(self.firsts.searchsorted(position, "right")) - 1
+
+    def thetas(self, method: str = "mean", start: int = 0) -> Iterator[tuple[int, NDArray[np.float32]]]:
+        """θ of the documents from `start` on, in blocks, each with its first position."""
+        for run in range(self.run_of(start), len(self.firsts) - 1):
+            first = max(int(self.firsts[run]), start)
+            yield first, self.read(f"{method}/{run}")["theta"][first - self.firsts[run] :]
+
+    def theta(self, positions: Sequence[int], method: str = "mean") -> NDArray[np.float32]:
+        """θ of these documents."""
+        theta = np.empty((len(positions), self.model.warm.topics), np.float32)
+        runs = self.firsts.searchsorted(positions, "right") - 1
+        for run in np.unique(runs):
+            theta[runs == run] = self.read(f"{method}/{run}")["theta"][
+                np.compress(runs == run, positions) - self.firsts[run]
+            ]
+        return theta
+
+    def tags(
+        self, position: int, count: int = 1
+    ) -> tuple[NDArray[np.int32], NDArray[np.integer], NDArray[np.float32]]:
+        """The known words of `count` documents of one run, with the best topics of each and their p(t|i)."""
+        run = self.run_of(position)
+        first = self.lengths[self.firsts[run] : position].sum()
+        stored, rows = (
+            self.read(f"tags/{run}"),
+            slice(first, first + self.lengths[position : position + count].sum()),
+        )
+        return stored["words"][rows], stored["topics"][rows], stored["p"][rows] / np.float32(P_SCALE)
+
+
+def find_tagged(model: ServedModel, corpus_id: str | None) -> TaggedCorpus:
+    """The named corpus, or the training corpus, as the model tagged it."""
+    corpus_id = corpus_id or model.row.corpus_id
+    remedy = f"POST /v1/models/{model.row.id}/taggings tags any stored corpus"
+    if corpus_id is None:
+        raise Problem(
+            404, f"An imported model has no corpus of its own. {remedy}; then pass its `corpus_id`."
+        )
+    with reading() as session:
+        corpus = find(session, CorpusRow, corpus_id)
+        tagging = session.scalar(select(TaggingRow).filter_by(model_id=model.row.id, corpus_id=corpus_id))
+    if tagging is None:
+        raise Problem(404, f"This model has not tagged {corpus_id}. {remedy}.")
+    return TaggedCorpus(model, corpus, ready(tagging).folder)
+
+
+CorpusId = Annotated[
+    str | None, Query(description="A corpus that the model has tagged; by default, its training corpus.")
+]
+
+
+def _tagged(model: RequestedModel, corpus_id: CorpusId = None) -> TaggedCorpus:
+    return find_tagged(model, corpus_id)
+
+
+RequestedCorpus = Annotated[TaggedCorpus, Depends(_tagged)]

@@ -1,0 +1,88 @@
+"""Moving a whole model from one installation to another."""
+
+import hashlib
+import tempfile
+from typing import IO, Any
+
+from fastapi import APIRouter, Request, Response
+from fastapi.concurrency import run_in_threadpool
+from pydantic import BaseModel, ValidationError
+from sqlalchemy.orm import Session
+
+from app.http.creation import Accepted, Creation, Creator
+from app.http.responses import BINARY, NPZ, download_of, streamed
+from app.loaded.served import RequestedModel
+from app.models.schemas import TrainingFigures
+from app.topics.listing import Label
+from engine.em.state import StopReason
+from engine.fields import Name
+from engine.model import model_file
+from engine.training.options import TrainingOptions
+from store.database import reading
+from store.folders import Draft
+from store.models import ARRAYS, add_labels, given_labels
+from store.products import adopt
+from store.settings import settings
+from store.tables.models import ModelRow
+
+router = APIRouter(prefix="/v1/models", tags=["exports"])
+
+
+class Manifest(BaseModel):
+    """What a model file holds besides arrays."""
+
+    name: Name | None
+    options: TrainingOptions
+    figures: TrainingFigures
+    stop_reason: StopReason | None
+    warnings: list[str]
+    labels: dict[int, Label]
+
+
+@router.get("/{model_id}/exports/model", **download_of(NPZ))
+def export_model(model: RequestedModel) -> Response:
+    """Download the whole model as one versioned file: Φ, vocabulary, options and labels, but no document."""
+    with reading() as session:
+        manifest: dict[str, Any] = {"labels": given_labels(session, model.row.id)}
+    manifest |= {field: getattr(model.row, field) for field in Manifest.model_fields if field != "labels"}
+    return streamed(model_file.write(model.warm.model, manifest), NPZ, f"{model.row.id}.contopic")
+
+
+@router.post(
+    "/import",
+    status_code=201,
+    max_body_size=settings().max_upload_bytes,
+    openapi_extra={"requestBody": {"required": True, "content": {NPZ: {"schema": BINARY}}}},
+)
+async def import_model(request: Request, creation: Creation) -> Accepted:
+    """Validate a model file, sent as the body, and add its model under a new id. It can be used at once."""
+    digest = hashlib.sha256()
+    with tempfile.TemporaryFile() as file:
+        async for piece in request.stream():
+            digest.update(piece)
+            await run_in_threadpool(file.write, piece)
+        return await run_in_threadpool(_adopt, file, digest.hexdigest(), creation)
+
+
+def _adopt(file: IO[bytes], digest: str, creation: Creator) -> Accepted:
+    model, described = model_file.read(file, settings().model_cache_bytes)
+    try:
+        manifest = Manifest.model_validate(described)
+    except ValidationError as error:
+        raise model_file.damaged(error) from error
+    topics = len(model.em.topic_counts)
+    if not manifest.labels.keys() <= set(range(topics)):
+        raise model_file.damaged(ValueError(f"a label names none of the {topics} topics"))
+    # What the model shows of itself must be what it does.
+    in_use = {"topics": topics, "context": model.em.context, "vocabulary": model.vocabulary.options}
+    manifest.options = manifest.options.model_copy(update=in_use)
+    fields = manifest.model_dump(mode="json", exclude={"labels"})
+    folder = Draft.create()
+    folder.write_arrays(ARRAYS, model.to_arrays())
+
+    def create(session: Session) -> ModelRow:
+        row = adopt(session, ModelRow(**fields), "import", folder)
+        add_labels(session, row.id, manifest.labels)
+        return row
+
+    return creation.once(Accepted, digest, create)

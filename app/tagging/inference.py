@@ -1,0 +1,91 @@
+"""Running a model on the text of a request, without holding up other requests."""
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
+from typing import Any
+
+import anyio
+import numpy as np
+from fastapi import Response
+from numpy.typing import NDArray
+
+from app.http.responses import JSON, streamed
+from app.loaded.warm import WarmModel
+from app.tagging.schemas import TagOptions
+from app.tagging.token_json import TaggedTokens, as_columns, as_tokens
+from engine.tagging.chunks import STORED_TOPICS
+from engine.tagging.offsets import in_utf16, joined
+from engine.text import Text, Tokens
+from store.problems import Problem
+
+MAX_CHARACTERS = 10_000_000
+MAX_VALUES = 20_000_000
+# Up to here, a request takes a few milliseconds, of which a change of thread would be a good part.
+QUICK_CHARACTERS = 20_000
+LONG_CHARACTERS = 1_000_000
+
+# The longest requests queue among themselves, so that they take neither all threads nor all memory.
+_LONG = anyio.CapacityLimiter(2)
+
+
+async def answer(texts: list[Text], quick: bool, work: Callable[[], Iterable[bytes]]) -> Response:
+    """The JSON that `work` gives for these texts. If it is `quick`, short ones run without a thread."""
+    size = sum(len(joined(text)) + 100 for text in texts)
+    if quick and size <= QUICK_CHARACTERS:
+        return Response(b"".join(work()), media_type=JSON)
+    if size - 100 * len(texts) > MAX_CHARACTERS:
+        raise Problem(
+            413,
+            f"A request may hold {MAX_CHARACTERS:,} characters. Send fewer, or tag them as a corpus.",
+        )
+    return streamed(await anyio.to_thread.run_sync(work, limiter=_LONG if size > LONG_CHARACTERS else None))
+
+
+def top_count(warm: WarmModel, options: TagOptions) -> int:
+    """How many topics each token gets."""
+    return warm.topics if options.top == "all" else min(options.top, warm.topics)
+
+
+def is_plain(warm: WarmModel, options: TagOptions) -> bool:
+    """Whether a token's few best topics are all that is asked for."""
+    return top_count(warm, options) <= STORED_TOPICS and not options.context
+
+
+def run(warm: WarmModel, tokens: Tokens, options: TagOptions) -> tuple[TaggedTokens, NDArray[np.float32]]:
+    """The tags of the tokens, and the θ of their documents."""
+    top, corpus = top_count(warm, options), tokens.corpus
+    values = len(corpus.words) * (top + options.context * warm.topics)
+    if values > MAX_VALUES:
+        raise Problem(
+            413,
+            f"The answer would hold {values:,} probabilities, and the limit is {MAX_VALUES:,}. "
+            "Send less text, lower `top` or leave out `context`.",
+        )
+    tags = warm.tagger.tag(corpus, top, geometric=options.method == "geometric")
+    tagged = TaggedTokens(tokens, tags.topics, tags.p)
+    if options.context and len(corpus.words):
+        tagged = replace(
+            tagged, context=np.concatenate([theta for *_, theta in warm.tagger.distributions(corpus)])
+        )
+    return tagged, getattr(tags, options.method)
+
+
+def result_fields(
+    ids: Iterable[Any], theta: NDArray[np.float32], lengths: NDArray[np.integer]
+) -> Iterator[dict[str, Any]]:
+    """The fields that every document's result starts with."""
+    for id, row, length in zip(ids, theta, lengths.tolist(), strict=True):
+        yield {"id": id, "theta": row if length else None, "known_tokens": length}
+
+
+def results(
+    warm: WarmModel,
+    fields: Iterable[dict[str, Any]],
+    tagged: TaggedTokens,
+    texts: list[Text],
+    options: TagOptions,
+) -> Iterator[bytes]:
+    """Each document's fields and tags, as the options lay them out."""
+    if options.offsets == "utf16":
+        tagged = replace(tagged, tokens=in_utf16(tagged.tokens, texts))
+    return (as_tokens if options.layout == "tokens" else as_columns)(fields, tagged, warm.words)

@@ -1,0 +1,64 @@
+"""The bodies of requests to tag text, and of their answers."""
+
+from typing import Annotated, Literal
+
+from pydantic import BaseModel, Field
+
+from app.http.fields import Method, NewDocument, Offsets, RequestBody, Theta, TopicIndex
+from engine.em.options import MAX_TOPICS
+
+MAX_DOCUMENTS = 10_000
+
+
+class Documents(RequestBody):
+    documents: list[NewDocument] = Field(
+        max_length=MAX_DOCUMENTS, examples=[[{"id": "a", "text": "The bank raised its loan rate."}]]
+    )
+
+
+class TagOptions(RequestBody):
+    top: Annotated[int, Field(ge=1, le=MAX_TOPICS)] | Literal["all"] = Field(
+        3, description="How many topics for each token, likeliest first; `all` gives the full p(t|i)."
+    )
+    context: bool = Field(False, description="Also give θ_ti, the topics of each token's context.")
+    method: Method = "mean"
+    offsets: Offsets = "code_points"
+    layout: Literal["tokens", "columns"] = Field(
+        "tokens", description="An object for each token, or compact arrays of the known tokens."
+    )
+
+
+class TokenTopic(BaseModel):
+    topic: TopicIndex
+    p: float = Field(description="p(t|i).", examples=[0.98])
+
+
+class Token(BaseModel):
+    text: str = Field(description="The original form, `text[start:end]`.", examples=["Bank"])
+    start: int = Field(examples=[4])
+    end: int = Field(examples=[8])
+    word: str | None = Field(description="The vocabulary's entry; null outside it.", examples=["bank"])
+    topics: list[TokenTopic] = Field(description="Likeliest first; empty for an unknown word.")
+    context: list[float] | None = Field(None, description="θ_ti by topic index, on request.", examples=[None])
+
+
+class Columns(BaseModel):
+    """Arrays with an entry for each known token."""
+
+    start: list[int] = Field(examples=[[4]])
+    end: list[int] = Field(examples=[[8]])
+    word: list[str] = Field(examples=[["bank"]])
+    topics: list[list[int]] = Field(examples=[[[1, 0]]])
+    p: list[list[float]] = Field(examples=[[[0.98, 0.02]]])
+    context: list[list[float]] | None = Field(None, examples=[None])
+
+
+class ThetaResult(BaseModel):
+    id: str | int | None = Field(examples=["a"])
+    theta: Theta
+    known_tokens: int = Field(description="How many of the tokens are in the vocabulary.", examples=[3])
+
+
+class TagResult(ThetaResult):
+    tokens: list[Token] = Field([], description="Every word of the text, in order, in the `tokens` layout.")
+    columns: Columns | None = Field(None, description="In the `columns` layout.")

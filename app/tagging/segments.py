@@ -1,0 +1,69 @@
+"""Segments of new text."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+from fastapi import APIRouter, Response
+from pydantic import BaseModel, Field
+
+from app.http.fields import ModelId, Offsets, TopicIndex
+from app.http.responses import dumps
+from app.loaded.served import ModelName, ServedModel, recent_model
+from app.tagging import inference
+from app.tagging.schemas import Documents
+from engine.tagging.chunks import STORED_TOPICS
+from engine.tagging.offsets import utf16_offsets
+from engine.tagging.segments import DEFAULT_PENALTY, segment
+from engine.text import Text
+
+router = APIRouter(tags=["tagging"])
+
+
+class SegmentRequest(Documents):
+    penalty: float = Field(
+        DEFAULT_PENALTY, gt=0, le=1000, description="The cost of a cut: higher gives fewer, longer segments."
+    )
+    offsets: Offsets = "code_points"
+
+
+class SegmentView(BaseModel):
+    start: int = Field(examples=[0])
+    end: int = Field(examples=[30])
+    topic: TopicIndex
+    label: str = Field(examples=["loan, cash, debt"])
+    confidence: float = Field(description="The mean p(t|i) of this topic in the segment.", examples=[0.97])
+
+
+class SegmentResult(BaseModel):
+    id: str | int | None = Field(examples=["a"])
+    segments: list[SegmentView] = Field(description="In order, covering the text; none if no word is known.")
+
+
+class SegmentAnswer(BaseModel):
+    model_id: ModelId
+    results: list[SegmentResult]
+
+
+@router.post("/v1/models/{model_id}/segments", response_model=SegmentAnswer)
+async def segments(model_id: ModelName, request: SegmentRequest) -> Response:
+    """Cut each document into spans of one topic, between sentences where it can."""
+    model, documents = await recent_model(model_id), request.documents
+
+    def work() -> Iterable[bytes]:
+        results = [{"id": each.id, "segments": _segments(model, each.content, request)} for each in documents]
+        return [dumps({"model_id": model.row.id, "results": results})]
+
+    return await inference.answer([document.content for document in documents], False, work)
+
+
+def _segments(model: ServedModel, text: Text, request: SegmentRequest) -> list[dict[str, Any]]:
+    tokens = model.warm.tokenize([text])
+    tags = model.warm.tagger.tag(tokens.corpus, STORED_TOPICS, geometric=False)
+    spans = segment(text, tokens, tags, model.warm.ranking, request.penalty)
+    edges = np.array([span[:2] for span in spans], int)
+    places = utf16_offsets(text, edges) if request.offsets == "utf16" else edges
+    return [
+        {"start": start, "end": end, "topic": topic, "label": model.labels[topic], "confidence": confidence}
+        for (start, end), (_, _, topic, confidence) in zip(places.tolist(), spans, strict=True)
+    ]

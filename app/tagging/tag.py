@@ -1,0 +1,68 @@
+"""The topics of new text: of each token, and of each document."""
+
+from collections.abc import Iterable
+
+from fastapi import APIRouter, Response
+from pydantic import BaseModel
+
+from app.http.direct import DirectRoute
+from app.http.fields import Labels, Method, ModelId
+from app.http.responses import dumps, separated, with_list
+from app.loaded.served import ModelName, recent_model
+from app.tagging import inference
+from app.tagging.schemas import Documents, TagOptions, TagResult, ThetaResult
+
+router = APIRouter(tags=["tagging"], route_class=DirectRoute)
+
+
+class TagRequest(TagOptions, Documents):
+    pass
+
+
+class ThetaRequest(Documents):
+    method: Method = "mean"
+
+
+class TagAnswer(BaseModel):
+    model_id: ModelId
+    labels: Labels
+    results: list[TagResult]
+
+
+class ThetaAnswer(BaseModel):
+    model_id: ModelId
+    labels: Labels
+    results: list[ThetaResult]
+
+
+@router.post("/v1/models/{model_id}/tag", response_model=TagAnswer)
+async def tag(model_id: ModelName, request: TagRequest) -> Response:
+    """Give every token of the documents its topics, which depend on the words around it."""
+    model = await recent_model(model_id)
+    warm, texts = model.warm, [document.content for document in request.documents]
+
+    def work() -> Iterable[bytes]:
+        tokens = warm.tokenize(texts)
+        tagged, theta = inference.run(warm, tokens, request)
+        heads = inference.result_fields(
+            (document.id for document in request.documents), theta, tokens.corpus.lengths
+        )
+        return with_list(model.fields, "results", inference.results(warm, heads, tagged, texts, request))
+
+    quick = warm.compile().done() and request.method == "mean" and inference.is_plain(warm, request)
+    return await inference.answer(texts, quick, work)
+
+
+@router.post("/v1/models/{model_id}/theta", response_model=ThetaAnswer)
+async def theta(model_id: ModelName, request: ThetaRequest) -> Response:
+    """Give each document its θ, the share of every topic in it."""
+    model = await recent_model(model_id)
+    warm, texts = model.warm, [document.content for document in request.documents]
+
+    def work() -> Iterable[bytes]:
+        corpus = warm.encode(texts)
+        ids = (document.id for document in request.documents)
+        heads = inference.result_fields(ids, warm.tagger.theta(corpus, request.method), corpus.lengths)
+        return with_list(model.fields, "results", separated([dumps(head)] for head in heads))
+
+    return await inference.answer(texts, warm.compile().done() and request.method == "mean", work)

@@ -1,0 +1,1 @@
+"""A model's topics: their words, labels and examples."""

@@ -1,0 +1,121 @@
+"""Topics: their words, their labels and their map."""
+
+from typing import Annotated
+
+from fastapi import APIRouter, Depends, Path, Query
+from pydantic import BaseModel, Field, StringConstraints
+from sqlalchemy import delete
+
+from app.http.fields import ModelId, RequestBody, TopicIndex
+from app.loaded.served import RequestedModel, ServedModel, current_model, forget_recent_models
+from store.database import writing
+from store.tables.taggings import LabelRow
+
+router = APIRouter(prefix="/v1/models/{model_id}", tags=["topics"])
+
+Index = Annotated[int, Path(ge=0, description="A topic's index.", examples=[1])]
+Label = Annotated[
+    str, StringConstraints(strip_whitespace=True, min_length=1, max_length=200, pattern=r"^\P{Cc}*$")
+]
+
+
+class Word(BaseModel):
+    word: str = Field(examples=["loan"])
+    weight: float = Field(description="p(w|t), whatever the ranking.", examples=[0.17])
+
+
+class Named(BaseModel):
+    index: TopicIndex
+    label: str = Field(
+        description="The user's, or else the topic's most telling words.", examples=["loan, cash, debt"]
+    )
+    share: float = Field(
+        description="p(t): its share of the training tokens; 0 for a dead topic.", examples=[0.5]
+    )
+
+
+class Topic(Named):
+    words: list[Word] = Field(description="Best first. Words with negligible weight are never listed.")
+
+
+class Topics(BaseModel):
+    model_id: ModelId
+    items: list[Topic]
+
+
+class Point(Named):
+    x: float = Field(examples=[0.45])
+    y: float = Field(examples=[-0.1])
+
+
+class TopicMap(BaseModel):
+    model_id: ModelId
+    items: list[Point]
+
+
+class Renaming(RequestBody):
+    label: Label | None = Field(
+        description="One line; null brings the automatic label back.", examples=["Loans"]
+    )
+
+
+async def _listing(
+    words: Annotated[int, Query(ge=0, le=1000, description="How many words for a topic, at most.")] = 10,
+    relevance: Annotated[
+        float | None,
+        Query(
+            ge=0,
+            le=1,
+            description="λ: 1 ranks by p(w|t), and 0 by p(w|t)/p(w), which favours rare words. "
+            "By default: the topic's keywords, then its most relevant words, listed by p(w|t).",
+        ),
+    ] = None,
+) -> tuple[int, float | None]:
+    return words, relevance
+
+
+Listing = Annotated[tuple[int, float | None], Depends(_listing)]
+
+
+@router.get("/topics")
+def list_topics(model: RequestedModel, listing: Listing) -> Topics:
+    """List all topics, by index, with their best words."""
+    return Topics(
+        model_id=model.row.id, items=[_topic(model, index, *listing) for index in range(model.warm.topics)]
+    )
+
+
+@router.get("/topics/{index}")
+def get_topic(model: RequestedModel, index: Index, listing: Listing) -> Topic:
+    """Get one topic with its best words."""
+    return _topic(model, model.topic(index), *listing)
+
+
+@router.patch("/topics/{index}")
+def rename_topic(model: RequestedModel, index: Index, renaming: Renaming, listing: Listing) -> Topic:
+    """Give a topic a label of your own, which all answers and exports then carry."""
+    key = {"model_id": model.row.id, "topic": model.topic(index)}
+    with writing() as session:
+        session.execute(delete(LabelRow).filter_by(**key))
+        if renaming.label:
+            session.add(LabelRow(**key, label=renaming.label))
+    forget_recent_models()
+    return _topic(current_model(model.row.id), index, *listing)
+
+
+@router.get("/map")
+def get_topic_map(model: RequestedModel) -> TopicMap:
+    """Place the topics on a plane, so that distances approach the Hellinger distances between them."""
+    points = [Point(**_named(model, index), x=x, y=y) for index, (x, y) in enumerate(model.warm.points)]
+    return TopicMap(model_id=model.row.id, items=points)
+
+
+def _named(model: ServedModel, index: int) -> dict:
+    return {"index": index, "label": model.labels[index], "share": model.warm.ranking.shares[index]}
+
+
+def _topic(model: ServedModel, index: int, count: int, relevance: float | None) -> Topic:
+    ranking = model.warm.ranking
+    best = ranking.top(index, count, relevance)
+    pairs = zip(model.warm.words[best], ranking.phi[best, index].tolist(), strict=True)
+    return Topic(**_named(model, index), words=[Word(word=word, weight=weight) for word, weight in pairs])

@@ -1,0 +1,1 @@
+"""Files in, documents out. `engine.readers.reading.read` is the way in."""

@@ -1,0 +1,125 @@
+"""Turns records into documents that any database can hold."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from datetime import datetime
+from typing import Any, NamedTuple
+
+from engine.errors import InputError
+from engine.readers import dates
+from engine.readers.source import Place, Record, Report
+from engine.readers.values import are_tokens, storable
+
+_REMARKS = {
+    "empty": "Documents with no text keep their place",
+    "undated": "Dates that could not be read leave their documents undated",
+    "unnamed": "Documents with no id are named by their position, such as document-7",
+    "replaced": "Texts with a NUL or half of a surrogate pair have U+FFFD in its place",
+    "blank": "Runs of blank rows between documents were passed over",
+}
+
+
+class Document(NamedTuple):
+    """A document given as `tokens` has them joined by spaces as its `text`."""
+
+    id: str
+    text: str
+    tokens: list[str] | None
+    meta: dict[str, Any]
+    date: datetime | None
+
+
+class Builder:
+    """Builds documents from the columns in a report, and adds what it notices to the report."""
+
+    def __init__(self, report: Report) -> None:
+        self._report, self._found, self._limits = report, report.read_as, report.limits
+        self._ids: dict[str, int] = {}
+        self._counts: Counter[str] = Counter()
+        self._first: dict[str, Place] = {}
+
+    def documents(self, records: Iterable[Record]) -> Iterator[Document]:
+        """A document for each record that is not blank."""
+        position = size = 0
+        blank: Place | None = None
+        for place, record in records:
+            if record is None:
+                self._found.blank_rows += 1
+                blank = blank or place
+                continue
+            if blank and position:
+                self._remark("blank", blank)
+            blank, position = None, position + 1
+            document = self._document(record, place, position)
+            size += len(document.text)
+            self._limits.check("documents", position, "the upload")
+            self._limits.check("unpacked_bytes", size, "the upload")
+            yield document
+        for kind, count in self._counts.items():
+            self._report.warn(f"{_REMARKS[kind]} ({count:,}, the first in {self._first[kind]}).")
+
+    def _document(self, record: dict[str, Any], place: Place, position: int) -> Document:
+        self._limits.check("columns", len(record), place)
+        record = storable(record, lambda: self._remark("replaced", place))
+        moment = self._date(record, place)
+        name = self._id(record.pop(self._found.id_column or "", None), place, position)
+        text, tokens = self._text(record, place)
+        self._limits.check("document_characters", len(text), place)
+        if not text or text.isspace():
+            self._remark("empty", place)
+        meta = {
+            _meta_key(key, record): value
+            for key, value in record.items()
+            if key != "meta" or value is not None
+        }
+        return Document(name, text, tokens, meta, moment)
+
+    def _text(self, record: dict[str, Any], place: Place) -> tuple[str, list[str] | None]:
+        value = record.pop(self._found.text_column or "", None)
+        # One upload may mix documents given as `text` and as `tokens`.
+        if self._found.text_column in ("text", "tokens"):
+            other = "text" if self._found.text_column == "tokens" else "tokens"
+            if other in record and (value is None or record[other] is None):
+                value = record.pop(other) or value
+        if are_tokens(value):
+            return " ".join(value), value
+        if isinstance(value, list | dict):
+            raise InputError(
+                f"The text in {place} is neither a string nor a list of strings. Set text_column."
+            )
+        title = record.get(self._found.title_column or "")
+        return "\n\n".join(str(part) for part in (title, value) if part not in (None, "")), None
+
+    def _id(self, value: Any, place: Place, position: int) -> str:
+        if not self._found.id_column:
+            return str(position)
+        if value in (None, ""):
+            self._remark("unnamed", place)
+            value = f"document-{position}"
+        name = str(value)
+        self._limits.check("id_characters", len(name), place)
+        if (earlier := self._ids.setdefault(name, position)) != position:
+            raise InputError(
+                f"The id {name!r} in {place} is already that of document {earlier}. Make the ids unique, "
+                "or set id_column=none to number the documents."
+            )
+        return name
+
+    def _date(self, record: dict[str, Any], place: Place) -> datetime | None:
+        value = record.get(self._found.date_column or "")
+        if value in (None, "") or "date_order" in self._found.candidates:
+            return None
+        moment = dates.parse(value, self._found.date_order)
+        if moment is None:
+            self._remark("undated", place)
+        return moment
+
+    def _remark(self, kind: str, place: Place) -> None:
+        self._counts[kind] += 1
+        self._first.setdefault(kind, place)
+
+
+def _meta_key(column: str, record: dict[str, Any]) -> str:
+    """The column `meta.x` came from an object called meta, and goes back into it."""
+    key = column.removeprefix("meta.")
+    return column if key in record else key

@@ -1,0 +1,120 @@
+"""Decides which of an upload's files hold documents, and in what format."""
+
+import re
+from codecs import BOM_UTF8
+from collections.abc import Callable
+
+from engine.errors import InputError
+from engine.readers.bags import looks_like_vw, read_uci, read_vw
+from engine.readers.delimited import DECLARATION, Dialect, find_delimiter, read_delimited
+from engine.readers.files import File
+from engine.readers.json_records import read_json
+from engine.readers.options import Format
+from engine.readers.parquet import read_parquet
+from engine.readers.plain import read_lines, read_whole
+from engine.readers.source import Records, Report, TextFile
+from engine.readers.workbook import read_workbook
+
+_SUFFIXES: dict[Format, str] = {
+    "csv": "csv tsv tab psv",
+    "xlsx": "xlsx xlsm xlsb xls ods",
+    "json": "json jsonl ndjson",
+    "parquet": "parquet pq",
+    "vw": "vw",
+}
+_BY_SUFFIX = {suffix: format for format, suffixes in _SUFFIXES.items() for suffix in suffixes.split()}
+_MAGIC: dict[bytes, Format] = {b"PAR1": "parquet", b"PK\3\4": "xlsx", b"\xd0\xcf\x11\xe0": "xlsx"}
+_NOT_TEXT = frozenset(["pdf", "doc", "docx", "odt", "rtf", "ppt", "pptx", "epub", "svg", "css", "js"])
+_BINARY: dict[str, Callable[[File, Report], Records]] = {
+    "xlsx": read_workbook,
+    "parquet": read_parquet,
+    "text": read_whole,
+}
+_TEXTUAL = {"csv": read_delimited, "json": read_json, "vw": read_vw, "lines": read_lines}
+_DOCWORD = re.compile(rb"\s*+(?:\d++[ \t]*+[\r\n]\s*+){3}\d++[ \t]++\d++[ \t]++-?\d")
+_JSON = re.compile(r'[\s\[]*+\{\s*+["}]|(?:\s*+\[)++\s*+["\]]')
+_VW_NAME = re.compile(r"(?i)(?:\b|_)(?:vw|vowpal)(?:\b|_)[^/]*$")
+_NOTES = re.compile(r"(?i)(?:[^/]*/)?(?:read_?me|licen[cs]e|copying|citation|_success)(?:\.\w+)?")
+
+
+def open_sources(files: list[File], report: Report) -> list[Records]:
+    """A reader for each file that holds documents."""
+    wanted = report.options.format
+    if wanted in (None, "uci") and (bag := _uci(files, report)):
+        return [bag]
+    if len(files) != 1:
+        files, wanted = _choose(files, report)
+    report.read_as.files = len(files)
+    return [_open(file, wanted, report) for file in files]
+
+
+def _open(file: File, format: Format | None, report: Report) -> Records:
+    if not format and file.suffix in _NOT_TEXT:
+        raise InputError(f"{file} is in a format that can't be read. Export it as plain text first.")
+    format = format or _MAGIC.get(file.head(4))
+    if format in _BINARY:
+        report.read_as.format = format
+        return _BINARY[format](file, report)
+    text = TextFile.of(file, report)
+    report.read_as.format = format = format or _textual_format(text, report)
+    return _TEXTUAL[format](text, report)
+
+
+def _textual_format(text: TextFile, report: Report) -> Format:
+    head, named = text.head(), _BY_SUFFIX.get(text.file.suffix)
+    if named == "json" or _JSON.match(head):
+        return "json"
+    if named == "csv" or DECLARATION.match(head) or report.options.delimiter or report.options.header_row:
+        return "csv"
+    delimiter = find_delimiter(head)
+    has_header, share = Dialect(delimiter).fit(head)
+    lines = [line[:1000] for line in head.splitlines()[:100] if line.strip()]
+    if _VW_NAME.search(text.file.name) or (not has_header and looks_like_vw(lines)):
+        return "vw"
+    # In prose a space follows every comma.
+    is_prose = delimiter != "\t" and head.count(delimiter) == head.count(f"{delimiter} ")
+    return "csv" if has_header or (share > 0.9 and len(lines) > 1 and not is_prose) else "lines"
+
+
+def _uci(files: list[File], report: Report) -> Records | None:
+    pair = [file for file in files if not _NOTES.fullmatch(file.name)]
+    docwords = [file for file in pair[:10] if _DOCWORD.match(file.head().lstrip(BOM_UTF8))]
+    if report.options.format == "uci":
+        docwords = docwords or [file for file in pair if "docword" in file.name]
+    elif not docwords:
+        return None
+    if len(docwords) != 1 or len(pair) != 2:
+        raise InputError(
+            "A UCI bag of words needs exactly its two files, docword and vocab. Send both in one archive, "
+            "or as two `file` parts of one multipart upload."
+        )
+    pair.remove(docwords[0])
+    report.read_as.format, report.read_as.files = "uci", 2
+    return read_uci(TextFile.of(docwords[0], report), TextFile.of(pair[0], report), report)
+
+
+def _choose(files: list[File], report: Report) -> tuple[list[File], Format | None]:
+    """Several files are either tables to read one after another, or a document each."""
+    format = report.options.format
+    tables = [file for file in files if file.suffix in _BY_SUFFIX]
+    texts = [file for file in files if _is_plain_text(file, report)]
+    if format in _SUFFIXES:
+        chosen = [file for file in tables if _BY_SUFFIX[file.suffix] == format] or texts
+    elif format or len(texts) > len(tables):
+        chosen, format = texts or tables, format or ("text" if len(texts) > 1 else None)
+    else:
+        chosen = tables
+    if not chosen:
+        raise InputError(
+            "The upload holds no text, CSV, xlsx, JSON or Parquet file. Export it as one of them."
+        )
+    kept = set(chosen)
+    if left := [file.name for file in files if file not in kept]:
+        report.warn(f"Files that are not of the corpus's kind were left out ({len(left):,}): {left[:10]}.")
+    return chosen, format
+
+
+def _is_plain_text(file: File, report: Report) -> bool:
+    if file.suffix in _BY_SUFFIX or file.suffix in _NOT_TEXT or _NOTES.fullmatch(file.name):
+        return False
+    return bool(file.encoding or (report.options.encoding and file.suffix == "txt"))

@@ -1,0 +1,80 @@
+"""Reads an upload's files as one stream of documents."""
+
+from collections.abc import Iterator
+from functools import partial
+from itertools import islice
+from typing import Any
+
+from engine.errors import InputError
+from engine.readers.archives import unpack
+from engine.readers.columns import Sample, choose_columns
+from engine.readers.documents import Builder, Document
+from engine.readers.files import File
+from engine.readers.formats import open_sources
+from engine.readers.source import Record, Records, Report
+from engine.readers.values import storable
+
+SAMPLE_RECORDS, SAMPLE_CHARACTERS = 1000, 4 << 20
+
+
+def read(files: list[File], report: Report) -> Iterator[Document]:
+    """The files' documents, in order. The report is complete once they have all been read."""
+    report.limits = report.limits.for_upload(sum(file.size for file in files))
+    with unpack(files, report.limits) as plain:
+        sources: list[Records] = [
+            partial(_without_endless_blanks, source, report) for source in open_sources(plain, report)
+        ]
+        sample = _sample(sources)
+        if not sample:
+            raise InputError(
+                "The upload holds no documents. Check that the file is not empty or only a header."
+            )
+        report.read_as.columns = list(sample)[: report.limits.columns]
+        choose_columns(sample, lambda column: _cells(sources, column), report)
+        yield from Builder(report).documents(_records(sources, report))
+
+
+def _without_endless_blanks(source: Records, report: Report) -> Iterator[Record]:
+    run = 0
+    for place, record in source():
+        if run := (run + 1 if record is None else 0):
+            report.limits.check("blank_rows", run, place)
+        yield place, record
+
+
+def _filled(sources: list[Records]) -> Iterator[dict[str, Any]]:
+    return (record for source in sources for _, record in source() if record is not None)
+
+
+def _sample(sources: list[Records]) -> Sample:
+    sample: Sample = {}
+    size = 0
+    for record in islice(_filled(sources), SAMPLE_RECORDS):
+        for column, value in storable(record, lambda: None).items():
+            values = sample.setdefault(column, [])
+            if value not in (None, "", []):
+                values.append(value)
+                size += len(value) if isinstance(value, str | list) else 1
+        if size > SAMPLE_CHARACTERS:
+            break
+    return sample
+
+
+def _cells(sources: list[Records], column: str) -> Iterator[Any]:
+    return (record.get(column) for record in _filled(sources))
+
+
+def _records(sources: list[Records], report: Report) -> Iterator[Record]:
+    """All the records. Those of several tables say which file they are from."""
+    found = report.read_as
+    wanted = {found.text_column, *(("text", "tokens") if found.text_column in ("text", "tokens") else ())}
+    for source in sources:
+        place, has_text = None, None
+        for place, record in source():
+            if record is not None:
+                has_text = has_text or not wanted.isdisjoint(record)
+                if len(sources) > 1 and found.format != "text":
+                    record.setdefault("file", place.file.name)
+            yield place, record
+        if place and has_text is False:
+            raise InputError(f"{place.file} has no column {found.text_column!r}. Upload it by itself.")

@@ -1,0 +1,91 @@
+"""What every format's reader is given, and what it yields."""
+
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager
+from dataclasses import dataclass, field
+from functools import partial
+from typing import Any, NamedTuple, TextIO
+
+from engine.errors import InputError
+from engine.readers.files import File
+from engine.readers.limits import Limits
+from engine.readers.options import ReadAs, ReadOptions
+
+
+class Place(NamedTuple):
+    """Where a record stands, such as row 7 of reviews.csv."""
+
+    file: File
+    unit: str
+    number: int
+
+    def __str__(self) -> str:
+        return f"{self.unit} {self.number} of {self.file}" if self.unit else str(self.file)
+
+
+# A record is a row's cells by column name; None stands for a blank row.
+Record = tuple[Place, dict[str, Any] | None]
+# Calling it reads the records from the start.
+Records = Callable[[], Iterator[Record]]
+
+
+@dataclass
+class Report:
+    """What the user asked for, and what reading has found so far."""
+
+    options: ReadOptions
+    limits: Limits
+    read_as: ReadAs = field(default_factory=ReadAs.model_construct)
+    warnings: list[str] = field(default_factory=list)
+
+    def warn(self, warning: str) -> None:
+        """Notes a warning once; an archive of a thousand odd files doesn't give a thousand."""
+        if warning not in self.warnings and len(self.warnings) < 50:
+            self.warnings.append(warning)
+
+    def doubt(self, option: str, candidates: list[str], warning: str) -> None:
+        """Notes that an option could have had any of these values."""
+        self.read_as.candidates[option] = candidates
+        self.warn(warning)
+
+
+@dataclass(frozen=True)
+class TextFile:
+    """A file whose encoding is settled."""
+
+    file: File
+    encoding: str
+    limits: Limits
+
+    @classmethod
+    def of(cls, file: File, report: Report) -> "TextFile":
+        """Settles the encoding, and refuses a file that is not text."""
+        encoding = report.options.encoding or file.encoding
+        if encoding is None:
+            raise InputError(
+                f"{file} is neither text nor a format that can be read. Upload CSV, xlsx, JSON, Parquet or "
+                "plain text; export PDF and Word files as text first."
+            )
+        if not report.options.encoding and not encoding.startswith("utf"):
+            report.warn(f"The text is not UTF-8 and was read as {encoding}. If it looks wrong, set encoding.")
+        if report.read_as.encoding in (None, "utf-8"):
+            report.read_as.encoding = encoding
+        return cls(file, encoding, report.limits)
+
+    def open(self, newline: str | None = None) -> AbstractContextManager[TextIO]:
+        """The decoded stream."""
+        return self.file.text(self.encoding, newline)
+
+    def head(self, characters: int = 1 << 18) -> str:
+        """The start of the text, with line ends as they are."""
+        with self.open("") as stream:
+            return stream.read(characters)
+
+    def lines(self) -> Iterator[str]:
+        """The lines, each ending in a line feed however the file ends them."""
+        longest = self.limits.document_characters
+        with self.open() as stream:
+            for number, line in enumerate(iter(partial(stream.readline, longest + 2), ""), 1):
+                if len(line) > longest + 1:
+                    self.limits.check("document_characters", len(line), Place(self.file, "line", number))
+                yield line

@@ -1,1 +1,0 @@
-"""What applications ask of a trained model: tags, rankings, segments, maps, trends and files."""

@@ -1,0 +1,1 @@
+"""What a model says of text: tags, segments, passages and trends."""

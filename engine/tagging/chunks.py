@@ -1,0 +1,72 @@
+"""A tagged corpus as it is stored: named groups of arrays, each for one run of documents.
+
+    mean/N, geometric/N   `theta` [documents, T]; zeros where no word is known
+    tags/N                `words` [tokens], and each token's best `topics` with their `p` in 65,535ths
+    examples              for each `keys` = word·T + topic, the one of `documents` that shows it best
+    index                 `version`, each run's first document, each document's known tokens
+
+Tags hold words and not offsets, so they stand on their own whatever becomes of the tokeniser.
+"""
+
+from collections.abc import Iterable, Iterator
+
+import numpy as np
+from numpy.typing import NDArray
+
+from engine.corpus import Corpus
+from engine.em.infer import Tagger, Tags
+from engine.em.model import EmModel
+
+Arrays = dict[str, NDArray]
+
+VERSION = 1
+STORED_TOPICS = 5
+P_SCALE = np.iinfo(np.uint16).max
+RUN_TOKENS = 1 << 16
+RUN_THETA_VALUES = 1 << 19
+DOCUMENT_BITS = 28
+
+
+class Chunker:
+    """Tags a corpus a part at a time, and gives the arrays to store."""
+
+    def __init__(self, model: EmModel) -> None:
+        self._tagger = Tagger(model)
+        self._topics = len(model.topic_counts)
+        self._firsts = [0]
+        self._lengths = [np.empty(0, np.int32)]
+        self._examples = np.zeros(model.phi.size, np.uint32)
+
+    @property
+    def documents(self) -> int:
+        """How many documents have been tagged."""
+        return self._firsts[-1]
+
+    def chunks(self, parts: Iterable[Corpus]) -> Iterator[tuple[str, Arrays]]:
+        """Everything to store for the corpus that these parts make up."""
+        for part in parts:
+            for run in part.batches(RUN_TOKENS, RUN_THETA_VALUES // self._topics):
+                yield from self._tag(run)
+        keys = np.flatnonzero(self._examples)
+        yield "examples", {"keys": keys, "documents": self._examples[keys] % (1 << DOCUMENT_BITS)}
+        index = {"firsts": np.array(self._firsts), "lengths": np.concatenate(self._lengths)}
+        yield "index", {"version": np.array(VERSION), **index}
+
+    def _tag(self, run: Corpus) -> Iterator[tuple[str, Arrays]]:
+        number, tags = len(self._firsts) - 1, self._tagger.tag(run, top=STORED_TOPICS)
+        self._note_examples(run, tags)
+        self._firsts.append(self.documents + len(run))
+        self._lengths.append(run.lengths.astype(np.int32))
+        yield f"mean/{number}", {"theta": tags.mean}
+        yield f"geometric/{number}", {"theta": tags.geometric}
+        topics = tags.topics.astype(np.min_scalar_type(self._topics - 1))
+        p = (tags.p.clip(0, 1) * P_SCALE + 0.5).astype(np.uint16)
+        yield f"tags/{number}", {"words": run.words, "topics": topics, "p": p}
+
+    def _note_examples(self, run: Corpus, tags: Tags) -> None:
+        """An example is better the surer its tag and the more its document is about the topic."""
+        documents, best = np.repeat(np.arange(len(run)), run.lengths), tags.topics[:, 0]
+        grades = 1 + (14 * tags.p[:, 0] * np.sqrt(tags.mean[documents, best])).astype(np.uint32)
+        # With the grade in the high bits, the maximum carries its document along.
+        graded = grades << DOCUMENT_BITS | (documents + self.documents).astype(np.uint32)
+        np.maximum.at(self._examples, run.words.astype(np.int64) * self._topics + best, graded)

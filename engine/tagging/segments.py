@@ -1,0 +1,112 @@
+"""A text cut into segments of one topic.
+
+The known tokens are divided into pieces, usually sentences. Of all ways to join the pieces into runs, the
+best has the largest Σ_runs (cohesion of the run − cost of the cut that starts it).
+"""
+
+import math
+import re
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from engine.em.infer import Tags
+from engine.model.ranking import Ranking
+from engine.tagging.cohesion import Cohesion, best_cuts
+from engine.tagging.offsets import joined
+from engine.text import Text, Tokens
+from engine.text.scan import scan
+
+DEFAULT_PENALTY = 5.0
+# In a text with fewer known tokens than this, there is less evidence to be had, and a cut costs less.
+LONG_TEXT = 400
+# A sentence with more known tokens than this may be cut too, at a higher cost.
+LONG_SENTENCE = 40
+MID_SENTENCE_COST = 2
+# Beyond either of these, in a text of millions of characters, only some of the places are tried.
+MAX_PLACES = 50_000
+MAX_PLACE_TOPICS = 20_000_000
+
+# What lies between two words and still belongs to the first: not an opening quote or bracket.
+_TRAIL = re.compile(r".*\n|.*\s|.*[。！？]|", re.DOTALL)
+
+
+class Segment(NamedTuple):
+    """`text[start:end]`, its largest topic, and that topic's mean p(t|i) there."""
+
+    start: int
+    end: int
+    topic: int
+    confidence: float
+
+
+class _Run(NamedTuple):
+    """Known tokens from `first` up to `end`, with their Σ p(t|i) and Σ p(t|w) for each topic."""
+
+    first: int
+    end: int
+    tag_sums: np.ndarray
+    topic_counts: np.ndarray
+
+    @property
+    def topic(self) -> int:
+        return int(self.tag_sums.argmax())
+
+
+def segment(text: Text, tokens: Tokens, tags: Tags, ranking: Ranking, penalty: float) -> list[Segment]:
+    """Segments that cover one document, or none if it has no known word. Each cut costs `penalty`."""
+    known = np.flatnonzero(tokens.words >= 0)
+    if not len(known):
+        return []
+    sentence_starts = np.append(0, np.asarray(next(scan([text], (), "sentence")).borders, int))
+    sentence_of = sentence_starts.searchsorted(known, "right") - 1
+    opens_sentence = np.diff(sentence_of, prepend=-1) > 0
+    piece_starts = _piece_starts(sentence_of, opens_sentence, len(ranking.shares))
+    cohesion = Cohesion(tokens.corpus.words, np.append(piece_starts, len(known)), ranking)
+    sentence_cost = penalty * min(math.log(len(known), LONG_TEXT), 1)
+    costs = sentence_cost * np.where(opens_sentence[piece_starts], 1, MID_SENTENCE_COST)
+    runs = _joined_runs(best_cuts(cohesion.runs(), costs), cohesion, tags)
+
+    def first_token(run: _Run) -> int:
+        """Sentences with no known word, such as numbers and headings, go with the run that follows them."""
+        after_previous = sentence_of[run.first - 1] + 1
+        return sentence_starts[after_previous] if opens_sentence[run.first] else known[run.first]
+
+    whole = joined(text)
+    edges = [0, *(_first_character(whole, tokens, first_token(run)) for run in runs[1:]), len(whole)]
+    return [
+        Segment(start, end, run.topic, min(float(run.tag_sums.max() / (run.end - run.first)), 1))
+        for (start, end), run in zip(pairwise(edges), runs, strict=True)
+    ]
+
+
+def _piece_starts(sentence_of: NDArray[np.intp], opens_sentence: NDArray[np.bool_], topics: int) -> NDArray:
+    """The known tokens that a run may start with: the first of a sentence, and every few in a long one."""
+    count = len(sentence_of)
+    in_long_sentence = np.bincount(sentence_of)[sentence_of] > min(LONG_SENTENCE, count / 2)
+    step = min(1 + count // 100, 8)
+    starts = np.flatnonzero(opens_sentence | in_long_sentence & (np.arange(count) % step == 0))
+    return starts[:: 1 + len(starts) // min(MAX_PLACES, MAX_PLACE_TOPICS // topics)]
+
+
+def _joined_runs(cuts: list[int], cohesion: Cohesion, tags: Tags) -> list[_Run]:
+    """Neighbours with the same largest topic are joined, unless their other topics set them apart."""
+    runs: list[_Run] = []
+    for first_piece, end_piece in pairwise(cuts):
+        first, end = cohesion.edges[[first_piece, end_piece]]
+        counts = cohesion.topic_counts[first_piece:end_piece].sum(0)
+        tag_sums = np.bincount(tags.topics[first:end].ravel(), tags.p[first:end].ravel(), len(counts))
+        run = _Run(first, end, tag_sums, counts)
+        if runs and (before := runs[-1]).topic == run.topic:
+            apart = cohesion.of_topics(before.topic_counts) + cohesion.of_topics(counts)
+            if cohesion.of_topics(before.topic_counts + counts) > apart - 1:
+                run = _Run(runs.pop().first, end, before.tag_sums + tag_sums, before.topic_counts + counts)
+        runs.append(run)
+    return runs
+
+
+def _first_character(text: str, tokens: Tokens, token: int) -> int:
+    trail = _TRAIL.match(text, tokens.ends[token - 1], tokens.starts[token])
+    return trail.end() if trail else int(tokens.starts[token])

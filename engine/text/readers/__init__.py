@@ -1,1 +1,0 @@
-"""Files in, documents out. `engine.text.readers.reading.read` is the way in."""

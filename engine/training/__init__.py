@@ -1,0 +1,1 @@
+"""From a request to a trained model: options, regularizers and the run."""

@@ -1,0 +1,1 @@
+"""Regularizers: their options, their functions, and the topics that each acts on."""

@@ -1,0 +1,107 @@
+"""From the regularizers that a request names to the topics, arrays and functions that the engine takes."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from itertools import chain
+
+import numpy as np
+
+from engine.corpus import Corpus
+from engine.em.guidance import Effect, Guidance, Regularizer
+from engine.errors import InputError
+from engine.model.topic_model import TopicModel
+from engine.text import Vocabulary
+from engine.training.regularizers import functions
+from engine.training.regularizers import options as asked
+from engine.training.regularizers.options import RegularizerOptions
+
+EFFECTS: dict[str, Effect] = {
+    "sparsing": functions.sparsing,
+    "decorrelation": functions.decorrelation,
+    "avoid": functions.avoidance,
+    "topic_selection": "selection",
+    "semantic_homogeneity": "homogeneity",
+    "balancing": "balancing",
+    **dict.fromkeys(("smoothing", "background", "seed_words", "keep"), functions.smoothing),
+}
+
+
+@dataclass
+class GuidanceBuilder:
+    """Builds the engine's guidance for one vocabulary, and notes what the user should know."""
+
+    topics: int
+    vocabulary: Vocabulary
+    corpus: Corpus
+    earlier: Mapping[str, TopicModel]
+    warnings: list[str] = field(default_factory=list)
+
+    def build(self, regularizers: list[RegularizerOptions]) -> Guidance:
+        """The regularizers must have their topics assigned."""
+        built = tuple(map(self.regularizer, regularizers))
+
+        def of(*names: str) -> list[Regularizer]:
+            return [made for each, made in zip(regularizers, built, strict=True) if each.name in names]
+
+        anchored = (
+            zip(each.topics or (), each.arguments[0].T, strict=True) for each in of("seed_words", "keep")
+        )
+        return Guidance(
+            built,
+            anchors=dict(chain.from_iterable(anchored)),
+            shunned=tuple(column for each in of("avoid") for column in each.arguments[0].T),
+            background=tuple(topic for each in of("background") for topic in each.topics or ()),
+        )
+
+    def regularizer(self, each: RegularizerOptions) -> Regularizer:
+        topics, target = tuple(each.topics or ()), self.target(each)
+        if isinstance(each, asked.SeedWords | asked.Keep) and target[0].shape[1] != len(topics):
+            raise InputError(
+                f"The regularizer {each.name} has {target[0].shape[1]} sources for {len(topics)} `topics`: "
+                "give one for each."
+            )
+        effect = each.load() if isinstance(each, asked.InstalledRegularizer) else EFFECTS[each.name]
+        settings = each.model_dump(include={"weight", "relative", "start", "ramp", "limit"})
+        if callable(effect) and effect is not functions.decorrelation:
+            return Regularizer(effect, len(self.vocabulary), topics, arguments=target, **settings)
+        # Padding, which is all zeros, does these no harm.
+        return Regularizer(effect, None, None if len(topics) == self.topics else topics, **settings)
+
+    def target(self, each: RegularizerOptions) -> tuple[np.ndarray, ...]:
+        """The distributions over words, as columns, that the regularizer pulls towards or pushes from."""
+        if isinstance(each, asked.Background):
+            columns = np.bincount(self.corpus.words, minlength=len(self.vocabulary))[:, None]
+        elif isinstance(each, asked.SeedWords):
+            columns = np.stack([self.seeds(words) for words in each.words], axis=1)
+        elif isinstance(each, asked.FromEarlier):
+            columns = self.earlier_topics(each)
+        else:
+            return ()
+        return ((columns / columns.sum(0)).astype(np.float32),)
+
+    def seeds(self, words: list[str]) -> np.ndarray:
+        ids = {word: self.vocabulary.index(word) for word in words}
+        unknown = ", ".join(repr(word) for word, number in ids.items() if number is None)
+        known = [number for number in ids.values() if number is not None]
+        if not known:
+            raise InputError(
+                f"None of the seed words {unknown} is in the vocabulary: choose words that the corpus has."
+            )
+        if unknown:
+            self.warnings.append(
+                f"These seed words are unknown, being absent from the vocabulary: {unknown}."
+            )
+        return np.isin(np.arange(len(self.vocabulary)), known)
+
+    def earlier_topics(self, each: asked.FromEarlier) -> np.ndarray:
+        phi = self.earlier[each.model_id].phi_over(self.vocabulary)
+        for topic in each.source_topics:
+            if topic >= phi.shape[1]:
+                raise InputError(
+                    f"Model {each.model_id} has topics 0 to {phi.shape[1] - 1}, and no topic {topic}."
+                )
+            if not phi[:, topic].any():
+                raise InputError(
+                    f"Topic {topic} of model {each.model_id} has no word in this corpus: leave it out."
+                )
+        return phi[:, each.source_topics]

@@ -1,0 +1,165 @@
+"""A real service on loopback, and a client for it, for tests and benchmarks."""
+
+import io
+import os
+import signal
+import sqlite3
+import subprocess
+import sys
+import tempfile
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, closing, contextmanager, suppress
+from pathlib import Path
+from typing import Any, Self
+
+import httpx
+import numpy as np
+from sqlalchemy import NullPool, create_engine, text
+
+from tests.harness.backends import Postgres, Redis, free_port, listening, until
+
+Json = dict[str, Any]
+ROOT = Path(__file__).parents[2]
+SAMPLE = ROOT / "cli" / "sample.csv"
+
+
+class Api(httpx.Client):
+    """An HTTP client that knows the main job."""
+
+    def json(self, path: str, body: Json | None = None, **query: Any) -> Any:
+        """The answer to a GET, or with a body to a POST, which must succeed."""
+        response = self.request("GET" if body is None else "POST", path, json=body, params=query or None)
+        if not response.is_success:
+            raise RuntimeError(f"{path}: {response.status_code} {response.text}")
+        return response.json()
+
+    def wait(self, job_id: str, seconds: float = 600) -> Json:
+        """The job, once it has ended in any way."""
+        path = f"/v1/jobs/{job_id}"
+        return until(lambda: (job := self.json(path, wait=30))["finished_at"] and job, seconds)
+
+    def finish(self, accepted: Json) -> str:
+        """The id of what a creating call accepted, once its job has succeeded."""
+        job = self.wait(accepted["job_id"])
+        if job["status"] != "succeeded":
+            raise RuntimeError(f"{job['kind']} {job['status']}: {job['error']}")
+        return accepted["id"]
+
+    def upload(self, source: Path | Sequence[str | Json], **query: Any) -> str:
+        """The id of the corpus read from a file, or from texts or documents."""
+        if not isinstance(source, Path):
+            documents = [{"text": item} if isinstance(item, str) else item for item in source]
+            return self.finish(self.json("/v1/corpora", {"documents": documents}, **query))
+        with source.open("rb") as file:
+            response = self.post("/v1/corpora", params={"filename": source.name, **query}, content=file)
+        return self.finish(response.raise_for_status().json())
+
+    def phi(self, model_id: str) -> np.ndarray:
+        """A model's Φ."""
+        response = self.get(f"/v1/models/{model_id}/phi", params={"format": "npz"}).raise_for_status()
+        return np.load(io.BytesIO(response.content))["phi"]
+
+    def train(self, corpus_id: str, **options: Any) -> str:
+        """The id of a trained model."""
+        return self.finish(self.json("/v1/models", {"corpus_id": corpus_id, **options}))
+
+
+class Service:
+    """Processes of `contopic` that share settings, such as `lease_seconds=2`, and one log."""
+
+    postgres: Postgres
+    redis: Redis
+
+    def __init__(self, folder: Path, **settings: object) -> None:
+        self.folder, self.log, self.port = folder, folder / "service.log", free_port()
+        self.url = f"http://127.0.0.1:{self.port}"
+        self.api = Api(base_url=self.url, timeout=120, trust_env=False)
+        self.settings = {"data_dir": folder, **settings}
+        self.processes: list[subprocess.Popen[bytes]] = []
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.api.close()
+        for process in self.processes:
+            if process.poll() is None:
+                self.kill(process)
+
+    @property
+    def environment(self) -> dict[str, str]:
+        """The environment of its processes."""
+        # An installed package has its bytecode, so these processes may keep theirs.
+        dropped = "CONTOPIC_", "PYTHONDONTWRITEBYTECODE"
+        inherited = {name: value for name, value in os.environ.items() if not name.startswith(dropped)}
+        return inherited | {f"CONTOPIC_{name.upper()}": str(value) for name, value in self.settings.items()}
+
+    def spawn(self, *arguments: str) -> subprocess.Popen[bytes]:
+        """Start a command of `contopic`, in a process group of its own."""
+        with self.log.open("ab") as log:
+            command = [sys.executable, "-m", "cli", *arguments]
+            process = subprocess.Popen(
+                command, cwd=ROOT, env=self.environment, stdout=log, stderr=log, process_group=0
+            )
+        self.processes.append(process)
+        return process
+
+    def keep_workers(self, count: int) -> list[subprocess.Popen[bytes]]:
+        """The living workers, after starting as many as are missing."""
+        living = [
+            process for process in self.processes if "worker" in process.args and process.poll() is None
+        ]
+        return living + [self.spawn("worker") for _ in range(count - len(living))]
+
+    def sql(self, statement: str, **parameters: Any) -> list[Any]:
+        """Run a statement on its database, and give the first column of the rows."""
+        url = str(self.settings.get("database_url", f"sqlite:///{self.folder}/contopic.db"))
+        with create_engine(
+            url.replace("postgresql:", "postgresql+psycopg:"), poolclass=NullPool
+        ).begin() as link:
+            result = link.execute(text(statement), parameters)
+            return list(result.scalars()) if result.returns_rows else []
+
+    def copy_sqlite(self, target: Path) -> None:
+        """Back up its embedded database, as the manual says."""
+        with closing(sqlite3.connect(self.folder / "contopic.db")) as database:
+            database.execute("VACUUM INTO ?", [str(target)])
+
+    def logged(self, event: str) -> list[str]:
+        """The lines of the log that hold this event."""
+        return [line for line in self.log.read_text().splitlines() if event in line]
+
+    def start(self) -> Self:
+        """Start the API, and wait until it answers."""
+        self.server = self.spawn("serve", "--port", str(self.port))
+        until(lambda: listening(self.port) or self.server.poll() is not None)
+        if self.server.poll() is not None:
+            raise RuntimeError(f"The service did not start:\n{self.log.read_text()}")
+        return self
+
+    def restart(self) -> None:
+        """Stop the API in good order, and start it again."""
+        self.server.terminate()
+        self.server.wait()
+        self.start()
+
+    def kill(self, process: subprocess.Popen[bytes]) -> None:
+        """Kill one of its processes, with the children, as a power cut would."""
+        with suppress(ProcessLookupError):
+            os.killpg(process.pid, signal.SIGKILL)
+        process.wait()
+
+
+@contextmanager
+def running(production: bool = False, workers: int = 1, **settings: object) -> Iterator[Service]:
+    """An empty service that answers: embedded, or in production on its own Postgres and Redis."""
+    with ExitStack() as stack:
+        folder = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="contopic-")))
+        if production:
+            postgres, redis = stack.enter_context(Postgres()), stack.enter_context(Redis())
+            settings |= {"database_url": postgres.new_database(), "redis_url": redis.url}
+        service = stack.enter_context(Service(folder, **settings))
+        if production:
+            service.postgres, service.redis = postgres, redis
+            service.keep_workers(workers)
+        yield service.start()
