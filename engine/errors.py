@@ -3,3 +3,9 @@
 
 class InputError(ValueError):
     """The user's data or options are at fault; the message names the cause and the remedy."""
+
+
+def check_version(what: str, found: object, newest: int) -> None:
+    """Refuses a stored format that a later release wrote."""
+    if found not in range(1, newest + 1):
+        raise InputError(f"{what} has version {found!r:.20}. This contopic reads up to {newest}: upgrade it.")

@@ -6,10 +6,13 @@ from importlib.metadata import EntryPoints, entry_points
 from inspect import signature
 from typing import Any, ClassVar, Self, get_args
 
-from pydantic import Discriminator, Field, model_validator
+from pydantic import Discriminator, Field, ValidationInfo, model_validator
 
 from engine.errors import InputError
 from engine.fields import Name, Options
+
+# The context in which stored options are validated: they may name a plugin that is absent here.
+STORED = "stored"
 
 
 class Plugin(Options):
@@ -22,14 +25,19 @@ class Plugin(Options):
     parameters: dict[Name, float] = Field(default={}, max_length=32, description="Its keyword arguments.")
 
     @model_validator(mode="after")
-    def _is_installed(self) -> Self:
+    def _is_installed(self, info: ValidationInfo) -> Self:
+        if info.context != STORED:
+            self._check_installed()
+        return self
+
+    def _check_installed(self) -> None:
         if self.name not in (names := _installed(self.kind).names):
             known = ", ".join([*self.built_in, *sorted(names)])
-            raise ValueError(f"there is no {self.kind} named {self.name!r}; use one of {known}")
-        return self
+            raise InputError(f"there is no {self.kind} named {self.name!r}; use one of {known}")
 
     def load(self) -> Callable[[Any], Any]:
         """The function, with its parameters bound."""
+        self._check_installed()
         return _load(self.kind, self.name, *self.parameters.items())
 
     @classmethod

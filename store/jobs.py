@@ -72,6 +72,7 @@ def claim(queues: Sequence[str]) -> JobRow | None:
 
 
 def cancel(session: Session, job_id: str) -> None:
-    """End a job that has not ended yet. Its worker notices within a second."""
-    active = update(JobRow).where(JobRow.id == job_id, JobRow.status.in_(ACTIVE))
+    """End a job and its parts, where they have not ended yet. Their workers notice within a second."""
+    parts = select(NeedRow.needed_id).filter_by(job_id=job_id, must_succeed=False)
+    active = update(JobRow).where((JobRow.id == job_id) | JobRow.id.in_(parts), JobRow.status.in_(ACTIVE))
     session.execute(active.values(status="cancelled", finished_at=Now()))

@@ -7,7 +7,7 @@ from sqlalchemy import delete, event, func, select, update
 from sqlalchemy.orm import Session
 
 from store import wakeups
-from store.folders import Folder
+from store.folders import FORMAT, Folder
 from store.problems import Problem
 from store.settings import Queue, settings
 from store.tables.base import Json, Now, new_id
@@ -22,6 +22,8 @@ def find(session: Session, table: type[P], id: str) -> P:
     product = session.get(table, id) if id.isprintable() else None
     if product is None:
         raise Problem(404, f"There is no {table.noun} {id[:100]!r}. Check the id: it may have been deleted.")
+    if (session.scalar(select(FolderRow.format).filter_by(id=product.folder)) or FORMAT) > FORMAT:
+        raise Problem(422, f"The {table.noun} {id} was stored by a newer contopic. Upgrade this one.")
     return product
 
 
@@ -47,16 +49,16 @@ def order(
     payload: Json | None = None,
     *,
     needs: Iterable[Product] = (),
-    after: Iterable[Product] = (),
+    parts: Iterable[Product] = (),
     upload: Folder | None = None,
     queue: Queue = "cpu",
 ) -> P:
     """Add a product with the job that will make it, once everything that it `needs` is ready.
 
-    It also waits for the products in `after`, however their jobs end. `upload` is kept until the job ends.
+    It waits for its `parts` however they end, and they are cancelled with it. `upload` is kept until it ends.
     """
     _check_queue_depth(session)
-    needed = {_hold(session, need): False for need in after} | {
+    needed = {_hold(session, need): False for need in parts} | {
         _hold(session, _sound(need)): True for need in needs
     }
     job = _add(session, product, JobRow(kind=kind, payload=payload or {}, queue=queue), upload)

@@ -10,6 +10,7 @@ from pydantic import TypeAdapter
 from engine.corpus import Corpus
 from engine.em.infer import Tagger
 from engine.model.topic_model import TopicModel
+from engine.plugins import STORED
 from engine.quality.measures import measure
 from engine.quality.options import MeasureOptions, reads_text
 from engine.quality.scores import Scores
@@ -48,9 +49,10 @@ def evaluate(job: Job) -> None:
 
 
 def _study(job: Job, row: ModelRow, corpus: CorpusRow | None) -> Study:
-    model, options = load_model(row), TrainingOptions.model_validate(row.options)
+    model, options = load_model(row), TrainingOptions.model_validate(row.options, context=STORED)
     if corpus is None:
         return Study(model, Tagger(model.em), Corpus.of([]))
+    model = model.for_corpus(corpus.ordered)
     encoded, unknown = _encode(job, model, corpus)
 
     @cache

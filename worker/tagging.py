@@ -22,6 +22,7 @@ def tag(job: Job) -> None:
     """The job that tags a stored corpus with a stored model, a batch of documents in memory at a time."""
     tagging = job.load(TaggingRow)
     corpus, model = job.load(CorpusRow, tagging.corpus_id), load_model(job.load(ModelRow, tagging.model_id))
+    model = model.for_corpus(corpus.ordered)
     unread, size = texts(corpus), batch_size(corpus)
     batches = range(0, corpus.documents or 0, size)
     parts = (model.vocabulary.encode(islice(unread, size), model.em.context.borders) for _ in batches)

@@ -33,7 +33,6 @@ def train(job: Job) -> None:
     """Train the job's model, and publish it with everything that is read from it later."""
     row = job.load(ModelRow)
     training = _prepare(job, row)
-    _check_memory(training)
     job.report("starting")
     state = run_passes(job, training)
     model, options, warnings, labels = training.model(state), training.options, training.warnings, {}
@@ -61,12 +60,14 @@ def _prepare(job: Job, row: ModelRow) -> Training:
                 job.report("encoding", documents=done)
             yield text
 
-    return prepare(texts(), TrainingOptions.model_validate(row.options), earlier, corpus.ordered)
+    return prepare(
+        texts(), TrainingOptions.model_validate(row.options), earlier, corpus.ordered, _check_memory
+    )
 
 
-def _check_memory(training: Training) -> None:
-    """Refuse before any W × T array exists. Each device will hold two, and about ten are shared."""
-    words, topics, limit = len(training.vocabulary), training.fit_options.topics, settings().max_job_bytes
+def _check_memory(words: int, topics: int) -> None:
+    """Each device will hold two W × T arrays, and about ten are shared."""
+    limit = settings().max_job_bytes
     needed = 4 * words * topics * (10 + 2 * jax.local_device_count())
     if needed > limit:
         raise Problem(

@@ -14,6 +14,7 @@ from app.http.paging import Page, Paging
 from app.http.responses import json_response, streamed
 from app.loaded.served import RequestedModel
 from app.loaded.stored import find_tagged
+from app.loaded.warm import warm_model
 from app.tagging import inference
 from app.tagging.schemas import TagOptions, TagResult
 from engine.tagging.offsets import joined
@@ -65,6 +66,7 @@ def get_tagged_document(
     if inference.is_plain(warm, options):
         tagged = records.stored_tags(stored, [document], inference.top_count(warm, options))
     else:
+        warm = warm_model(model.row.folder, stored.corpus.ordered)
         tagged, _ = inference.run(warm, warm.tokenize([text]), options)
     [head] = inference.result_fields(
         [document.id], stored.theta(positions, options.method), stored.lengths[positions]

@@ -11,7 +11,8 @@ from sqlalchemy import select
 
 from app.loaded.memory import BoundedCache
 from app.loaded.served import RequestedModel, ServedModel
-from engine.tagging.chunks import P_SCALE, Arrays
+from engine.errors import check_version
+from engine.tagging.chunks import P_SCALE, VERSION, Arrays
 from store.database import reading
 from store.folders import Folder
 from store.problems import Problem
@@ -39,6 +40,7 @@ class TaggedCorpus:
     def __init__(self, model: ServedModel, corpus: CorpusRow, folder: int) -> None:
         self.model, self.corpus, self.folder = model, corpus, Folder(folder)
         index = self.read("index")
+        check_version("The stored tagging", int(index["version"]), VERSION)
         self.firsts: NDArray[np.int64] = index["firsts"]
         self.lengths: NDArray[np.int32] = index["lengths"]
 

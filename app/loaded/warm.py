@@ -29,6 +29,9 @@ from store.tables.models import ModelRow
 from store.tables.taggings import AliasRow
 
 BYTES_PER_WORD = 300
+PRELOADED_MODELS = 3
+# A short request gives up the interpreter dozens of times, and waits this long for a long one to yield.
+SWITCH_SECONDS = 0.0002
 
 background = ThreadPoolExecutor(1, "warming")
 
@@ -83,16 +86,13 @@ def _models() -> BoundedCache:
     return BoundedCache(int(settings().model_cache_bytes), lambda model: model.size)
 
 
-def warm_model(folder: int) -> WarmModel:
-    """The model that is stored in this folder."""
-    return _models().get(
-        folder, lambda: WarmModel(TopicModel.from_arrays(Folder(folder).read_arrays(ARRAYS)))
-    )
+def warm_model(folder: int, ordered: bool = True) -> WarmModel:
+    """The model that is stored in this folder, for text with or without word order."""
 
+    def load() -> WarmModel:
+        return WarmModel(TopicModel.from_arrays(Folder(folder).read_arrays(ARRAYS)).for_corpus(ordered))
 
-PRELOADED_MODELS = 3
-# A short request gives up the interpreter dozens of times, and waits this long for a long one to yield.
-SWITCH_SECONDS = 0.0002
+    return _models().get((folder, ordered), load)
 
 
 @asynccontextmanager

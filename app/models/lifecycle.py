@@ -62,6 +62,8 @@ def order_model(session: Session, request: ModelRequest) -> ModelRow:
     corpus = find(session, CorpusRow, request.corpus_id)
     earlier = {name: find_model(session, name) for name in request.earlier_models}
     replaced = [ready(find_model(session, request.replaces))] if request.replaces else []
+    if request.continue_from:
+        request = request.continuing(earlier[request.continue_from].options)
     options = request.model_dump(mode="json", include=set(TrainingOptions.model_fields))
     for row in replaced:
         options["topics"] = _topics_to_replace(row, request.topics)

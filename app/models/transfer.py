@@ -17,6 +17,7 @@ from app.topics.listing import Label
 from engine.em.state import StopReason
 from engine.fields import Name
 from engine.model import model_file
+from engine.plugins import STORED
 from engine.training.options import TrainingOptions
 from store.database import reading
 from store.folders import Draft
@@ -67,7 +68,7 @@ async def import_model(request: Request, creation: Creation) -> Accepted:
 def _adopt(file: IO[bytes], digest: str, creation: Creator) -> Accepted:
     model, described = model_file.read(file, settings().model_cache_bytes)
     try:
-        manifest = Manifest.model_validate(described)
+        manifest = Manifest.model_validate(described, context=STORED)
     except ValidationError as error:
         raise model_file.damaged(error) from error
     topics = len(model.em.topic_counts)

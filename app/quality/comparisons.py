@@ -136,13 +136,10 @@ def delete_comparison(id: Id, afterwards: BackgroundTasks) -> None:
 
 
 def _order(session: Session, request: ComparisonRequest) -> ComparisonRow:
-    shared = request.options.model_dump(mode="json") | {
-        "corpus_id": request.corpus_id,
-        "queue": request.queue,
-    }
+    shared = request.options.asked | {"corpus_id": request.corpus_id, "queue": request.queue}
     models = []
     for topics, seed in product(request.topics, request.seeds):
         own = {"topics": topics, "seed": seed, "name": f"{topics} topics, seed {seed}"}
         models.append(order_model(session, ModelRequest.model_validate(shared | own)))
     row = ComparisonRow(corpus_id=request.corpus_id, model_ids=[model.id for model in models])
-    return order(session, row, "compare", after=models)
+    return order(session, row, "compare", parts=models)

@@ -6,7 +6,9 @@ from fastapi import APIRouter
 from pydantic import BaseModel, Field
 
 from app.loaded.served import ModelName
+from engine.errors import check_version
 from engine.quality.measures.findings import Finding
+from engine.quality.report import FORMAT
 from store.database import reading
 from store.evaluations import REPORT, name_documents
 from store.folders import Folder
@@ -93,4 +95,6 @@ def get_quality(id: ModelName) -> Quality:
             remedy = f"Measure it on a corpus with POST /v1/models/{model.id}/evaluations."
             raise Problem(404, f"An imported model has no quality report. {remedy}")
         corpus = find(session, CorpusRow, model.corpus_id)
-    return Quality(model_id=model.id, **name_documents(Folder(model.folder).read_json(REPORT), corpus))
+    report = Folder(model.folder).read_json(REPORT)
+    check_version("The quality report", report["format"], FORMAT)
+    return Quality(model_id=model.id, **name_documents(report, corpus))

@@ -1,7 +1,7 @@
 """The engine's options, as plain dataclasses whose field metadata pydantic reads as constraints."""
 
-from dataclasses import dataclass, field
-from typing import Any, ClassVar, Literal
+from dataclasses import dataclass, field, replace
+from typing import Any, ClassVar, Literal, Self
 
 MAX_TOPICS = 2000
 MAX_PASSES = 100
@@ -35,6 +35,10 @@ class Context(StrictOptions):
         1.0, "p(t) joins every context, weighing as much as this many tokens.", ge=0, le=1000
     )
     smoothing: float = option(0.1, "Added to n_wt in p(t|w), so that no word rules a topic out.", ge=0, le=1)
+
+    def for_corpus(self, ordered: bool) -> Self:
+        """Where words have no order, only the whole document is a context."""
+        return self if ordered else replace(self, whole_document=True, borders="document")
 
     @property
     def reach(self) -> int:

@@ -12,7 +12,7 @@ import orjson
 from pydantic import ValidationError
 
 from engine.em.options import MAX_TOPICS
-from engine.errors import InputError
+from engine.errors import InputError, check_version
 from engine.model.keywords import KEYWORDS
 from engine.model.topic_model import TopicModel
 
@@ -45,11 +45,7 @@ def read(file: IO[bytes], max_bytes: int) -> tuple[TopicModel, dict[str, Any]]:
             if _claimed_bytes(archive, "manifest") > MAX_MANIFEST_BYTES:
                 raise ValueError(f"the manifest is over {MAX_MANIFEST_BYTES:,} bytes")
             manifest = orjson.loads(_array(archive, "manifest").tobytes())
-            if manifest["version"] != VERSION:
-                raise InputError(
-                    f"The model file has version {manifest['version']!r:.20}. "
-                    f"This release reads version {VERSION}: upgrade it."
-                )
+            check_version("The model file", manifest["version"], VERSION)
             if (size := sum(_claimed_bytes(archive, name) for name in ARRAYS)) > max_bytes:
                 raise InputError(
                     f"The model claims {size:,} bytes, over the limit of {max_bytes:,} "

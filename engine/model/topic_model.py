@@ -40,6 +40,10 @@ class TopicModel:
         em = EmModel(arrays["phi"], arrays["topic_counts"], context, tuple(arrays["background"].tolist()))
         return cls(vocabulary, em, arrays["keywords"])
 
+    def for_corpus(self, ordered: bool) -> Self:
+        """The model with the context that suits a corpus with or without word order."""
+        return replace(self, em=replace(self.em, context=self.em.context.for_corpus(ordered)))
+
     def regrouped(self, regrouping: Regrouping) -> Self:
         """The model with new topics. Whatever belongs to a topic follows it here, and nowhere else."""
         em = self.em

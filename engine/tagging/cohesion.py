@@ -1,4 +1,4 @@
-"""The cohesion of a run of tokens, which is high for few topics and repeated words, and the best cuts by it."""
+"""The cohesion of a run of tokens, high for few topics and repeated words, and the best cuts by it."""
 
 from collections.abc import Iterable, Iterator
 

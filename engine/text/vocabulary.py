@@ -3,18 +3,21 @@
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from itertools import repeat
-from typing import Literal, Self
+from typing import Self
 
 import numpy as np
+import orjson
 from numpy.typing import NDArray
 from pydantic import BaseModel
 
 from engine.corpus import Corpus
+from engine.errors import check_version
 from engine.text.assembly import UNKNOWN, concatenate, known
 from engine.text.normalizer import LONGEST_WORD, Normalizer
 from engine.text.options import VocabularyOptions
 from engine.text.scan import Borders, GivenWords, Scan, Text, scan
 
+VERSION = 1
 REMEMBERED_FORMS = 200_000
 
 
@@ -35,7 +38,7 @@ class Tokens:
 
 
 class _Stored(BaseModel):
-    version: Literal[1]
+    version: int
     options: VocabularyOptions
     stop_words: list[str]
     spellings: dict[str, str]
@@ -75,13 +78,19 @@ class Vocabulary:
         """All that `from_json` needs."""
         stop_words, spellings = sorted(self.normalizer.stop_words), dict(self.normalizer.spellings)
         return _Stored(
-            version=1, options=self.options, stop_words=stop_words, spellings=spellings, words=self.words
+            version=VERSION,
+            options=self.options,
+            stop_words=stop_words,
+            spellings=spellings,
+            words=self.words,
         ).model_dump_json()
 
     @classmethod
     def from_json(cls, text: str | bytes) -> Self:
         """The vocabulary that `to_json` wrote; anything else raises a ValueError."""
-        stored = _Stored.model_validate_json(text)
+        fields = orjson.loads(text)
+        check_version("The vocabulary", fields["version"], VERSION)
+        stored = _Stored.model_validate(fields)
         return cls(stored.words, Normalizer(stored.options, frozenset(stored.stop_words), stored.spellings))
 
     def index(self, word: str) -> int | None:

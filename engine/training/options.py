@@ -1,9 +1,10 @@
 """What a user can ask of training."""
 
+from collections.abc import Callable
 from dataclasses import asdict
 from typing import Any, Literal, Self
 
-from pydantic import Field, model_validator
+from pydantic import Field, PrivateAttr, model_validator
 
 from engine.em.options import MAX_TOPICS, THESIS_CONTEXT, Batches, Context
 from engine.fields import Name, Options
@@ -63,21 +64,30 @@ class TrainingOptions(Options):
     )
     track: bool = Field(False, description="Report sparsity, topic variance and coherence after every pass.")
 
-    @model_validator(mode="before")
+    _asked: dict[str, Any] = PrivateAttr({})
+
+    @model_validator(mode="wrap")
     @classmethod
-    def _fill_from_preset(cls, request: Any) -> Any:
+    def _fill_from_preset(cls, request: Any, validate: Callable[[Any], Self]) -> Self:
         if not isinstance(request, dict) or str(request.get("preset", "default")) not in PRESETS:
-            return request
+            return validate(request)
         preset, context = PRESETS[request.get("preset", "default")], request.get("context")
+        filled = {name: value for name, value in preset.items() if request.get(name) is None}
         if isinstance(context, dict):
-            context = preset["context"] | context
-        elif context is None and not request.get("continue_from"):
-            context = preset["context"]
-        return (
-            request
-            | {name: value for name, value in preset.items() if request.get(name) is None}
-            | {"context": context}
-        )
+            filled["context"] = preset["context"] | context
+        options = validate(request | filled)
+        options._asked = request
+        return options
+
+    @property
+    def asked(self) -> dict[str, Any]:
+        """The request, before anything was filled in."""
+        return self._asked
+
+    def continuing(self, earlier: dict[str, Any]) -> Self:
+        """The request, filled in from the preset and the context of a model with these options."""
+        context = (earlier["context"] or {}) | (self.asked.get("context") or {})
+        return self.model_validate({"preset": earlier["preset"]} | self.asked | {"context": context})
 
     def regrouped(self, regrouping: Regrouping) -> Self:
         """Resolved options, with the topics that regularizers name at their new indexes."""

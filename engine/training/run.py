@@ -1,6 +1,6 @@
 """From texts and a request to a training run."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -59,17 +59,21 @@ class Training:
 
 
 def prepare(
-    texts: Iterable[Text], options: TrainingOptions, earlier: Mapping[str, TopicModel], ordered: bool = True
+    texts: Iterable[Text],
+    options: TrainingOptions,
+    earlier: Mapping[str, TopicModel],
+    ordered: bool = True,
+    check_size: Callable[[int, int], None] = lambda words, topics: None,
 ) -> Training:
-    """Read the texts, and settle every option that was left to the corpus."""
+    """Read the texts, and settle the options left to the corpus. `check_size` runs before any W × T array."""
     base = earlier[options.continue_from] if options.continue_from else None
-    context = options.context or (base.em.context if base else Context())
-    context = context if ordered else replace(context, whole_document=True, borders="document")
+    context = (options.context or Context()).for_corpus(ordered)
     encoded = encode(texts, options.vocabulary, context.borders, base.vocabulary if base else None)
     vocabulary, corpus = encoded.vocabulary, encoded.training if ordered else encoded.training.shuffled()
     if not len(corpus.words):
         raise InputError("No word of the corpus is left to train on: loosen the `vocabulary` options.")
     topics = count_topics(options, len(corpus.words), base)
+    check_size(len(vocabulary), topics)
     holdout = default_share(len(corpus.words)) if options.holdout is None else options.holdout
     regularizers = assign_topics(options.regularizers, topics)
     guide = GuidanceBuilder(topics, vocabulary, corpus, earlier, list(encoded.warnings))

@@ -58,3 +58,10 @@ def test_a_bad_comparison_is_refused_with_the_cause(api, corpus_id, body, cause)
     response = api.post("/v1/comparisons", json={"corpus_id": corpus_id, **body})
     assert response.status_code == 422
     assert cause in response.json()["detail"]
+
+
+def test_cancelling_a_comparison_cancels_its_trainings(api, corpus_id):
+    body = {"corpus_id": corpus_id, "topics": [2, 3], "options": {"passes": 10_000}}
+    accepted = api.json("/v1/comparisons", body)
+    api.json(f"/v1/jobs/{accepted['job_id']}/cancel", {})
+    assert {api.json(f"/v1/models/{id}")["status"] for id in accepted["model_ids"]} == {"cancelled"}

@@ -1,9 +1,11 @@
 """The databases and model files of each release so far; stored/record.py adds a release."""
 
 import gzip
+import io
 import json
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 from tests.harness.service import Service
@@ -60,3 +62,27 @@ def test_a_stored_corpus_and_model_can_be_trained_further(opened):
 def test_a_stored_model_file_is_imported(opened, release, then):
     response = opened.post("/v1/models/import", content=(release / "model.contopic").read_bytes())
     assert_same_model(opened, response.raise_for_status().json()["id"], then)
+
+
+@pytest.mark.parametrize(
+    ("name", "path", "newer"),
+    [
+        ("index", "documents", lambda data: npz(dict(np.load(io.BytesIO(data))) | {"version": 99})),
+        ("quality", "quality", lambda data: json.dumps(json.loads(data) | {"format": 99}).encode()),
+    ],
+)
+def test_what_a_newer_release_stored_is_refused(embedded, pets_and_finance, name, path, newer):
+    api = embedded.api
+    model_id = api.train(api.upload(pets_and_finance), topics=2)
+    [(folder,)] = embedded.sql("SELECT folder FROM models WHERE id = :id", id=model_id)
+    chunk = f"folder = {folder} AND name = '{name}'"
+    [(data,)] = embedded.sql(f"SELECT data FROM chunks WHERE {chunk}")
+    embedded.sql(f"UPDATE chunks SET data = :data WHERE {chunk}", data=newer(data))
+    assert "version 99" in api.get(f"/v1/models/{model_id}/{path}").json()["detail"]
+    embedded.sql(f"UPDATE folders SET format = 99 WHERE id = {folder}")
+    assert "newer contopic" in api.get(f"/v1/models/{model_id}/topics").json()["detail"]
+
+
+def npz(arrays):
+    np.savez(file := io.BytesIO(), **arrays)
+    return file.getvalue()

@@ -77,6 +77,7 @@ def test_a_new_process_and_another_installation_agree_with_what_was_stored(
         ("keywords", lambda keywords: keywords + 100, "keywords"),
         ("vocabulary", edited(words=["cat"] * 11), "repeated"),
         ("vocabulary", edited(words=[*"abcdefghij", "k" * 100_000]), "long"),
+        ("vocabulary", edited(version=99, more=1), "version 99"),
         ("context", edited(window=10**9), "window"),
     ],
 )

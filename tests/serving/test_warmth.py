@@ -5,10 +5,13 @@ import threading
 import anyio
 import jax
 import numpy as np
+import pytest
+from fastapi import Depends, FastAPI
 
+from app.http.direct import refuse_skipped_dependencies
 from app.loaded.memory import BoundedCache
 from app.loaded.warm import WarmModel
-from app.tagging import inference
+from app.tagging import inference, tag
 from engine.em.model import EmModel
 from engine.em.options import Context
 from engine.model.topic_model import TopicModel
@@ -64,3 +67,10 @@ def test_stored_tags_stay_with_their_words_when_the_tokeniser_changes():
     tokens, rows = align(vocabulary.tokenize([["dog", "zzz", "cat", "loan"]]), stored)
     assert (tokens.words >= 0).tolist() == [False, False, True, True]
     assert rows.tolist() == [1, 2]
+
+
+def test_a_direct_route_cannot_be_given_a_dependency():
+    api = FastAPI()
+    api.include_router(tag.router, dependencies=[Depends(lambda: None)])
+    with pytest.raises(TypeError, match="would skip its dependencies"):
+        refuse_skipped_dependencies(api)

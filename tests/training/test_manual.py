@@ -14,7 +14,7 @@ from tests.harness.service import ROOT, running
 MANUAL = (ROOT / "docs" / "model.md").read_text()
 
 
-def test_the_example_of_an_installed_regularizer_runs(install_example, write):
+def test_the_example_of_an_installed_regularizer_runs(embedded, install_example, write):
     focus = install_example(MANUAL)
     with running() as service:
         api = service.api
@@ -24,6 +24,9 @@ def test_the_example_of_an_installed_regularizer_runs(install_example, write):
             api.phi(api.train(corpus_id, regularizers=each, **request)) for each in ([], [focus])
         )
         assert np.all(focused.max(0) > 1.5 * plain.max(0))
+        file = api.get(f"/v1/models/{api.train(corpus_id, regularizers=[focus], **request)}/exports/model")
+        without_plugin = embedded.api.post("/v1/models/import", content=file.content).raise_for_status()
+        assert np.array_equal(embedded.api.phi(without_plugin.json()["id"]), focused)
         for parameters, cause in ({"colour": 1}, "colour"), ({"power": -50}, "not finite"):
             asked = {"corpus_id": corpus_id, "regularizers": [focus | {"parameters": parameters}]}
             assert cause in api.wait(api.json("/v1/models", asked)["job_id"])["error"]["detail"]

@@ -38,3 +38,27 @@ def test_a_continued_model_keeps_its_topics_and_learns_new_words(api, trained, p
 
 def test_a_continued_model_cannot_change_its_number_of_topics(failure, plain):
     assert "keeps its 4 topics" in failure(continue_from=plain.id, topics=5)
+
+
+@pytest.mark.parametrize("through_a_comparison", [False, True])
+def test_a_continued_model_changes_only_what_is_asked(api, themes, through_a_comparison):
+    base = api.train(themes, preset="thesis", passes=2, topics=4)
+    asked = {"continue_from": base, "passes": 2, "context": {"window": 12}}
+    if through_a_comparison:
+        accepted = api.json(
+            "/v1/comparisons", {"corpus_id": themes, "topics": [4], "seeds": [0], "options": asked}
+        )
+        api.finish(accepted)
+    continued = accepted["model_ids"][0] if through_a_comparison else api.train(themes, **asked)
+    before, after = (api.json(f"/v1/models/{each}")["options"] for each in (base, continued))
+    assert after == before | {"continue_from": base, "context": before["context"] | {"window": 12}}
+
+
+def test_a_corpus_without_word_order_is_tagged_by_whole_documents(api, plain, tmp_path):
+    lines = ["a pet0:50 common1 loan0:50", "b pet0:50 loan0:50 common1"]
+    (file := tmp_path / "bags.vw").write_text("\n".join(line.replace(" ", " |text ", 1) for line in lines))
+    query, path = {"corpus_id": api.upload(file)}, f"/v1/models/{plain.id}"
+    api.finish(api.json(f"{path}/taggings", query))
+    for recomputed in False, True:
+        first, second = (api.json(f"{path}/documents/{id}", context=recomputed, **query) for id in "ab")
+        assert first["tokens"][50]["topics"][0] == pytest.approx(second["tokens"][100]["topics"][0], abs=1e-4)

@@ -79,7 +79,7 @@ class FromEarlier(OfPhi):
 
 
 class Keep(FromEarlier):
-    """Starts from and smooths towards good topics of an earlier model, at the same indexes or at `topics`."""
+    """Starts from and smooths towards good topics of an earlier model, by default at the same indexes."""
 
     name: Literal["keep"]
     weight: float = weight(1.0)
