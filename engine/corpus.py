@@ -36,6 +36,11 @@ class Corpus:
         """The number of tokens in each document."""
         return self.offsets[1:] - self.offsets[:-1]
 
+    @property
+    def token_documents(self) -> NDArray[np.int64]:
+        """The document of each token."""
+        return np.repeat(np.arange(len(self)), self.lengths)
+
     def select(self, documents: ArrayLike) -> Self:
         """The corpus of the documents with these indexes, in this order."""
         chosen = np.asarray(documents, np.int64)

@@ -3,7 +3,7 @@
 import time
 
 from engine.em.state import State
-from engine.quality.tracking import tracker
+from engine.quality.report import tracker
 from engine.training.run import Training
 from store.settings import settings
 from worker.job import Job

@@ -17,6 +17,8 @@ from store.tables.taggings import TaggingRow
 from worker.job import Job
 from worker.models import load_model
 
+BACKLOG = 12
+
 
 def tag(job: Job) -> None:
     """The job that tags a stored corpus with a stored model, a batch of documents in memory at a time."""
@@ -38,9 +40,6 @@ def store_tags(job: Job, model: TopicModel, parts: Iterable[Corpus], report: Cal
         for name, arrays in chunker.chunks(parts):
             later(job.folder.write_arrays, name, arrays)
             later(report, chunker.documents)
-
-
-BACKLOG = 12
 
 
 @contextmanager

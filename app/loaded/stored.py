@@ -74,10 +74,8 @@ class TaggedCorpus:
         """The known words of `count` documents of one run, with the best topics of each and their p(t|i)."""
         run = self.run_of(position)
         first = self.lengths[self.firsts[run] : position].sum()
-        stored, rows = (
-            self.read(f"tags/{run}"),
-            slice(first, first + self.lengths[position : position + count].sum()),
-        )
+        stored = self.read(f"tags/{run}")
+        rows = slice(first, first + self.lengths[position : position + count].sum())
         return stored["words"][rows], stored["topics"][rows], stored["p"][rows] / np.float32(P_SCALE)
 
 

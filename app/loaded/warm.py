@@ -14,9 +14,8 @@ from sqlalchemy import exists, select
 from app.loaded.memory import BoundedCache
 from engine.corpus import Corpus
 from engine.em.infer import Tagger
-from engine.model.distances import hellinger
+from engine.model.distances import coordinates, hellinger
 from engine.model.ranking import Ranking
-from engine.model.topic_map import coordinates
 from engine.model.topic_model import TopicModel
 from engine.text import Text, Tokens
 from engine.training.made_up import made_up_model

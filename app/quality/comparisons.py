@@ -33,6 +33,9 @@ EXAMPLE: dict[str, Any] = {
     "seeds": [0, 1, 2],
 }
 
+router = APIRouter(prefix="/v1/comparisons")
+Id = Annotated[str, Path(examples=["comparison_6579a3c27d40b6e1f8a52"])]
+
 
 class ComparisonRequest(BaseModel):
     """A model is trained for each topic count with each seed."""
@@ -100,10 +103,6 @@ class Comparison(ComparisonSummary):
     best: dict[str, int | None] | None = Field(
         None, description="The best topic count by each measure.", examples=[{"perplexity": 40, "npmi": 20}]
     )
-
-
-router = APIRouter(prefix="/v1/comparisons")
-Id = Annotated[str, Path(examples=["comparison_6579a3c27d40b6e1f8a52"])]
 
 
 @router.post("", status_code=202)

@@ -29,6 +29,9 @@ EXAMPLE: dict[str, Any] = {
     "measures": [{"name": "perplexity"}, {"name": "coherence", "words": 20}],
 }
 
+router = APIRouter(prefix="/v1")
+Id = Annotated[str, Path(examples=["evaluation_6579a3c25b1e07d4a9c31"])]
+
 
 class EvaluationRequest(BaseModel):
     """Which measures to take, and on which corpus."""
@@ -72,10 +75,6 @@ class DocumentResults(BaseModel):
     results: list[dict[str, bool | int | float | None]] = Field(
         description="For each measure, in order.", examples=[[{"perplexity": 2210.7}, {}]]
     )
-
-
-router = APIRouter(prefix="/v1")
-Id = Annotated[str, Path(examples=["evaluation_6579a3c25b1e07d4a9c31"])]
 
 
 @router.post("/models/{id}/evaluations", status_code=202)

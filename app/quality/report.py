@@ -17,6 +17,8 @@ from store.problems import Problem
 from store.products import find, ready
 from store.tables.corpora import CorpusRow
 
+router = APIRouter()
+
 
 def figure(description: str, example: Any) -> Any:
     return Field(description=description, examples=[example])
@@ -81,9 +83,6 @@ class Quality(QualityFigures):
     flagged_topics: int = figure("How many topics have a finding.", 3)
     documents: DocumentFit
     topics: list[TopicQuality]
-
-
-router = APIRouter()
 
 
 @router.get("/v1/models/{id}/quality")

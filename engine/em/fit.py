@@ -22,6 +22,7 @@ LEAST_CHANGE = 0.002  # of Φ's mass, a pass
 JOINED_PASSES = 2
 # Perplexity can stall at once, while regularizers and a random start need some passes to take effect.
 LEAST_PASSES = 8
+NO_GUIDANCE = Guidance()
 
 
 @dataclass(frozen=True)
@@ -47,16 +48,11 @@ class Stopping:
         if after.perplexity is None:
             converged = change() < LEAST_CHANGE
         else:
-            converged = before.perplexity is not None and after.perplexity > before.perplexity * (
-                1 - LEAST_GAIN
-            )
+            converged = after.perplexity > (before.perplexity or np.inf) * (1 - LEAST_GAIN)
+        if not converged:
+            return after
         reason: StopReason = "phi_converged" if after.perplexity is None else "perplexity_converged"
-        return (
-            replace(after, planned_passes=after.passes + self.joining, reason=reason) if converged else after
-        )
-
-
-NO_GUIDANCE = Guidance()
+        return replace(after, planned_passes=after.passes + self.joining, reason=reason)
 
 
 def fit(
@@ -71,10 +67,8 @@ def fit(
     settled = max((each.start + each.ramp - 1 for each in guidance.regularizers), default=1)
     stopping = Stopping(JOINED_PASSES if held else 0, max(settled + 1, LEAST_PASSES))
     if start is None:
-        parameters, progress = (
-            first_parameters(training, words, options, guidance),
-            stopping.begin(options.passes),
-        )
+        parameters = first_parameters(training, words, options, guidance)
+        progress = stopping.begin(options.passes)
     else:
         parameters, progress = read_checkpoint(start)
     trainer = Trainer(

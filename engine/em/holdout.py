@@ -14,9 +14,8 @@ def passages(corpus: Corpus, size: int = PASSAGE) -> Corpus:
     lengths = corpus.lengths
     parts = np.maximum(np.round(lengths / size), lengths > 0).astype(np.int64)
     number = np.arange(parts.sum()) - np.repeat(np.cumsum(parts) - parts, parts)
-    starts = np.repeat(corpus.offsets[:-1], parts) + number * np.repeat(lengths, parts) // np.repeat(
-        parts, parts
-    )
+    owners = np.repeat(np.arange(len(corpus)), parts)
+    starts = corpus.offsets[owners] + number * lengths[owners] // parts[owners]
     return Corpus(corpus.words, np.append(starts, len(corpus.words)), corpus.borders)
 
 

@@ -38,9 +38,8 @@ class Tagger:
         (self.words, self.topics), self.context = model.phi.shape, model.context
         shape = devices.padded_shape(self.words, self.topics)
         padded = devices.pad(model.phi, shape), devices.pad(model.topic_counts, shape[1:])
-        phi, self.topic_counts, background = devices.put(
-            (*padded, background_mask(model.background, shape[1]))
-        )
+        mask = background_mask(model.background, shape[1])
+        phi, self.topic_counts, background = devices.put((*padded, mask))
         self.table = table_of(phi, self.topic_counts, self.words, background, self.context.smoothing)
 
     @classmethod
@@ -57,10 +56,8 @@ class Tagger:
         """The `top` topics of each token, likeliest first, and θ by both methods."""
         top = min(top, self.topics)
         wanted = Wanted(QUICK_TOP if 0 < top <= QUICK_TOP else 0, top > QUICK_TOP, geometric)
-        topics, p = (
-            np.empty((len(corpus.words), top), np.uint16),
-            np.empty((len(corpus.words), top), np.float32),
-        )
+        topics = np.empty((len(corpus.words), top), np.uint16)
+        p = np.empty(topics.shape, np.float32)
         thetas = np.zeros((1 + geometric, len(corpus), self.topics), np.float32)
         token = document = 0
         for part, batch in self.batches(corpus, wanted):

@@ -62,7 +62,7 @@ def halves(tagger: Tagger, corpus: Corpus) -> Iterator[Predictions]:
         middles = part.offsets[:-1] + part.lengths // 2
         both = replace(part, offsets=np.sort(np.concatenate([part.offsets, middles])))
         seen, scored = (both.select(np.arange(half, len(both), 2)) for half in (0, 1))
-        theta, rows = tagger.theta(seen), np.repeat(np.arange(len(part)), scored.lengths)
+        theta, rows = tagger.theta(seen), scored.token_documents
         for run in runs(len(rows), TOKENS):
             yield Predictions(first + rows[run], scored.words[run], rows[run], theta)
         first += len(part)

@@ -42,9 +42,7 @@ def clustered_counts(
 ) -> np.ndarray:
     """n_wt of a sample of passages, each wholly in one topic. Those like a shunned topic are left out."""
     bags = sample_bags(corpus, words, topics, random)
-    free = [
-        topic for topic in range(topics) if topic not in guidance.anchors and topic not in guidance.background
-    ]
+    free = sorted(set(range(topics)).difference(guidance.anchors, guidance.background))
     anchors = np.array([*guidance.shunned, *guidance.anchors.values()], np.float32).reshape(-1, words)
     places = [topics] * len(guidance.shunned) + [*guidance.anchors, *(free or [topics])]
     groups = cluster(
@@ -69,9 +67,7 @@ def sample_bags(corpus: Corpus, words: int, topics: int, random: np.random.Gener
     order = random.permutation(len(cut))[:SAMPLE_PASSAGES]
     sample = cut.select(np.sort(order[: np.searchsorted(np.cumsum(cut.lengths[order]), SAMPLE_TOKENS) + 1]))
     # One sort of all the tokens is several times faster than SciPy's sum_duplicates.
-    cells, counts = np.unique(
-        np.repeat(np.arange(len(sample)) * words, sample.lengths) + sample.words, return_counts=True
-    )
+    cells, counts = np.unique(sample.token_documents * words + sample.words, return_counts=True)
     starts = np.searchsorted(cells, np.arange(len(sample) + 1) * words)
     indexes = (cells % words).astype(np.int32), starts.astype(np.int32)
     return sparse.csr_array((counts.astype(np.float32), *indexes), (len(sample), words))

@@ -1,8 +1,9 @@
-"""Distances between topics. Each takes two Φ over one vocabulary and gives a T₁ × T₂ matrix."""
+"""Distances between topics, each a T₁ × T₂ matrix from two Φ over one vocabulary, and a map by them."""
 
 from collections.abc import Callable
 
 import numpy as np
+from numpy.typing import NDArray
 
 from engine.means import FLOOR, Floats, Integers
 
@@ -53,3 +54,14 @@ def nearest(distances: Floats, alive: np.ndarray) -> tuple[Integers, Floats]:
     candidates = np.where(allowed, distances, np.inf)
     found = allowed.any(axis=1)
     return np.where(found, candidates.argmin(axis=1), -1), np.where(found, candidates.min(axis=1), np.nan)
+
+
+def coordinates(distances: NDArray[np.floating]) -> NDArray[np.float64]:
+    """Points [T, 2] whose distances come closest to the given ones: classical scaling."""
+    squares = np.asarray(distances, np.float64) ** 2
+    centred = squares.mean(0) + squares.mean(1)[:, None] - squares.mean() - squares
+    values, vectors = np.linalg.eigh(centred / 2)
+    points = (vectors * np.sqrt(values.clip(0)))[:, :-3:-1]
+    # An eigenvector's sign is arbitrary; fixing it draws the same map on every machine.
+    points *= np.sign(points[np.abs(points).argmax(0), np.arange(points.shape[1])])
+    return np.pad(points, [(0, 0), (0, 2 - points.shape[1])])

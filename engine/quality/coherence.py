@@ -1,4 +1,4 @@
-"""Coherence: whether the words of a topic occur together more often than by chance."""
+"""Coherence: whether a topic's words occur together more than by chance, or agree with marked chains."""
 
 from collections.abc import Callable
 from typing import NamedTuple
@@ -7,9 +7,8 @@ import numpy as np
 from scipy import sparse
 
 from engine.corpus import Corpus
-from engine.means import FLOOR, Floats, Integers, defined_mean, npmi, pmi, ratio
+from engine.means import FLOOR, Floats, Integers, defined_mean, group_sums, npmi, pmi, ratio
 from engine.quality.cooccurrence import neighbours
-from engine.quality.samples import token_documents
 
 ASSOCIATIONS: dict[str, Callable[[Floats, Floats, float], Floats]] = {
     "pmi": lambda joint, product, _: pmi(joint, product),
@@ -69,7 +68,7 @@ def pair_frequencies(pairs: Pairs, ordered: bool = False) -> tuple[Floats, Float
 
 def document_frequencies(pairs: Pairs, corpus: Corpus) -> tuple[Floats, Floats]:
     """P_uv and P_u P_v as shares of documents."""
-    documents = token_documents(corpus)
+    documents = corpus.token_documents
 
     def shares(items: Integers, holders: Integers) -> Floats:
         shape = (items.max(initial=-1) + 1, len(corpus))
@@ -101,3 +100,25 @@ def threshold_mean(
     terms = np.stack([counts * coh, counts], axis=1)
     sums = np.array([terms[column[u] * column[v] >= least].sum(axis=0) for column in phi.T.copy()])
     return ratio(*sums.T)
+
+
+class Consistency(NamedTuple):
+    topics: Floats
+    """cons_t, the mean of p(t|C) over the chains whose top topic is t."""
+    chains: Floats
+    """How many such chains each topic has."""
+    separation: float
+    """Distinct topics per fragment over chains: 1 where no two chains of a fragment share a topic."""
+
+
+def consistency(p_tw: Floats, chains: Corpus, fragments: Integers) -> Consistency:
+    """Chain C lies in fragment `fragments[C]`, and p(t|C) is the mean of p(t|w) over its words."""
+    known = np.flatnonzero(chains.lengths)
+    count = p_tw.shape[1]
+    top, p = np.zeros(len(known), int), np.zeros(len(known))
+    for row, chain in enumerate(known):
+        p_tc = p_tw[chains.words[chains.offsets[chain] : chains.offsets[chain + 1]]].mean(axis=0)
+        top[row], p[row] = p_tc.argmax(), p_tc.max()
+    total, sizes = group_sums(top, np.ones(len(known)), p, count)
+    distinct = len(np.unique(fragments[known] * count + top))
+    return Consistency(ratio(total, sizes), sizes, float(ratio(distinct, len(known))))

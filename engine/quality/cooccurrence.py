@@ -9,6 +9,8 @@ from scipy import sparse
 from engine.corpus import Corpus
 from engine.means import Floats, Integers
 
+BATCH_PAIRS = 1 << 21
+
 
 class Neighbours(NamedTuple):
     """Some tokens of a corpus, in order, and the pairs `left` < `right` of them that share a window."""
@@ -46,9 +48,6 @@ def neighbours(corpus: Corpus, window: int, marks: Integers) -> Neighbours:
     left = np.concatenate(lefts)
     right = left + np.repeat(np.arange(1, window), [len(each) for each in lefts])
     return Neighbours(corpus, window, positions, documents, corpus.words[positions], left, right)
-
-
-BATCH_PAIRS = 1 << 21
 
 
 class Occurrences(NamedTuple):

@@ -1,14 +1,16 @@
-"""Statistics of conditional independence: means of a loss ℓ_dw, weighted by n_tdw."""
+"""Statistics of conditional independence, means of a loss ℓ_dw weighted by n_tdw, and their thresholds."""
 
 from collections.abc import Callable
+from dataclasses import replace
+from itertools import accumulate
 from typing import NamedTuple, Self
 
 import numpy as np
+from scipy.special import stdtrit
 
 from engine.corpus import Corpus
 from engine.em.infer import QUICK_TOP, Tagger
-from engine.means import FLOOR, Floats, Integers, group_sums
-from engine.quality.samples import token_documents
+from engine.means import FLOOR, Floats, Integers, group_sums, ratio
 
 VALUES_IN_CACHE = 1 << 16
 
@@ -47,7 +49,7 @@ def token_losses(
     tagged: TaggedSample, phi: Floats, loss: str, alpha: float = 1, ignore_counts: bool = False
 ) -> tuple[Floats, Floats]:
     """Each token's weight and ℓ_dw. With counts ignored n_dw is 1, so a word's tokens share one unit."""
-    documents = token_documents(tagged.corpus)
+    documents = tagged.corpus.token_documents
     keys, cell, counts = np.unique(
         documents * len(phi) + tagged.corpus.words, return_inverse=True, return_counts=True
     )
@@ -84,7 +86,7 @@ def statistic_sums(
 ) -> Sums:
     """`slots[w, t]` numbers the wanted S_wt from 1, and `main[d]` is the topic of the wanted S_td."""
     corpus, topics, p, theta = tagged
-    documents, mass = token_documents(corpus), p * weights[:, None]
+    documents, mass = corpus.token_documents, p * weights[:, None]
     by_topic = mass.ravel(), np.repeat(losses, p.shape[1])
     in_main = np.einsum("ik,ik->i", mass, topics == main[documents, None])
     return Sums(
@@ -93,3 +95,36 @@ def statistic_sums(
         group_sums(documents, weights, losses, len(corpus)),
         group_sums(documents, in_main, losses, len(corpus)),
     )
+
+
+class Simulator:
+    """Rewrites text so that, given its topic, a word depends on nothing else."""
+
+    def __init__(self, phi: Floats, rng: np.random.Generator) -> None:
+        self.rng = rng
+        topics, self.words = np.divmod(np.flatnonzero(phi.T > 0), len(phi))
+        self.cumulative = np.concatenate([[0], np.cumsum(phi[self.words, topics], dtype=float)])
+        self.edges = self.cumulative[np.searchsorted(topics, np.arange(phi.shape[1] + 1))]
+
+    def rewrite(self, tagged: TaggedSample) -> Corpus:
+        """Each token draws a topic from its p_ti, and then a word from that topic's φ."""
+        corpus, topics, p, _ = tagged
+        steps = np.stack(list(accumulate(p.T)))  # Several times faster than cumsum on such short rows.
+        picks = (steps < self.rng.random(len(p)) * steps[-1]).sum(axis=0)
+        drawn = topics[np.arange(len(p)), picks]
+        points = self.rng.uniform(self.edges[drawn], self.edges[drawn + 1])
+        order = np.argsort(points)  # Sorted points find their places without cache misses.
+        words = np.empty_like(corpus.words)
+        words[order] = self.words[np.searchsorted(self.cumulative[1:-1], points[order], "right")]
+        return replace(corpus, words=words)
+
+
+def upper_threshold(simulated: Floats, level: float) -> Floats:
+    """What one more simulation would exceed with probability `level`: Student's prediction bound.
+
+    A row holds one simulation's values, with NaN where a statistic was undefined.
+    """
+    count = np.count_nonzero(~np.isnan(simulated), axis=0)
+    mean = ratio(np.nansum(simulated, axis=0), count)
+    variance = ratio(np.nansum((simulated - mean) ** 2, axis=0), count - 1)
+    return mean + stdtrit(count - 1, 1 - level) * np.sqrt(variance * (1 + ratio(1, count)))

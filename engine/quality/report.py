@@ -1,17 +1,26 @@
-"""The standard set of measures, which every model gets when its training ends."""
+"""The standard set of measures, which every model gets when its training ends, and those after each pass."""
 
+import math
+from collections.abc import Callable
 from typing import Any
+
+import numpy as np
 
 from engine.corpus import Corpus
 from engine.em.infer import Tagger
+from engine.em.model import EmModel
 from engine.em.state import State
+from engine.means import defined_mean
+from engine.model.distances import jaccard, nearest
 from engine.model.topic_model import TopicModel
 from engine.quality import options
-from engine.quality.lexicon import frequency_perplexity
+from engine.quality.lexicon import Lexicon, frequency_perplexity, zero_share
 from engine.quality.measures import independence, measure, misfits
+from engine.quality.measures.coherence import score_words
 from engine.quality.measures.findings import TAGGED_TOKENS, WINDOW, WORDS, judge
+from engine.quality.options import Coherence
 from engine.quality.scores import Scores
-from engine.quality.study import Study
+from engine.quality.study import Study, sample
 from engine.training.run import Training
 
 FORMAT = 1
@@ -67,3 +76,22 @@ def standard_report(training: Training, state: State, model: TopicModel, tagger:
 def measured_corpus(training: Training) -> Corpus:
     """Every document; a bag of words in the random order that it was trained in."""
     return training.corpus if training.ordered else training.trained_on
+
+
+def tracker(training: Training) -> Callable[[EmModel], dict[str, float | None]]:
+    """A function that gives a model's Φ sparsity, topic variance, coherence and NPMI, as the report will."""
+    corpus, options = sample(measured_corpus(training), COUNTED_TOKENS).corpus, Coherence()
+
+    def track(model: EmModel) -> dict[str, float | None]:
+        lexicon = Lexicon(model.phi, model.topic_counts)
+        top = lexicon.top_only(options.words)
+        coherence = score_words(corpus, lexicon.top_words(options.words), options).model
+        figures = {
+            "phi_sparsity": float(np.mean(zero_share(model.phi, 0))),
+            "topic_variance": defined_mean(nearest(jaccard(top, top), lexicon.p_t > 0)[1]),
+            "coherence": coherence["coherence"],
+            "npmi": coherence["npmi"],
+        }
+        return {name: None if math.isnan(value) else value for name, value in figures.items()}
+
+    return track

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,11 +16,31 @@ from engine.model.topic_model import TopicModel
 from engine.quality.cooccurrence import PairShares, by_pairs, frequencies
 from engine.quality.independence import TaggedSample
 from engine.quality.lexicon import Lexicon
-from engine.quality.samples import Sample, sample
 from engine.training.run import Training
 
+SHORTEST_EXCERPT = 500
 BATCH_TOKENS = 1 << 18
 BATCH_DOCUMENTS = 1 << 12
+
+
+class Sample(NamedTuple):
+    corpus: Corpus
+    documents: Integers
+    """Where each of its documents stands in the whole corpus."""
+
+
+def sample(corpus: Corpus, tokens: int) -> Sample:
+    """About `tokens` tokens of random documents. Long ones give an excerpt, so that more take part."""
+    if len(corpus.words) <= tokens:
+        return Sample(corpus, np.arange(len(corpus)))
+    rng = np.random.default_rng(0)
+    order = rng.permutation(np.flatnonzero(corpus.lengths))
+    lengths = np.minimum(corpus.lengths, max(tokens // len(order), SHORTEST_EXCERPT))
+    chosen = np.sort(order[: np.searchsorted(lengths[order].cumsum(), tokens) + 1])
+    starts = corpus.offsets[chosen] + rng.integers(corpus.lengths[chosen] - lengths[chosen] + 1)
+    cuts = np.column_stack([starts, starts + lengths[chosen]]).ravel()
+    excerpts_and_gaps = Corpus(corpus.words, cuts, corpus.borders)
+    return Sample(excerpts_and_gaps.select(np.arange(0, len(cuts), 2)), chosen)
 
 
 @dataclass

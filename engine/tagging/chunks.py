@@ -65,7 +65,7 @@ class Chunker:
 
     def _note_examples(self, run: Corpus, tags: Tags) -> None:
         """An example is better the surer its tag and the more its document is about the topic."""
-        documents, best = np.repeat(np.arange(len(run)), run.lengths), tags.topics[:, 0]
+        documents, best = run.token_documents, tags.topics[:, 0]
         grades = 1 + (14 * tags.p[:, 0] * np.sqrt(tags.mean[documents, best])).astype(np.uint32)
         # With the grade in the high bits, the maximum carries its document along.
         graded = grades << DOCUMENT_BITS | (documents + self.documents).astype(np.uint32)

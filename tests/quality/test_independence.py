@@ -10,10 +10,9 @@ from scipy import stats
 from engine.corpus import Corpus
 from engine.means import ratio
 from engine.quality import study
-from engine.quality.independence import TaggedSample, statistic_sums, token_losses
+from engine.quality.independence import Simulator, TaggedSample, statistic_sums, token_losses, upper_threshold
 from engine.quality.measures import measure
 from engine.quality.options import Independence
-from engine.quality.simulation import Simulator, upper_threshold
 
 WORDS, TOPICS = 4, 3
 PHI = np.random.default_rng(0).dirichlet(np.ones(WORDS), TOPICS).T

@@ -7,11 +7,11 @@ from pydantic import TypeAdapter
 
 from engine.corpus import Corpus
 from engine.quality import lexicon, measures
-from engine.quality.chains import consistency
+from engine.quality.coherence import consistency
 from engine.quality.measures.misfits import context_gains
 from engine.quality.options import MeasureOptions
 from engine.quality.report import standard_scores
-from engine.quality.samples import sample
+from engine.quality.study import sample
 
 # p(t) = (3/4, 1/4), so p(w) = (0.375, 0.325, 0.25, 0.05).
 LEXICON = lexicon.Lexicon(np.array([[0.5, 0], [0.4, 0.1], [0.1, 0.7], [0, 0.2]]), np.array([300.0, 100]))

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from engine.tagging.cohesion import best_cuts
+from engine.tagging.segments import best_cuts
 
 PETS, FINANCE = (
     "The cat and the dog went to the bank. My pet has fur and a paw 🐾. ",

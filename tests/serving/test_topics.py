@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from engine.model.topic_map import coordinates
+from engine.model.distances import coordinates
 
 PETS = {"cat", "dog", "pet", "fur", "paw"}
 

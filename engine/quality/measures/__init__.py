@@ -28,11 +28,7 @@ MEASURES: dict[str, Callable[[Study, Any], Scores]] = {
 
 def measure(study: Study, options: MeasureOptions) -> Scores:
     """Take the measure that the options name."""
-    return (
-        _installed(study, options)
-        if isinstance(options, InstalledMeasure)
-        else MEASURES[options.name](study, options)
-    )
+    return MEASURES.get(options.name, _installed)(study, options)
 
 
 def _installed(study: Study, options: InstalledMeasure) -> Scores:

@@ -6,7 +6,7 @@ from scipy import sparse
 from engine.corpus import Corpus
 from engine.means import Floats, Integers, ratio
 from engine.quality import coherence
-from engine.quality.chains import consistency
+from engine.quality.coherence import consistency
 from engine.quality.cooccurrence import by_documents, by_windows, frequencies
 from engine.quality.lexicon import diversity
 from engine.quality.options import Chains, Coherence, WeightedCoherence
@@ -44,10 +44,8 @@ def _over_top_words(study: Study, options: WeightedCoherence) -> Floats:
     counted = study.pair_frequencies(options.max_tokens, options.words, options.window)
     sums = []
     for topic, words in enumerate(study.lexicon.top_words(options.words)):
-        (u, v, joint, product), phi = (
-            coherence.top_pairs(counted.shares[topic]),
-            study.lexicon.phi[words, topic],
-        )
+        u, v, joint, product = coherence.top_pairs(counted.shares[topic])
+        phi = study.lexicon.phi[words, topic]
         rel = np.sqrt(phi[u] * phi[v]) * (joint if options.name == "intra_text_coherence" else joint > 0)
         sums.append(
             (rel @ coherence.ASSOCIATIONS[options.association](joint, product, options.shift), rel.sum())

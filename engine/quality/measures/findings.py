@@ -14,10 +14,16 @@ from engine.model.distances import SAME_TOPIC, hellinger
 from engine.quality.measures.independence import statistics
 from engine.quality.measures.misfits import gain, misfits
 from engine.quality.options import Findings, Independence
-from engine.quality.samples import token_documents
 from engine.quality.scores import Scores
 from engine.quality.splits import Meetings, cohesion, split
 from engine.quality.study import Study
+
+# Real text fails every test of independence, so a finding needs an effect of some size too.
+DEAD_SHARE_OF_EVEN, DEAD_OWNERSHIP = 0.15, 0.15
+BACKGROUND_CONCENTRATION = 0.15
+MIXED_CONTRAST, MIXED_CONTRAST_WITH_HIGH_S_T = 5, 3
+INCOHERENT_LIFT = 1.1
+WINDOW, WORDS, TAGGED_TOKENS = 20, 30, 40_000
 
 
 class Finding(BaseModel):
@@ -29,14 +35,6 @@ class Finding(BaseModel):
     groups: list[list[str]] | None = Field(
         default=None, description="The words of a mixed topic's two subjects."
     )
-
-
-# Real text fails every test of independence, so a finding needs an effect of some size too.
-DEAD_SHARE_OF_EVEN, DEAD_OWNERSHIP = 0.15, 0.15
-BACKGROUND_CONCENTRATION = 0.15
-MIXED_CONTRAST, MIXED_CONTRAST_WITH_HIGH_S_T = 5, 3
-INCOHERENT_LIFT = 1.1
-WINDOW, WORDS, TAGGED_TOKENS = 20, 30, 40_000
 
 
 def findings(study: Study, options: Findings) -> Scores:
@@ -54,9 +52,8 @@ def judge(study: Study, scores: Scores, tokens: int | None) -> Scores:
     ):
         found[topic] = found[topic] or [finding]  # The first explains those that would follow.
     topics = {"findings": [[finding.model_dump() for finding in each] for each in found]}
-    return (
-        scores | Scores({"flagged_topics": sum(map(bool, found))}, topics) | misfits(study, scores.documents)
-    )
+    verdicts = Scores({"flagged_topics": sum(map(bool, found))}, topics)
+    return scores | verdicts | misfits(study, scores.documents)
 
 
 def _dead(study: Study) -> Iterator[tuple[int, Finding]]:
@@ -84,16 +81,14 @@ def _background(study: Study) -> Iterator[tuple[int, Finding]]:
     """Topics that were trained as such, or that nearly every passage has the same share of."""
     corpus, topics, p, _ = study.tag(study.sample(TAGGED_TOKENS).corpus)
     corpus, count = passages(corpus), len(study.lexicon.p_t)
-    cells = token_documents(corpus)[:, None] * count + topics
+    cells = corpus.token_documents[:, None] * count + topics
     counts = np.bincount(cells.ravel(), p.ravel(), len(corpus) * count).reshape(-1, count)
     theta, weights = counts / corpus.lengths[:, None], corpus.lengths / max(len(corpus.words), 1)
     shares = weights @ theta
     concentration = ratio(weights @ rel_entr(theta, shares), -rel_entr(shares, 1))
     even = (concentration < BACKGROUND_CONCENTRATION) & (len(corpus) >= 10) & (len(shares) > 1)
     for topic in {*study.model.em.background, *np.flatnonzero(even)}:
-        message = (
-            "This topic is background: it holds words that turn up everywhere, not a subject of its own."
-        )
+        message = "This topic is background: its words turn up everywhere, and make no subject of their own."
         yield topic, Finding(kind="background", message=message)
 
 

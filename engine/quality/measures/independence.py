@@ -4,10 +4,16 @@ import numpy as np
 
 from engine.corpus import Corpus
 from engine.means import Floats, Integers, defined_mean, ratio
-from engine.quality.independence import Sums, TaggedSample, statistic_sums, token_losses
+from engine.quality.independence import (
+    Simulator,
+    Sums,
+    TaggedSample,
+    statistic_sums,
+    token_losses,
+    upper_threshold,
+)
 from engine.quality.options import Independence
 from engine.quality.scores import Scores
-from engine.quality.simulation import Simulator, upper_threshold
 from engine.quality.study import Study
 
 LISTED = 10

@@ -10,7 +10,6 @@ from engine.means import Floats, defined_mean, group_sums, ratio
 from engine.model.distances import DISTANCES, cressie_read, nearest
 from engine.quality import lexicon
 from engine.quality.options import Degeneracy, Distance, Kernel, Sparsity
-from engine.quality.samples import token_documents
 from engine.quality.scores import Scores
 from engine.quality.study import Study
 
@@ -50,7 +49,7 @@ def degeneracy(study: Study, options: Degeneracy) -> Scores:
 
     def shares(corpus: Corpus) -> Floats:
         sums = group_sums(
-            token_documents(corpus), np.ones(len(corpus.words)), plain[corpus.words], len(corpus)
+            corpus.token_documents, np.ones(len(corpus.words)), plain[corpus.words], len(corpus)
         )
         return np.stack([ratio(*sums), study.tag(corpus).theta[:, background].sum(axis=1), corpus.lengths])
 

@@ -8,13 +8,16 @@ from engine.em.holdout import passages
 from engine.means import Floats, group_sums, ratio
 from engine.quality.independence import word_probabilities
 from engine.quality.lexicon import Lexicon
-from engine.quality.samples import token_documents
 from engine.quality.scores import Scores
 from engine.quality.study import Study
 
 PASSAGE = 100
 # One word that the model rules out must not condemn its document.
 LEAST_LIFT = 0.1
+# As shares of the median gain.
+LEAST_GAIN, LEAST_GAIN_WITH_HIGH_S_D = 0.1, 0.3
+SHORTEST_JUDGED = 10
+LISTED = 100
 
 
 def context_gains(lexicon: Lexicon, corpus: Corpus) -> Floats:
@@ -25,17 +28,11 @@ def context_gains(lexicon: Lexicon, corpus: Corpus) -> Floats:
     cut, p_tw, words = passages(corpus, PASSAGE), lexicon.p_tw, corpus.words
     weights = np.nan_to_num(ratio(1, lexicon.p_t)).astype(p_tw.dtype)
     holds = sparse.csr_array((np.ones(len(words), p_tw.dtype), words, cut.offsets), (len(cut), len(p_tw)))
-    owners = token_documents(cut)
+    owners = cut.token_documents
     together = word_probabilities(p_tw, holds @ p_tw * weights, owners, words)
     own = np.einsum("wt,wt,t->w", p_tw, p_tw, weights)[words]
     lifts = np.maximum((together - own + 1) / cut.lengths[owners], LEAST_LIFT)
-    return ratio(*group_sums(token_documents(corpus), np.ones(len(words)), np.log(lifts), len(corpus)))
-
-
-# As shares of the median gain.
-LEAST_GAIN, LEAST_GAIN_WITH_HIGH_S_D = 0.1, 0.3
-SHORTEST_JUDGED = 10
-LISTED = 100
+    return ratio(*group_sums(corpus.token_documents, np.ones(len(words)), np.log(lifts), len(corpus)))
 
 
 def gain(study: Study, tokens: int | None) -> Scores:

@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from itertools import chain
 
 import numpy as np
 
@@ -43,12 +42,10 @@ class GuidanceBuilder:
         def of(*names: str) -> list[Regularizer]:
             return [made for each, made in zip(regularizers, built, strict=True) if each.name in names]
 
-        anchored = (
-            zip(each.topics or (), each.arguments[0].T, strict=True) for each in of("seed_words", "keep")
-        )
+        sources = of("seed_words", "keep")
         return Guidance(
             built,
-            anchors=dict(chain.from_iterable(anchored)),
+            anchors={t: each.arguments[0][:, k] for each in sources for k, t in enumerate(each.topics or ())},
             shunned=tuple(column for each in of("avoid") for column in each.arguments[0].T),
             background=tuple(topic for each in of("background") for topic in each.topics or ()),
         )
