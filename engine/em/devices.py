@@ -3,6 +3,7 @@
 import os
 from collections.abc import Callable
 from functools import cache, wraps
+from itertools import count
 from pathlib import Path
 from typing import Any
 
@@ -28,6 +29,11 @@ CPU_OPTIONS = {
     "xla_cpu_enable_concurrency_optimized_scheduler": False,
     "xla_cpu_prefer_vector_width": 512,
 }
+# XLA lets 32 programs wait on a device. Launching one more blocks a thread of the pool that runs them, which
+# on a CPU has only a thread for each device: a collective among the 32 then never gets all its participants.
+MAX_WAITING_PROGRAMS = 16
+
+_launches = count(1)
 
 
 def configure(cache_dir: Path | None, training: bool) -> None:
@@ -60,14 +66,22 @@ def put(arrays: Any, spec: PartitionSpec = WHOLE) -> Any:
 
 
 def kernel(**options: Any) -> Callable[[Callable], Any]:
-    """`jax.jit` with the compiler options that suit the devices, which are known only at the first call."""
+    """`jax.jit` with the compiler options that suit the devices, which are known only at the first call.
+
+    Programs run in order, so waiting for every `MAX_WAITING_PROGRAMS`th bounds how many are unfinished.
+    """
 
     def decorate(function: Callable) -> Callable:
         @cache
         def compiled() -> Callable:
             return jax.jit(function, compiler_options=CPU_OPTIONS if on_cpu() else None, **options)
 
-        return wraps(function)(lambda *given, **named: compiled()(*given, **named))
+        @wraps(function)
+        def launch(*given: Any, **named: Any) -> Any:
+            result = compiled()(*given, **named)
+            return result if next(_launches) % MAX_WAITING_PROGRAMS else jax.block_until_ready(result)
+
+        return launch
 
     return decorate
 
