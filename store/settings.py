@@ -31,6 +31,7 @@ def _url(*schemes: str) -> AfterValidator:
 
 
 Names = Annotated[list[str], NoDecode, BeforeValidator(_split)]
+Encoders = Annotated[Names, AfterValidator(lambda names: [] if names == ["none"] else names)]
 Keys = Annotated[list[SecretStr], NoDecode, BeforeValidator(_split)]
 
 
@@ -48,6 +49,10 @@ class Settings(BaseSettings):
     redis_url: Annotated[SecretStr, _url("redis", "rediss", "unix")] | None = None
     redis_cache_bytes: ByteSize = ByteSize(256 * MIB)
     model_cache_bytes: ByteSize = ByteSize(GIB)
+    encoders: Encoders = [
+        "sentence-transformers/all-MiniLM-L6-v2",
+        "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
+    ]
 
     write_keys: Keys = []
     read_keys: Keys = []
