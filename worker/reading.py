@@ -8,10 +8,12 @@ from tempfile import TemporaryDirectory
 
 from engine.readers import reading
 from engine.readers.documents import Document
+from engine.readers.errors import OptionError
 from engine.readers.files import File
 from engine.readers.limits import Limits
 from engine.readers.options import ReadOptions
 from engine.readers.source import Report
+from engine.readers.values import storable
 from store import documents
 from store.folders import Folder
 from store.problems import Problem
@@ -25,7 +27,7 @@ def read(job: Job) -> None:
     """Store the documents batch by batch; nobody sees them until the last is in."""
     report = Report(ReadOptions.model_validate(job.payload["options"]), Limits())
     count = characters = 0
-    with _scratch() as folder:
+    with _scratch() as folder, _naming_options():
         files = _download(job, folder)
         job.report("reading")
         for batch in _batches(reading.read(files, report)):
@@ -52,6 +54,16 @@ def _scratch() -> Iterator[Path]:
         raise Problem(
             507, "The worker's disk is too full to unpack the upload. Free space in TMPDIR."
         ) from error
+
+
+@contextmanager
+def _naming_options() -> Iterator[None]:
+    """A fault that a read option may cure says so in members of its own, from which a form can be made."""
+    try:
+        yield
+    except OptionError as error:
+        members = storable({"cause": error.cause, "candidates": error.candidates}, lambda: None)
+        raise Problem(422, str(error), **members) from error
 
 
 def _download(job: Job, folder: Path) -> list[File]:

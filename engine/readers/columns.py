@@ -4,8 +4,8 @@ import re
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from engine.errors import InputError
 from engine.readers import dates, names
+from engine.readers.errors import OptionError
 from engine.readers.options import NONE
 from engine.readers.source import Report
 from engine.readers.values import are_tokens
@@ -43,7 +43,9 @@ def _asked(sample: Sample, option: str, name: str | None) -> str | None:
         return name
     alike = [column for column in sample if column.lower().removeprefix("meta.") == name.strip().lower()]
     if not alike and name != NONE:
-        raise InputError(f"There is no column {name!r}. Set {option} to one of {[*sample][:50]}.")
+        raise OptionError(
+            f"There is no column {name!r}.", f"Set {option} to one of {[*sample][:50]}.", **{option: sample}
+        )
     return alike[0] if alike else None
 
 
@@ -52,8 +54,10 @@ def _text_column(sample: Sample, report: Report) -> str:
     amounts = {name: _words(values, name) for name, values in sample.items() if not name.startswith("meta.")}
     itself = [name for name in amounts if names.is_one_of(name, names.TEXT_ITSELF)]
     if not itself and not any(amounts.values()):
-        raise InputError(
-            f"None of the columns {[*sample][:50]} holds text. Set text_column, or check the file."
+        raise OptionError(
+            f"None of the columns {[*sample][:50]} holds text.",
+            "Set text_column, or check the file.",
+            text_column=sample,
         )
     scores = {
         name: amount * (3 if names.ends_in(name, names.TEXT) else 1) for name, amount in amounts.items()

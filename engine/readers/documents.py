@@ -5,8 +5,10 @@ from collections.abc import Iterable, Iterator
 from datetime import datetime
 from typing import Any, NamedTuple
 
-from engine.errors import InputError
 from engine.readers import dates
+from engine.readers.errors import OptionError
+from engine.readers.options import NONE
+from engine.readers.originals import with_title
 from engine.readers.source import Place, Record, Report
 from engine.readers.values import are_tokens, storable
 
@@ -84,24 +86,27 @@ class Builder:
         if are_tokens(value):
             return " ".join(value), value
         if isinstance(value, list | dict):
-            raise InputError(
-                f"The text in {place} is neither a string nor a list of strings. Set text_column."
+            raise OptionError(
+                f"The text in {place} is neither a string nor a list of strings.",
+                "Set text_column.",
+                text_column=self._found.columns,
             )
-        title = record.get(self._found.title_column or "")
-        return "\n\n".join(str(part) for part in (title, value) if part not in (None, "")), None
+        return with_title(record.get(self._found.title_column or ""), value), None
 
     def _id(self, value: Any, place: Place, position: int) -> str:
         if not self._found.id_column:
             return str(position)
+        self._found.integer_ids = type(value) is int and (position == 1 or self._found.integer_ids)
         if value in (None, ""):
             self._remark("unnamed", place)
             value = f"document-{position}"
         name = str(value)
         self._limits.check("id_characters", len(name), place)
         if (earlier := self._ids.setdefault(name, position)) != position:
-            raise InputError(
-                f"The id {name!r} in {place} is already that of document {earlier}. Make the ids unique, "
-                "or set id_column=none to number the documents."
+            raise OptionError(
+                f"The id {name!r} in {place} is already that of document {earlier}.",
+                "Make the ids unique, or set id_column=none to number the documents.",
+                id_column=[NONE],
             )
         return name
 

@@ -12,7 +12,7 @@ from typing import IO, Self
 
 import chardet
 
-from engine.errors import InputError
+from engine.readers.errors import OptionError
 
 BLOCK, EVIDENCE_BLOCKS = 4096, 256
 
@@ -65,6 +65,6 @@ class File:
             with io.TextIOWrapper(self.open(), encoding, newline=newline) as stream:
                 yield stream
         except UnicodeError as error:
-            raise InputError(
-                f"Some bytes of {self} are not {encoding}. Save it as UTF-8, or set encoding."
+            raise OptionError(
+                f"Some bytes of {self} are not {encoding}.", "Save it as UTF-8, or set encoding.", encoding=[]
             ) from error

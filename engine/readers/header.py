@@ -5,8 +5,8 @@ from enum import IntEnum
 from statistics import median_low
 from typing import Any, NamedTuple
 
-from engine.errors import InputError
 from engine.readers import names
+from engine.readers.errors import OptionError
 
 Row = list[Any]
 SAMPLE_ROWS, TITLE_ROWS = 200, 12
@@ -34,7 +34,11 @@ def find_header(sample: list[Row], header_row: int | None) -> tuple[int, bool]:
     """The index of the table's first row, and whether that is a header."""
     filled = [index for index, row in enumerate(sample) if extent(row)]
     if header_row and header_row - 1 not in filled:
-        raise InputError(f"header_row is {header_row}, but that row is blank or missing. Rows count from 1.")
+        raise OptionError(
+            f"Row {header_row} is blank or missing.",
+            "Set header_row to another; rows count from 1.",
+            header_row=[],
+        )
     if header_row is not None or not filled:
         return (header_row - 1, True) if header_row else (min(filled, default=0), False)
     width = median_low(extent(sample[index]) for index in filled[len(filled) // 2 :])

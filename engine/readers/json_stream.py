@@ -8,7 +8,7 @@ import re
 from collections.abc import Iterator
 from typing import Any, TextIO
 
-from engine.errors import InputError
+from engine.readers.errors import OptionError
 from engine.readers.source import Place, TextFile
 
 _SPACE = re.compile(r"\s*")
@@ -84,8 +84,9 @@ class JsonStream:
             self._buffer, self._at, self._counted = rest + more, 0, 0
         return bool(more)
 
-    def _malformed(self, cause: str) -> InputError:
-        return InputError(
-            f"The value at {self.place} is not valid JSON: {cause.removesuffix(' at')}. Mend or remove it; "
-            "if the file is not JSON, set format."
+    def _malformed(self, cause: str) -> OptionError:
+        return OptionError(
+            f"The value at {self.place} is not valid JSON: {cause.removesuffix(' at')}.",
+            "Mend or remove it; if the file is not JSON, set format.",
+            format=["csv", "lines", "text"],
         )

@@ -69,6 +69,7 @@ class ReadAs(ReadOptions):
         {}, description="For each option that was in doubt, the values that it could take."
     )
     blank_rows: int = Field(0, description="How many wholly blank rows were passed over.")
+    integer_ids: bool = Field(False, description="Whether the file has its ids as integers, not as text.")
     word_order: bool = Field(
         True, description="False for bags of words, which train with whole-document context."
     )

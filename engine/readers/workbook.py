@@ -9,6 +9,7 @@ from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, Shee
 
 from engine.errors import InputError
 from engine.readers import header
+from engine.readers.errors import OptionError
 from engine.readers.files import File
 from engine.readers.source import Records, Report
 from engine.readers.table import read_table
@@ -32,7 +33,9 @@ def _choose_sheet(workbook: CalamineWorkbook, file: File, report: Report) -> Cal
     names = report.read_as.sheets = workbook.sheet_names
     if wanted := report.options.sheet:
         if wanted not in names:
-            raise InputError(f"{file} has no sheet {wanted!r}. Set sheet to one of {names}.")
+            raise OptionError(
+                f"{file} has no sheet {wanted!r}.", f"Set sheet to one of {names}.", sheet=names
+            )
         return load(wanted)
     visible = [sheet.name for sheet in workbook.sheets_metadata if sheet.visible == SheetVisibleEnum.Visible]
     sheets = [sheet for sheet in map(load, visible or names) if sheet.height]

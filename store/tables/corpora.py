@@ -10,12 +10,16 @@ from store.tables.folders import Product
 
 
 class CorpusRow(Product):
-    """Raw text and metadata. `ordered` is false for input with no word order."""
+    """Raw text and metadata. `ordered` is false for input with no word order.
+
+    `upload` is the folder of the files that it was read from, which other corpora may share.
+    """
 
     __tablename__ = "corpora"
     noun = "corpus"
 
     name: Mapped[str | None]
+    upload: Mapped[int | None] = mapped_column(BigInteger, index=True)
     documents: Mapped[int | None]
     characters: Mapped[int | None] = mapped_column(BigInteger)
     ordered: Mapped[bool] = mapped_column(default=True)
