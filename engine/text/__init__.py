@@ -3,6 +3,15 @@
 from engine.text.encoding import Encoded, encode
 from engine.text.options import VocabularyOptions
 from engine.text.scan import Borders, Text
-from engine.text.vocabulary import Tokens, Vocabulary
+from engine.text.vocabulary import Tokens, Vocabulary, without_noise
 
-__all__ = ["Borders", "Encoded", "Text", "Tokens", "Vocabulary", "VocabularyOptions", "encode"]
+__all__ = [
+    "Borders",
+    "Encoded",
+    "Text",
+    "Tokens",
+    "Vocabulary",
+    "VocabularyOptions",
+    "encode",
+    "without_noise",
+]

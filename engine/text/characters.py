@@ -25,7 +25,7 @@ class Words:
 
     def __init__(self, text: str) -> None:
         self.text = text
-        self.codes = _code_points(text)
+        self.codes = code_points(text)
         kinds = _kinds().take(self.codes, mode="clip")
         self._inside = inside = kinds >= LETTER
         joiners = (kinds == JOINER).nonzero()[0]
@@ -48,15 +48,19 @@ class Words:
         ]
 
 
-def _code_points(text: str) -> NDArray:
+def code_points(text: str) -> NDArray:
     if text.isascii():
         return np.frombuffer(text.encode(), np.uint8)
     return np.frombuffer(text.encode("utf-32-le", "surrogatepass"), "<u4")
 
 
+def from_code_points(codes: NDArray) -> str:
+    return str(codes.data, "ascii" if codes.itemsize == 1 else "utf-32-le", "surrogatepass")
+
+
 def _blank(codes: NDArray, keep: NDArray[np.bool_]) -> str:
     """The text with a space wherever `keep` is false; arithmetic is several times faster than `where`."""
-    return str(((codes - 32) * keep + 32).data, "ascii" if codes.itemsize == 1 else "utf-32-le")
+    return from_code_points((codes - 32) * keep + 32)
 
 
 def _dictionary_cuts(codes: NDArray, kinds: NDArray[np.uint8]) -> NDArray[np.int64]:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from itertools import count
 
 import numpy as np
+from numpy.typing import NDArray
 
 from engine.corpus import Corpus
 from engine.text import language
@@ -24,12 +25,17 @@ _FILTERS = {"min_df", "max_df_share", "max_words", "deduplicate"}
 
 @dataclass(frozen=True)
 class Encoded:
-    """`corpus` holds every document; `training` the same documents less any repeats left out."""
+    """`corpus` holds every document; `trained` marks the tokens that are no repeats, or is None for all."""
 
     vocabulary: Vocabulary
     corpus: Corpus
-    training: Corpus
+    trained: NDArray[np.bool_] | None
     warnings: list[str]
+
+    @property
+    def training(self) -> Corpus:
+        """The same documents, less any repeats that are left out."""
+        return self.corpus if self.trained is None else self.corpus.keep(self.trained)
 
 
 def encode(
@@ -57,10 +63,11 @@ def encode(
     ids[chosen] = np.arange(len(chosen))
     forms.renumber(ids)
     corpus = concatenate(forms.parts, borders)
-    training = concatenate([*forms.training()], borders) if options.deduplicate else corpus
     words = [candidates[index] for index in chosen.tolist()]
     vocabulary = Vocabulary(words, replace(normalizer, options=options))
-    return Encoded(vocabulary, corpus, training, _warnings(options, corpus, len(passing) - len(chosen)))
+    return Encoded(
+        vocabulary, corpus, forms.trained(), _warnings(options, corpus, len(passing) - len(chosen))
+    )
 
 
 def _normalizer(options: VocabularyOptions, forms: Forms) -> Normalizer:

@@ -60,6 +60,10 @@ class Forms:
             if self._repeated:
                 self._repeated[index] = self._repeated[index][words != UNKNOWN]
 
+    def trained(self) -> NDArray[np.bool_] | None:
+        """Marks the tokens that are no repeats; None if repeats are not left out."""
+        return ~np.concatenate(self._repeated) if self._repeated else None
+
     def training(self) -> Iterator[Corpus]:
         """The parts, less any repeats that are left out."""
         if not self._repeated:

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from engine.corpus import Corpus
 from engine.text.assembly import UNKNOWN
-from engine.text.characters import Words
+from engine.text.characters import Words, code_points, from_code_points
 from engine.text.noise import Spans, noise_spans
 
 Text = str | list[str]
@@ -23,7 +23,7 @@ SEPARATOR = "\n\0\n"
 
 _PARAGRAPH_END = r"\n[^\S\n]*+\n|\r\r|\u2029|[.!?…。！？][\"'”»)」]?[^\S\n]*+\n"
 _SENTENCE_END = r"(?:[!?…]|\.(?<!\b[A-ZА-Я]\.)(?<!\b(?:Mr|Ms|Dr|St)\.)(?<!\bMrs\.))[\"'”’»)\]]*+\s|[。！？।؟]"
-_ENDS = {"paragraph": re.compile(_PARAGRAPH_END), "sentence": re.compile(f"{_PARAGRAPH_END}|{_SENTENCE_END}")}
+ENDS = {"paragraph": re.compile(_PARAGRAPH_END), "sentence": re.compile(f"{_PARAGRAPH_END}|{_SENTENCE_END}")}
 _NOTHING = np.empty(0, np.int64)
 
 
@@ -65,6 +65,19 @@ def scan(texts: Iterable[Text], skip: Collection[str], borders: Borders) -> Iter
         )
 
 
+def blanked(texts: list[str], skip: Collection[str]) -> list[str]:
+    """The texts with a space for each character of these kinds of noise."""
+    blank = []
+    for batch in _batches(texts):
+        joined, origins = _joined(batch)
+        codes = code_points(joined).copy()
+        for start, end in noise_spans(joined, codes, skip).tolist():
+            codes[start:end] = ord(" ")
+        joined = from_code_points(codes)
+        blank += [joined[start : start + len(text)] for start, text in zip(origins, batch, strict=False)]
+    return blank
+
+
 def tokens_within(spans: Spans, starts: NDArray[np.int64]) -> NDArray[np.int64]:
     """The indexes of the tokens that start inside these spans, once for each span."""
     if not len(spans):
@@ -87,13 +100,18 @@ def _batches(texts: Iterable[Text]) -> Iterator[list]:
         yield batch
 
 
+def _joined(texts: list[str]) -> tuple[str, NDArray[np.int64]]:
+    """The texts as one string, and where each starts in it."""
+    origins = accumulate((len(text) + len(SEPARATOR) for text in texts), initial=len(SEPARATOR))
+    return SEPARATOR.join(["", *texts, ""]), np.array([*origins])
+
+
 def _scan_strings(texts: list, skip: Collection[str], borders: Borders) -> Scan:
-    joined = SEPARATOR.join(["", *texts, ""])
+    joined, origins = _joined(texts)
     words = Words(joined)
-    origins = np.array([*accumulate((len(text) + len(SEPARATOR) for text in texts), initial=len(SEPARATOR))])
     inner = None
     if borders != "document":
-        inner = words.starts.searchsorted([end.end() for end in _ENDS[borders].finditer(joined)])
+        inner = words.starts.searchsorted([end.end() for end in ENDS[borders].finditer(joined)])
     muted = tokens_within(noise_spans(joined, words.codes, skip), words.starts)
     return Scan(texts, words, origins, words.starts.searchsorted(origins), inner, muted)
 

@@ -15,7 +15,7 @@ from engine.errors import check_version
 from engine.text.assembly import UNKNOWN, concatenate, known
 from engine.text.normalizer import LONGEST_WORD, Normalizer
 from engine.text.options import VocabularyOptions
-from engine.text.scan import Borders, GivenWords, Scan, Text, scan
+from engine.text.scan import Borders, GivenWords, Scan, Text, blanked, scan
 
 VERSION = 1
 REMEMBERED_FORMS = 200_000
@@ -124,3 +124,8 @@ class Vocabulary:
             else:
                 ids = map(self._form_ids.__getitem__, forms)
             yield batch, batch.corpus(np.fromiter(ids, np.int32, len(forms)))
+
+
+def without_noise(texts: list[str], vocabulary: Vocabulary) -> list[str]:
+    """The texts with spaces in place of the noise that the vocabulary skips. Numbers stay; offsets hold."""
+    return blanked(texts, vocabulary.options.skip)

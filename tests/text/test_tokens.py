@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from engine.text import Vocabulary, VocabularyOptions, encode, numbering, scan
+from engine.text import Vocabulary, VocabularyOptions, encode, numbering, scan, without_noise
 
 
 def words_of(text, **options):
@@ -59,6 +59,12 @@ def test_default_options_keep_short_words_and_accented_letters():
 def test_addresses_markup_and_numbers_are_no_words_unless_asked_for(noise):
     assert words_of(f"cat {noise} mp3") == "cat mp3"
     assert words_of(f"cat {noise} mp3", skip=[]) != "cat mp3"
+
+
+def test_noise_is_blanked_in_place():
+    vocabulary = encode(["cat"], VocabularyOptions()).vocabulary
+    texts = ["<b>3 cats</b> é www.x.org/a 𠮷", "", "a@b.cd"]
+    assert without_noise(texts, vocabulary) == ["   3 cats     é             𠮷", "", "      "]
 
 
 def test_an_endless_run_of_accents_is_no_word():
