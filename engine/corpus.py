@@ -3,10 +3,18 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import pairwise
-from typing import Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
+
+
+class Vectors(NamedTuple):
+    """What a sentence encoder made of a corpus. Token i stands in the clause `clauses[rows[i]]`."""
+
+    clauses: NDArray[np.float32]
+    rows: NDArray[np.int32]
+    documents: NDArray[np.float32]  # zeros for a document with no letter or digit
 
 
 @dataclass(frozen=True)
@@ -14,12 +22,14 @@ class Corpus:
     """Document d is `words[offsets[d]:offsets[d + 1]]`; removed words take no place.
 
     `borders` are the further positions, in order, that no context may cross: the starts of
-    paragraphs or sentences.
+    paragraphs or sentences. `unknown` counts each document's words that the vocabulary lacks.
     """
 
     words: NDArray[np.int32]
     offsets: NDArray[np.int64]
     borders: NDArray[np.int64] | None = None
+    unknown: NDArray[np.int32] | None = None
+    vectors: Vectors | None = None
 
     @classmethod
     def of(cls, documents: list[ArrayLike]) -> Self:
@@ -48,20 +58,20 @@ class Corpus:
         offsets = np.concatenate([[0], np.cumsum(lengths)])
         positions = np.repeat(starts - offsets[:-1], lengths) + np.arange(offsets[-1])
         borders = None if self.borders is None else np.flatnonzero(np.isin(positions, self.borders))
-        return type(self)(self.words[positions], offsets, borders)
+        return self._part(positions, chosen, offsets, borders)
 
     def keep(self, tokens: NDArray[np.bool_]) -> Self:
         """The same documents with only the marked tokens."""
         before = np.concatenate([[0], np.cumsum(tokens)])
         borders = None if self.borders is None else before[self.borders]
-        return type(self)(self.words[tokens], before[self.offsets], borders)
+        return self._part(tokens, slice(None), before[self.offsets], borders)
 
     def shuffled(self) -> Self:
         """The same documents, each with its tokens in a fixed random order."""
         random, words = np.random.default_rng(0), self.words.copy()
         for start, end in pairwise(self.offsets.tolist()):
             random.shuffle(words[start:end])
-        return type(self)(words, self.offsets)
+        return type(self)(words, self.offsets, unknown=self.unknown)
 
     def slice(self, first: int, last: int) -> Self:
         """Documents `first` to `last`, exclusive, without copying the tokens."""
@@ -69,7 +79,16 @@ class Corpus:
         borders = self.borders
         if borders is not None:
             borders = borders[np.searchsorted(borders, start) : np.searchsorted(borders, end)] - start
-        return type(self)(self.words[start:end], self.offsets[first : last + 1] - start, borders)
+        return self._part(
+            slice(start, end), slice(first, last), self.offsets[first : last + 1] - start, borders
+        )
+
+    def recut(self, offsets: NDArray[np.int64]) -> Self:
+        """The same tokens as other documents, which have no vectors or unknown words of their own."""
+        vectors = self.vectors
+        if vectors:
+            vectors = vectors._replace(documents=np.broadcast_to(np.float32(0), (len(offsets) - 1, 1)))
+        return type(self)(self.words, offsets, self.borders, None, vectors)
 
     def batches(self, tokens: int, documents: int = 1 << 14) -> Iterator[Self]:
         """Runs of whole documents within both sizes; a longer document comes alone."""
@@ -79,3 +98,9 @@ class Corpus:
             last = min(max(fitting, first + 1), first + documents)
             yield self.slice(first, last)
             first = last
+
+    def _part(self, tokens: Any, documents: Any, offsets: NDArray[np.int64], borders: NDArray | None) -> Self:
+        unknown, vectors = None if self.unknown is None else self.unknown[documents], self.vectors
+        if vectors:
+            vectors = Vectors(vectors.clauses, vectors.rows[tokens], vectors.documents[documents])
+        return type(self)(self.words[tokens], offsets, borders, unknown, vectors)
