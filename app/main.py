@@ -16,9 +16,10 @@ from app.http.access import Access
 from app.http.direct import refuse_skipped_dependencies
 from app.http.errors import BodyLimitProblems
 from app.http.observation import Observation
+from app.http.structures import StructureLimit
 from app.loaded.warm import lifespan
 from app.models import aliases, lifecycle, transfer
-from app.operations import health, metrics
+from app.operations import api_page, health, metrics
 from app.tagging import segments, tag
 from app.topics import examples
 from app.topics import listing as topics
@@ -31,14 +32,14 @@ Errors are problem+json (RFC 9457). Where keys are set, send one as `Authorizati
 # Routes are tried in order, and tagging is the most frequent request.
 RESOURCES = (
     tag, segments, topics, examples, documents, search, trends, taggings, downloads, transfer, aliases,
-    corpora, lifecycle, quality, jobs, health, metrics, dashboard,
+    corpora, lifecycle, quality, jobs, health, metrics, api_page, dashboard,
 )  # fmt: skip
 
 
 def create_app() -> ASGIApp:
     """The API behind its middleware, which is plain ASGI so that a request pays only microseconds for it."""
     devices.configure(settings().cache_dir, training=False)
-    app: ASGIApp = Access(BodyLimitProblems(create_api()))
+    app: ASGIApp = Access(BodyLimitProblems(StructureLimit(create_api())))
     if origins := settings().cors_origins:
         exposed = ["Content-Disposition", "Retry-After", "X-Request-Id"]
         app = CORSMiddleware(app, origins, allow_methods=["*"], allow_headers=["*"], expose_headers=exposed)
@@ -49,14 +50,15 @@ def create_api() -> FastAPI:
     """All routes, and their OpenAPI document."""
     api = FastAPIOffline(
         lifespan=lifespan,
+        docs_url=None,
         redoc_url=None,
+        static_url=f"/{api_page.FILES}",
         title="contopic",
         version="1",
         description=DESCRIPTION,
         responses=errors.RESPONSES,
         max_body_size=int(settings().max_request_bytes),
         generate_unique_id_function=lambda route: route.name,
-        swagger_ui_parameters={"validatorUrl": None},
     )
     errors.install(api)
     for resource in RESOURCES:

@@ -5,7 +5,6 @@ from typing import Any, get_type_hints
 
 from fastapi import FastAPI, Request, Response
 from fastapi.routing import APIRoute, iter_route_contexts
-from pydantic import ValidationError
 
 from app.http.responses import JSON
 
@@ -20,8 +19,8 @@ class DirectRoute(APIRoute):
             if request.headers.get("content-type") != JSON:
                 return await usual(request)
             try:
-                parsed = body.model_validate_json(await request.body())
-            except ValidationError:
+                parsed = body.model_validate(await request.json())
+            except (ValueError, RecursionError):  # The request keeps its JSON, if it has any.
                 return await usual(request)
             return await self.endpoint(request.path_params["model_id"], parsed)
 

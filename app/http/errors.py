@@ -96,9 +96,8 @@ def _explain(error: Exception) -> Problem:
         case RequestValidationError():
             return _invalid(error)
         case HTTPException():
-            return Problem(
-                error.status_code, f"{error.detail}. {REMEDIES.get(error.status_code, '')}", error.headers
-            )
+            detail = f"{error.detail}. {REMEDIES.get(error.status_code, '')}"
+            return Problem(error.status_code, detail.strip(), error.headers)
         case DataError() | UnicodeError():
             return Problem(
                 422, "The request holds a NUL, a lone surrogate or a number out of range. Remove it."

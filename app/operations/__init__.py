@@ -1,1 +1,1 @@
-"""Health and metrics."""
+"""Health, metrics and the page that describes the API."""

@@ -1,0 +1,44 @@
+"""A limit on the objects, lists and keys of a JSON body: parsed, each takes dozens of times its bytes."""
+
+import numpy as np
+from starlette.exceptions import HTTPException
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+MAX_STRUCTURES = 1_000_000
+MARKS = b"{[:"
+
+
+def count_structures(json: bytes) -> int:
+    """How many objects, lists and keys there are, without parsing them."""
+    unescaped = np.frombuffer(json.replace(b"\\\\", b"").replace(b'\\"', b""), np.uint8)
+    outside_strings = unescaped[~np.logical_xor.accumulate(unescaped == ord('"'))].tobytes()
+    return sum(map(outside_strings.count, MARKS))
+
+
+class StructureLimit:
+    """Checks the body of each route that parses it whole, as its last piece is read."""
+
+    def __init__(self, app: ASGIApp) -> None:
+        self._app = app
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        pieces: list[bytes] = []
+
+        async def receive_checked() -> Message:
+            message = await receive()
+            if getattr(scope.get("route"), "body_field", None):
+                pieces.append(message.get("body", b""))
+                if not message.get("more_body"):
+                    _check(b"".join(pieces))
+                    pieces.clear()
+            return message
+
+        await self._app(scope, receive_checked, send)
+
+
+def _check(body: bytes) -> None:
+    if sum(map(body.count, MARKS)) > MAX_STRUCTURES and count_structures(body) > MAX_STRUCTURES:
+        # FastAPI turns any other exception from reading a body into a 400.
+        raise HTTPException(
+            422, f"The body has over {MAX_STRUCTURES:,} objects, lists and keys. Send less at once"
+        )
