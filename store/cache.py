@@ -15,11 +15,14 @@ from store.settings import settings
 T = TypeVar("T")
 PAUSE_SECONDS = 2
 KEEP_SECONDS = 24 * 3600
+# The set of the folders that may have chunks here.
+FOLDERS = "contopic:cache:folders"
 
 # Stores a value, then drops the oldest ones until the cache is within its bound again.
 REMEMBER = """
 local key, order, total = KEYS[1], KEYS[2], KEYS[3]
 if not redis.call('SET', key, ARGV[1], 'NX', 'EX', ARGV[3]) then return end
+redis.call('SADD', KEYS[4], ARGV[4])
 redis.call('RPUSH', order, #ARGV[1] .. ' ' .. key)
 local used = redis.call('INCRBY', total, #ARGV[1])
 while used > tonumber(ARGV[2]) do
@@ -27,6 +30,11 @@ while used > tonumber(ARGV[2]) do
     redis.call('DEL', oldest)
     used = redis.call('DECRBY', total, size)
 end
+"""
+# One step, so that no chunk can come in between and stay unlisted.
+FORGET = """
+for _, key in ipairs(redis.call('KEYS', ARGV[1])) do redis.call('UNLINK', key) end
+redis.call('SREM', KEYS[1], ARGV[2])
 """
 
 _paused_until = 0.0
@@ -59,13 +67,24 @@ def if_reachable(call: Callable[[Redis], T]) -> T | None:
         return None
 
 
-def through(name: str, read: Callable[[], bytes]) -> bytes:
-    """What `read` gives, from the cache if it is there. A name must always mean the same bytes."""
-    key = f"contopic:chunk:{name}"
+def through(folder: int, name: str, read: Callable[[], bytes]) -> bytes:
+    """What `read` gives, from the cache if it is there. A name in a folder always means the same bytes."""
+    key = f"contopic:chunk:{folder}:{name}"
     value: Any = if_reachable(lambda redis: redis.get(key))
     if value is None:
         value = read()
-        keys = key, "contopic:cache:order", "contopic:cache:bytes"
+        keys = key, "contopic:cache:order", "contopic:cache:bytes", FOLDERS
         limit = int(settings().redis_cache_bytes)
-        if_reachable(lambda redis: redis.eval(REMEMBER, len(keys), *keys, value, limit, KEEP_SECONDS))
+        if_reachable(lambda redis: redis.eval(REMEMBER, len(keys), *keys, value, limit, KEEP_SECONDS, folder))
     return value
+
+
+def folders() -> set[int]:
+    """The folders that may have chunks in the cache."""
+    members: Any = if_reachable(lambda redis: redis.smembers(FOLDERS))
+    return set(map(int, members or ()))
+
+
+def forget(folder: int) -> None:
+    """Remove a folder's chunks. Their bytes count towards the bound until their turn to go comes."""
+    if_reachable(lambda redis: redis.eval(FORGET, 1, FOLDERS, f"contopic:chunk:{folder}:*", folder))

@@ -44,7 +44,7 @@ class Folder:
         """A file's chunks, in order."""
         for position in count():
             read = partial(self._chunk, name, position)
-            chunk = cache.through(f"{self.id}:{name}:{position}", read) if cached else read()
+            chunk = cache.through(self.id, f"{name}:{position}", read) if cached else read()
             yield chunk
             if len(chunk) < CHUNK_BYTES:
                 return
@@ -84,12 +84,19 @@ class Draft(Folder):
 
     def write(self, name: str, pieces: Iterable[bytes | memoryview]) -> None:
         """Store a file that comes in pieces of any size."""
-        for position, chunk in enumerate(_chunks(pieces)):
-            with self.transaction() as session:
-                session.execute(update(FolderRow).filter_by(id=self.id).values(touched_at=Now()))
-                session.execute(
-                    insert(ChunkRow), {"folder": self.id, "name": name, "position": position, "data": chunk}
-                )
+        cutter = ChunkCutter()
+        for piece in pieces:
+            for position, chunk in cutter.add(piece):
+                self.write_chunk(name, position, chunk)
+        self.write_chunk(name, *cutter.finish())
+
+    def write_chunk(self, name: str, position: int, chunk: bytes) -> None:
+        """Store one of the chunks that a `ChunkCutter` gives."""
+        with self.transaction() as session:
+            session.execute(update(FolderRow).filter_by(id=self.id).values(touched_at=Now()))
+            session.execute(
+                insert(ChunkRow), {"folder": self.id, "name": name, "position": position, "data": chunk}
+            )
 
     def write_arrays(self, name: str, arrays: Mapping[str, Any]) -> None:
         """Store named arrays, as uncompressed npz."""
@@ -102,12 +109,20 @@ class Draft(Folder):
         self.write(name, [orjson.dumps(value, option=orjson.OPT_SERIALIZE_NUMPY)])
 
 
-def _chunks(pieces: Iterable[bytes | memoryview]) -> Iterator[bytes]:
-    pending = bytearray()
-    for whole in pieces:
-        piece = memoryview(whole)
-        while len(piece) >= (room := CHUNK_BYTES - len(pending)):
-            yield b"".join([pending, piece[:room]])
-            pending, piece = bytearray(), piece[room:]
-        pending += piece
-    yield bytes(pending)
+class ChunkCutter:
+    """Cuts a file that comes in pieces of any size into chunks, each with its position."""
+
+    def __init__(self) -> None:
+        self._pending, self._positions = bytearray(), count()
+
+    def add(self, piece: bytes | memoryview) -> Iterator[tuple[int, bytes]]:
+        """The chunks that this piece fills."""
+        rest = memoryview(piece)
+        while len(rest) >= (room := CHUNK_BYTES - len(self._pending)):
+            yield next(self._positions), b"".join([self._pending, rest[:room]])
+            self._pending, rest = bytearray(), rest[room:]
+        self._pending += rest
+
+    def finish(self) -> tuple[int, bytes]:
+        """The last chunk, which is never full."""
+        return next(self._positions), bytes(self._pending)

@@ -1,18 +1,18 @@
 """Streaming a request's files into the database, where any worker can read them."""
 
 import hashlib
-from collections.abc import AsyncIterable, AsyncIterator, Iterator
+from collections.abc import AsyncIterable, Iterator
 from contextlib import suppress
 from functools import cached_property
 from typing import Annotated
 
-import anyio
 from fastapi import Depends
+from fastapi.concurrency import run_in_threadpool
 from sqlalchemy import select
 
 from store import garbage
 from store.database import UNAVAILABLE, reading
-from store.folders import Draft
+from store.folders import ChunkCutter, Draft
 from store.tables.folders import FolderRow
 
 
@@ -24,7 +24,7 @@ class Upload:
 
     @cached_property
     def folder(self) -> Draft:
-        """Made for the first file, since a form can take longer to arrive than an empty folder lasts."""
+        """Made for the first chunk, since that can take longer to arrive than an empty folder lasts."""
         return Draft.create()
 
     @property
@@ -33,10 +33,12 @@ class Upload:
         return self._digest.hexdigest()
 
     async def add(self, name: str, pieces: AsyncIterable[bytes]) -> None:
-        """Store a file as it arrives, such as `request.stream()`."""
-        await anyio.to_thread.run_sync(
-            lambda: self.folder.write(name, self._pull(aiter(pieces))), limiter=_THREADS
-        )
+        """Store a file as it arrives, such as `request.stream()`. Waiting for the client takes no thread."""
+        cutter = ChunkCutter()
+        async for piece in pieces:
+            for position, chunk in cutter.add(piece):
+                await run_in_threadpool(self._store, name, position, chunk)
+        await run_in_threadpool(self._store, name, *cutter.finish())
 
     def drop_unless_ordered(self) -> None:
         """Remove the files if no job holds them."""
@@ -46,17 +48,9 @@ class Upload:
             if job_id is None:
                 garbage.drop(folder.id)
 
-    def _pull(self, pieces: AsyncIterator[bytes]) -> Iterator[bytes]:
-        async def following() -> bytes | None:
-            return await anext(pieces, None)
-
-        while (piece := anyio.from_thread.run(following)) is not None:
-            self._digest.update(piece)
-            yield piece
-
-
-# Slow uploads take threads of their own, not those that answer other requests.
-_THREADS = anyio.CapacityLimiter(32)
+    def _store(self, name: str, position: int, chunk: bytes) -> None:
+        self._digest.update(chunk)
+        self.folder.write_chunk(name, position, chunk)
 
 
 def _upload() -> Iterator[Upload]:
