@@ -18,8 +18,7 @@ from tests.harness.service import SAMPLE, Json, Service, running
 
 WORKERS, SEEDS = 3, 3
 OPTIONS = {"topics": 6, "passes": 300}
-# At this rate of kills, chance alone would take some jobs past the default limit of attempts.
-SETTINGS = {"checkpoint_seconds": 0.1, "max_attempts": 100}
+SETTINGS = {"checkpoint_seconds": 0.1}
 FAULTS = ["worker killed", "job's process killed", "worker told to stop", "Redis flushed"]
 
 # The database itself notes every write to a job that ends it or comes after its end.

@@ -1,7 +1,9 @@
 """Putting an API process or a worker process together."""
 
+import os
 import signal
 import socket
+import sqlite3
 import sys
 import threading
 from collections.abc import Callable, Iterator, Sequence
@@ -12,12 +14,15 @@ import structlog
 import uvicorn
 from alembic.util import CommandError
 from pydantic import ValidationError
+from sqlalchemy.exc import DBAPIError
 
-from store import logs
-from store.database import UNAVAILABLE
+from store import garbage, logs
+from store.database import OLDEST_SQLITE, UNAVAILABLE, empty_log
 from store.migrate import migrate
 from store.settings import Queue, settings
+from worker import gpus
 from worker.listener import listen
+from worker.runner import NO_GPU
 from worker.supervisor import Supervisor
 
 SHUTDOWN_SECONDS = 3
@@ -38,11 +43,17 @@ def configure() -> None:
 
 def open_database() -> None:
     """Bring the database up to date, or exit with the reason."""
+    if settings().embedded and sqlite3.sqlite_version_info < OLDEST_SQLITE:
+        oldest = ".".join(map(str, OLDEST_SQLITE))
+        sys.exit(
+            f"This Python has SQLite {sqlite3.sqlite_version}, and contopic needs {oldest} or newer. "
+            "Use another build of Python, or Postgres: set CONTOPIC_DATABASE_URL."
+        )
     try:
         migrate()
     except CommandError:
         sys.exit("The database was written by a newer contopic. Upgrade this one, or restore a backup.")
-    except (*UNAVAILABLE, OSError) as error:
+    except (*UNAVAILABLE, DBAPIError, OSError) as error:
         cause = str(getattr(error, "orig", error)).splitlines()[0]
         sys.exit(f"Cannot open the database: {cause}. Check CONTOPIC_DATABASE_URL or CONTOPIC_DATA_DIR.")
 
@@ -102,12 +113,24 @@ def work(queues: Sequence[str]) -> None:
     if settings().embedded:
         sys.exit("A worker needs CONTOPIC_DATABASE_URL. Without one, `contopic serve` runs its own worker.")
     open_database()
-    supervisor = Supervisor(queues)
+    supervisor = _gpu_supervisor(queues) if "gpu" in queues else Supervisor(queues)
     for stop in (signal.SIGTERM, signal.SIGINT):
         signal.signal(stop, lambda *_: threading.Thread(target=supervisor.stop).start())
     threading.Thread(target=listen, args=[queues], daemon=True).start()
     log.info("working", queues=queues)
     supervisor.run()
+
+
+def _gpu_supervisor(queues: Sequence[str]) -> Supervisor:
+    """A supervisor whose runner has a GPU of its own, or an exit with the reason."""
+    gpus.reserve()
+    supervisor = Supervisor(queues)
+    if not supervisor.finds_gpu():
+        sys.exit(
+            f"With {gpus.VISIBLE}={os.environ[gpus.VISIBLE]}, {NO_GPU}, "
+            "and start no more workers with --queue gpu than there are GPUs."
+        )
+    return supervisor
 
 
 @contextmanager
@@ -120,3 +143,6 @@ def _embedded_worker() -> Iterator[None]:
     finally:
         supervisor.stop()
         thread.join()
+        with suppress(*UNAVAILABLE):
+            garbage.collect()
+        empty_log()

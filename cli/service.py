@@ -1,7 +1,10 @@
 """Commands that run the service."""
 
 import os
+import platform
+import sys
 from pathlib import Path
+from types import ModuleType
 from typing import Annotated
 
 import typer
@@ -9,6 +12,17 @@ import typer
 commands = typer.Typer()
 
 Port = Annotated[int, typer.Option(min=1, max=65535, help="The port to listen on.")]
+
+
+def _processes() -> ModuleType:
+    """`cli.processes`, which needs the file locks and signals of POSIX even to be imported."""
+    if platform.system() == "Windows":
+        sys.exit(
+            "The service does not run on Windows itself. Run it in WSL or Docker, and use it from Windows."
+        )
+    from cli import processes
+
+    return processes
 
 
 @commands.command()
@@ -19,9 +33,7 @@ def serve(
     ] = "127.0.0.1",
 ) -> None:
     """Run the API and the dashboard. With no database set, it keeps its own, and runs its own worker."""
-    from cli import processes
-
-    processes.serve(host, port)
+    _processes().serve(host, port)
 
 
 @commands.command()
@@ -29,16 +41,13 @@ def worker(
     queue: Annotated[list[str], typer.Option(help="cpu or gpu; repeat it to serve both.")] = ["cpu"],  # noqa: B006
 ) -> None:
     """Run jobs, with CONTOPIC_DATABASE_URL and CONTOPIC_REDIS_URL set."""
-    from cli import processes
-
-    processes.work(queue)
+    _processes().work(queue)
 
 
 @commands.command()
 def migrate() -> None:
     """Bring the database's schema up to date. `serve` and `worker` also do so as they start."""
-    from cli import processes
-
+    processes = _processes()
     processes.configure()
     processes.open_database()
 
@@ -59,6 +68,7 @@ def secrets(
 def demo(port: Port = 8000) -> None:
     """Serve, train on a bundled sample, and show its topics and one word in two senses."""
     os.environ.setdefault("CONTOPIC_LOG_LEVEL", "warning")
-    from cli import demo, processes
+    processes = _processes()
+    from cli import demo
 
     processes.serve("127.0.0.1", port, once_listening=demo.show)

@@ -2,12 +2,12 @@
 
 import sqlite3
 from collections.abc import Iterator
-from contextlib import contextmanager
-from functools import cache
+from contextlib import closing, contextmanager, suppress
+from functools import cache, partial
 from typing import Any
 
 import orjson
-from sqlalchemy import URL, Engine, create_engine, event, make_url, text
+from sqlalchemy import URL, Engine, create_engine, event, text
 from sqlalchemy.exc import InterfaceError, InternalError, OperationalError, TimeoutError
 from sqlalchemy.orm import Session
 
@@ -15,14 +15,7 @@ from store.settings import settings
 
 # The database is down, busy or full: no fault of the request's, and worth trying again.
 UNAVAILABLE = (OperationalError, InterfaceError, InternalError, TimeoutError)
-POSTGRES = {"connect_timeout": 3, "tcp_user_timeout": 15_000, "client_encoding": "utf8"}
-
-
-def _url() -> URL:
-    if named := settings().database_url:
-        return make_url(named.get_secret_value()).set(drivername="postgresql+psycopg")
-    settings().data_dir.mkdir(mode=0o700, parents=True, exist_ok=True)
-    return URL.create("sqlite", database=str(settings().data_dir / "contopic.db"))
+OLDEST_SQLITE = (3, 35)  # The first with RETURNING.
 
 
 def _dumps(value: Any) -> str:
@@ -38,32 +31,35 @@ def _set_up_sqlite(connection: sqlite3.Connection, _: object) -> None:
         "wal_autocheckpoint=4096",
         "journal_size_limit=67108864",
         "foreign_keys=ON",
+        "secure_delete=ON",
     ):
         connection.execute(f"PRAGMA {pragma}")
 
 
-def _set_up_postgres(connection: Any, _: object) -> None:
-    # A frozen worker must not keep its locks for longer than its lease.
-    connection.execute(f"SET idle_in_transaction_session_timeout = {int(settings().lease_seconds * 1000)}")
-    connection.commit()
+def _sqlite_file() -> str:
+    settings().data_dir.mkdir(mode=0o700, parents=True, exist_ok=True)
+    return str(settings().data_dir / "contopic.db")
 
 
 @cache
 def engine() -> Engine:
     """This process's pool of connections."""
-    url = _url()
-    sqlite = url.get_backend_name() == "sqlite"
-    pool = create_engine(
-        url,
-        connect_args={} if sqlite else POSTGRES,
-        pool_pre_ping=not sqlite,
+    pool = partial(
+        create_engine,
         pool_size=10,
         json_serializer=_dumps,
         json_deserializer=orjson.loads,
         hide_parameters=True,
     )
-    event.listen(pool, "connect", _set_up_sqlite if sqlite else _set_up_postgres)
-    return pool
+    if settings().embedded:
+        sqlite = pool(URL.create("sqlite", database=_sqlite_file()))
+        event.listen(sqlite, "connect", _set_up_sqlite)
+        return sqlite
+    from store import postgres  # An embedded service is spared the import of psycopg.
+
+    server = pool("postgresql+psycopg://", pool_pre_ping=True)
+    event.listen(server, "do_connect", lambda cparams, **_: postgres.connect(cparams["context"]), named=True)
+    return server
 
 
 @cache
@@ -87,4 +83,22 @@ def writing(final: bool = True) -> Iterator[Session]:
         if engine().dialect.name == "sqlite":
             session.execute(text(f"PRAGMA synchronous={'FULL' if final else 'NORMAL'}"))
             session.execute(text("BEGIN IMMEDIATE"))
+        else:
+            # A frozen worker must not keep its locks for longer than its lease.
+            milliseconds = int(settings().lease_seconds * 1000)
+            session.execute(text(f"SET LOCAL idle_in_transaction_session_timeout = {milliseconds}"))
         yield session
+
+
+def empty_log() -> bool:
+    """Empty SQLite's write-ahead log, which keeps copies of deleted rows. False if it is in use just now."""
+    if not settings().embedded:
+        return True
+    # Writers wait while this waits for readers, so it gives up soon.
+    with (
+        closing(sqlite3.connect(_sqlite_file(), timeout=0.2)) as connection,
+        suppress(sqlite3.OperationalError),
+    ):
+        busy, _, _ = connection.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()
+        return not busy
+    return False

@@ -1,8 +1,11 @@
 """Removing what deleted products, lost attempts and broken uploads leave behind."""
 
+import threading
+
 from sqlalchemy import delete, exists, select, tuple_
 
-from store.database import reading, writing
+from store import cache
+from store.database import empty_log, reading, writing
 from store.settings import settings
 from store.tables.base import Now, Row
 from store.tables.corpora import DocumentRow
@@ -11,6 +14,9 @@ from store.tables.jobs import ACTIVE, AnswerRow, JobRow
 
 KEEP_SECONDS = 24 * 3600
 ROWS_AT_ONCE: dict[type[Row], int] = {ChunkRow: 8, DocumentRow: 5000}
+
+# Set when this process has deleted something that SQLite's log still holds.
+log_holds_deleted = threading.Event()
 
 
 def collect() -> None:
@@ -27,6 +33,20 @@ def collect() -> None:
     for folder in garbage:
         drop(folder)
     _expire()
+    _uncache()
+    if log_holds_deleted.is_set():
+        log_holds_deleted.clear()
+        if not empty_log():
+            log_holds_deleted.set()
+
+
+def _uncache() -> None:
+    """Remove deleted folders from Redis, also those that went while it was unreachable."""
+    if cached := cache.folders():
+        with reading() as session:
+            existing = set(session.scalars(select(FolderRow.id)))
+        for folder in cached - existing:
+            cache.forget(folder)
 
 
 def _expire() -> None:
@@ -50,3 +70,4 @@ def drop(folder: int) -> None:
                     break
     with writing() as session:
         session.execute(delete(FolderRow).filter_by(id=folder))
+    log_holds_deleted.set()

@@ -1,10 +1,10 @@
 """A job's transitions. Each is one guarded UPDATE, so any number of processes may race."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from sqlalchemy import case, exists, func, select, update
+from sqlalchemy import Select, case, exists, func, select, update
 from sqlalchemy.orm import Session, aliased
 
 from store.database import reading, writing
@@ -33,7 +33,7 @@ class Attempt:
 
     def release(self, failure: str | None = None) -> bool:
         """Hand the job back. A `failure` counts towards its limit of attempts."""
-        counted = {"failures": JobRow.failures + 1, "last_failure": failure} if failure else {}
+        counted = _failed(1) | {"last_failure": failure} if failure else {}
         return self._commit(status="queued", **counted)
 
     def fail(self, problem: Problem) -> bool:
@@ -45,28 +45,27 @@ class Attempt:
             return self.update(session, **values)
 
 
-def claim(queues: Sequence[str]) -> JobRow | None:
-    """Take the oldest job that waits for nothing, and is queued or has outlived its worker's lease."""
-    job, needed = aliased(JobRow), aliased(JobRow)
-    waiting = exists().where(
-        NeedRow.job_id == job.id, NeedRow.needed_id == needed.id, needed.status.in_(ACTIVE)
-    )
-    free = (job.status == "queued") | ((job.status == "running") & (job.lease_until < Now()))
-    oldest = select(job.id).where(free, job.queue.in_(queues), ~waiting).order_by(job.id).limit(1)
+def any_free(queues: Sequence[str], kinds: Collection[str] | None = None) -> bool:
+    """Whether `claim` would find a job. This only reads."""
     with reading() as session:
-        if session.scalar(oldest) is None:
-            return None
+        return session.scalar(_oldest_free(queues, kinds)) is not None
+
+
+def claim(queues: Sequence[str], kinds: Collection[str] | None = None) -> JobRow | None:
+    """Take the oldest free job of these queues, and with `kinds` of one of those."""
+    if not any_free(queues, kinds):
+        return None
     lapsed = JobRow.status == "running"
     take = update(JobRow).values(
         status="running",
         attempt=JobRow.attempt + 1,
-        failures=JobRow.failures + case((lapsed, 1), else_=0),
+        **_failed(case((lapsed, 1), else_=0)),
         last_failure=case((lapsed, "its worker died or stopped answering"), else_=JobRow.last_failure),
         lease_until=Now() + settings().lease_seconds,
         progressed_at=Now(),
         started_at=func.coalesce(JobRow.started_at, Now()),
     )
-    locked = oldest.with_for_update(skip_locked=True, key_share=True).scalar_subquery()
+    locked = _oldest_free(queues, kinds).with_for_update(skip_locked=True, key_share=True).scalar_subquery()
     with writing(final=False) as session:
         return session.scalar(take.where(JobRow.id == locked).returning(JobRow))
 
@@ -76,3 +75,18 @@ def cancel(session: Session, job_id: str) -> None:
     parts = select(NeedRow.needed_id).filter_by(job_id=job_id, must_succeed=False)
     active = update(JobRow).where((JobRow.id == job_id) | JobRow.id.in_(parts), JobRow.status.in_(ACTIVE))
     session.execute(active.values(status="cancelled", finished_at=Now()))
+
+
+def _oldest_free(queues: Sequence[str], kinds: Collection[str] | None) -> Select[str]:
+    """A job is free if it waits for nothing, and is queued or has outlived its worker's lease."""
+    job, needed = aliased(JobRow), aliased(JobRow)
+    waiting = exists().where(
+        NeedRow.job_id == job.id, NeedRow.needed_id == needed.id, needed.status.in_(ACTIVE)
+    )
+    free = (job.status == "queued") | ((job.status == "running") & (job.lease_until < Now()))
+    oldest = select(job.id).where(free, job.queue.in_(queues), ~waiting).order_by(job.id).limit(1)
+    return oldest if kinds is None else oldest.where(job.kind.in_(list(kinds)))
+
+
+def _failed(times: Any) -> dict[str, Any]:
+    return {"failures": JobRow.failures + times, "failures_in_a_row": JobRow.failures_in_a_row + times}

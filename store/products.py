@@ -3,11 +3,12 @@
 from collections.abc import Iterable
 from typing import TypeVar
 
-from sqlalchemy import delete, event, func, select, update
+from sqlalchemy import ColumnElement, and_, delete, event, exists, func, select, update
 from sqlalchemy.orm import Session
 
 from store import wakeups
 from store.folders import FORMAT, Folder
+from store.garbage import log_holds_deleted
 from store.problems import Problem
 from store.settings import Queue, settings
 from store.tables.base import Json, Now, new_id
@@ -79,14 +80,28 @@ def remove(session: Session, product: Product) -> None:
     table = type(product)
     session.execute(select(table.id).filter_by(id=product.id).with_for_update())
     users = select(NeedRow.job_id).filter_by(needed_id=product.job_id)
-    busy = select(JobRow.id).where(
-        JobRow.status.in_(ACTIVE), JobRow.id.in_(users) | (JobRow.id == product.job_id)
-    )
+    related = JobRow.id.in_(users) | (JobRow.id == product.job_id)
+    busy = select(JobRow.id).where(JobRow.status.in_(ACTIVE), related)
     if job_id := session.scalar(busy.limit(1)):
         raise Problem(
             409, f"The {product.noun} {product.id} is in use by {job_id}. Wait for it or cancel it."
         )
     session.execute(delete(table).filter_by(id=product.id))
+    _erase_from_jobs(session, product, related)
+    event.listen(session, "after_commit", lambda _: log_holds_deleted.set(), once=True)
+
+
+def _erase_from_jobs(session: Session, deleted: Product, related: ColumnElement[bool]) -> None:
+    """A job outlives its product, but its payload names the files, and its error may quote the documents.
+
+    The error of a job that needed a failed one quotes that one's.
+    """
+    orphaned = and_(*(~exists().where(table.job_id == JobRow.id) for table in Product.__subclasses__()))
+    quoting = related if deleted.error else related & orphaned
+    erased = Problem(410, f"The cause of the failure was deleted with the {deleted.noun} {deleted.id}.")
+    link = session.connection()
+    link.execute(update(JobRow).where(related, orphaned).values(payload={}))
+    link.execute(update(JobRow).where(quoting, JobRow.error.is_not(None)).values(error=erased.body()))
 
 
 def _add(session: Session, product: Product, job: JobRow, folder: Folder | None) -> JobRow:

@@ -10,15 +10,17 @@ from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
 Queue = Literal["cpu", "gpu"]
 MIB, GIB = 1 << 20, 1 << 30
+SHORTEST_KEY = 16
 
 
 def _split(value: object) -> object:
     return value.replace(",", " ").split() if isinstance(value, str) else value
 
 
-def _url(*schemes: str) -> AfterValidator:
+def _url(*schemes: str, several_hosts: bool = False) -> AfterValidator:
     """A client would take the rest of an unescaped password for the host or the port, and log it."""
-    address = r"([^@/?#]*@)?(\[[\w:.]+\]|[^@/:]*)(:\d{1,5})?([/?][^@]*)?"
+    host = r"(\[[\w:.]+\]|[^@/?:,]*)(:\d{1,5})?"
+    address = rf"([^@/?#]*@)?{host}{f'(,{host})*' if several_hosts else ''}([/?][^@]*)?"
 
     def check(url: SecretStr) -> SecretStr:
         if not re.fullmatch(rf"({'|'.join(schemes)})://{address}", url.get_secret_value()):
@@ -30,9 +32,16 @@ def _url(*schemes: str) -> AfterValidator:
     return AfterValidator(check)
 
 
+def _long_enough(key: SecretStr) -> SecretStr:
+    if len(key) < SHORTEST_KEY:
+        raise ValueError(f"a key needs {SHORTEST_KEY} characters or more; `openssl rand -hex 24` makes one")
+    return key
+
+
+DatabaseUrl = Annotated[SecretStr, _url("postgresql", "postgres", r"postgresql\+psycopg", several_hosts=True)]
 Names = Annotated[list[str], NoDecode, BeforeValidator(_split)]
 Encoders = Annotated[Names, AfterValidator(lambda names: [] if names == ["none"] else names)]
-Keys = Annotated[list[SecretStr], NoDecode, BeforeValidator(_split)]
+Keys = Annotated[list[Annotated[SecretStr, AfterValidator(_long_enough)]], NoDecode, BeforeValidator(_split)]
 
 
 class Settings(BaseSettings):
@@ -45,7 +54,7 @@ class Settings(BaseSettings):
     data_dir: Path = Path.home() / ".local" / "share" / "contopic"
     cache_dir: Path = Path.home() / ".cache" / "contopic"
     secrets_dir: DirectoryPath | None = None
-    database_url: Annotated[SecretStr, _url("postgresql", "postgres", r"postgresql\+psycopg")] | None = None
+    database_url: DatabaseUrl | None = None
     redis_url: Annotated[SecretStr, _url("redis", "rediss", "unix")] | None = None
     redis_cache_bytes: ByteSize = ByteSize(256 * MIB)
     model_cache_bytes: ByteSize = ByteSize(GIB)

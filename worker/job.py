@@ -95,10 +95,10 @@ class Job:
         )
 
     def save_checkpoint(self, arrays: Mapping[str, np.ndarray]) -> None:
-        """Keep arrays for a later attempt to resume from."""
+        """Keep arrays for a later attempt to resume from. As progress, this renews the job's attempts."""
         draft = Draft.create(self.id, self.writing)
         draft.write_arrays("state", arrays)
-        with self.writing(checkpoint=draft.id):
+        with self.writing(checkpoint=draft.id, failures_in_a_row=0):
             older, self._checkpoint = self._checkpoint, draft.id
         if older is not None:
             garbage.drop(older)

@@ -23,29 +23,35 @@ from store.settings import settings
 from store.tables.jobs import JobRow, NeedRow
 from worker import scratch
 from worker.job import Job, Superseded
+from worker.memory import is_out_of_memory, out_of_memory
 
-KINDS = {
+# A short job may run beside another, in a second runner, so that it never waits behind a training.
+SHORT_KINDS = {
     "read": "worker.reading:read",
-    "train": "worker.training:train",
     "tag": "worker.tagging:tag",
     "evaluate": "worker.evaluation:evaluate",
     "compare": "worker.comparison:compare",
 }
+KINDS = {"train": "worker.training:train", **SHORT_KINDS}
 # A runner that has been idle for so long gives its spare memory back.
 RELEASE_SECONDS = 10
+NO_GPU = "JAX finds no GPU. Install contopic with its `cuda` extra and check `nvidia-smi`"
 
 log = structlog.get_logger()
 
 
-def main(supervisor: Connection) -> None:
-    """Run each attempt that the supervisor names, and answer with why it should be repeated, if it should."""
+def main(supervisor: Connection, use_gpus: bool) -> None:
+    """Tell the supervisor the platform of the devices, then run each attempt that it names.
+
+    The answer to an attempt is why it should be repeated, or empty.
+    """
     # The supervisor decides when this process ends, unless it dies first.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     signal.signal(signal.SIGTERM, signal.SIG_IGN)
     threading.Thread(target=_exit_with_parent, daemon=True).start()
     logs.configure()
     scratch.claim()
-    _warm_up()
+    supervisor.send_bytes(_warm_up(use_gpus).encode())
     _rehearse(supervisor)
     while True:
         job_id, number = supervisor.recv_bytes().decode().split()
@@ -55,15 +61,15 @@ def main(supervisor: Connection) -> None:
             release_freed_memory()
 
 
-def _warm_up() -> None:
-    """Pay for the imports while no job waits. The supervisor imports this module too, but not JAX."""
+def _warm_up(use_gpus: bool) -> str:
+    """Import all jobs, and give the devices' platform. The supervisor imports this module, but not JAX."""
     from engine.em import devices
 
-    devices.configure(settings().cache_dir, training=True)
+    devices.configure(settings().cache_dir, training=True, use_gpus=use_gpus)
     for function in KINDS.values():
         pkgutil.resolve_name(function)
-    devices.mesh()
     gc.freeze()
+    return devices.mesh().devices[0].platform
 
 
 def _rehearse(supervisor: Connection) -> None:
@@ -108,11 +114,11 @@ def _outcome(attempt: Attempt) -> Problem | None:
         return problem
     except InputError as error:
         return Problem(422, str(error))
-    except MemoryError:
-        return Problem(507, "The worker ran out of memory. Ask for fewer topics or words, or give it more.")
     except UNAVAILABLE:
         raise
     except Exception as error:
+        if is_out_of_memory(error):
+            return out_of_memory()
         log.exception("job crashed")
         return Problem(500, f"The job met an internal error ({type(error).__name__}). See the worker's log.")
     return None
@@ -130,4 +136,14 @@ def _admit(attempt: Attempt) -> JobRow:
         raise Superseded
     if broken:
         raise unusable(broken)
+    if row.queue == "gpu":
+        _require_gpu()
     return row
+
+
+def _require_gpu() -> None:
+    """An embedded service takes the jobs of both queues, whatever devices it has."""
+    from engine.em import devices
+
+    if devices.on_cpu():
+        raise Problem(422, f"The job asks for the gpu queue, but {NO_GPU}, or leave `queue` out.")

@@ -13,7 +13,7 @@ PREFIX = "contopic-runner-"
 def claim() -> None:
     """Keep this process's temporary files in a folder that it locks for as long as it lives."""
     folder = Path(tempfile.mkdtemp())
-    fcntl.flock(os.open(folder, os.O_RDONLY), fcntl.LOCK_EX)
+    lock(folder)
     tempfile.tempdir = str(folder.rename(folder.with_name(PREFIX + folder.name)))
 
 
@@ -21,13 +21,17 @@ def collect() -> None:
     """Remove the folders whose runners have died."""
     for folder in Path(tempfile.gettempdir()).glob(f"{PREFIX}*"):
         with suppress(OSError):
-            _remove_unless_locked(folder)
+            if (handle := lock(folder)) is not None:
+                shutil.rmtree(folder, ignore_errors=True)
+                os.close(handle)
 
 
-def _remove_unless_locked(folder: Path) -> None:
+def lock(folder: Path) -> int | None:
+    """A handle that locks the folder until it is closed or this process ends; None if another holds it."""
     handle = os.open(folder, os.O_RDONLY | os.O_DIRECTORY)
     try:
         fcntl.flock(handle, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        shutil.rmtree(folder)
-    finally:
+    except BlockingIOError:
         os.close(handle)
+        return None
+    return handle

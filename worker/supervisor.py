@@ -1,4 +1,4 @@
-"""A worker's loop: claim a job, have the child run it, and keep its lease meanwhile."""
+"""A worker's loops: a main lane for any job, a side lane for short ones meanwhile, and tidying up."""
 
 import threading
 import time
@@ -6,26 +6,24 @@ from collections.abc import Sequence
 from contextlib import suppress
 
 import structlog
-from sqlalchemy import select
 
-from store import garbage, jobs
-from store.database import UNAVAILABLE, reading
-from store.jobs import Attempt
-from store.problems import Problem
+from store import garbage
 from store.settings import settings
-from store.tables.base import Now
-from store.tables.jobs import JobRow
 from store.wakeups import wakeup
 from worker import scratch
-from worker.child import Child
+from worker.lane import Lane
+from worker.runner import SHORT_KINDS
 
 IDLE_SECONDS = 1
-RENEW_SECONDS = 0.5
+SIDE_POLL_SECONDS = 0.25
 COLLECT_SECONDS = 5
+# The side lane's process costs memory and seconds of CPU. It starts when a short job has waited for longer
+# than an idle worker would take to find it, or in advance beside a long job, and ends when it is not needed.
+PATIENCE_SECONDS, LONG_JOB_SECONDS, UNNEEDED_SECONDS = 1, 30, 120
 
 log = structlog.get_logger()
 
-# Set while this process's worker has nothing to do.
+# Set while this process's main lane has nothing to do.
 idle = threading.Event()
 
 
@@ -33,83 +31,63 @@ class Supervisor:
     """The same in `contopic worker` and inside an embedded `contopic serve`."""
 
     def __init__(self, queues: Sequence[str]) -> None:
-        self._queues = queues
         self._stopping = threading.Event()
-        self._child = Child()
+        self._main = Lane(queues, self._stopping)
+        # A GPU's memory has room for one process only.
+        self._side = Lane([queue for queue in queues if queue != "gpu"], self._stopping, SHORT_KINDS)
+        self._serves_cpu = "cpu" in queues
+        self._main.open()
+
+    def finds_gpu(self) -> bool:
+        """Wait for the runner to start, and say whether it has a GPU. Without one, it is ended."""
+        child = self._main.open()
+        child.started(None)
+        if child.platform != "gpu":
+            self._main.close()
+        return child.platform == "gpu"
 
     def run(self) -> None:
         """Work until `stop` is called."""
         threading.Thread(target=self._tidy, daemon=True).start()
+        side = threading.Thread(target=self._work_beside)
+        side.start()
         try:
             while not self._stopping.is_set():
                 wakeup.clear()
-                if not self._work():
+                if not self._main.work(on_claim=idle.clear) and not self._stopping.is_set():
                     idle.set()
                     wakeup.wait(IDLE_SECONDS)
         finally:
-            self._child.kill()
+            self._stopping.set()
+            self._main.close()
+            side.join()
+            self._side.close()
             scratch.collect()
 
     def stop(self) -> None:
-        """Hand back the job in hand, and make `run` return."""
+        """Hand back the jobs in hand, and make `run` return."""
         self._stopping.set()
         wakeup.set()
 
-    def _work(self) -> bool:
-        """Run one job, if there is one."""
-        try:
-            if not self._child.ready:
-                self._child.kill()
-                self._child = Child()
-            if job := jobs.claim(self._queues):
-                idle.clear()
-                with structlog.contextvars.bound_contextvars(
-                    job_id=job.id, kind=job.kind, attempt=job.attempt
-                ):
-                    self._attempt(job)
-            return job is not None
-        except Exception:
-            log.warning("cannot work just now", exc_info=True)
-            return False
-
-    def _attempt(self, job: JobRow) -> None:
-        attempt, started = Attempt(job.id, job.attempt), time.monotonic()
-        if job.failures >= settings().max_attempts:
-            detail = f"The job was tried {job.failures} times; the last time, {job.last_failure}."
-            attempt.fail(Problem(500, f"{detail} Check the worker's memory, disk and log, and ask again."))
-            return
-        log.info("job started")
-        self._child.begin(attempt)
-        if self._watch(attempt) and (failure := self._child.failure()):
-            log.warning("job interrupted", cause=failure)
-            attempt.release(failure)
-        log.info("job left", seconds=round(time.monotonic() - started, 3))
-
-    def _watch(self, attempt: Attempt) -> bool:
-        """Keep the lease until the child ends the attempt (true), or has to be replaced (false)."""
-        while not self._child.ended(RENEW_SECONDS):
-            if self._stopping.is_set():
-                self._child.kill()
-                attempt.release()
-                return False
-            # The child notices a lost job at its next write, and then stays warm.
-            if not self._keep(attempt) and not self._child.ended(RENEW_SECONDS):
-                return False
-        return True
-
-    def _keep(self, attempt: Attempt) -> bool:
-        """Whether the attempt may go on. While the database is down, nobody else can claim it either."""
-        limit = settings().stall_seconds
-        with suppress(*UNAVAILABLE):
-            with reading() as session:
-                stalled = session.scalar(
-                    select(JobRow.progressed_at < Now() - limit).filter_by(id=attempt.job_id)
-                )
-            if stalled:
-                detail = f"The job made no progress in {limit:g} s (CONTOPIC_STALL_SECONDS)."
-                attempt.fail(Problem(500, f"{detail} Ask for less, or raise the limit."))
-            return attempt.renew()
-        return True
+    def _work_beside(self) -> None:
+        """While the main lane is busy, run the short jobs that would wait behind it."""
+        needed_at = none_waited_at = time.monotonic()
+        while self._serves_cpu and not self._stopping.wait(SIDE_POLL_SECONDS):
+            now, busy_since = time.monotonic(), self._main.busy_since
+            if busy_since is None:
+                none_waited_at = now
+                if now - needed_at > UNNEEDED_SECONDS:
+                    self._side.close()
+            elif (
+                self._side.child
+                or now - busy_since > LONG_JOB_SECONDS
+                or now - none_waited_at > PATIENCE_SECONDS
+            ):
+                while self._side.work():
+                    pass
+                needed_at = none_waited_at = time.monotonic()
+            elif not self._side.has_work():
+                none_waited_at = now
 
     def _tidy(self) -> None:
         """Collect garbage, and leave a sign of life for health checks."""

@@ -9,6 +9,7 @@ from sqlalchemy import select
 from app.http.paging import Page, Paging
 from app.jobs.following import events, find_job, follow, stream
 from app.jobs.schemas import Event, JobView
+from app.jobs.waiting import explain_waits
 from store import jobs
 from store.database import writing
 from store.tables.jobs import JobRow, Status
@@ -27,7 +28,9 @@ def list_jobs(
 ) -> Page[JobView]:
     """List jobs, the newest first."""
     query = select(JobRow).filter_by(status=status) if status else select(JobRow)
-    return paging.newest_first(query, JobRow.id, JobView.model_validate)
+    page = paging.newest_first(query, JobRow.id, JobView.model_validate)
+    explain_waits(page.items)
+    return page
 
 
 @router.get("/{id}")

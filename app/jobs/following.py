@@ -10,6 +10,7 @@ from sqlalchemy import select
 
 from app.http.paging import Cursor, Page
 from app.jobs.schemas import Event, JobView
+from app.jobs.waiting import explain_waits
 from store.database import reading
 from store.problems import Problem
 from store.tables.jobs import EventRow, JobRow
@@ -24,7 +25,9 @@ def find_job(id: str) -> JobView:
         row = session.get(JobRow, id) if id.isprintable() else None
     if row is None:
         raise Problem(404, f"There is no job {id[:100]!r}. GET /v1/jobs lists them.")
-    return JobView.model_validate(row)
+    job = JobView.model_validate(row)
+    explain_waits([job])
+    return job
 
 
 async def follow(id: str, seconds: float = float("inf")) -> AsyncIterator[JobView]:

@@ -44,6 +44,9 @@ class JobView(BaseModel):
     subject_id: str = Field(description="What it makes.", examples=["model_6579a3c1e42b07c1f09d2"])
     queue: str = Field(examples=["cpu"])
     status: Status
+    waiting_for: str | None = Field(
+        None, description="What a queued job waits for, in words: another job, or a worker.", examples=[None]
+    )
     progress: ProgressView
     error: ProblemDetails | None = Field(examples=[None])
     attempt: int = Field(description="How often a worker has taken it.", examples=[1])

@@ -12,6 +12,7 @@ import numpy as np
 from jax.sharding import Mesh, NamedSharding, PartitionSpec
 
 from engine.em.allocator import keep_freed_memory
+from engine.em.cores import usable_cores
 
 AXIS = "device"
 SPLIT, WHOLE = PartitionSpec(AXIS), PartitionSpec()
@@ -36,16 +37,16 @@ MAX_WAITING_PROGRAMS = 16
 _launches = count(1)
 
 
-def configure(cache_dir: Path | None, training: bool) -> None:
+def configure(cache_dir: Path | None, training: bool, use_gpus: bool = True) -> None:
     """Set JAX up, before its first use: training gets every GPU or core, and serving one CPU device."""
     os.environ["XLA_FLAGS"] = f"{XLA_FLAGS} {os.environ.get('XLA_FLAGS', '').removeprefix(XLA_FLAGS)}"
     if training:
         keep_freed_memory()
-        cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-        jax.config.update("jax_num_cpu_devices", min(cores, MAX_CPU_DEVICES))
+        jax.config.update("jax_num_cpu_devices", min(usable_cores(), MAX_CPU_DEVICES))
     else:
-        jax.config.update("jax_platforms", "cpu")
         jax.config.update("jax_cpu_enable_async_dispatch", False)
+    if not (training and use_gpus):
+        jax.config.update("jax_platforms", "cpu")
     if cache_dir is not None:
         jax.config.update("jax_compilation_cache_dir", str(cache_dir))
         jax.config.update("jax_persistent_cache_min_compile_time_secs", 0)
@@ -54,6 +55,11 @@ def configure(cache_dir: Path | None, training: bool) -> None:
 @cache
 def mesh() -> Mesh:
     return Mesh(np.array(jax.local_devices()), (AXIS,))
+
+
+def names() -> list[str]:
+    """Each device's kind, such as `cpu` or a GPU's product name."""
+    return [device.device_kind for device in mesh().devices.flat]
 
 
 def sharding(spec: PartitionSpec) -> NamedSharding:

@@ -26,6 +26,7 @@ class JobRow(Row):
     error: Mapped[Json | None]
     attempt: Mapped[int] = mapped_column(default=0)
     failures: Mapped[int] = mapped_column(default=0)
+    failures_in_a_row: Mapped[int] = mapped_column(default=0, server_default="0")  # since the last checkpoint
     last_failure: Mapped[str | None]
     checkpoint: Mapped[int | None] = mapped_column(BigInteger)
     lease_until: Mapped[float] = mapped_column(default=0)

@@ -6,12 +6,18 @@ import socket
 import subprocess
 import tempfile
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, Self
 
+import psutil
 import psycopg
 import redis
+
+# Postgres and PgBouncer refuse to run as root.
+SERVER_USER = "nobody" if os.geteuid() == 0 else None
+PGBOUNCER = shutil.which("pgbouncer", path=f"{os.environ['PATH']}{os.pathsep}/usr/sbin")
 
 
 def free_port() -> int:
@@ -48,14 +54,13 @@ def installed() -> bool:
 
 
 class Postgres:
-    """A cluster in a temporary folder. Postgres refuses to run as root, so root runs it as nobody."""
+    """A cluster in a temporary folder."""
 
     def __init__(self) -> None:
         self.port, self._databases = free_port(), 0
-        self._user = "nobody" if os.geteuid() == 0 else None
         self._folder = Path(tempfile.mkdtemp(prefix="contopic-postgres-"))
-        if self._user:
-            shutil.chown(self._folder, self._user)
+        if SERVER_USER:
+            shutil.chown(self._folder, SERVER_USER)
 
     def __enter__(self) -> Self:
         self._run(
@@ -78,6 +83,22 @@ class Postgres:
         """Stop the server, and cut off its clients."""
         self._run("pg_ctl", "stop", "--wait", f"--mode={mode}")
 
+    @contextmanager
+    def frozen(self) -> Iterator[None]:
+        """Suspend all of its processes meanwhile. Their connections stay open."""
+        server = psutil.Process(int((self._folder / "data/postmaster.pid").read_text().split()[0]))
+        server.suspend()
+        processes = [server, *server.children()]
+        try:
+            for process in processes:
+                with suppress(psutil.NoSuchProcess):
+                    process.suspend()
+            yield
+        finally:
+            for process in processes:
+                with suppress(psutil.NoSuchProcess):
+                    process.resume()
+
     def new_database(self, name: str | None = None) -> str:
         """The URL of an empty database."""
         self._databases += 1
@@ -88,7 +109,34 @@ class Postgres:
 
     def _run(self, program: str, *arguments: str) -> None:
         command = [str(postgres_program(program)), "--pgdata=data", *arguments]
-        subprocess.run(command, cwd=self._folder, user=self._user, check=True, stdout=subprocess.DEVNULL)
+        subprocess.run(command, cwd=self._folder, user=SERVER_USER, check=True, stdout=subprocess.DEVNULL)
+
+
+class PgBouncer:
+    """A pooler in transaction mode, whose clients take turns on few connections."""
+
+    def __init__(self, postgres: Postgres) -> None:
+        self.port, self._postgres = free_port(), postgres
+
+    def __enter__(self) -> Self:
+        self._configuration = tempfile.NamedTemporaryFile("w", prefix="contopic-pgbouncer-")
+        self._configuration.write(
+            f"[databases]\n* = host=127.0.0.1 port={self._postgres.port} user=contopic\n"
+            f"[pgbouncer]\nlisten_addr = 127.0.0.1\nlisten_port = {self.port}\nunix_socket_dir =\n"
+            "auth_type = any\npool_mode = transaction\ndefault_pool_size = 3\n"
+        )
+        self._configuration.flush()
+        os.fchmod(self._configuration.fileno(), 0o644)
+        self._process = subprocess.Popen(
+            [str(PGBOUNCER), "--quiet", self._configuration.name], user=SERVER_USER
+        )
+        until(lambda: listening(self.port))
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._process.kill()
+        self._process.wait()
+        self._configuration.close()
 
 
 class Redis:

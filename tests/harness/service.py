@@ -14,6 +14,7 @@ from typing import Any, Self
 
 import httpx
 import numpy as np
+import psycopg
 from sqlalchemy import NullPool, create_engine, text
 
 from tests.harness.backends import Postgres, Redis, free_port, listening, until
@@ -75,6 +76,7 @@ class Service:
         self.url = f"http://127.0.0.1:{self.port}"
         self.api = Api(base_url=self.url, timeout=120, trust_env=False)
         self.settings = {"data_dir": folder, **settings}
+        self.variables: dict[str, str] = {}  # of the environment, besides the settings
         self.processes: list[subprocess.Popen[bytes]] = []
 
     def __enter__(self) -> Self:
@@ -92,7 +94,8 @@ class Service:
         # An installed package has its bytecode, so these processes may keep theirs.
         dropped = "CONTOPIC_", "PYTHONDONTWRITEBYTECODE"
         inherited = {name: value for name, value in os.environ.items() if not name.startswith(dropped)}
-        return inherited | {f"CONTOPIC_{name.upper()}": str(value) for name, value in self.settings.items()}
+        ours = {f"CONTOPIC_{name.upper()}": str(value) for name, value in self.settings.items()}
+        return inherited | ours | self.variables
 
     def spawn(self, *arguments: str) -> subprocess.Popen[bytes]:
         """Start a command of `contopic`, in a process group of its own."""
@@ -114,9 +117,13 @@ class Service:
     def sql(self, statement: str, **parameters: Any) -> list[Any]:
         """Run a statement on its database, and give the first column of the rows."""
         url = str(self.settings.get("database_url", f"sqlite:///{self.folder}/contopic.db"))
-        with create_engine(
-            url.replace("postgresql:", "postgresql+psycopg:"), poolclass=NullPool
-        ).begin() as link:
+        if url.startswith("postgresql:"):
+            engine = create_engine(
+                "postgresql+psycopg://", creator=lambda: psycopg.connect(url), poolclass=NullPool
+            )
+        else:
+            engine = create_engine(url, poolclass=NullPool)
+        with engine.begin() as link:
             result = link.execute(text(statement), parameters)
             return list(result.scalars()) if result.returns_rows else []
 
@@ -151,7 +158,9 @@ class Service:
 
 
 @contextmanager
-def running(production: bool = False, workers: int = 1, **settings: object) -> Iterator[Service]:
+def running(
+    production: bool = False, workers: int = 1, variables: dict[str, str] | None = None, **settings: object
+) -> Iterator[Service]:
     """An empty service that answers: embedded, or in production on its own Postgres and Redis."""
     with ExitStack() as stack:
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="contopic-")))
@@ -159,6 +168,7 @@ def running(production: bool = False, workers: int = 1, **settings: object) -> I
             postgres, redis = stack.enter_context(Postgres()), stack.enter_context(Redis())
             settings |= {"database_url": postgres.new_database(), "redis_url": redis.url}
         service = stack.enter_context(Service(folder, **settings))
+        service.variables |= variables or {}
         if production:
             service.postgres, service.redis = postgres, redis
             service.keep_workers(workers)

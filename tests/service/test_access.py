@@ -2,16 +2,25 @@
 
 import json
 import socket
+from contextlib import ExitStack
 
 import httpx
 import pytest
+from pydantic import ValidationError
 
+from store.settings import Settings
 from tests.harness.backends import until
 from tests.harness.service import Service, running
 
-READ, WRITE = ({"Authorization": f"Bearer {key}"} for key in ("reading-key", "writing-key"))
+READ, WRITE = (
+    {"Authorization": f"Bearer {key}"} for key in ("the-tests-reading-key", "the-tests-writing-key")
+)
 PAGE = "https://app.example"
-SETTINGS = {"write_keys": "old-key,writing-key", "read_keys": "reading-key", "cors_origins": PAGE}
+SETTINGS = {
+    "write_keys": "the-tests-old-key,the-tests-writing-key",
+    "read_keys": "the-tests-reading-key",
+    "cors_origins": PAGE,
+}
 LIMITS = {
     "max_request_bytes": "100kB",
     "max_upload_bytes": "200kB",
@@ -40,7 +49,11 @@ def stranger(guarded):
 
 def test_every_operation_but_the_probes_needs_a_key(stranger):
     paths = stranger.get("/openapi.json").json()["paths"]
-    for headers in ({}, {"Authorization": "Bearer writing"}, {"Authorization": "Basic writing-key"}):
+    for headers in (
+        {},
+        {"Authorization": "Bearer writing"},
+        {"Authorization": "Basic the-tests-writing-key"},
+    ):
         answers = {
             path: stranger.request(method, path, headers=headers).status_code
             for path in paths
@@ -63,6 +76,24 @@ def test_the_key_is_checked_before_the_body_is_sent(guarded):
     with socket.create_connection(("127.0.0.1", guarded.port), timeout=30) as connection:
         connection.sendall(f"{head}Content-Length: 100000\r\n\r\n".encode())
         assert connection.recv(100).startswith(b"HTTP/1.1 401")
+
+
+@pytest.mark.parametrize("setting", ["write_keys", "read_keys"])
+def test_a_key_that_could_be_guessed_is_refused_and_not_shown(setting):
+    with pytest.raises(ValidationError, match="16 characters") as refusal:
+        Settings(**{setting: "a-key-that-is-long-enough,opensesame"})
+    assert "sesame" not in str(refusal.value)
+
+
+def test_stalled_uploads_hold_up_nobody(guarded):
+    head = f"POST /v1/corpora HTTP/1.1\r\nHost: localhost\r\nAuthorization: {WRITE['Authorization']}\r\n"
+    with ExitStack() as stalled:
+        for _ in range(100):
+            connection = stalled.enter_context(socket.create_connection(("127.0.0.1", guarded.port)))
+            connection.sendall(f"{head}Content-Length: 1000\r\nExpect: 100-continue\r\n\r\nca".encode())
+            connection.settimeout(30)
+            assert connection.recv(100).startswith(b"HTTP/1.1 100")
+        assert guarded.api.upload(["cat dog"])
 
 
 def test_without_keys_the_service_stays_on_loopback(tmp_path):
@@ -133,4 +164,6 @@ def test_logs_are_json_and_hold_no_keys_or_text(guarded, model):
     api.wait(api.post("/v1/corpora?filename=a.jsonl", content='{"text": confidential').json()["job_id"])
     log = guarded.log.read_text()
     assert all("event" in json.loads(line) for line in log.splitlines())
-    assert not any(secret in log for secret in ("confidential", "writing-key", "reading-key"))
+    assert not any(
+        secret in log for secret in ("confidential", "the-tests-writing-key", "the-tests-reading-key")
+    )

@@ -61,7 +61,9 @@ def test_a_job_stays_in_its_queue(production, pets_and_finance):
     corpus_id = api.upload(pets_and_finance)
     waiting = api.json("/v1/models", {"corpus_id": corpus_id, "queue": "gpu"})
     api.train(corpus_id, topics=2)
-    assert api.json(f"/v1/jobs/{waiting['job_id']}")["status"] == "queued"
+    job = api.json(f"/v1/jobs/{waiting['job_id']}")
+    assert job["status"] == "queued"
+    assert "contopic worker --queue gpu" in job["waiting_for"]
     assert 'contopic_oldest_queued_seconds{kind="train",queue="gpu"}' in api.get("/metrics").text
     api.json(f"/v1/jobs/{waiting['job_id']}/cancel", {})
 
@@ -92,3 +94,22 @@ def test_a_request_waits_for_a_job_but_no_longer_than_it_says(api, busy, corpus_
     assert api.json(f"/v1/jobs/{queued['job_id']}", wait=1)["status"] == "queued"
     api.json(f"/v1/jobs/{busy['job_id']}/cancel", {})
     assert api.json(f"/v1/jobs/{queued['job_id']}", wait=100)["status"] == "succeeded"
+
+
+def test_short_jobs_pass_a_training_and_the_others_say_what_they_wait_for(api, model_id, busy, corpus_id):
+    first, second = (api.json("/v1/models", {"corpus_id": corpus_id, "topics": 2}) for _ in range(2))
+    last = api.json("/v1/models", {"corpus_id": corpus_id, "continue_from": first["id"]})
+    other_corpus = api.upload(["cat dog", "loan cash"])
+    api.finish(api.json(f"/v1/models/{model_id}/taggings", {"corpus_id": other_corpus}))
+    jobs = {job["id"]: job for job in api.json("/v1/jobs")["items"]}
+    waits = [jobs[each["job_id"]]["waiting_for"] for each in (busy, first, second, last)]
+    for each in last, second, first:
+        api.json(f"/v1/jobs/{each['job_id']}/cancel", {})
+    worker = f"A worker of the cpu queue. Running now: {busy['job_id']} (train)."
+    assert waits == [
+        None,
+        worker,
+        f"{worker} Older jobs in the queue: 1.",
+        f"The result of {first['job_id']} (train).",
+    ]
+    assert jobs[busy["job_id"]]["status"] == "running"

@@ -3,6 +3,7 @@
 import sqlite3
 import time
 from contextlib import closing
+from pathlib import Path
 
 import numpy as np
 import psutil
@@ -12,7 +13,14 @@ from tests.harness import backends
 from tests.harness.backends import until
 from tests.harness.service import running
 
-SETTINGS = {"lease_seconds": 2, "checkpoint_seconds": 0, "max_attempts": 2, "abandoned_upload_seconds": 3}
+SETTINGS = {
+    "lease_seconds": 2,
+    "checkpoint_seconds": 0,
+    "max_attempts": 2,
+    "abandoned_upload_seconds": 3,
+    "max_job_bytes": "50MB",
+    "variables": {"PYTHONPATH": str(Path(__file__).parent / "plugins")},
+}
 
 
 class Victim:
@@ -39,8 +47,8 @@ class Victim:
     def replace_worker(self):
         self.service.start() if self.embedded else self.service.keep_workers(1)
 
-    def order(self):
-        return self.api.json("/v1/models", {"corpus_id": self.corpus_id, **self.options})
+    def order(self, **options):
+        return self.api.json("/v1/models", {"corpus_id": self.corpus_id, **self.options, **options})
 
     def interrupt(self):
         """A job that has saved a checkpoint, with its runner suspended there."""

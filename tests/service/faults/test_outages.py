@@ -3,10 +3,14 @@
 import resource
 import socket
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from operator import call
 
+import psycopg
 import pytest
 import rq
 
+from store.postgres import SILENCE_SECONDS
 from tests.harness.backends import free_port, listening, until
 from tests.harness.service import Service
 
@@ -59,6 +63,29 @@ def test_without_postgres_requests_are_told_to_retry_and_jobs_resume(cluster):
     assert alive.status_code == 200
     assert "contopic_database_up 0.0" in metrics.text
     assert cluster.ends_well(accepted)
+
+
+def test_a_frozen_postgres_is_an_outage_and_no_hang(cluster):
+    api = cluster.api
+    requests = [partial(api.get, "/ready"), partial(tag, cluster), partial(api.get, "/metrics")]
+    with ThreadPoolExecutor(len(requests)) as pool:
+        assert {answer.status_code for answer in pool.map(call, requests * 3)} == {200}
+        with cluster.service.postgres.frozen():
+            until(lambda: tag(cluster).status_code == 503, 30)
+            ready, tagged, metrics = pool.map(call, requests, timeout=30)
+    assert (ready.status_code, tagged.status_code) == (503, 503)
+    assert "contopic_database_up 0.0" in metrics.text
+    until(lambda: api.get("/ready").status_code == 200, 30)
+    assert api.upload(["cat dog"])
+
+
+def test_a_slow_statement_is_not_taken_for_an_outage(cluster):
+    with psycopg.connect(cluster.service.settings["database_url"]) as other, ThreadPoolExecutor() as pool:
+        other.execute("LOCK TABLE corpora")
+        listing = pool.submit(cluster.api.get, "/v1/corpora")
+        other.execute("SELECT pg_sleep(%s)", [SILENCE_SECONDS + 0.5])
+        other.commit()
+        assert listing.result().status_code == 200
 
 
 def test_an_upload_cut_off_by_the_apis_death_leaves_nothing(victim):

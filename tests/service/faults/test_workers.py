@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 
 from tests.harness.backends import until
+from tests.harness.service import Service
 from worker import scratch
 
 
@@ -49,15 +50,35 @@ def test_a_frozen_worker_that_wakes_publishes_nothing(cluster):
     cluster.service.kill(frozen)
 
 
-def test_a_job_that_keeps_killing_its_process_fails_with_the_reason(victim):
-    accepted, runner = victim.interrupt()
-    runner.kill()
-    until(lambda: victim.field(accepted, "attempt") == 2)
-    victim.runner.kill()
-    detail = victim.api.wait(accepted["job_id"])["error"]["detail"]
+def test_a_job_that_keeps_killing_its_process_fails_with_the_reason(cluster):
+    accepted = cluster.order(regularizers=[{"name": "killing"}])
+    detail = cluster.api.wait(accepted["job_id"])["error"]["detail"]
     assert "2 times" in detail
-    assert "memory" in detail
-    assert victim.api.get(f"/v1/models/{accepted['id']}/topics").status_code == 409
+    assert "Killed" in detail
+    assert cluster.api.get(f"/v1/models/{accepted['id']}/topics").status_code == 409
+
+
+def test_a_job_that_gets_further_between_faults_keeps_its_attempts(alone):
+    accepted, runner = alone.interrupt()
+    first = alone.field(accepted, "checkpoint")
+    runner.kill()
+    until(lambda: alone.field(accepted, "attempt") == 2)
+    runner = alone.runner
+    until(lambda: alone.field(accepted, "checkpoint") != first, pause=0)
+    runner.kill()
+    assert alone.ends_well(accepted)
+    assert alone.field(accepted, "failures") == alone.service.settings["max_attempts"]
+
+
+def test_jobs_learn_that_the_runner_cannot_start(tmp_path):
+    with Service(tmp_path, max_attempts=1) as service:
+        (tmp_path / "sitecustomize.py").write_text(
+            "import os, sys\nif '--multiprocessing-fork' in sys.orig_argv: os._exit(7)"
+        )
+        service.variables["PYTHONPATH"] = str(tmp_path)
+        api = service.start().api
+        job = api.wait(api.json("/v1/corpora", {"documents": ["cat"]})["job_id"])
+        assert "exit status 7" in job["error"]["detail"]
 
 
 def test_cancelling_frees_a_worker_whose_job_hangs(cluster):

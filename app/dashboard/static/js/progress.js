@@ -7,7 +7,7 @@ import { html } from "./preact.js";
 import { useAction } from "./requests.js";
 
 const STAGES = {
-  waiting: () => "Waiting for a worker",
+  waiting: () => "Waiting",
   fetching: () => "Opening the file",
   reading: ({ done }) => `Reading the file: ${counted(done, "document")} so far`,
   encoding: () => "Finding the words",
@@ -28,6 +28,7 @@ export function Progress({ job }) {
         <h2 role="status">${STAGES[progress.stage]?.(progress) ?? progress.stage}</h2>
         <button disabled=${!job.data} onClick=${cancelling.run}>Cancel</button>
       </div>
+      ${job.data?.waiting_for && html`<p>Waiting for: ${job.data.waiting_for}</p>`}
       <progress key=${progress.stage === "training"} aria-label="Progress" ...${measured}></progress>
       <${Problem} error=${cancelling.error ?? job.error} />
     </section>`;

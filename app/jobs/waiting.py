@@ -1,0 +1,51 @@
+"""Showing jobs, each queued one with what it waits for."""
+
+from bisect import bisect_left
+from collections import defaultdict
+from collections.abc import Sequence
+
+from sqlalchemy import Row, select
+
+from app.jobs.schemas import JobView
+from store.database import reading
+from store.settings import settings
+from store.tables.jobs import ACTIVE, JobRow, NeedRow
+
+NAMED_JOBS = 3
+
+
+def explain_waits(jobs: Sequence[JobView]) -> None:
+    """Set `waiting_for` in those that are queued."""
+    queued = [job for job in jobs if job.status == "queued"]
+    if not queued:
+        return
+    active = select(JobRow.id, JobRow.kind, JobRow.queue, JobRow.status).where(JobRow.status.in_(ACTIVE))
+    needed = active.add_columns(NeedRow.job_id).join(NeedRow, NeedRow.needed_id == JobRow.id)
+    needs, by_queue = defaultdict(list), defaultdict(list)
+    with reading() as session:
+        for row in session.execute(needed.where(NeedRow.job_id.in_([job.id for job in queued]))):
+            needs[row.job_id].append(row)
+        for row in session.execute(active.order_by(JobRow.id)):
+            by_queue[row.queue, row.status].append(row)
+    for job in queued:
+        if job.id in needs:
+            job.waiting_for = f"The result of {_names(needs[job.id])}."
+        else:
+            older = bisect_left(by_queue[job.queue, "queued"], job.id, key=lambda row: row.id)
+            job.waiting_for = _worker(job.queue, by_queue[job.queue, "running"], older)
+
+
+def _worker(queue: str, running: Sequence[Row], older: int) -> str:
+    sentences = [f"A worker of the {queue} queue."]
+    if running:
+        sentences.append(f"Running now: {_names(running)}.")
+    elif not settings().embedded:
+        sentences.append(f"If this lasts, start one: `contopic worker --queue {queue}`.")
+    if older:
+        sentences.append(f"Older jobs in the queue: {older}.")
+    return " ".join(sentences)
+
+
+def _names(jobs: Sequence[Row]) -> str:
+    named = ", ".join(f"{job.id} ({job.kind})" for job in jobs[:NAMED_JOBS])
+    return f"{named} and {len(jobs) - NAMED_JOBS} more" if len(jobs) > NAMED_JOBS else named

@@ -1,0 +1,62 @@
+"""A job's memory: estimated before training, and watched while any job runs."""
+
+import re
+from contextlib import suppress
+from pathlib import Path
+
+import psutil
+
+from store.problems import Problem
+from store.settings import GIB, settings
+
+# What a job may add to its process whatever its size: compiled code, language tables and an encoder.
+OVERHEAD_BYTES = GIB
+REMEDY = "Ask for fewer topics, words or documents"
+
+
+def out_of_memory() -> Problem:
+    """The end of a job that the worker's machine is too small for."""
+    return Problem(507, f"The worker ran out of memory. {REMEDY}, or give it more.")
+
+
+def is_out_of_memory(error: Exception) -> bool:
+    """Whether an allocation failed. XLA says so only in its message."""
+    from jax.errors import JaxRuntimeError
+
+    if isinstance(error, JaxRuntimeError):
+        return bool(re.search("RESOURCE_EXHAUSTED|Out of memory", str(error)))
+    return isinstance(error, MemoryError)
+
+
+class MemoryWatch:
+    """The memory of the process that runs a job, from the job's start."""
+
+    def __init__(self, pid: int) -> None:
+        self._pid = pid
+        self._resident_before, self._kills_before = self._resident(), kernel_kills()
+
+    def excess(self) -> Problem | None:
+        """Why the job must end, if it has outgrown its limit."""
+        limit, taken = settings().max_job_bytes, self._resident() - self._resident_before
+        if taken <= limit + OVERHEAD_BYTES:
+            return None
+        detail = (
+            f"The job took {taken:,} bytes of memory, over the limit of {limit:,} (CONTOPIC_MAX_JOB_BYTES)."
+        )
+        return Problem(507, f"{detail} {REMEDY}, or raise the limit.")
+
+    def ran_out(self) -> bool:
+        """Whether the kernel has meanwhile killed a process for want of memory."""
+        return kernel_kills() > self._kills_before
+
+    def _resident(self) -> int:
+        with suppress(psutil.NoSuchProcess):
+            return psutil.Process(self._pid).memory_info().rss
+        return 0
+
+
+def kernel_kills() -> int:
+    """How many processes Linux has killed for want of memory, the machine's or a container's."""
+    with suppress(OSError):
+        return sum(map(int, re.findall(r"^oom_kill (\d+)", Path("/proc/vmstat").read_text(), re.MULTILINE)))
+    return 0
