@@ -82,8 +82,8 @@ def run(service: Service, jobs: int, pause: float, seed: int) -> tuple[Json, boo
             for n, job in enumerate(ended)
         ),
     }
-    # One folder for the corpus, and one for each model.
-    until(lambda: service.sql("SELECT count(*) FROM folders") == [1 + SEEDS + checks["succeeded"]], 60, 0.5)
+    # Folders for the corpus and its upload, and one for each model.
+    until(lambda: service.sql("SELECT count(*) FROM folders") == [2 + SEEDS + checks["succeeded"]], 60, 0.5)
     again = sum(job["attempt"] > 1 for job in ended)
     figures = {
         "jobs": jobs,

@@ -8,7 +8,7 @@ from store import cache
 from store.database import empty_log, reading, writing
 from store.settings import settings
 from store.tables.base import Now, Row
-from store.tables.corpora import DocumentRow
+from store.tables.corpora import CorpusRow, DocumentRow
 from store.tables.folders import ChunkRow, FolderRow, Product
 from store.tables.jobs import ACTIVE, AnswerRow, JobRow
 
@@ -22,13 +22,14 @@ log_holds_deleted = threading.Event()
 def collect() -> None:
     """Drop the folders that nothing holds, and the records that have expired."""
     owned = (exists().where(product.folder == FolderRow.id) for product in Product.__subclasses__())
+    read_from = exists().where(CorpusRow.upload == FolderRow.id)
     finished = exists().where(JobRow.id == FolderRow.job_id, JobRow.status.not_in(ACTIVE))
     abandoned = FolderRow.job_id.is_(None) & (
         FolderRow.touched_at < Now() - settings().abandoned_upload_seconds
     )
     with reading() as session:
         garbage = session.scalars(
-            select(FolderRow.id).where(finished | abandoned, *(~o for o in owned))
+            select(FolderRow.id).where(finished | abandoned, ~read_from, *(~o for o in owned))
         ).all()
     for folder in garbage:
         drop(folder)

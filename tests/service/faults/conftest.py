@@ -78,7 +78,7 @@ class Victim:
         return np.array_equal(self.api.phi(self.api.finish(accepted)), self.api.phi(self.model_id))
 
     def collects_leftovers(self):
-        owned = "SELECT folder FROM corpora UNION SELECT folder FROM models"
+        owned = "SELECT folder FROM corpora UNION SELECT upload FROM corpora UNION SELECT folder FROM models"
         return until(
             lambda: not self.service.sql(f"SELECT id FROM folders EXCEPT SELECT * FROM ({owned}) AS o"),
             60,
