@@ -2,8 +2,9 @@
 
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field, StrictInt, model_validator
+from pydantic import Field, StrictInt, model_validator
 
+from engine.fields import UserInput
 from engine.text import Text
 
 ModelId = Annotated[
@@ -31,8 +32,8 @@ Offsets = Annotated[
 ]
 
 
-class RequestBody(BaseModel):
-    model_config = ConfigDict(extra="forbid", allow_inf_nan=False)
+class RequestBody(UserInput):
+    pass
 
 
 # Checking its length also refuses a lone surrogate, which no answer could carry.

@@ -1,6 +1,12 @@
 """Every error is a problem that names its cause."""
 
+import json
+
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from app.http.structures import count_structures
 
 JSON = {"Content-Type": "application/json"}
 
@@ -57,7 +63,51 @@ def test_a_bad_address(api, method, path, status, cause):
 
 def test_an_answer_and_its_log_line_share_an_id(service, api):
     assert api.get("/v1/jobs", headers={"X-Request-Id": "mine-1"}).headers["x-request-id"] == "mine-1"
-    given = api.get("/v1/jobs", headers={"X-Request-Id": "not an id"}).headers["x-request-id"]
-    assert given.isalnum()
+    made_up = api.get("/v1/jobs", headers={"X-Request-Id": "not an id"}).headers["x-request-id"]
+    assert made_up.isalnum()
     api.json("/health")
-    assert f'"request_id": "{given}"' in service.log.read_text()
+    assert f'"request_id": "{made_up}"' in service.log.read_text()
+
+
+def unknown_keys(count):
+    return dict.fromkeys(map(str, range(count)), 1)
+
+
+@pytest.mark.parametrize(
+    ("path", "body", "cause"),
+    [
+        ("/x/tag", {"documents": [{"tokens": [1] * 1_000_000}]}, "documents.0.tokens.0"),
+        ("/x/theta", {"documents": [{"tokens": [1] * 100}] * 10_000}, "documents.0.tokens.0"),
+        ("/x/tag", {"documents": [unknown_keys(100_000)]}, "10,000 keys"),
+        ("/x/segments", {"documents": [{"text": "cat", "meta": {"a": [[]] * 1_000_000}}]}, "1,000,000"),
+        ("", {"corpus_id": "x", "context": unknown_keys(100_000)}, "10,000 keys"),
+        (
+            "",
+            {"corpus_id": "x", "regularizers": [{"name": "seed_words", "words": [[1] * 999] * 999}]},
+            "words.0.0",
+        ),
+    ],
+    ids=range(6),
+)
+def test_a_body_of_countless_faults_is_refused_at_the_first(embedded, path, body, cause):
+    faults = detail(embedded.api.post(f"/v1/models{path}", json=body), 422).split("; ")
+    assert len(faults) == 1
+    assert cause in faults[0]
+
+
+def structures(value):
+    parts = list(value.values()) if isinstance(value, dict) else value if isinstance(value, list) else None
+    return 0 if parts is None else 1 + isinstance(value, dict) * len(parts) + sum(map(structures, parts))
+
+
+TRICKY = st.text('{[:"\\é', max_size=6)
+
+
+@settings(derandomize=True, deadline=None)
+@given(
+    st.recursive(
+        TRICKY | st.integers(), lambda part: st.lists(part) | st.dictionaries(TRICKY, part), max_leaves=8
+    )
+)
+def test_marks_inside_strings_are_not_counted_as_structures(value):
+    assert count_structures(json.dumps(value, ensure_ascii=False).encode()) == structures(value)
