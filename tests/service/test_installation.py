@@ -82,6 +82,15 @@ def test_whatever_the_package_imports_is_declared():
 
 def test_whatever_is_declared_is_pinned_by_name_and_version():
     pins = (ROOT / "constraints.txt").read_text().splitlines()
-    assert [pin for pin in pins if not re.fullmatch(r"[\w.-]+==[\w.]+", pin)] == []
+    assert [pin for pin in pins if not re.fullmatch(r'[\w.-]+==[\w.]+(; sys_platform .= "\w+")?', pin)] == []
     project = PROJECT["project"]
     assert names(project["dependencies"] + project["optional-dependencies"]["test"]) - names(pins) == set()
+
+
+def test_every_dependency_has_a_lower_bound_that_its_pin_meets():
+    pins = {each.name: each for each in map(Requirement, (ROOT / "constraints.txt").read_text().splitlines())}
+    for line in PROJECT["project"]["dependencies"]:
+        if not (wanted := Requirement(line)).marker:
+            [pin] = pins[wanted.name].specifier
+            assert ">=" in line
+            assert pin.version in wanted.specifier
