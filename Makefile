@@ -5,9 +5,14 @@ PORT ?= 8000
 # Not from the environment, where NAME may mean anything.
 NAME = training
 BIN = .venv/bin
-INSTALL = $(@D)/bin/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt --editable
+PIP_OPTIONS = --quiet --disable-pip-version-check --constraint constraints.txt
+INSTALL = $(@D)/bin/python -m pip install $(PIP_OPTIONS) --editable
 
-.PHONY: demo install test benchmark
+# All that the readers and their tests import.
+FOR_READERS = chardet dateparser docx2txt isal pyarrow pydantic pypdfium2 python-calamine rispy \
+	hypothesis openpyxl pytest pytest-timeout
+
+.PHONY: demo install test lint pytest test-readers benchmark
 
 demo: install
 	@$(BIN)/contopic demo --port $(PORT)
@@ -15,16 +20,27 @@ demo: install
 install: .venv/installed
 
 test: .venv/installed-for-tests
+	@$(MAKE) --no-print-directory --jobs=2 lint pytest
+
+lint: .venv/installed-for-tests
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
 	$(BIN)/lint-imports
-	$(BIN)/pytest
+
+# Two processes, since the tests spend much of their time waiting for servers.
+pytest: .venv/installed-for-tests
+	$(BIN)/pytest -p tests.harness.groups --numprocesses=2 --dist=loadgroup --no-loadscope-reorder
+
+# The standard library's archives and CSV differ between releases: make test-readers PYTHON=python3.13
+test-readers: | build/readers/bin/python
+	build/readers/bin/python -m pip install $(PIP_OPTIONS) $(FOR_READERS)
+	build/readers/bin/pytest --quiet -p no:cacheprovider --confcutdir tests/readers tests/readers
 
 benchmark: .venv-bench/installed
 	.venv-bench/bin/python -m benchmarks.$(NAME) $(CORPORA)
 
-.venv/bin/python .venv-bench/bin/python: %/bin/python:
+.venv/bin/python .venv-bench/bin/python build/readers/bin/python: %/bin/python:
 	$(if $(PYTHON),,$(error contopic needs Python 3.11 or newer. Install it, or run make PYTHON=/path/to/python))
 	$(PYTHON) -m venv $* || { rm -rf $*; exit 1; }
 

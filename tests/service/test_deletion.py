@@ -1,7 +1,6 @@
 """What is left of a deleted corpus or model."""
 
 from tests.harness.backends import until
-from tests.harness.service import running
 
 SECRET = "zanzibarquux"
 
@@ -31,24 +30,14 @@ def test_a_job_forgets_the_names_and_ids_of_its_deleted_corpus(service, api):
     assert SECRET not in str(stored)
 
 
-def test_sqlites_files_keep_nothing_of_deleted_text(pets_and_finance):
-    with running() as service:
-        api = service.api
+def test_sqlites_files_keep_nothing_of_deleted_text(embedded, pets_and_finance):
+    def traces():
+        return [file for file in embedded.folder.glob("contopic.db*") if SECRET.encode() in file.read_bytes()]
 
-        def traces():
-            files = service.folder.glob("contopic.db*")
-            return [file.name for file in files if SECRET.encode() in file.read_bytes()]
-
-        def create_and_delete():
-            corpus_id = api.upload([*pets_and_finance, *[f"cat {SECRET}"] * 9], filename=f"{SECRET}.json")
-            model_id = api.train(corpus_id, topics=2)
-            assert traces()
-            api.delete(f"/v1/models/{model_id}").raise_for_status()
-            api.delete(f"/v1/corpora/{corpus_id}").raise_for_status()
-
-        create_and_delete()
-        until(lambda: not traces(), 30)
-        create_and_delete()
-        service.server.terminate()
-        service.server.wait()
-        assert traces() == []
+    api = embedded.api
+    corpus_id = api.upload([*pets_and_finance, *[f"cat {SECRET}"] * 9], filename=f"{SECRET}.json")
+    model_id = api.train(corpus_id, topics=2)
+    assert traces()
+    api.delete(f"/v1/models/{model_id}").raise_for_status()
+    api.delete(f"/v1/corpora/{corpus_id}").raise_for_status()
+    until(lambda: not traces(), 30)

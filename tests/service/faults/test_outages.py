@@ -11,7 +11,7 @@ import pytest
 import rq
 
 from store.postgres import SILENCE_SECONDS
-from tests.harness.backends import free_port, listening, until
+from tests.harness.backends import PGBOUNCER, PgBouncer, free_port, listening, until
 from tests.harness.service import Service
 
 TEXT = {"documents": [{"text": "cat dog bank"}]}
@@ -137,12 +137,19 @@ def test_a_delete_that_races_a_job_loses_or_wins_whole(victim, pets_and_finance)
             assert len(api.json(f"/v1/models/{api.finish(ordered.json())}/documents")["items"]) == 40
 
 
-def test_replicas_and_workers_start_and_migrate_at_once(cluster, tmp_path, pets_and_finance):
-    settings = cluster.service.settings | {"database_url": cluster.service.postgres.new_database()}
-    with Service(tmp_path, **settings) as fresh:
+def test_replicas_and_workers_start_at_once_behind_pgbouncer(require, cluster, tmp_path, pets_and_finance):
+    require(PGBOUNCER, "PgBouncer")
+    postgres = cluster.service.postgres
+    with PgBouncer(postgres) as pooler, Service(tmp_path, checkpoint_seconds=0) as fresh:
+        # The first of the URL's hosts is down.
+        hosts = f"{free_port()},127.0.0.1:{pooler.port}"
+        fresh.settings["database_url"] = postgres.new_database().replace(f":{postgres.port}/", f":{hosts}/")
         port = free_port()
         others = [*fresh.keep_workers(2), fresh.spawn("serve", "--port", str(port))]
-        corpus_id = fresh.start().api.upload(pets_and_finance)
+        api = fresh.start().api
+        model_id = api.train(api.upload(pets_and_finance), topics=2, passes=20)
         until(lambda: listening(port))
-        assert fresh.api.json(f"http://127.0.0.1:{port}/v1/corpora/{corpus_id}")["documents"] == 40
+        assert len(api.json(f"http://127.0.0.1:{port}/v1/models/{model_id}/documents")["items"]) == 40
         assert [process.poll() for process in others] == [None] * 3
+        # The pooler's next client finds the session as it was.
+        assert fresh.sql("SHOW idle_in_transaction_session_timeout") == ["0"]

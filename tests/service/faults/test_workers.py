@@ -29,6 +29,7 @@ def test_a_stopped_worker_hands_its_job_back(victim):
     worker, (accepted, runner) = victim.worker, victim.interrupt()
     worker.terminate()
     assert worker.wait(60) == 0
+    assert not any(log.stat().st_size for log in victim.service.folder.glob("*.db-wal"))
     assert (victim.field(accepted, "status"), victim.field(accepted, "failures")) == ("queued", 0)
     assert not runner.is_running()
     victim.replace_worker()
