@@ -11,7 +11,8 @@ x-contopic: &contopic
   env_file: [{path: .env, required: false}]
   environment:
     CONTOPIC_SECRETS_DIR: /secrets
-  volumes: ["secrets:/secrets:ro", /data, /tmp]
+  # Encoders are downloaded into `hub` once, for all containers.
+  volumes: ["secrets:/secrets:ro", "hub:/hub", /data, /tmp]
 
 x-lasting: &lasting
   <<: *contopic
@@ -87,11 +88,15 @@ services:
     profiles: [gpu]
     build: {context: ., args: {EXTRAS: "[cuda]"}}
     command: [worker, --queue, gpu]
+    # Every replica is shown all GPUs, and takes the first that no other has locked in their common /tmp.
+    volumes: ["secrets:/secrets:ro", "hub:/hub", /data, "gpu-tmp:/tmp"]
     deploy:
       resources:
         reservations:
-          devices: [{driver: nvidia, count: 1, capabilities: [gpu]}]
+          devices: [{driver: nvidia, count: all, capabilities: [gpu]}]
 
 volumes:
+  gpu-tmp:
+  hub:
   postgres:
   secrets:

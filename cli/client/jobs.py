@@ -47,4 +47,4 @@ def _row(job: Json) -> list[str]:
 def _outcome(job: Json) -> str:
     if job["error"]:
         return job["error"]["detail"]
-    return job["subject_id"] if job["status"] == "succeeded" else describe(job["progress"])
+    return job["subject_id"] if job["status"] == "succeeded" else describe(job)

@@ -25,7 +25,7 @@ def follow(service: Connection, job_id: str) -> None:
             task = bar.add_task("waiting", total=None)
             while not (job := service.json("GET", path))["finished_at"]:
                 now = job["progress"]
-                bar.update(task, description=describe(now), completed=now["done"], total=now["total"])
+                bar.update(task, description=describe(job), completed=now["done"], total=now["total"])
                 time.sleep(POLL_SECONDS)
     except KeyboardInterrupt:
         service.json("POST", f"{path}/cancel")
@@ -34,8 +34,11 @@ def follow(service: Connection, job_id: str) -> None:
         raise Failure(job["error"]["detail"] if job["error"] else f"{job_id} was {job['status']}.")
 
 
-def describe(progress: Json) -> str:
-    """A job's progress in a few words."""
+def describe(job: Json) -> str:
+    """A job's progress in a few words, or what it waits for."""
+    if job.get("waiting_for"):
+        return f"Waiting for: {job['waiting_for']}"
+    progress = job["progress"]
     parts = [progress["stage"]]
     if progress["stage"] == "training":
         parts.append(f"pass {progress['done']}")

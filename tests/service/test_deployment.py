@@ -35,6 +35,13 @@ def test_compose_publishes_only_the_api_and_checks_whatever_keeps_running():
     assert unchecked == {"secrets", "migrate"}
 
 
+def test_a_restore_stops_every_service_that_writes():
+    [stopped] = re.findall(r"docker compose .*stop (.*)", (ROOT / "docs/operations.md").read_text())
+    assert set(stopped.split()) == {
+        name for name, each in SERVICES.items() if {"build", "restart"} <= each.keys()
+    }
+
+
 def test_secrets_are_random_private_and_kept(tmp_path):
     def generated(folder):
         generate(folder, "postgres:5432", "redis:6379")
