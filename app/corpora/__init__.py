@@ -13,6 +13,7 @@ from app.corpora.schemas import CorpusView, DocumentView, UploadOptions
 from app.corpora.uploads import Uploading
 from app.http.creation import Accepted, Creation
 from app.http.paging import Page, Paging
+from engine.readers.options import ReadOptions
 from store import garbage
 from store.database import reading, writing
 from store.documents import batch_size
@@ -49,10 +50,32 @@ async def create_corpus(
     name = options.filename or ", ".join(names)[:200] or None
 
     def create(session: Session) -> CorpusRow:
-        return order(session, CorpusRow(name=name), "read", payload, upload=upload.folder)
+        return order(
+            session, CorpusRow(name=name, upload=upload.folder.id), "read", payload, upload=upload.folder
+        )
 
     content = f"{upload.digest} {names} {options.model_dump_json()}"
     return await run_in_threadpool(creation.once, Accepted, content, create)
+
+
+@router.post("/{id}/readings", status_code=202)
+def read_corpus_again(id: Id, options: ReadOptions, creation: Creation) -> Accepted:
+    """Read a corpus's upload with other options, as a new corpus. The first stays as it is.
+
+    The options replace those of the first corpus, whose reading may have failed.
+    """
+
+    def create(session: Session) -> CorpusRow:
+        # Until the new corpus holds the upload, the lock keeps the first from being deleted with it.
+        if id.isprintable():
+            session.execute(select(CorpusRow.id).filter_by(id=id).with_for_update(read=True, key_share=True))
+        first = find(session, CorpusRow, id)
+        if first.upload is None:
+            raise Problem(409, f"The file of {id} was not kept. Upload it again, with these options.")
+        payload = first.job.payload | {"options": options.model_dump()}
+        return order(session, CorpusRow(name=first.name, upload=first.upload), "read", payload)
+
+    return creation.once(Accepted, options, create)
 
 
 @router.get("")
@@ -70,7 +93,10 @@ def get_corpus(id: Id) -> CorpusView:
 
 @router.delete("/{id}", status_code=204)
 def delete_corpus(id: Id, tasks: BackgroundTasks) -> None:
-    """Delete a corpus that no model was trained on and no job needs."""
+    """Delete a corpus that no model was trained on and no job needs.
+
+    Its upload goes with the last corpus that was read from it.
+    """
     with writing() as session:
         corpus = find(session, CorpusRow, id)
         if model_id := session.scalar(select(ModelRow.id).filter_by(corpus_id=id).limit(1)):

@@ -38,6 +38,10 @@ class CorpusView(BaseModel):
         description="How many; null until the upload has been read.", examples=[5572]
     )
     characters: int | None = Field(description="The length of all texts.", examples=[448490])
+    options: dict[str, str | int] = Field(
+        description="The read options that it was asked with.", examples=[{"text_column": "Review"}]
+    )
+    upload_kept: bool = Field(description="Whether it can be read again with other options.", examples=[True])
     read_as: ReadAs | None = Field(
         examples=[{"format": "csv", "encoding": "utf-8", "delimiter": ";", "text_column": "Review"}]
     )
@@ -47,8 +51,10 @@ class CorpusView(BaseModel):
     @classmethod
     def of(cls, row: CorpusRow) -> Self:
         """The view of a row."""
-        fields = {name: getattr(row, name) for name in cls.model_fields if name != "error"}
-        return cls.model_validate(fields | {"error": row.job.error, "read_as": row.read_as or None})
+        options = {name: value for name, value in row.job.payload["options"].items() if value is not None}
+        derived = {"options": options, "upload_kept": row.upload is not None, "read_as": row.read_as or None}
+        stored = {name: getattr(row, name) for name in cls.model_fields if name not in derived}
+        return cls.model_validate(stored | derived)
 
 
 class DocumentView(BaseModel):

@@ -93,7 +93,7 @@ def test_what_postgres_refuses_is_stored_all_the_same(api):
     ("request_", "cause"),
     [
         ({"json": {"documents": [{"text": "a"}], "name": "x"}}, "body.name"),
-        ({"json": {"documents": [{"id": "a"}]}}, "either text or tokens"),
+        ({"json": {"documents": [{"id": "a"}]}}, "either `text` or `tokens`"),
         ({"json": {"documents": []}}, "at least 1"),
         ({"content": b""}, "empty"),
         ({"content": CSV, "params": {"text": "Review"}}, "query.text"),
@@ -129,3 +129,57 @@ def test_a_filter_that_leaves_no_word_fails_the_job_with_the_counts(api):
     request = {"corpus_id": api.upload(["cat dog", "cat", "loan"]), "vocabulary": {"min_df": 5}}
     job = api.wait(api.json("/v1/models", request)["job_id"])
     assert "3 documents: min_df=5 removes 3" in job["error"]["detail"]
+
+
+def read_again(api, corpus, **options):
+    accepted = api.json(f"/v1/corpora/{corpus['id']}/readings", options)
+    api.wait(accepted["job_id"])
+    return api.json(f"/v1/corpora/{accepted['id']}")
+
+
+def test_a_corpus_is_read_again_with_other_options_and_the_first_is_unharmed(api):
+    first = post(api, files={"file": ("a.csv", CSV)}, params={"date_column": "none"})
+    before = documents(api, first["id"])
+    second = read_again(api, first, text_column="Stars")
+    assert (first["options"], second["options"]) == ({"date_column": "none"}, {"text_column": "Stars"})
+    assert (second["name"], second["upload_kept"], second["read_as"]["date_column"]) == (
+        "a.csv",
+        True,
+        "Date",
+    )
+    assert [item["text"] for item in documents(api, second["id"])] == ["5", "3"]
+    assert (api.json(f"/v1/corpora/{first['id']}"), documents(api, first["id"])) == (first, before)
+    assert api.post(f"/v1/corpora/{first['id']}/readings", json={"text": "Stars"}).status_code == 422
+    assert api.post("/v1/corpora/none%00/readings", json={}).status_code == 404
+
+
+def test_a_failed_reading_names_the_option_and_can_be_put_right(api):
+    failed = post(api, files={"file": ("a.csv", CSV)}, params={"text_column": "Body"})
+    assert failed["error"]["cause"] == "There is no column 'Body'."
+    assert failed["error"]["candidates"] == {"text_column": ["Review", "Date", "Stars"]}
+    assert read_again(api, failed, text_column="Review")["documents"] == 2
+
+
+def test_an_upload_goes_with_the_last_corpus_that_was_read_from_it(service, api):
+    first = post(api, files={"file": ("a.csv", CSV)})
+    second = read_again(api, first)
+    [(upload, folder)] = service.sql("SELECT upload, folder FROM corpora WHERE id = :id", id=first["id"])
+
+    def is_stored(id):
+        return service.sql("SELECT 1 FROM folders WHERE id = :id", id=id)
+
+    api.delete(f"/v1/corpora/{first['id']}")
+    assert until(lambda: not is_stored(folder), 30)
+    third = read_again(api, second)
+    assert third["documents"] == 2
+    for corpus in (second, third):
+        api.delete(f"/v1/corpora/{corpus['id']}")
+    assert until(lambda: not is_stored(upload), 30)
+
+
+def test_a_corpus_with_no_upload_as_those_of_the_first_release_asks_for_the_file(service, api):
+    corpus_id = api.upload(["cat dog"])
+    service.sql("UPDATE corpora SET upload = NULL WHERE id = :id", id=corpus_id)
+    assert not api.json(f"/v1/corpora/{corpus_id}")["upload_kept"]
+    response = api.post(f"/v1/corpora/{corpus_id}/readings", json={})
+    assert (response.status_code, "Upload it again" in response.json()["detail"]) == (409, True)
