@@ -30,7 +30,7 @@ def read(job: Job) -> None:
     with _scratch() as folder, _naming_options():
         files = _download(job, folder)
         job.report("reading")
-        for batch in _batches(reading.read(files, report)):
+        for batch in _batches(reading.read(files, report), report):
             target = job.folder.id
             with job.writing() as session:
                 documents.add(session, target, count, batch)
@@ -79,14 +79,13 @@ def _download(job: Job, folder: Path) -> list[File]:
     return files
 
 
-def _batches(stream: Iterable[Document]) -> Iterator[list[Document]]:
+def _batches(stream: Iterable[Document], report: Report) -> Iterator[list[Document]]:
     batch: list[Document] = []
-    size = 0
+    stored = 0
     for document in stream:
         batch.append(document)
-        size += len(document.text) + sum(map(len, map(str, document.meta.values())))
-        if len(batch) == BATCH_DOCUMENTS or size > BATCH_CHARACTERS:
+        if len(batch) == BATCH_DOCUMENTS or report.size - stored > BATCH_CHARACTERS:
             yield batch
-            batch, size = [], 0
+            batch, stored = [], report.size
     if batch:
         yield batch

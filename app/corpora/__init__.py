@@ -38,8 +38,9 @@ async def create_corpus(
 ) -> Accepted:
     """Upload a corpus: a file as the body, one or more multipart files, or JSON documents.
 
-    CSV, xlsx, JSON, JSON Lines, Parquet, text, Vowpal Wabbit and UCI files are read, also from zip, tar and
-    gzip. A job finds the format and the columns; the corpus's `read_as` shows what it chose.
+    CSV, xlsx, JSON, JSON Lines, Parquet, text, PDF, Word, PubMed, RIS, Web of Science, Vowpal Wabbit and UCI
+    files are read, also from zip, tar and gzip. A job finds the format and the columns; the corpus's
+    `read_as` shows what it chose.
     """
     names, options = await receiving.receive(request, upload, options)
     payload = {

@@ -3,11 +3,13 @@
 import bz2
 import lzma
 import re
+import struct
 import tarfile
 import zipfile
 import zlib
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
+from copy import copy
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -26,7 +28,10 @@ _COMPRESSION: dict[bytes, Callable] = {
 }
 _CLUTTER = re.compile(r"(?:^|/)(?:__MACOSX/|\.[^./]|~\$|Thumbs\.db$|desktop\.ini$)")
 _OFFICE_PARTS = {"[Content_Types].xml", "META-INF/manifest.xml"}
-_ENCRYPTED, _UTF8 = 0x1, 0x800
+_OFFICE_SUFFIXES = {"docx", "docm", "xlsx", "xlsm", "xlsb", "pptx", "ods", "odt"}
+_ENCRYPTED, _UTF8, _UNICODE_NAME = 0x1, 0x800, 0x7075
+_METHODS = {zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED, zipfile.ZIP_BZIP2, zipfile.ZIP_LZMA}
+_OTHER_METHODS = {9: "Deflate64", 93: "Zstandard", 95: "xz", 98: "PPMd"}
 _DAMAGE: tuple = (
     *(zipfile.BadZipFile, tarfile.TarError, zlib.error, isal_zlib.error, lzma.LZMAError),
     *(EOFError, NotImplementedError, UnicodeError, OSError),
@@ -62,10 +67,12 @@ class _Unpacker:
             with file.open() as packed:
                 plain = self._spool(opener(packed), re.sub(r"(?i)\.(?:t?gz|bz2|xz)$", "", file.name))
             yield from self.expand(plain, depth + 1)
+        elif depth and file.suffix in _OFFICE_SUFFIXES:
+            # To look inside would keep a copy of each open, and an archive may hold thousands.
+            yield file
         elif head.startswith((b"PK\3\4", b"PK\5\6")):
             archive = zipfile.ZipFile(self._seekable(file))
             if _OFFICE_PARTS & set(archive.namelist()):
-                self.limits.check("workbook_bytes", sum(part.file_size for part in archive.infolist()), file)
                 yield file
             else:
                 yield from self._expand_members(file, _zip_members(archive), depth)
@@ -103,9 +110,9 @@ class _Unpacker:
     def _spool(self, stream: IO[bytes], name: str) -> File:
         self.spooled += 1
         path = self.folder / str(self.spooled)
-        with path.open("wb") as copy:
+        with path.open("wb") as target:
             while block := stream.read(1 << 20):
-                self._count(copy.write(block), name or "the upload")
+                self._count(target.write(block), name or "the upload")
         return File.at(path, name)
 
     def _count(self, size: int, what: object) -> None:
@@ -116,14 +123,41 @@ class _Unpacker:
 def _zip_members(archive: zipfile.ZipFile) -> Iterator[File]:
     # Windows and macOS write names in their own encoding without saying so, which zipfile takes for cp437.
     raw = {
-        member: member.filename.encode("cp437")
+        member: member.orig_filename.encode("cp437")
         for member in archive.infolist()
         if not member.flag_bits & _UTF8
     }
     encoding = encoding_of(b"\n".join(name for name in raw.values() if not name.isascii())) or "cp437"
     for member in archive.infolist():
-        name = raw[member].decode(encoding, "replace") if member in raw else member.filename
+        name = member.filename
+        if member in raw:
+            name = _unicode_name(member, raw[member]) or raw[member].decode(encoding, "replace")
         if member.flag_bits & _ENCRYPTED:
             raise InputError(f"{name} is encrypted. Upload an archive without a password.")
+        if member.compress_type not in _METHODS:
+            method = _OTHER_METHODS.get(member.compress_type, f"method {member.compress_type}")
+            raise InputError(
+                f"{name} is packed with {method}, which can't be read. Pack it with Deflate, or as tar.gz."
+            )
         if not member.is_dir():
+            member = _still_packed(member) if member.compress_type == zipfile.ZIP_BZIP2 else member
             yield File(name.replace("\\", "/"), member.file_size, partial(archive.open, member))
+
+
+def _unicode_name(member: zipfile.ZipInfo, raw: bytes) -> str | None:
+    """The name in Info-ZIP's extra field, which zipfile reads only from Python 3.12 on."""
+    extra = member.extra
+    while len(extra) >= 4:
+        kind, size = struct.unpack("<HH", extra[:4])
+        field, extra = extra[4 : 4 + size], extra[4 + size :]
+        if kind == _UNICODE_NAME and field.startswith(struct.pack("<BL", 1, zlib.crc32(raw))):
+            return field[5:].decode(errors="replace")
+    return None
+
+
+def _still_packed(member: zipfile.ZipInfo) -> zipfile.ZipInfo:
+    """A member as the bzip2 file that it is: zipfile would unpack it whole, whatever its stated size."""
+    packed = copy(member)
+    packed.compress_type, packed.file_size = zipfile.ZIP_STORED, member.compress_size
+    del packed.CRC
+    return packed

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from itertools import groupby, islice
 
 from engine.errors import InputError
+from engine.readers.limits import DOCUMENT_BYTES
 from engine.readers.source import Place, Record, Records, Report, TextFile
 
 _COUNTED = re.compile(r"(.+):([-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?|-?(?:nan|inf))")
@@ -50,7 +51,12 @@ def _vw_record(fields: list[str], place: Place, report: Report) -> dict:
         size += count * (len(word) + 1)
         report.limits.check("document_characters", size, place)
         tokens += [word] * count
-    return ({key: words for key, words in modalities.items() if words} or {"tokens": []}) | {"id": name}
+    # Beside the text, a lone word is a value such as an author or a year.
+    texts = ("tokens", report.read_as.text_column)
+    record = {
+        key: words if key in texts or words[1:] else words[0] for key, words in modalities.items() if words
+    }
+    return (record or {"tokens": []}) | {"id": name}
 
 
 def _count(written: str, place: Place, report: Report) -> int:
@@ -65,12 +71,13 @@ def _count(written: str, place: Place, report: Report) -> int:
 def read_uci(docword: TextFile, vocab: TextFile, report: Report) -> Records:
     """`docword` has three counts, then lines of document, word and count; `vocab` has a word a line."""
     report.read_as.word_order = False
-    words = [(line.split() or [""])[0] for line in vocab.lines()]
+    words = [(line.split() or [""])[0] for line in islice(vocab.lines(), report.limits.documents)]
 
     def records() -> Iterator[Record]:
         lines = ((number, line.split()) for number, line in enumerate(docword.lines(), 1) if line.strip())
         documents, vocabulary, entries = _uci_header(docword, list(islice(lines, 3)))
         report.limits.check("documents", documents, docword.file)
+        report.limits.check("unpacked_bytes", documents * DOCUMENT_BYTES, docword.file)
         if len(words) < vocabulary:
             raise InputError(
                 f"{docword.file} has {vocabulary} words, {vocab.file} only {len(words)}. Use its own."
@@ -82,10 +89,12 @@ def read_uci(docword: TextFile, vocab: TextFile, report: Report) -> Records:
         )
         for document, group in groupby(triples, lambda triple: triple[1]):
             tokens: list[str] = []
+            size = 0
             for place, _, word, count in group:
                 if document <= last:
                     raise InputError(f"Document {document} comes out of order in {place}. Sort the lines.")
-                report.limits.check("document_characters", (len(tokens) + count) * 2, place)
+                size += count * (len(word) + 1)
+                report.limits.check("document_characters", size, place)
                 tokens += [word] * count
                 entries -= 1
             yield from _empty(docword, last + 1, document)

@@ -1,20 +1,18 @@
 """Finds the text, id and date columns."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from typing import Any
 
-from engine.readers import dates, names
+from engine.readers import citations, names
+from engine.readers.date_column import are_dates, find_date_column, settle_dates
 from engine.readers.errors import OptionError
 from engine.readers.options import NONE
-from engine.readers.source import Report
+from engine.readers.source import Cells, Report, Sample
 from engine.readers.values import are_tokens
 
-# The cells of each column that are not blank, in the first rows.
-Sample = dict[str, list[Any]]
-# Reads all the cells of one column.
-Cells = Callable[[str], Iterator[Any]]
-
+# A title is read with its body if this share of the rows has a title and no body.
+BODILESS_SHARE = 0.1
 # A column is a rival for the text if it has this share of the best one's words.
 RIVAL_SHARE = 1 / 3
 # A long cell's words are estimated from this many characters.
@@ -25,17 +23,30 @@ _WORD = re.compile(r"[\u0e00-\u0eff\u3040-\u9fff]{1,2}|(?<!\S)\W?[^\W\d_]+")
 def choose_columns(sample: Sample, cells: Cells, report: Report) -> None:
     """Writes the columns into the report."""
     options, found = report.options, report.read_as
-    found.text_column = _asked(sample, "text_column", options.text_column) or _text_column(sample, report)
+    if found.format == "citations":
+        roles = {role: name for role, name in citations.ROLES.items() if not getattr(options, role)}
+        options = options.model_copy(update=roles)
+    found.text_column = _asked(sample, "text_column", options.text_column)
     found.title_column = _asked(sample, "title_column", options.title_column)
+    if not found.text_column:
+        amounts = {
+            name: _words(values, name) for name, values in sample.items() if not name.startswith("meta.")
+        }
+        best = _text_column(amounts, sample)
+        pair = None if options.title_column else _title_and_body(best, amounts, sample, cells)
+        found.title_column, found.text_column = pair or (found.title_column, best)
+        _report_rivals(found.text_column, amounts, sample, report)
+    if found.title_column == found.text_column:
+        found.title_column = None
     others = {name: values for name, values in sample.items() if name != found.text_column}
-    found.id_column = _asked(sample, "id_column", options.id_column)
     found.date_column = _asked(sample, "date_column", options.date_column)
-    if not options.id_column:
-        found.id_column = _id_column(others, cells)
     if not options.date_column:
-        found.date_column = _date_column(others, report)
+        found.date_column = find_date_column(others, cells, report)
     if found.date_column:
-        _settle_date_order(found.date_column, cells, report)
+        settle_dates(found.date_column, sample, cells, report)
+    found.id_column = _asked(sample, "id_column", options.id_column)
+    if not options.id_column:
+        found.id_column = _id_column(others, cells) or _unnamed_id_column(sample, cells, report)
 
 
 def _asked(sample: Sample, option: str, name: str | None) -> str | None:
@@ -49,9 +60,30 @@ def _asked(sample: Sample, option: str, name: str | None) -> str | None:
     return alike[0] if alike else None
 
 
-def _text_column(sample: Sample, report: Report) -> str:
+def _title_and_body(
+    best: str, amounts: dict[str, int], sample: Sample, cells: Cells
+) -> tuple[str, str] | None:
+    """A title and its body, if the likeliest text is one of them and many rows have only the title."""
+    titles = [name for name in amounts if names.ends_in(name, names.TITLE) and amounts[name]]
+    bodies = [
+        name for name in amounts if names.ends_in(name, names.TEXT) and (amounts[name] or not sample[name])
+    ]
+    if not titles or not bodies or best not in titles + bodies:
+        return None
+    title, body = (max(group, key=lambda name: (name == best, amounts[name])) for group in (titles, bodies))
+    rows = bodiless = 0
+    for title_cell, body_cell in zip(cells(title), cells(body), strict=True):
+        rows += 1
+        bodiless += _is_blank(body_cell) and not _is_blank(title_cell)
+    return (title, body) if bodiless >= BODILESS_SHARE * rows else None
+
+
+def _is_blank(cell: Any) -> bool:
+    return cell is None or not str(cell).strip()
+
+
+def _text_column(amounts: dict[str, int], sample: Sample) -> str:
     """The column with most words, unless a name says otherwise."""
-    amounts = {name: _words(values, name) for name, values in sample.items() if not name.startswith("meta.")}
     itself = [name for name in amounts if names.is_one_of(name, names.TEXT_ITSELF)]
     if not itself and not any(amounts.values()):
         raise OptionError(
@@ -62,11 +94,14 @@ def _text_column(sample: Sample, report: Report) -> str:
     scores = {
         name: amount * (3 if names.ends_in(name, names.TEXT) else 1) for name, amount in amounts.items()
     }
-    best = max(itself or scores, key=lambda name: (scores[name], len(sample[name])))
+    return max(itself or scores, key=lambda name: (scores[name], len(sample[name])))
+
+
+def _report_rivals(best: str, amounts: dict[str, int], sample: Sample, report: Report) -> None:
     rivals = [
         name
         for name, amount in amounts.items()
-        if name not in (best, "tokens", report.options.title_column)
+        if name not in (best, "tokens", report.read_as.title_column)
         and amount >= max(RIVAL_SHARE * amounts[best], 2 * len(sample[name]), 1)
     ]
     if rivals:
@@ -78,12 +113,11 @@ def _text_column(sample: Sample, report: Report) -> str:
         )
     elif amounts[best] < 2 * len(sample[best]) and len(sample) > 1 and not names.ends_in(best, names.TEXT):
         report.warn(f"{best!r} was read as the text, but holds only a word or so a row. Is a column missing?")
-    return best
 
 
 def _words(values: list[Any], name: str) -> int:
     """The words in a column's distinct values, so that a repeated label counts once."""
-    if names.ends_in(name, names.ID) or _are_dates(values, name):
+    if names.ends_in(name, names.ID) or are_dates(values, name):
         return 0
     texts = {value for value in values if isinstance(value, str)}
     written = sum(len(_WORD.findall(text, 0, GLANCE)) * max(len(text) / GLANCE, 1) for text in texts)
@@ -101,6 +135,18 @@ def _id_column(sample: Sample, cells: Cells) -> str | None:
     )
 
 
+def _unnamed_id_column(sample: Sample, cells: Cells, report: Report) -> str | None:
+    """A table with no header may start with its ids, as MALLET's `name, label, text` does."""
+    found, first = report.read_as, next(iter(sample))
+    if found.header_row != 0 or len(sample) < 3 or first in (found.text_column, found.date_column):
+        return None
+    are_names = all(
+        len(str(cell).split()) == 1 and len(str(cell)) <= report.limits.id_characters
+        for cell in sample[first]
+    )
+    return first if are_names and _are_unique(cells(first)) else None
+
+
 def _are_unique(values: Iterator[Any]) -> bool:
     seen = {"", "None"}
     for count, value in enumerate(values, len(seen) + 1):
@@ -108,47 +154,3 @@ def _are_unique(values: Iterator[Any]) -> bool:
         if len(seen) < count:
             return False
     return True
-
-
-def _date_column(sample: Sample, report: Report) -> str | None:
-    found = [name for name, values in sample.items() if _are_dates(values, name)]
-    found.sort(key=lambda name: (_is_year(sample[name][0]), not _is_named_date(name)))
-    if len(found) > 1 and not _is_year(sample[found[1]][0]):
-        warning = f"Dates come from {found[0]!r}, but {' and '.join(map(repr, found[1:]))} can give them too."
-        report.doubt("date_column", found, f"{warning} Set date_column to choose.")
-    return found[0] if found else None
-
-
-def _is_year(value: Any) -> bool:
-    return dates.is_number(value) and len(str(value)) == 4
-
-
-def _is_named_date(name: str) -> bool:
-    return not names.DATE.isdisjoint(names.words(name))
-
-
-def _are_dates(values: list[Any], name: str) -> bool:
-    values, named = values[:100], _is_named_date(name)
-    hits = sum(
-        bool(
-            (named or not dates.is_number(value)) and (dates.parse(value, "dmy") or dates.parse(value, "mdy"))
-        )
-        for value in values
-        if not isinstance(value, list | dict)
-    )
-    return hits > 0 and hits >= (0.5 if named else 0.9) * len(values)
-
-
-def _settle_date_order(column: str, cells: Cells, report: Report) -> None:
-    orders = (
-        [report.options.date_order] if report.options.date_order else dates.possible_orders(cells(column))
-    )
-    if len(orders) > 1:
-        example = next(value for value in cells(column) if len(dates.possible_orders([value])) > 1)
-        report.doubt(
-            "date_order",
-            [*orders],
-            f"Dates in {column!r}, such as {example}, could have the day or the month first, so documents "
-            "are left undated. Upload again with date_order=dmy (day first) or date_order=mdy (month first).",
-        )
-    report.read_as.date_order = orders[0] if len(orders) == 1 else None

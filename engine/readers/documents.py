@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from engine.readers import dates
 from engine.readers.errors import OptionError
+from engine.readers.limits import DOCUMENT_BYTES
 from engine.readers.options import NONE
 from engine.readers.originals import with_title
 from engine.readers.source import Place, Record, Report
@@ -36,13 +37,15 @@ class Builder:
 
     def __init__(self, report: Report) -> None:
         self._report, self._found, self._limits = report, report.read_as, report.limits
+        self._dates = dates.DateReader(self._found.date_order)
+        self._columns: set[str] = set()
         self._ids: dict[str, int] = {}
         self._counts: Counter[str] = Counter()
         self._first: dict[str, Place] = {}
 
     def documents(self, records: Iterable[Record]) -> Iterator[Document]:
         """A document for each record that is not blank."""
-        position = size = 0
+        position = 0
         blank: Place | None = None
         for place, record in records:
             if record is None:
@@ -53,15 +56,16 @@ class Builder:
                 self._remark("blank", blank)
             blank, position = None, position + 1
             document = self._document(record, place, position)
-            size += len(document.text)
+            self._report.size += _size(document)
             self._limits.check("documents", position, "the upload")
-            self._limits.check("unpacked_bytes", size, "the upload")
+            self._limits.check("unpacked_bytes", self._report.size, "the upload")
             yield document
         for kind, count in self._counts.items():
             self._report.warn(f"{_REMARKS[kind]} ({count:,}, the first in {self._first[kind]}).")
 
     def _document(self, record: dict[str, Any], place: Place, position: int) -> Document:
-        self._limits.check("columns", len(record), place)
+        self._columns.update(record)
+        self._limits.check("columns", len(self._columns), place)
         record = storable(record, lambda: self._remark("replaced", place))
         moment = self._date(record, place)
         name = self._id(record.pop(self._found.id_column or "", None), place, position)
@@ -114,7 +118,7 @@ class Builder:
         value = record.get(self._found.date_column or "")
         if value in (None, "") or "date_order" in self._found.candidates:
             return None
-        moment = dates.parse(value, self._found.date_order)
+        moment = self._dates.read(value)
         if moment is None:
             self._remark("undated", place)
         return moment
@@ -122,6 +126,12 @@ class Builder:
     def _remark(self, kind: str, place: Place) -> None:
         self._counts[kind] += 1
         self._first.setdefault(kind, place)
+
+
+def _size(document: Document) -> int:
+    """About the characters that are stored. The names of the columns are stored with every document."""
+    meta = sum(map(len, document.meta)) + sum(map(len, map(str, document.meta.values())))
+    return DOCUMENT_BYTES + len(document.text) + meta
 
 
 def _meta_key(column: str, record: dict[str, Any]) -> str:

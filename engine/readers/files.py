@@ -30,11 +30,12 @@ class File:
     name: str
     size: int
     open: Callable[[], IO[bytes]]
+    path: Path | None = None
 
     @classmethod
     def at(cls, path: Path, name: str | None = None) -> Self:
         """The file on disk at `path`."""
-        return cls(path.name if name is None else name, path.stat().st_size, lambda: path.open("rb"))
+        return cls(path.name if name is None else name, path.stat().st_size, lambda: path.open("rb"), path)
 
     def __str__(self) -> str:
         return self.name or "the upload"
@@ -54,7 +55,10 @@ class File:
         """The encoding, judged on the parts that are not plain ASCII; None for a binary file."""
         with self.open() as stream:
             blocks = iter(partial(stream.read, BLOCK), b"")
-            telling = (block for block in blocks if not block.isascii() or b"\0" in block)
+            # UTF-16 and ISO-2022 can be all ASCII bytes, but for their NULs and escapes.
+            telling = (
+                block for block in blocks if not block.isascii() or b"\0" in block or b"\x1b$" in block
+            )
             evidence = b"".join(islice(telling, EVIDENCE_BLOCKS))
         return encoding_of(evidence) if evidence else "utf-8"
 

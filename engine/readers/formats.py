@@ -3,15 +3,18 @@
 import re
 from codecs import BOM_UTF8
 from collections.abc import Callable
+from itertools import takewhile
 
 from engine.errors import InputError
 from engine.readers.bags import looks_like_vw, read_uci, read_vw
+from engine.readers.citations import read_citations, style_of
 from engine.readers.delimited import DECLARATION, Dialect, find_delimiter, read_delimited
+from engine.readers.extractor import Extractor
 from engine.readers.files import File
 from engine.readers.json_records import read_json
 from engine.readers.options import Format
 from engine.readers.parquet import read_parquet
-from engine.readers.plain import read_lines, read_whole
+from engine.readers.plain import EXTRACTIONS, extraction_for, read_lines, read_whole
 from engine.readers.source import Records, Report, TextFile
 from engine.readers.workbook import read_workbook
 
@@ -21,23 +24,32 @@ _SUFFIXES: dict[Format, str] = {
     "json": "json jsonl ndjson",
     "parquet": "parquet pq",
     "vw": "vw",
+    "citations": "ris nbib ciw",
 }
 _BY_SUFFIX = {suffix: format for format, suffixes in _SUFFIXES.items() for suffix in suffixes.split()}
 _MAGIC: dict[bytes, Format] = {b"PAR1": "parquet", b"PK\3\4": "xlsx", b"\xd0\xcf\x11\xe0": "xlsx"}
-_NOT_TEXT = frozenset(["pdf", "doc", "docx", "odt", "rtf", "ppt", "pptx", "epub", "svg", "css", "js"])
-_BINARY: dict[str, Callable[[File, Report], Records]] = {
+_NOT_TEXT = frozenset(["doc", "odt", "rtf", "ppt", "pptx", "epub", "svg", "css", "js"])
+_BINARY: dict[str, Callable[[File, Report, Extractor], Records]] = {
     "xlsx": read_workbook,
     "parquet": read_parquet,
     "text": read_whole,
 }
-_TEXTUAL = {"csv": read_delimited, "json": read_json, "vw": read_vw, "lines": read_lines}
+_TEXTUAL = {
+    "csv": read_delimited,
+    "json": read_json,
+    "vw": read_vw,
+    "lines": read_lines,
+    "citations": read_citations,
+}
+# A table may come with its manuals, so PDF and Word files are the corpus only if they far outnumber tables.
+DOCUMENTS_PER_TABLE = 5
 _DOCWORD = re.compile(rb"\s*+(?:\d++[ \t]*+[\r\n]\s*+){3}\d++[ \t]++\d++[ \t]++-?\d")
 _JSON = re.compile(r'[\s\[]*+\{\s*+["}]|(?:\s*+\[)++\s*+["\]]')
 _VW_NAME = re.compile(r"(?i)(?:\b|_)(?:vw|vowpal)(?:\b|_)[^/]*$")
 _NOTES = re.compile(r"(?i)(?:[^/]*/)?(?:read_?me|licen[cs]e|copying|citation|_success)(?:\.\w+)?")
 
 
-def open_sources(files: list[File], report: Report) -> list[Records]:
+def open_sources(files: list[File], report: Report, extractor: Extractor) -> list[Records]:
     """A reader for each file that holds documents."""
     wanted = report.options.format
     if wanted in (None, "uci") and (bag := _uci(files, report)):
@@ -45,16 +57,16 @@ def open_sources(files: list[File], report: Report) -> list[Records]:
     if len(files) != 1:
         files, wanted = _choose(files, report)
     report.read_as.files = len(files)
-    return [_open(file, wanted, report) for file in files]
+    return [_open(file, wanted, report, extractor) for file in files]
 
 
-def _open(file: File, format: Format | None, report: Report) -> Records:
+def _open(file: File, format: Format | None, report: Report, extractor: Extractor) -> Records:
     if not format and file.suffix in _NOT_TEXT:
-        raise InputError(f"{file} is in a format that can't be read. Export it as plain text first.")
-    format = format or _MAGIC.get(file.head(4))
+        raise InputError(f"{file} is in a format that can't be read. Save it as PDF, docx or plain text.")
+    format = format or ("text" if extraction_for(file) else _MAGIC.get(file.head(4)))
     if format in _BINARY:
         report.read_as.format = format
-        return _BINARY[format](file, report)
+        return _BINARY[format](file, report, extractor)
     text = TextFile.of(file, report)
     report.read_as.format = format = format or _textual_format(text, report)
     return _TEXTUAL[format](text, report)
@@ -64,6 +76,8 @@ def _textual_format(text: TextFile, report: Report) -> Format:
     head, named = text.head(), _BY_SUFFIX.get(text.file.suffix)
     if named == "json" or _JSON.match(head):
         return "json"
+    if named == "citations" or style_of(head):
+        return "citations"
     if named == "csv" or DECLARATION.match(head) or report.options.delimiter or report.options.header_row:
         return "csv"
     delimiter = find_delimiter(head)
@@ -96,18 +110,33 @@ def _uci(files: list[File], report: Report) -> Records | None:
 def _choose(files: list[File], report: Report) -> tuple[list[File], Format | None]:
     """Several files are either tables to read one after another, or a document each."""
     format = report.options.format
-    tables = [file for file in files if file.suffix in _BY_SUFFIX]
     texts = [file for file in files if _is_plain_text(file, report)]
+    # PubMed and Web of Science name their exports .txt, and give a large one in several files.
+    exports = (
+        [*takewhile(lambda file: style_of(TextFile.of(file, report).head(2000)), texts)] if not format else []
+    )
+    tables = [file for file in files if file.suffix in _BY_SUFFIX] + exports
+    texts = texts[len(exports) :]
+    extracted = [file for file in files if file.suffix in EXTRACTIONS and not _NOTES.fullmatch(file.name)]
     if format in _SUFFIXES:
         chosen = [file for file in tables if _BY_SUFFIX[file.suffix] == format] or texts
+    elif format == "text" or (not format and len(extracted) > DOCUMENTS_PER_TABLE * len(tables)):
+        whole = {*texts, *extracted}
+        chosen, format = [file for file in files if file in whole] or tables, "text"
     elif format or len(texts) > len(tables):
         chosen, format = texts or tables, format or ("text" if len(texts) > 1 else None)
     else:
         chosen = tables
     if not chosen:
         raise InputError(
-            "The upload holds no text, CSV, xlsx, JSON or Parquet file. Export it as one of them."
+            "The upload holds no text, CSV, xlsx, JSON, Parquet, PDF or docx file. Export it as one of them."
         )
+    if tables and extracted and not report.options.format:
+        kinds = [_BY_SUFFIX.get(tables[0].suffix, "citations"), "text"]
+        warning = (
+            f"The upload holds tables and PDF or Word files. Set format to {' or '.join(kinds)} to choose."
+        )
+        report.doubt("format", [*kinds], warning)
     kept = set(chosen)
     if left := [file.name for file in files if file not in kept]:
         report.warn(f"Files that are not of the corpus's kind were left out ({len(left):,}): {left[:10]}.")
@@ -115,6 +144,6 @@ def _choose(files: list[File], report: Report) -> tuple[list[File], Format | Non
 
 
 def _is_plain_text(file: File, report: Report) -> bool:
-    if file.suffix in _BY_SUFFIX or file.suffix in _NOT_TEXT or _NOTES.fullmatch(file.name):
+    if file.suffix in (*_BY_SUFFIX, *_NOT_TEXT, *EXTRACTIONS) or _NOTES.fullmatch(file.name):
         return False
     return bool(file.encoding or (report.options.encoding and file.suffix == "txt"))

@@ -41,13 +41,15 @@ def find_header(sample: list[Row], header_row: int | None) -> tuple[int, bool]:
         )
     if header_row is not None or not filled:
         return (header_row - 1, True) if header_row else (min(filled, default=0), False)
+    if imports := next((index for index in filled[2:TITLE_ROWS] if _has_import_ids(sample[index])), None):
+        return filled[filled.index(imports) - 2], True
     width = median_low(extent(sample[index]) for index in filled[len(filled) // 2 :])
     first_full = next(index for index in filled if extent(sample[index]) >= width)
 
     def score(index: int) -> HeaderScore:
         below = [sample[other] for other in filled if other > index]
         differs = index >= first_full and _differs_from_cells(sample[index], below)
-        evidence = _evidence(sample[index], differs, is_on_top=index <= first_full)
+        evidence = _evidence(_unnumbered(sample[index], below), differs, is_on_top=index <= first_full)
         return HeaderScore(evidence, _cells(sample[index]), index + 1 in filled)
 
     candidates = [
@@ -58,6 +60,36 @@ def find_header(sample: list[Row], header_row: int | None) -> tuple[int, bool]:
     ]
     best = max(candidates, key=score)
     return (best, True) if score(best).evidence else (first_full, False)
+
+
+def subheader_rows(rows: list[Row]) -> int:
+    """How many rows below the header, which is the first of these, still describe the columns.
+
+    Qualtrics adds its questions, and in CSV its import ids. SurveyMonkey adds the kinds of answer.
+    """
+    filled = [index for index, row in enumerate(rows[:TITLE_ROWS]) if extent(row)][1:3]
+    if imports := [index for index in filled if _has_import_ids(rows[index])]:
+        return imports[0]
+    below = rows[filled[0]] if filled else []
+    pairs = zip(map(_letters, rows[0]), map(_letters, below), strict=False)
+    restated = sum(name == cell for name, cell in pairs if name)
+    return filled[0] if "Open-Ended Response" in below or (restated > 1 and below != rows[0]) else 0
+
+
+def _has_import_ids(row: Row) -> bool:
+    return all(str(cell).startswith('{"ImportId"') for cell in row[: extent(row)])
+
+
+def _letters(cell: Any) -> str:
+    """A name such as `Start Date` without its spaces and case; nothing for a figure, or for a short code."""
+    name = "".join(str(cell).lower().split())
+    return name if len(name) > 3 and name.isalpha() else ""
+
+
+def _unnumbered(row: Row, below: list[Row]) -> Row:
+    """The row without a first cell such as `doc1` over `doc2`, which is an id and names no column."""
+    stems = [re.sub(r"\d+", "0", str(cells[0])) for cells in (row, *below[:1])]
+    return row[1:] if stems[1:] == stems[:1] and "0" in stems[0] else row
 
 
 def _evidence(row: Row, differs: bool, is_on_top: bool) -> Evidence:

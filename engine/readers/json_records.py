@@ -37,11 +37,13 @@ def flatten(record: dict[str, Any], place: Place, limits: Limits, prefix: str = 
     """The record with nested objects as columns like `review.body`; the values in `meta` stay whole."""
     if not prefix and _NESTED.isdisjoint(map(type, record.values())):
         return record
-    flat = {}
+    flat: dict[str, Any] = {}
     for key, value in record.items():
         if isinstance(value, dict | list):
             limits.check("json_depth", _depth(value), place)
         if isinstance(value, dict) and prefix != "meta.":
+            limits.check("columns", len(flat) + len(value), place)
+            limits.check("name_characters", len(prefix) + len(key), place)
             flat.update(flatten(value, place, limits, f"{prefix}{key}."))
         else:
             flat[prefix + key] = value

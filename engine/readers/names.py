@@ -16,11 +16,15 @@ TEXT = TEXT_ITSELF | _names(
     "comentario тексты отзыв отзывы комментарий комментарии сообщение описание содержание статья ответ "
     "мнение 本文 内容 文本 正文 评论 テキスト"
 )
+TITLE = _names(
+    "title subject headline heading titel betreff titre objet título titulo asunto assunto titolo oggetto "
+    "заголовок название тема タイトル 件名 标题 제목"
+)
 ID_ITSELF = _names("id docid documentid ид идентификатор")
 ID = ID_ITSELF | _names("uid uuid guid key identifier pmid")
 DATE = _names(
     "date datetime timestamp time created createdat published posted year month day datum fecha data "
-    "дата время год 日付 日期 时间"
+    "tarih zeitstempel erstellt horodateur дата время год 日付 日時 日期 时间 날짜"
 )
 
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[^\W\d_][^\W\d_A-Z]*")

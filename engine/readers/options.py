@@ -5,8 +5,9 @@ from typing import Annotated, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, StringConstraints, field_validator
 
-Format = Literal["csv", "xlsx", "json", "parquet", "lines", "text", "vw", "uci"]
-DateOrder = Literal["dmy", "mdy"]
+Format = Literal["csv", "xlsx", "json", "parquet", "lines", "text", "citations", "vw", "uci"]
+Quoting = Literal["doubled", "backslash", "single", "none"]
+DateOrder = Literal["dmy", "mdy", "ymd"]
 Name = Annotated[str, StringConstraints(min_length=1, max_length=1000, pattern=r"^[^\x00]*$")]
 NONE = "none"
 
@@ -19,7 +20,8 @@ class ReadOptions(BaseModel):
     format: Format | None = Field(
         None,
         description="`csv`: any separator. `xlsx`: also xls and ods. `json`: also JSON Lines. `lines`: "
-        "a document a line. `text`: a document a file. `vw`: Vowpal Wabbit. `uci`: UCI bag of words.",
+        "a document a line. `text`: a document a file, also PDF and Word. `citations`: PubMed, RIS or Web of "
+        "Science. `vw`: Vowpal Wabbit. `uci`: UCI bag of words.",
     )
     encoding: Name | None = Field(None, description="The text encoding, such as `utf-8` or `cp1251`.")
     delimiter: str | None = Field(
@@ -27,9 +29,10 @@ class ReadOptions(BaseModel):
         pattern=r'^(?:[^\x00\r\n"]|tab|none)$',
         description="The character between cells; `tab`; or `none` for a single column.",
     )
-    quoting: Literal["doubled", "backslash", "none"] | None = Field(
+    quoting: Quoting | None = Field(
         None,
-        description='How a quoted cell holds a quote: `""`, `\\"`, or `none` if quotes are ordinary text.',
+        description='How a quoted cell holds a quote: `""`, `\\"`; `single` if cells are in single quotes; '
+        "or `none` if quotes are ordinary text.",
     )
     sheet: Name | None = Field(None, description="The workbook's sheet. By default the one with most text.")
     header_row: int | None = Field(
@@ -37,14 +40,14 @@ class ReadOptions(BaseModel):
     )
     text_column: Name | None = Field(None, description="The column that holds the text.")
     title_column: Name | None = Field(
-        None, description="A column to put before the text, as its first paragraph."
+        None, description="A column to put before the text, as its first paragraph; or `none`."
     )
     id_column: Name | None = Field(
         None, description="The column of unique ids, or `none` to number the rows."
     )
     date_column: Name | None = Field(None, description="The column of dates for trends, or `none`.")
     date_order: DateOrder | None = Field(
-        None, description="Whether 01/02/2024 is 1 February (`dmy`) or January 2 (`mdy`)."
+        None, description="Whether 01/02/03 is 1 February (`dmy`), January 2 (`mdy`) or in 2001 (`ymd`)."
     )
 
     @field_validator("encoding")

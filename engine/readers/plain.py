@@ -1,10 +1,18 @@
-"""Plain text: a document a line, or a document a file."""
+"""Text with no columns: a document a line, or a document a file of plain text, PDF or Word."""
 
-from collections.abc import Iterator
+import zipfile
+from collections.abc import Callable, Iterator
 from pathlib import PurePosixPath
 
+from engine.errors import InputError
+from engine.readers import extraction
+from engine.readers.extractor import Extractor, Unreadable
 from engine.readers.files import File
 from engine.readers.source import Place, Record, Records, Report, TextFile
+
+NAMED_FILES = 20
+EXTRACTIONS = {"pdf": extraction.pdf_pages, "docx": extraction.word_text, "docm": extraction.word_text}
+_SCAN = "no text was found, as in a scan that has not been through OCR"
 
 
 def read_lines(text: TextFile, report: Report) -> Records:
@@ -20,13 +28,55 @@ def read_lines(text: TextFile, report: Report) -> Records:
     return records
 
 
-def read_whole(file: File, report: Report) -> Records:
+def extraction_for(file: File) -> Callable | None:
+    """What gives the text of a PDF or Word file; None for any other."""
+    if file.suffix in EXTRACTIONS:
+        return EXTRACTIONS[file.suffix]
+    head = file.head(5)
+    if head.startswith(b"PK\3\4") and not file.suffix:
+        with file.open() as stream:
+            return extraction.word_text if "word/document.xml" in zipfile.ZipFile(stream).namelist() else None
+    return extraction.pdf_pages if head == b"%PDF-" else None
+
+
+def read_whole(file: File, report: Report, extractor: Extractor) -> Records:
     """One record, with the file's path as its id and the folder as metadata."""
 
     def records() -> Iterator[Record]:
-        with TextFile.of(file, report).open() as stream:
-            text = stream.read(report.limits.document_characters + 1)
+        if function := extraction_for(file):
+            text = _extracted(function, file, report, extractor)
+        else:
+            with TextFile.of(file, report).open() as stream:
+                text = stream.read(report.limits.document_characters + 1)
         folder = PurePosixPath(file.name).parent.name
         yield Place(file, "", 1), {"id": file.name, "text": text, **({"folder": folder} if folder else {})}
 
     return records
+
+
+def report_textless(report: Report) -> None:
+    """Names the PDF and Word files that gave no text. If none gave any, that is an error."""
+    for reason in dict.fromkeys(report.textless.values()):
+        files = [str(file) for file, its_reason in report.textless.items() if its_reason == reason]
+        more = f" and {len(files) - NAMED_FILES:,} more" if len(files) > NAMED_FILES else ""
+        message = f"Nothing was read from {', '.join(files[:NAMED_FILES])}{more}: {reason}."
+        if len(report.textless) == report.read_as.files:
+            raise InputError(f"{message} Upload files whose text can be selected, without a password.")
+        report.warn(message)
+
+
+def _extracted(function: Callable, file: File, report: Report, extractor: Extractor) -> str:
+    """One bad file among a thousand does not fail the others: it stays as an empty document."""
+    pages, size = [], 0
+    try:
+        for page in extractor.extract(function, file):
+            pages.append(page)
+            size += len(page)
+            report.limits.check("document_characters", size, file)
+    except Unreadable as error:
+        report.textless[file] = f"it is damaged or locked ({error})"
+        return ""
+    text = "\n\n".join(pages).strip()
+    if not text:
+        report.textless[file] = _SCAN
+    return text

@@ -7,11 +7,14 @@ from typing import Any
 
 from engine.errors import InputError
 from engine.readers.archives import unpack
-from engine.readers.columns import Sample, choose_columns
+from engine.readers.columns import choose_columns
 from engine.readers.documents import Builder, Document
+from engine.readers.errors import OptionError
+from engine.readers.extractor import Extractor
 from engine.readers.files import File
 from engine.readers.formats import open_sources
-from engine.readers.source import Record, Records, Report
+from engine.readers.plain import report_textless
+from engine.readers.source import Record, Records, Report, Sample
 from engine.readers.values import storable
 
 SAMPLE_RECORDS, SAMPLE_CHARACTERS = 1000, 4 << 20
@@ -20,18 +23,20 @@ SAMPLE_RECORDS, SAMPLE_CHARACTERS = 1000, 4 << 20
 def read(files: list[File], report: Report) -> Iterator[Document]:
     """The files' documents, in order. The report is complete once they have all been read."""
     report.limits = report.limits.for_upload(sum(file.size for file in files))
-    with unpack(files, report.limits) as plain:
+    with unpack(files, report.limits) as plain, Extractor(report.limits) as extractor:
         sources: list[Records] = [
-            partial(_without_endless_blanks, source, report) for source in open_sources(plain, report)
+            partial(_without_endless_blanks, source, report)
+            for source in open_sources(plain, report, extractor)
         ]
-        sample = _sample(sources)
+        sample = _sample(sources, report)
         if not sample:
             raise InputError(
                 "The upload holds no documents. Check that the file is not empty or only a header."
             )
-        report.read_as.columns = list(sample)[: report.limits.columns]
+        report.read_as.columns = list(sample)
         choose_columns(sample, lambda column: _cells(sources, column), report)
         yield from Builder(report).documents(_records(sources, report))
+        report_textless(report)
 
 
 def _without_endless_blanks(source: Records, report: Report) -> Iterator[Record]:
@@ -46,7 +51,7 @@ def _filled(sources: list[Records]) -> Iterator[dict[str, Any]]:
     return (record for source in sources for _, record in source() if record is not None)
 
 
-def _sample(sources: list[Records]) -> Sample:
+def _sample(sources: list[Records], report: Report) -> Sample:
     sample: Sample = {}
     size = 0
     for record in islice(_filled(sources), SAMPLE_RECORDS):
@@ -55,6 +60,7 @@ def _sample(sources: list[Records]) -> Sample:
             if value not in (None, "", []):
                 values.append(value)
                 size += len(value) if isinstance(value, str | list) else 1
+        report.limits.check("columns", len(sample), "the upload")
         if size > SAMPLE_CHARACTERS:
             break
     return sample
@@ -77,4 +83,8 @@ def _records(sources: list[Records], report: Report) -> Iterator[Record]:
                     record.setdefault("file", place.file.name)
             yield place, record
         if place and has_text is False:
-            raise InputError(f"{place.file} has no column {found.text_column!r}. Upload it by itself.")
+            raise OptionError(
+                f"{place.file} has no column {found.text_column!r}.",
+                "Upload it by itself, or set text_column.",
+                text_column=found.columns,
+            )

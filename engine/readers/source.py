@@ -27,16 +27,25 @@ class Place(NamedTuple):
 Record = tuple[Place, dict[str, Any] | None]
 # Calling it reads the records from the start.
 Records = Callable[[], Iterator[Record]]
+# The cells of each column that are not blank, in the first rows.
+Sample = dict[str, list[Any]]
+# Reads all the cells of one column.
+Cells = Callable[[str], Iterator[Any]]
 
 
 @dataclass
 class Report:
-    """What the user asked for, and what reading has found so far."""
+    """What the user asked for, and what reading has found so far.
+
+    `size` is about what the documents so far take to store. `textless` says why a file gave no text.
+    """
 
     options: ReadOptions
     limits: Limits
     read_as: ReadAs = field(default_factory=ReadAs.model_construct)
     warnings: list[str] = field(default_factory=list)
+    size: int = 0
+    textless: dict[File, str] = field(default_factory=dict)
 
     def warn(self, warning: str) -> None:
         """Notes a warning once; an archive of a thousand odd files doesn't give a thousand."""
@@ -63,8 +72,8 @@ class TextFile:
         encoding = report.options.encoding or file.encoding
         if encoding is None:
             raise InputError(
-                f"{file} is neither text nor a format that can be read. Upload CSV, xlsx, JSON, Parquet or "
-                "plain text; export PDF and Word files as text first."
+                f"{file} is neither text nor a format that can be read. Upload CSV, xlsx, JSON, Parquet, "
+                "PDF, docx or plain text."
             )
         if not report.options.encoding and not encoding.startswith("utf"):
             report.warn(f"The text is not UTF-8 and was read as {encoding}. If it looks wrong, set encoding.")

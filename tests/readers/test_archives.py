@@ -4,26 +4,21 @@ import bz2
 import gzip
 import io
 import lzma
+import struct
 import tarfile
 import zipfile
+import zlib
 
 import pytest
 
 from engine.errors import InputError
+from tests.readers.samples import zipped
 
 CSV = b"id,text\n1,cats purr\n2,dogs bark\n"
 ARTICLES = {
     "news/pets/1.txt": b"Cats purr.\nDogs bark.",
     "news/банк/2": "Ставка по кредиту выросла".encode("cp1251"),
 }
-
-
-def zipped(files):
-    file = io.BytesIO()
-    with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as archive:
-        for name, content in files.items():
-            archive.writestr(name, content)
-    return file.getvalue()
 
 
 def tarred(files):
@@ -48,6 +43,7 @@ def tarred(files):
         lambda content: zipped({"a.csv": content, "README.md": b"About", "__MACOSX/._a.csv": b"\0\5"}),
         lambda content: zipped({"inner.zip": zipped({"a.csv.gz": gzip.compress(content)})}),
         lambda content: tarred({"a.csv": content}),
+        lambda content: zipped({"a.csv": content}, zipfile.ZIP_BZIP2),
     ],
 )
 def test_a_packed_table_reads_like_the_table(read, pack):
@@ -70,6 +66,20 @@ def test_names_in_a_zip_that_does_not_state_their_encoding(read, encoding):
     name = "новости спорта/матч.txt".encode(encoding)
     content = zipped({"x" * len(name): b"one", "y.txt": b"two"}).replace(b"x" * len(name), name)
     assert {"folder": "новости спорта"} in read(content, "a.zip").metas
+
+
+def test_a_name_in_the_unicode_field_of_a_zip_is_used(read):
+    member = zipfile.ZipInfo("____.txt")
+    field = struct.pack("<BL", 1, zlib.crc32(b"____.txt")) + "матч.txt".encode()
+    member.extra = struct.pack("<HH", 0x7075, len(field)) + field
+    assert read(zipped({member: b"one", "y.txt": b"two"}), "a.zip").ids == ["y.txt", "матч.txt"]
+
+
+def test_deflate64_is_refused_by_name(read):
+    content = bytearray(zipped({"a.csv": CSV}))
+    content[8] = content[content.index(b"PK\1\2") + 10] = 9
+    with pytest.raises(InputError, match=r"a\.csv is packed with Deflate64"):
+        read(bytes(content), "a.zip")
 
 
 def test_json_files_of_one_object_are_a_document_each(read):
@@ -106,10 +116,9 @@ def test_a_damaged_archive_is_an_error(read, content):
 @pytest.mark.parametrize(
     ("content", "limits", "message"),
     [
-        (gzip.compress(b"a\n" * 10**6), {"free_bytes": 1000}, "bytes when unpacked"),
+        (bz2.compress(b"a" * 10**6) * 40, {}, "bytes when unpacked"),
         (zipped({"a.txt": b"a" * 2000}), {"unpacked_bytes": 1000}, "1,000 bytes when unpacked"),
         (b"d1 a:400\nd2 a:400\n", {"unpacked_bytes": 1000}, "1,000 bytes when unpacked"),
-        (zipped({"[Content_Types].xml": b"a" * 2000}), {"workbook_bytes": 1000}, "unpacked workbook"),
         (zipped(ARTICLES), {"archive_members": 1}, "1 files in archives"),
         (tarred(ARTICLES), {"archive_members": 1}, "1 files in archives"),
         (gzip.compress(gzip.compress(CSV)), {"archive_depth": 1}, "1 layers"),
@@ -124,7 +133,7 @@ def test_a_damaged_archive_is_an_error(read, content):
         (b"a\n\n\n\nb", {"blank_rows": 2}, "2 blank rows"),
         (b"id,text\n" + b"x" * 501 + b",a", {}, "500 characters in an id"),
     ],
-    ids=range(13),
+    ids=range(12),
 )
 def test_each_limit_is_named_when_it_is_passed(read, content, limits, message):
     with pytest.raises(InputError, match=message):

@@ -1,19 +1,18 @@
-"""Finding the text, id and date columns."""
+"""Finding the text, title and id columns."""
 
-from datetime import datetime
+import json
 
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from engine.errors import InputError
+from engine.readers.originals import own_id, own_text
 
 TWO_TEXTS = """pros,cons
 the battery lasts for days,the screen is much too dim outside
 very light,it gets hot at once
 """
-
-
-def dated(*values, name="date"):
-    return f"{name};text\n" + "".join(f"{value};some words\n" for value in values)
 
 
 def test_two_possible_texts_are_both_named(read):
@@ -55,63 +54,57 @@ def test_a_column_that_only_ends_in_id_must_be_unique_throughout(read):
     assert read("\n".join(["userId,review_id,text", *rows])).read_as.id_column == "review_id"
 
 
-@pytest.mark.parametrize(
-    "values",
-    [
-        ("2024-02-01", "2024-01-31"),
-        ("2024-02-01T10:00:00Z", "2024-02-01T01:00:00+03:00"),
-        ("01/02/2024", "31/01/2024"),
-        ("2/1/24 9:30 PM", "1/31/24 9:30 AM"),
-        ("01.02.2024", "31.01.2024 12:00"),
-        ("2024/02/01", "2024/1/31 08:00"),
-        ("1 Feb 2024", "January 31, 2024"),
-        ("Thu, 01 Feb 2024 10:00:00 GMT", "Wed Jan 31 10:00:00 +0000 2024"),
-        ("1 февраля 2024 г.", "31 января 2024"),
-        ("2024年2月1日", "2024年1月31日"),
-        ("20240201", "20240131"),
-        ("45323", "45322"),
-        ("1706781600", "1706695200000"),
-    ],
-)
-def test_dates_are_read_as_people_write_them(read, values):
-    result = read(dated(*values))
-    assert (result.days, result.warnings) == (["2024-02-01", "2024-01-31"], "")
-    assert [meta["date"] for meta in result.metas] == [*values]
-
-
-def test_a_date_that_reads_two_ways_is_not_guessed(read):
-    content = dated("01/02/2024", "03/04/2024")
-    result = read(content)
-    assert (result.days, result.read_as.candidates) == ([None, None], {"date_order": ["dmy", "mdy"]})
-    assert "01/02/2024" in result.warnings
-    assert read(content, date_order="mdy").days == ["2024-01-02", "2024-03-04"]
-
-
-@pytest.mark.parametrize(
-    ("clock", "hour"), [("0:05", 0), ("12:05:00 AM", 0), ("12:05 pm", 12), ("9:05 PM", 21), ("9:05 +0200", 7)]
-)
-def test_the_time_of_day_is_kept(read, clock, hour):
-    assert read(dated(f"1/31/2024 {clock}")).documents[0].date == datetime(2024, 1, 31, hour, 5)
-
-
-def test_a_late_row_settles_the_order_of_all_dates(read):
-    assert read(dated(*["01/02/2024"] * 1500, "13/02/2024")).documents[0].date == datetime(2024, 2, 1)
-
-
-def test_a_bad_date_is_reported_and_its_document_kept(read):
-    result = read(dated("31/01/2024", "", "soon", "01/31/2024", "01/02/2024"))
-    assert result.days == ["2024-01-31", None, None, None, "2024-02-01"]
-    assert "undated (2, the first in row 4 of a.csv)" in result.warnings
-
-
-def test_numbers_are_dates_only_under_a_name_that_says_so(read):
-    assert read(dated(1999, 2005, name="price")).days == [None, None]
-    assert read(dated(1999, 2005, name="year")).days == ["1999-01-01", "2005-01-01"]
-
-
-def test_two_date_columns_are_both_named(read):
-    result = read("shipped,created_at,text\n2024-03-01,2024-01-31,some words\n")
-    assert (result.days, result.read_as.candidates) == (
-        ["2024-01-31"],
-        {"date_column": ["created_at", "shipped"]},
+@pytest.mark.parametrize("ids", [("doc-a", "doc-b"), ("doc1", "doc2"), ("a/1.txt", "b/1.txt")])
+def test_a_mallet_table_with_no_header_starts_with_its_ids(read, ids):
+    result = read(
+        f"{ids[0]}\t1914\tthe war began in summer\n{ids[1]}\t1918\tthe war came to an end\n", "a.txt"
     )
+    assert (result.ids, result.texts[0]) == ([*ids], "the war began in summer")
+
+
+def test_labels_that_repeat_are_no_ids(read):
+    assert read("ham\t1\tsee you at noon\nham\t2\twin a prize\n").ids == ["1", "2"]
+
+
+POSTS = "title,selftext\nMy cat sleeps all day long,\nLoans,The bank said no\n,Only a body\n"
+
+
+def test_a_title_is_read_with_its_body_where_many_bodies_are_empty(read):
+    result = read(POSTS)
+    assert result.texts == ["My cat sleeps all day long", "Loans\n\nThe bank said no", "Only a body"]
+    assert (result.read_as.title_column, result.warnings) == ("title", "")
+    assert read(POSTS, title_column="none").texts[1] == "The bank said no"
+    assert read("title,body\nLoans,The bank said no\n").texts == ["The bank said no"]
+
+
+def test_a_title_and_empty_notes_do_not_displace_the_text(read):
+    assert read("job title,notes,Q5\nCook,,the hours are much too long\n").texts == [
+        "the hours are much too long"
+    ]
+
+
+def test_empty_bodies_are_counted_over_the_whole_file(read):
+    content = "subject,body\n" + "Loans,The bank said no\n" * 1500 + "Only a subject,\n" * 500
+    assert read(content).texts[-1] == "Only a subject"
+
+
+cells = st.text("ab \n", max_size=5)
+
+
+@settings(derandomize=True, max_examples=50, deadline=None)
+@given(st.lists(st.tuples(cells | st.integers(0, 9) | st.none(), cells), min_size=1, max_size=4))
+def test_any_body_comes_back_without_its_title(read, posts):
+    content = json.dumps([{"title": title, "text": body} for title, body in posts])
+    result = read(content, "a.json", title_column="title")
+    read_as = result.read_as.model_dump()
+    assert [
+        (meta["title"], own_text(read_as, text, meta)) for _, text, _, meta, _ in result.documents
+    ] == posts
+
+
+@pytest.mark.parametrize(
+    ("ids", "back"), [([7, 8], [7, 8]), (["007", "8"], ["007", "8"]), (["a", 8], ["a", "8"])]
+)
+def test_ids_come_back_as_integers_if_all_were(read, ids, back):
+    result = read(json.dumps([{"id": id, "text": "some words"} for id in ids]), "a.json")
+    assert [own_id(result.read_as.model_dump(), id) for id in result.ids] == back

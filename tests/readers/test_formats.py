@@ -1,6 +1,5 @@
 """JSON, Parquet, plain text and bags of words."""
 
-import io
 import json
 from datetime import datetime
 from decimal import Decimal
@@ -9,10 +8,10 @@ import pyarrow as pa
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from pyarrow import parquet
 
 from engine.errors import InputError
 from engine.readers import json_stream
+from tests.readers.samples import as_parquet
 
 RECORDS = [{"id": "a", "text": "The café is open", "n": 1}, {"id": "b", "text": "Dogs bark", "n": 25.5}]
 DOCWORD, VOCAB = "4\n3\n3\n1 1 2\n1 3 1\n3 2 1\n", "cat\ndog\nfur\nspare\n"
@@ -20,12 +19,6 @@ DOCWORD, VOCAB = "4\n3\n3\n1 1 2\n1 3 1\n3 2 1\n", "cat\ndog\nfur\nspare\n"
 
 def lines(records):
     return "\n".join(map(json.dumps, records))
-
-
-def as_parquet(table):
-    file = io.BytesIO()
-    parquet.write_table(table, file)
-    return file.getvalue()
 
 
 @pytest.mark.parametrize("name", ["a.json", ""])
@@ -124,6 +117,21 @@ def test_parquet_types_become_json(read):
     )
 
 
+def test_parquet_nanoseconds_are_read_at_any_depth(read):
+    moment = pa.timestamp("ns")
+    columns = {
+        "text": ["a b"],
+        "took": pa.array([1_500_000_001], pa.duration("ns")),
+        "clock": pa.array([1], pa.time64("ns")),
+        "edits": pa.array([[{"at": 1}]], pa.list_(pa.struct([("at", moment)]))),
+        "seen": pa.array([[("ann", 1)]], pa.map_(pa.string(), moment)),
+    }
+    start = "1970-01-01T00:00:00"
+    assert read(as_parquet(pa.table(columns))).metas == [
+        {"took": "0:00:01.500000", "clock": "00:00:00", "edits": [{"at": start}], "seen": [["ann", start]]}
+    ]
+
+
 def test_plain_text_is_a_document_a_line_or_on_request_one_document(read):
     content = "Cats sleep, mostly\r\n\r\nDogs bark, often\r\n"
     assert (
@@ -141,7 +149,7 @@ def test_prose_with_a_colon_before_a_number_is_not_vowpal_wabbit(read):
 def test_vowpal_wabbit_keeps_its_last_line_skips_blanks_and_returns_at_a_lone_bar(read):
     result = read("d1 cat:2 |author ann | dog\n\nd2 |text loan cash:1", "a.txt")
     assert [(document.id, document.tokens, document.meta) for document in result.documents] == [
-        ("d1", ["cat", "cat", "dog"], {"author": ["ann"]}),
+        ("d1", ["cat", "cat", "dog"], {"author": "ann"}),
         ("d2", ["loan", "cash"], {}),
     ]
     assert not result.read_as.word_order
@@ -151,6 +159,15 @@ def test_vowpal_wabbit_without_counts_keeps_its_order_and_any_modality_can_be_th
     result = read("d1 |lemmas b a b |author ann\n", "a.txt")
     assert (result.texts, result.read_as.word_order) == (["b a b"], True)
     assert read("d1 a b |author ann\n", "a.vw", text_column="author").texts == ["ann"]
+
+
+def test_a_vowpal_wabbit_modality_is_a_value_or_a_list_of_several(read):
+    result = read(
+        "d1 |lemmas cat |author ann |year 1914\nd2 |lemmas dog cat fur paw |author ann bob\n", "a.vw"
+    )
+    assert [document.tokens for document in result.documents] == [["cat"], ["dog", "cat", "fur", "paw"]]
+    assert result.metas == [{"author": "ann", "year": "1914"}, {"author": ["ann", "bob"]}]
+    assert result.days == ["1914-01-01", None]
 
 
 def test_uci_keeps_documents_that_have_no_entry(read):
@@ -170,7 +187,7 @@ def test_uci_keeps_documents_that_have_no_entry(read):
         ({"d": DOCWORD + "1 2 1\n", "v": VOCAB}, "out of order in line 7"),
         ({"a.parquet": b"PAR1 and then nothing"}, "can't be read as Parquet"),
         ({"a.png": b"\x89PNG\r\n\x1a\n" + bytes(range(256))}, "neither text nor"),
-        ({"a.pdf": b"%PDF-1.7"}, "Export it as plain text"),
+        ({"a.doc": b"\xd0\xcf\x11\xe0"}, "Save it as PDF, docx or plain text"),
     ],
 )
 def test_other_bad_files_are_errors_that_name_the_cause(read, files, message):
@@ -191,7 +208,7 @@ def test_other_bad_files_are_errors_that_name_the_cause(read, files, message):
             ]
         )
     ),
-    st.sampled_from(["", "a.csv", "a.json", "a.jsonl", "a.txt", "a.vw", "a.xlsx"]),
+    st.sampled_from(["", "a.csv", "a.json", "a.jsonl", "a.txt", "a.vw", "a.xlsx", "a.ris"]),
 )
 def test_any_bytes_give_documents_or_a_clear_error(read, pieces, name):
     try:

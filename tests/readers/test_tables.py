@@ -10,6 +10,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from engine.errors import InputError
+from tests.readers.samples import saved, workbook
 
 ROWS = [
     ["id", "stars", "review"],
@@ -24,17 +25,6 @@ TEXTS = [row[2] for row in ROWS[1:]]
 def written(rows=ROWS, **dialect):
     file = io.StringIO()
     csv.writer(file, **{"lineterminator": "\n", **dialect}).writerows(rows)
-    return file.getvalue()
-
-
-def workbook(**sheets):
-    book, file = openpyxl.Workbook(), io.BytesIO()
-    book.remove(book.active)
-    for name, rows in sheets.items():
-        sheet = book.create_sheet(name)
-        for row in rows:
-            sheet.append(row)
-    book.save(file)
     return file.getvalue()
 
 
@@ -175,3 +165,87 @@ def test_the_sheet_with_most_text_is_read_and_the_others_are_named(read):
 
 def test_rows_of_a_sheet_are_numbered_as_the_spreadsheet_shows_them(read):
     assert read(SAVED["xlsx with a title"]).read_as.header_row == 4
+
+
+def test_japanese_in_iso_2022_is_found(read):
+    texts = ["猫はソファで寝ています", "銀行は金利を上げました"]
+    assert read(written([["id", "text"], *enumerate(texts)]).encode("iso2022_jp")).texts == texts
+
+
+@pytest.mark.parametrize("later", ["plain words", 'it ends in 5"'])
+@pytest.mark.parametrize("late", ['"Great" is the word', '"Never closed'])
+def test_a_late_quote_in_an_unquoted_table_is_text(read, late, later):
+    texts = ["some plain words that fill the start of this file with rows of text"] * 5000
+    texts[3999], texts[4500] = late, later
+    content = "id|date|text\n" + "".join(f"{n}|2024-01-31|{text}\n" for n, text in enumerate(texts))
+    assert read(content).texts == texts
+
+
+def test_a_late_backslash_settles_the_quoting(read):
+    content = "id,text\n" + "".join(f'{n},"plain, and long enough to fill the start"\n' for n in range(7000))
+    assert read(content + 'x,"say \\"no\\" now"\n').texts[-1] == 'say "no" now'
+
+
+def test_a_quoted_table_that_is_cut_short_is_refused_at_its_end(read):
+    with pytest.raises(InputError, match=r"Row 5 of a\.csv has a misplaced or unclosed quote") as caught:
+        read('id\ttext\n1\t"a\nb"\n2\t"c\nd"\n3\t"e\nf"\n4\t"cut')
+    assert "quoting=" not in str(caught.value)
+
+
+def test_cells_in_single_quotes_are_read(read):
+    content = (
+        """topic;text\npets;The cat's asleep\nmoney;'The bank said "no"; it stayed no.'\npets;Dogs bark\n"""
+    )
+    assert read(content).texts == ["The cat's asleep", 'The bank said "no"; it stayed no.', "Dogs bark"]
+    assert read("id,text\n1,'Tis the season\n2,'quoted'\n").texts == ["'Tis the season", "'quoted'"]
+
+
+def test_the_quoting_that_an_error_advises_works(read):
+    content = 'id,text\n1,"Great" is the word\n2,fine\n'
+    with pytest.raises(InputError, match="set quoting=none") as caught:
+        read(content)
+    assert caught.value.candidates == {"quoting": ["none"]}
+    assert read(content, quoting="none").texts == ['"Great" is the word', "fine"]
+
+
+NAMES = ["StartDate", "Progress", "ResponseId", "Q1"]
+QUESTIONS = ["Start Date", "Progress", "Response ID", "What could we do better? Please say why."]
+IMPORT_IDS = [f'{{"ImportId":"{name}"}}' for name in NAMES]
+ANSWERS = [[f"2024-01-{n + 10} 09:00:00", "100", f"R_{n}", f"answer number {n} of mine"] for n in range(12)]
+SURVEYS = {
+    "Qualtrics": written([NAMES, QUESTIONS, IMPORT_IDS, *ANSWERS]),
+    "Qualtrics, questions only": written([row[3:] for row in [NAMES, QUESTIONS, IMPORT_IDS, *ANSWERS]]),
+    "Qualtrics, xlsx": workbook(Sheet=[NAMES, QUESTIONS, *ANSWERS]),
+    "SurveyMonkey": written([QUESTIONS, ["", "Response", "", "Open-Ended Response"], *ANSWERS]),
+}
+
+
+@pytest.mark.parametrize("export", SURVEYS)
+def test_the_further_header_rows_of_a_survey_are_no_answers(read, export):
+    result = read(SURVEYS[export])
+    assert result.texts == [row[3] for row in ANSWERS]
+    assert "goes on to row" in result.warnings
+
+
+def test_a_surveys_questions_can_name_its_columns(read):
+    result = read(SURVEYS["Qualtrics"], header_row=2)
+    assert (len(result.texts), result.read_as.text_column) == (12, QUESTIONS[3])
+
+
+@pytest.mark.parametrize("margin", [0, 2])
+def test_a_cell_merged_over_rows_is_in_each_of_them(read, margin):
+    book = openpyxl.Workbook()
+    rows = [
+        ["kind", "text"],
+        ["pets", "cats purr"],
+        [None, "dogs bark"],
+        [None, "owls hoot"],
+        [],
+        [None, "no kind"],
+    ]
+    for row in [[]] * margin + rows:
+        book.active.append([None] * margin + row)
+    book.active.merge_cells(
+        start_row=margin + 2, end_row=margin + 5, start_column=margin + 1, end_column=margin + 1
+    )
+    assert [meta["kind"] for meta in read(saved(book)).metas] == ["pets", "pets", "pets", ""]

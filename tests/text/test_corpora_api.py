@@ -163,7 +163,10 @@ def test_a_failed_reading_names_the_option_and_can_be_put_right(api):
 def test_an_upload_goes_with_the_last_corpus_that_was_read_from_it(service, api):
     first = post(api, files={"file": ("a.csv", CSV)})
     second = read_again(api, first)
-    [(upload, folder)] = service.sql("SELECT upload, folder FROM corpora WHERE id = :id", id=first["id"])
+    upload, folder = (
+        service.sql(f"SELECT {column} FROM corpora WHERE id = :id", id=first["id"])[0]
+        for column in ("upload", "folder")
+    )
 
     def is_stored(id):
         return service.sql("SELECT 1 FROM folders WHERE id = :id", id=id)

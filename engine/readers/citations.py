@@ -1,0 +1,139 @@
+"""Bibliographic records: PubMed, RIS and Web of Science. Each is a run of lines that start with a tag.
+
+rispy names the tags. Its parser is not used: it drops a repeated abstract and an unfinished record.
+"""
+
+import re
+from collections.abc import Collection, Iterator, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from rispy import config
+
+from engine.errors import InputError
+from engine.readers.source import Place, Record, Records, Report, TextFile
+
+# The columns that the records of every style have.
+ROLES = {"text_column": "abstract", "title_column": "title", "date_column": "published"}
+_MONTH_AND_DAY = re.compile(r"(?i)\b(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)(?: \d\d?\b)?")
+_END = "ER"
+
+Fields = dict[str, list[list[str]]]
+
+
+@dataclass(frozen=True)
+class Style:
+    """One kind of export. `opening` matches the start of a record, and `line` a tag and its value."""
+
+    opening: re.Pattern[str]
+    line: re.Pattern[str]
+    first_tag: str
+    id_tag: str
+    date_tags: tuple[str, ...]
+    list_tags: Collection[str]
+    columns: Mapping[str, str]
+    has_end_tag: bool = True
+
+
+PUBMED = Style(
+    opening=re.compile(r"(?m)^PMID- *\d+\s+^[A-Z][A-Z ]{3}-"),
+    line=re.compile(r"(?=.{4}-)([A-Z][A-Z0-9]+) *-(.*)"),
+    first_tag="PMID",
+    id_tag="PMID",
+    date_tags=("DP",),
+    list_tags={"AU", "FAU", "AD", "MH", "OT", "PT", "IS", "AID", "LID", "GR", "RN", "PHST", "AUID"},
+    columns={"PMID": "pmid", "TI": "title", "AB": "abstract", "DP": "publication_date", "AU": "authors"}
+    | {"JT": "journal", "LA": "language", "MH": "mesh_terms", "OT": "keywords", "PT": "publication_types"},
+    has_end_tag=False,
+)
+RIS = Style(
+    opening=re.compile(r"(?m)^TY  ?- \w+\s+^[A-Z][A-Z0-9]  ?-"),
+    line=re.compile(r"([A-Z][A-Z0-9])  ?-( .*|$)"),
+    first_tag="TY",
+    id_tag="ID",
+    date_tags=("PY", "Y1", "DA"),
+    list_tags=config.LIST_TYPE_TAGS,
+    columns=config.TAG_KEY_MAPPING | {"T1": "title", "N2": "abstract"},
+)
+WEB_OF_SCIENCE = Style(
+    opening=re.compile(r"(?m)^PT [A-Z]\s+^[A-Z][A-Z0-9] "),
+    line=re.compile(r"([A-Z][A-Z0-9])( .*|$)"),
+    first_tag="PT",
+    id_tag="UT",
+    date_tags=("PY", "PD", "EA"),
+    list_tags=config.WOK_LIST_TYPE_TAGS,
+    columns=config.WOK_TAG_KEY_MAPPING | {"TI": "title"},
+)
+
+
+def style_of(head: str) -> Style | None:
+    """The style of the text that starts so, if its first record opens within a few lines."""
+    start = "\n".join(head[:2000].splitlines()[:12])
+    return next((style for style in (PUBMED, RIS, WEB_OF_SCIENCE) if style.opening.search(start)), None)
+
+
+def read_citations(text: TextFile, report: Report) -> Records:
+    """A record for each reference."""
+    style = style_of(text.head())
+    if style is None:
+        raise InputError(
+            f"{text.file} does not start with a PubMed, RIS or Web of Science record. Export it again."
+        )
+
+    def records() -> Iterator[Record]:
+        return ((place, _record(fields, style)) for place, fields in _references(text, style, report))
+
+    return records
+
+
+def _references(text: TextFile, style: Style, report: Report) -> Iterator[tuple[Place, Fields]]:
+    """Each reference's values by tag. A value is the list of its lines."""
+    fields: Fields = {}
+    place, tag, size = Place(text.file, "line", 1), "", 0
+    for number, line in enumerate(text.lines(), 1):
+        tagged = style.line.match(line.lstrip("\ufeff"))
+        if tagged and tagged[1] in (style.first_tag, _END) and fields:
+            yield place, fields
+            fields = {}
+        if tagged and tagged[1] == style.first_tag:
+            place, size = Place(text.file, "line", number), 0
+        elif not fields or line.isspace():
+            continue
+        tag = tagged[1] if tagged else tag
+        if tagged or (tag in style.list_tags and style is not PUBMED):
+            fields.setdefault(tag, []).append([])
+        fields[tag][-1].append((tagged[2] if tagged else line).strip())
+        size += len(line)
+        report.limits.check("document_characters", size, place)
+    if fields:
+        if style.has_end_tag:
+            report.warn(f"The record at {place} has no end. The file may be cut short.")
+        yield place, fields
+
+
+def _record(fields: Fields, style: Style) -> dict[str, Any]:
+    values = {tag: [" ".join(lines) for lines in entries] for tag, entries in fields.items()}
+    published = _published(" ".join(value for tag in style.date_tags for value in values.get(tag, [])))
+    # An id in the file may repeat across exports, so its name must not promise that it is unique.
+    id_column = "pmid" if style is PUBMED else "record_id"
+    record: dict[str, Any] = {id_column: values.pop(style.id_tag)[0]} if style.id_tag in values else {}
+    record |= {"title": "", "abstract": "", "published": published}
+    prose: dict[str, list[str]] = {"title": [], "abstract": []}
+    for tag, entries in values.items():
+        column = style.columns.get(tag, tag)
+        if column in prose:
+            prose[column] += entries
+        else:
+            record[column] = entries if tag in style.list_tags else "; ".join(entries)
+    return record | {column: "\n".join(dict.fromkeys(entries)) for column, entries in prose.items()}
+
+
+def _published(written: str) -> str:
+    """The date in fields such as `2021 Mar-Apr`, `2021 Spring` or `2021/03//`, as exactly as they give it."""
+    year = re.search(r"\d{4}", written)
+    if year is None:
+        return ""
+    if figures := re.search(rf"{year[0]}[-/]\d\d?\b(?:[-/]\d\d?\b)?", written):
+        return figures[0]
+    named = _MONTH_AND_DAY.search(written)
+    return f"{year[0]} {named[0]}" if named else year[0]
