@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from itertools import chain, islice, pairwise
+from itertools import chain, compress, islice, pairwise
 from typing import Any
 
 import msgspec
@@ -22,16 +22,14 @@ class TopicJson(msgspec.Struct, gc=False):
     p: float
 
 
-class TokenJson(msgspec.Struct, gc=False):
+class TokenJson(msgspec.Struct, gc=False, omit_defaults=True):
     text: str
     start: int
     end: int
     word: str | None
     topics: tuple[TopicJson, ...]
-
-
-class TokenInContext(TokenJson, gc=False):
-    context: list[float] | None
+    phrase: str | None = None
+    context: list[float] | msgspec.UnsetType | None = msgspec.UNSET
 
 
 @dataclass(frozen=True)
@@ -69,13 +67,14 @@ def as_columns(
 ) -> Iterator[bytes]:
     """Each document's fields and its `columns`: arrays with an entry for each known token."""
     tokens, known = tagged.tokens, tagged.tokens.words >= 0
-    columns = {
+    columns: dict[str, Any] = {
         "start": tokens.starts[known],
         "end": tokens.ends[known],
         "topics": tagged.topics,
         "p": tagged.p,
     }
     columns |= {"word": words[tokens.corpus.words].tolist()}
+    columns |= {"phrase": [*compress(tokens.phrases, known.tolist())]}
     columns |= {} if tagged.context is None else {"context": tagged.context}
     return separated(
         [dumps(result | {"columns": {name: column[first:last] for name, column in columns.items()}})]
@@ -99,12 +98,16 @@ def _token_batches(
         pairs = map(TopicJson, tagged.topics[rows].ravel().tolist(), _rounded(tagged.p[rows].ravel()))
         topics = [(), *zip(*[pairs] * tagged.topics.shape[1], strict=True)]
         fields = [tokens.forms[batch], tokens.starts[batch].tolist(), tokens.ends[batch].tolist()]
-        fields += [words[tokens.words[batch]].tolist(), map(topics.__getitem__, entries)]
+        fields += [
+            words[tokens.words[batch]].tolist(),
+            map(topics.__getitem__, entries),
+            tokens.phrases[batch],
+        ]
         if tagged.context is None:
             yield map(TokenJson, *fields)
         else:
             contexts = [None, *_rounded(tagged.context[rows])]
-            yield map(TokenInContext, *fields, map(contexts.__getitem__, entries))
+            yield map(TokenJson, *fields, map(contexts.__getitem__, entries))
 
 
 def _rounded(values: NDArray[np.floating]) -> list:

@@ -1,5 +1,6 @@
 """Where tokens stand in their text."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from difflib import SequenceMatcher
 from itertools import pairwise
@@ -8,8 +9,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from engine.corpus import Corpus
-from engine.text import Text, Tokens
-from engine.text.assembly import UNKNOWN, known
+from engine.text import Text, Tokens, Vocabulary
+from engine.text.assembly import NO_WORD, known
+
+LONG_TEXT = 5_000
 
 
 def joined(text: Text) -> str:
@@ -31,8 +34,23 @@ def in_utf16(tokens: Tokens, texts: list[Text]) -> Tokens:
     return replace(tokens, starts=edges[0], ends=edges[1])
 
 
-def align(tokens: Tokens, stored: NDArray[np.int32]) -> tuple[Tokens, NDArray[np.intp]]:
-    """The tokens, and which of their documents' stored words belongs to each known one.
+def stored_tokens(
+    vocabulary: Vocabulary, texts: list[Text], stored: Corpus
+) -> tuple[Tokens, NDArray[np.intp]]:
+    """The texts' tokens as they were when their words were stored, and which stored word each known one is.
+
+    Vocabularies of version 1 tagged bare runs of letters, such as the `IL` of `IL-6`, and those tags stay.
+    """
+    tokens = vocabulary.tokenize(texts)
+    if not vocabulary.normalizer.by_language and not _reads_as_stored(tokens.corpus, stored):
+        tokens = vocabulary.tokenize(texts, cutting=replace(vocabulary.normalizer.cutting, joins=False))
+    return align(tokens, stored.words, stored.offsets)
+
+
+def align(
+    tokens: Tokens, stored: NDArray[np.int32], offsets: NDArray[np.int64] | None = None
+) -> tuple[Tokens, NDArray[np.intp]]:
+    """The tokens, and which of the stored words belongs to each known one; `offsets` divide the documents.
 
     They go one to one unless the tokeniser has changed since they were stored; then a token that
     matches no stored word counts as unknown.
@@ -40,9 +58,22 @@ def align(tokens: Tokens, stored: NDArray[np.int32]) -> tuple[Tokens, NDArray[np
     read = tokens.corpus.words
     if np.array_equal(read, stored):
         return tokens, np.arange(len(stored))
+    edges = [[0, len(read)], [0, len(stored)]] if offsets is None else [tokens.corpus.offsets, offsets]
     rows = np.full(len(read), -1)
-    for here, there, size in SequenceMatcher(None, read.tolist(), stored.tolist()).get_matching_blocks():
-        rows[here : here + size] = np.arange(there, there + size)
+    for (first, last), (start, end) in zip(*map(pairwise, edges), strict=True):
+        for here, there, size in _matching_blocks(read[first:last].tolist(), stored[start:end].tolist()):
+            rows[first + here : first + here + size] = start + there + np.arange(size)
     words = tokens.words.copy()
-    words[np.flatnonzero(words >= 0)[rows < 0]] = UNKNOWN
+    words[np.flatnonzero(words >= 0)[rows < 0]] = NO_WORD
     return replace(tokens, words=words, corpus=known(Corpus(words, tokens.offsets))), rows[rows >= 0]
+
+
+def _reads_as_stored(read: Corpus, stored: Corpus) -> bool:
+    return np.array_equal(read.words, stored.words) and np.array_equal(read.offsets, stored.offsets)
+
+
+def _matching_blocks(read: list[int], stored: list[int]) -> Sequence[tuple[int, int, int]]:
+    """Time grows with the square of a word's count, so in long texts common words start no match."""
+    if read == stored:
+        return [(0, 0, len(read))]
+    return SequenceMatcher(None, read, stored, autojunk=len(stored) > LONG_TEXT).get_matching_blocks()

@@ -1,23 +1,26 @@
 """Raw text to a vocabulary and an encoded corpus."""
 
-from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from itertools import count
 
 import numpy as np
 from numpy.typing import NDArray
 
 from engine.corpus import Corpus
-from engine.text import language
-from engine.text.assembly import UNKNOWN, concatenate
-from engine.text.folding import LONGEST_FORM
+from engine.text import korean, language
+from engine.text.assembly import NO_WORD, UNKNOWN, concatenate
+from engine.text.boilerplate import stock_sentences
+from engine.text.exceptions import with_exceptions
 from engine.text.forms import Forms
 from engine.text.lemmas import has_lemmas
-from engine.text.normalizer import Normalizer
+from engine.text.neighbours import Neighbours, Numbers, Terms
+from engine.text.normalizer import Normalizer, is_word
 from engine.text.options import VocabularyOptions
-from engine.text.scan import Borders, Text
+from engine.text.phrases import MOST_PHRASES, find_phrases
+from engine.text.scan import Borders, Cutting, Text
 from engine.text.selection import WordFrequencies
+from engine.text.spelling import Sample, distinct, spell_forms, spell_negations
+from engine.text.stop_lists import unknown_stop_words, with_named_stop_words, with_stop_list
 from engine.text.vocabulary import Vocabulary
 
 _FILTERS = {"min_df", "max_df_share", "max_words", "deduplicate"}
@@ -31,11 +34,22 @@ class Encoded:
     corpus: Corpus
     trained: NDArray[np.bool_] | None
     warnings: list[str]
+    sample: Sample
 
     @property
     def training(self) -> Corpus:
         """The same documents, less any repeats that are left out."""
         return self.corpus if self.trained is None else self.corpus.keep(self.trained)
+
+    def with_phrases(self) -> Vocabulary:
+        """The vocabulary with the corpus's phrases, and then any others that its base had."""
+        own = self.vocabulary
+        found = find_phrases(
+            self.sample, dict(zip(own.keys, own.words, strict=True)), own.normalizer.orthography
+        )
+        seen = {tuple(phrase.terms) for phrase in found}
+        found += [phrase for phrase in own.phrases if tuple(phrase.terms) not in seen]
+        return Vocabulary(own.words, own.normalizer, own.keys, found[:MOST_PHRASES])
 
 
 def encode(
@@ -50,53 +64,74 @@ def encode(
     """
     if base:
         options = base.options.model_copy(update=options.model_dump(include=_FILTERS))
-    forms = Forms(texts, options, borders)
-    normalizer = replace(base.normalizer, options=options) if base else _normalizer(options, forms)
+        normalizer = replace(base.normalizer, options=options)
+        forms = Forms(texts, options, borders, normalizer.cutting)
+    else:
+        boilerplate, texts = stock_sentences(texts) if "boilerplate" in options.skip else ([], texts)
+        forms = Forms(texts, options, borders, Cutting(boilerplate))
+        normalizer = _normalizer(options, forms, boilerplate)
+    normalizer, form_terms, sample = _to_terms(forms, normalizer, base)
+
     kept = base.words if base else []
-    candidates = _to_words(forms, normalizer, kept)
-    frequencies = WordFrequencies.count(forms.training(), len(candidates))
+    frequencies = WordFrequencies.count(forms.training(), len(sample.names))
     options = frequencies.with_defaults(normalizer.options, given=not forms.written)
     passing = frequencies.select(options, len(kept))
     chosen = passing[: max(options.max_words, len(kept))]
-
-    ids = np.full(len(candidates), UNKNOWN, np.int32)
+    ids = np.full(len(sample.names), UNKNOWN, np.int32)
     ids[chosen] = np.arange(len(chosen))
     forms.renumber(ids)
+
+    keys = [sample.names[term] for term in chosen.tolist()]
+    words = spell_forms(keys, forms.written, ids[form_terms[: len(forms.written)]], forms.counts, normalizer)
+    words = [*map(spell_negations(sample, normalizer).get, keys, words)]
+    words = kept + distinct(words[len(kept) :], keys[len(kept) :], [*kept, *forms.given])
+    vocabulary = Vocabulary(words, replace(normalizer, options=options), keys, base.phrases if base else [])
     corpus = concatenate(forms.parts, borders)
-    words = [candidates[index] for index in chosen.tolist()]
-    vocabulary = Vocabulary(words, replace(normalizer, options=options))
-    return Encoded(
-        vocabulary, corpus, forms.trained(), _warnings(options, corpus, len(passing) - len(chosen))
-    )
+    warnings = _warnings(vocabulary, corpus, len(passing) - len(chosen))
+    warnings += [] if base else unknown_stop_words(normalizer, forms.written, set(forms.given))
+    return Encoded(vocabulary, corpus, forms.trained(), warnings, sample)
 
 
-def _normalizer(options: VocabularyOptions, forms: Forms) -> Normalizer:
+def _normalizer(options: VocabularyOptions, forms: Forms, boilerplate: list[str]) -> Normalizer:
     """Settles the language, the stop words and the lemmas."""
     frequent = forms.frequent()
     if options.language == "auto":
         found = language.detect(frequent) or ["und"]
         options = options.model_copy(update={"language": found if len(found) > 1 else found[0]})
+    korean_stems = "ko" in options.languages and options.lemmatize is not False and korean.is_installed()
     if options.lemmatize is None:
-        possible = bool(forms.written) and any(map(has_lemmas, options.languages))
-        options = options.model_copy(update={"lemmatize": possible})
+        possible = korean_stems or any(map(has_lemmas, options.languages))
+        options = options.model_copy(update={"lemmatize": possible and bool(forms.written)})
     if options.stop_words == "auto" and forms.given and not forms.written:
         options = options.model_copy(update={"stop_words": "none"})
-    return Normalizer.of(options, frequent)
+    plain = Normalizer(
+        options, frozenset(), boilerplate=boilerplate, by_language=True, korean_stems=korean_stems
+    )
+    return with_named_stop_words(with_exceptions(with_stop_list(plain), frequent))
 
 
-def _to_words(forms: Forms, normalizer: Normalizer, kept: list[str]) -> list[str]:
-    """Renumbers the corpus from forms to candidate words, which start with the `kept` ones."""
-    options = normalizer.options
-    named = {*options.extra_stop_words, *(options.stop_words if isinstance(options.stop_words, list) else [])}
-    given = [form if 0 < len(form) <= LONGEST_FORM and form not in named else None for form in forms.given]
-    words = normalizer.words(forms.written) + given
-    numbers: dict = defaultdict(count(len(kept)).__next__, zip([None, *kept], count(UNKNOWN)))
-    forms.renumber(np.fromiter(map(numbers.__getitem__, words), np.int32, len(words)))
-    return list(numbers)[1:]
+def _to_terms(
+    forms: Forms, normalizer: Normalizer, base: Vocabulary | None
+) -> tuple[Normalizer, Terms, Sample]:
+    """Renumbers the corpus from forms to terms, which start with the base's keys, and keeps only words.
+
+    Gives the normalizer with its negations settled, the term of each form, and a sample of all the tokens.
+    """
+    numbers = Numbers(zip(base.keys, range(len(base)), strict=True) if base else ())
+    given = normalizer.given_terms(forms.given)
+    form_terms = numbers.of(normalizer.terms(forms.written) + (base.keys_of(given) if base else given))
+    sampled, gaps = forms.sample()
+    terms = form_terms.take(sampled)
+    if not base:
+        normalizer = replace(normalizer, negated=Neighbours(normalizer, numbers).often_negated(terms, gaps))
+    neighbours, names = Neighbours(normalizer, numbers), list(numbers)
+    words = np.where(np.fromiter(map(is_word, names), bool), np.arange(len(names), dtype=np.int32), NO_WORD)
+    forms.read(lambda ids, gaps: words.take(neighbours.read(form_terms.take(ids), gaps)))
+    return normalizer, form_terms, Sample(sampled, neighbours.read(terms, gaps), gaps, forms.written, names)
 
 
-def _warnings(options: VocabularyOptions, corpus: Corpus, cut: int) -> list[str]:
-    warnings = []
+def _warnings(vocabulary: Vocabulary, corpus: Corpus, cut: int) -> list[str]:
+    options, normalizer, warnings = vocabulary.options, vocabulary.normalizer, []
     if cut:
         warnings.append(
             f"The {cut:,} rarest words were left out: vocabulary.max_words is {options.max_words:,}."
@@ -105,4 +140,11 @@ def _warnings(options: VocabularyOptions, corpus: Corpus, cut: int) -> list[str]
         warnings.append(
             f"{empty:,} of {len(corpus):,} documents have no word of the vocabulary, and so no topics."
         )
+    if normalizer.boilerplate:
+        warnings.append(
+            f"Sentences that many documents repeat were left out ({len(normalizer.boilerplate)}), such as "
+            f"{normalizer.boilerplate[0][:100]!r}. To keep them, take `boilerplate` out of vocabulary.skip."
+        )
+    if "ko" in options.languages and not korean.is_installed():
+        warnings.append(f"Korean words keep their particles, for want of a segmenter: {korean.INSTALL}.")
     return warnings

@@ -1,11 +1,12 @@
 """Stop words by language, and which languages a text is in."""
 
+import re
 from collections import Counter
 from collections.abc import Mapping
 from functools import cache
 from importlib.resources import files
 
-from engine.text.folding import fold_all
+from engine.text.folding import NEUTRAL
 
 FIRST_CLASS = ["en", "ru"]
 OWN_LISTS = files("engine.text") / "stop_words"
@@ -13,6 +14,8 @@ OWN_LISTS = files("engine.text") / "stop_words"
 MAIN_LANGUAGE_SHARE = 0.05
 FURTHER_LANGUAGE_SHARE = 0.03
 FURTHER_LANGUAGE_WORDS = 15
+# These languages join their function words to other words, and are better told by their letters.
+_OWN_LETTERS = {"ko": re.compile("[가-힣]"), "tr": re.compile("[ığ]")}
 
 
 @cache
@@ -25,20 +28,19 @@ def known_languages() -> frozenset[str]:
 
 @cache
 def stop_words(language: str) -> frozenset[str]:
-    """The function words of a language. The public lists also hold topic words, which are taken out."""
+    """The function words of a language: our own list, or else the public one."""
     import stopwordsiso
 
     own = OWN_LISTS / f"{language}.txt"
     if own.is_file():
         return frozenset(own.read_text("utf-8").split())
-    topic_words = (OWN_LISTS / "topic_words.txt").read_text("utf-8").split()
-    return frozenset(fold_all([*stopwordsiso.stopwords(language)])).difference(topic_words)
+    return frozenset(word.lower() for word in stopwordsiso.stopwords(language))
 
 
 def detect(written: Mapping[str, int]) -> list[str]:
     """The languages whose stop words explain these counts of forms, the main one first."""
     counts: Counter[str] = Counter()
-    for word, count in zip(fold_all(list(written)), written.values(), strict=True):
+    for word, count in zip(NEUTRAL.fold_all(list(written)), written.values(), strict=True):
         counts[word] += count
     total = sum(counts.values())
     hits = {
@@ -53,9 +55,18 @@ def detect(written: Mapping[str, int]) -> list[str]:
             (FURTHER_LANGUAGE_SHARE, FURTHER_LANGUAGE_WORDS) if found else (MAIN_LANGUAGE_SHARE, 2)
         )
         if len(words) < variety or sum(counts[word] for word in words) < share * total:
-            return found
+            return found + [code for code in _by_letters(counts) if code not in found]
         found.append(best)
         hits = {code: others - words for code, others in hits.items()}
+
+
+def _by_letters(counts: Counter[str]) -> list[str]:
+    words, least = [word for word in counts if not word.isascii()], MAIN_LANGUAGE_SHARE * counts.total()
+    return [
+        code
+        for code, letters in _OWN_LETTERS.items()
+        if sum(counts[word] for word in filter(letters.search, words)) > least
+    ]
 
 
 def _is_telling(word: str) -> bool:

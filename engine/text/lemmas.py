@@ -6,12 +6,16 @@ from importlib.resources import files
 
 from engine.text.language import FIRST_CLASS
 
+# Where simplemma's name for a language is not its ISO 639-1 code.
+TABLES = {"no": "nb", "hr": "hbs"}
+PLURAL_IN_S = {"fr", "es", "pt", "ca", "gl"}
+
 
 def has_lemmas(language: str) -> bool:
     """Whether there is a table for this language."""
     from simplemma.strategies.dictionaries.dictionary_factory import SUPPORTED_LANGUAGES
 
-    return language in SUPPORTED_LANGUAGES
+    return TABLES.get(language, language) in SUPPORTED_LANGUAGES
 
 
 def look_up(form: str, language: str) -> str | None:
@@ -23,8 +27,11 @@ def look_up(form: str, language: str) -> str | None:
     return found
 
 
-def lemmatizer(languages: list[str]) -> Callable[[str], str]:
-    """The function from a folded form to its lemma. Text in no known language may be English or Russian."""
+def lemmatizer(languages: list[str], nouns_first: bool) -> Callable[[str], str]:
+    """The function from a folded form to its lemma. Text in no known language may be English or Russian.
+
+    With `nouns_first`, a form that may be a noun is one: `Miete` is not `mieten`, nor `prise` `priser`.
+    """
     codes = FIRST_CLASS if languages == ["und"] else languages
     for_latin, for_cyrillic = ([code for code in codes if code != other] for other in ("ru", "en"))
     corrected = _corrections().get
@@ -33,19 +40,30 @@ def lemmatizer(languages: list[str]) -> Callable[[str], str]:
         if found := corrected(word):
             return found
         for code in for_cyrillic if "а" <= word[0] <= "ё" else for_latin:
+            found = _as_noun(word, code) if nouns_first and code != "en" else None
             # The tables keep the capitals of German nouns and of names, which English doesn't inflect.
-            if found := look_up(word, code) or (look_up(word.capitalize(), code) if code != "en" else None):
+            found = (
+                found or look_up(word, code) or (look_up(word.capitalize(), code) if code != "en" else None)
+            )
+            if found:
                 return corrected(found) or found.lower()
         return word
 
     return lemma
 
 
+def _as_noun(word: str, language: str) -> str | None:
+    if language == "de":
+        return look_up(word.capitalize(), language)
+    return word if language in PLURAL_IN_S and look_up(f"{word}s", language) == word else None
+
+
 @cache
 def _table(language: str) -> Callable[[str], str | None]:
     from simplemma.strategies.dictionaries.dictionary_factory import DEFAULT_DICTIONARY_FACTORY
 
-    return (DEFAULT_DICTIONARY_FACTORY.get_dictionary(language) if has_lemmas(language) else {}).get
+    name = TABLES.get(language, language)
+    return (DEFAULT_DICTIONARY_FACTORY.get_dictionary(name) if has_lemmas(language) else {}).get
 
 
 @cache

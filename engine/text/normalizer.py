@@ -1,68 +1,106 @@
-"""From a token's form to its word: case, Unicode form, stop words, lemmas."""
+"""From a token's form to its term: case, Unicode form, stop words, lemmas.
+
+A term is the key of a word, or STOP and a stop word, or NOTHING for a number or a fragment.
+"""
 
 import re
-from collections.abc import Mapping
-from dataclasses import dataclass, replace
-from typing import Self
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
 
-from engine.text import language
-from engine.text.folding import fold, fold_all
+from engine.text import korean
+from engine.text.folding import LONGEST_FORM, Orthography
 from engine.text.lemmas import lemmatizer
 from engine.text.options import VocabularyOptions
-from engine.text.spellings import spellings
+from engine.text.scan import Cutting
 
+STOP = NOTHING = "\0"
 LONGEST_WORD = 64
-_CLITIC = re.compile(r"^(?:[cdjlmnst]|qu|un|[dn]?[ae]ll|sull)'(?=...)|'(?:s|d|m|ll|re|ve)$")
 # A lone letter of an alphabet, or a Japanese ending. A lone ideograph or syllable is a word.
 _FRAGMENT = re.compile(r"[^\W\d\u0800-\U0010ffff]|[ァ-ー]|[ぁ-ゟー]{1,2}")
+# 5G, 3D and 2FA are names; 2nd, 5pm and 3kg are numbers.
+_NAME_WITH_DIGIT = re.compile(
+    r"[1-9](?!(?:st|nd|rd|th|e|er|ere|eme|[ap]m?|h|hrs?|hours?|mins?|secs?|days?|yrs?|s|x|m|bn|[kmc][gml]|[kmgt]b|ft|lbs?)$)"
+    r"[a-z]+"
+)
+
+
+def is_word(term: str) -> bool:
+    return not term.startswith(STOP)
 
 
 @dataclass(frozen=True)
 class Normalizer:
-    """Reads forms by resolved options. The stop words are its own copy: lists change, models don't."""
+    """Reads forms by resolved options and by what its corpus taught it. Lists change; models don't."""
 
     options: VocabularyOptions
     stop_words: frozenset[str]
-    spellings: Mapping[str, str]
+    exceptions: Mapping[str, str] = field(
+        default_factory=dict
+    )  # the keys of folded forms, in place of lemmas
+    capitals: Mapping[str, str] = field(default_factory=dict)  # the keys of forms in exactly this case
+    stop_phrases: list[list[str]] = field(default_factory=list)  # as terms
+    negated: list[str] = field(default_factory=list)  # the keys that are other words after a negation
+    boilerplate: list[str] = field(default_factory=list)
+    by_language: bool = False  # whether the languages' own rules apply, or only those for any language
+    korean_stems: bool = False
 
-    @classmethod
-    def of(cls, options: VocabularyOptions, counts: Mapping[str, int]) -> Self:
-        """The normalizer for a corpus with these counts of its frequent forms."""
-        own = spellings(counts, options.languages) if options.lemmatize else {}
-        plain = cls(options, frozenset(map(fold, _stop_list(options))), own)
-        extra = [word for form in options.extra_stop_words for word in (fold(form), plain.word(form)) if word]
-        return replace(plain, stop_words=plain.stop_words.union(extra))
+    @cached_property
+    def orthography(self) -> Orthography:
+        return Orthography(self.options.languages if self.by_language else ())
+
+    @cached_property
+    def cutting(self) -> Cutting:
+        return Cutting(self.boilerplate, chinese=self.by_language)
+
+    def term(self, form: str) -> str:
+        """The term of a form, which may be any string."""
+        return self.capitals.get(form) or self._terms([form], [self.orthography.fold(form)])[0]
 
     def word(self, form: str) -> str | None:
-        """The word that this form stands for, or None if it never is one."""
-        return self._words([fold(form)])[0]
+        """The key of the word that this form stands for, or None if it never is one."""
+        return term if is_word(term := self.term(form)) else None
 
-    def words(self, forms: list[str]) -> list[str | None]:
-        """`word` of each of these written forms."""
-        return self._words(fold_all(forms))
+    def terms(self, forms: list[str]) -> list[str]:
+        """`term` of each of these forms from a text."""
+        return list(map(self.capitals.get, forms, self._terms(forms, self.orthography.fold_all(forms))))
 
-    def _words(self, folded: list[str]) -> list[str | None]:
-        options, stop_words, own = self.options, self.stop_words, self.spellings.get
-        lemma = lemmatizer(options.languages) if options.lemmatize else str
-        numbers, fragments = "numbers" not in options.skip, options.stop_words != "auto"
-        words: list[str | None] = []
-        for word in folded:
+    def given_terms(self, tokens: list[str]) -> list[str]:
+        """Tokens that came in a list are their own terms, unless the options name them as stop words."""
+        named = self._named_stop_words
+        return [
+            token if 0 < len(token) <= LONGEST_FORM and token not in named else NOTHING for token in tokens
+        ]
+
+    @cached_property
+    def _named_stop_words(self) -> frozenset[str]:
+        return frozenset(self.options.named_stop_words)
+
+    @cached_property
+    def _lemma(self) -> Callable[[str], str]:
+        lemma = lemmatizer(self.options.languages, self.by_language) if self.options.lemmatize else str
+        if self.korean_stems:
+            return lambda word: korean.stem(word) if korean.HANGUL.search(word) else lemma(word)
+        return lemma
+
+    def _terms(self, forms: list[str], folded: list[str]) -> list[str]:
+        """A stop word in capitals stays so: it shows that the text round it is shouted."""
+        stop_words, own, lemma, key = self.stop_words, self.exceptions.get, self._lemma, self.orthography.key
+        numbers, fragments = "numbers" not in self.options.skip, self.options.stop_words != "auto"
+        terms = []
+        for form, word in zip(forms, folded, strict=True):
             if "'" in word and word not in stop_words:
-                word = _CLITIC.sub("", word)
-            if word in stop_words or not 0 < len(word) <= LONGEST_WORD or not (numbers or word[0].isalpha()):
-                words.append(None)
-            elif len(word) <= 2:
-                words.append(word if fragments or not _FRAGMENT.fullmatch(word) else None)
+                word = self.orthography.clitics.sub("", word)
+            if word in stop_words:
+                terms.append(STOP + (word.upper() if len(word) > 1 and form.isupper() else word))
+            elif not 0 < len(word) <= LONGEST_WORD or not (
+                word[0].isalpha() or numbers or _NAME_WITH_DIGIT.fullmatch(word)
+            ):
+                terms.append(NOTHING)
+            elif len(word) <= 2 and not self.korean_stems:
+                terms.append(key(word) if fragments or not _FRAGMENT.fullmatch(word) else NOTHING)
             else:
-                word = own(word) or own(found := lemma(word), found)
-                words.append(None if word in stop_words else word)
-        return words
-
-
-def _stop_list(options: VocabularyOptions) -> list[str]:
-    if options.stop_words != "auto":
-        return [] if options.stop_words == "none" else options.stop_words
-    words = [word for code in options.languages for word in language.stop_words(code)]
-    # English turns up in text of every other script, where it can't be mistaken for a local word.
-    is_latin = sum(map(str.isascii, words)) > len(words) / 2
-    return words if is_latin else [*words, *language.stop_words("en")]
+                found = own(word) or own(found := lemma(word), found)
+                found = found if found.isascii() else key(found)
+                terms.append(STOP + word if found in stop_words or not found else found)
+        return terms

@@ -2,20 +2,19 @@
 
 from typing import Annotated, Literal, get_args
 
-from pydantic import BaseModel, ConfigDict, Field, StringConstraints, field_validator
+from pydantic import Field, StringConstraints, field_validator
 
+from engine.fields import Options
 from engine.text.language import known_languages
 
-Noise = Literal["numbers", "urls", "emails", "markup", "mail_headers"]
+Noise = Literal["numbers", "urls", "emails", "handles", "markup", "mail_headers", "boilerplate"]
 Words = Annotated[
     list[Annotated[str, StringConstraints(max_length=200, pattern=r"^[^\x00]*$")]], Field(max_length=100_000)
 ]
 
 
-class VocabularyOptions(BaseModel):
+class VocabularyOptions(Options):
     """How text becomes words. An option left null is chosen from the corpus."""
-
-    model_config = ConfigDict(extra="forbid", frozen=True)
 
     language: str | Annotated[list[str], Field(min_length=1, max_length=10)] = Field(
         "auto",
@@ -25,7 +24,7 @@ class VocabularyOptions(BaseModel):
     stop_words: Literal["auto", "none"] | Words = Field(
         "auto", description="`auto`: the language's function words and single letters. Or your own list."
     )
-    extra_stop_words: Words = Field([], description="Words to remove on top of `stop_words`.")
+    extra_stop_words: Words = Field([], description="Words and phrases to remove on top of `stop_words`.")
     lemmatize: bool | None = Field(
         None, description="Reduce words to their dictionary form. By default, where the language has lemmas."
     )
@@ -67,3 +66,8 @@ class VocabularyOptions(BaseModel):
     def languages(self) -> list[str]:
         """The language codes, the main one first."""
         return [self.language] if isinstance(self.language, str) else self.language
+
+    @property
+    def named_stop_words(self) -> list[str]:
+        """The user's own list, if any, and the extra words."""
+        return [*(self.stop_words if isinstance(self.stop_words, list) else []), *self.extra_stop_words]

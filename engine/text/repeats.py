@@ -6,8 +6,8 @@ from collections.abc import Iterator
 import numpy as np
 from numpy.typing import NDArray
 
-from engine.text.noise import Span, as_array
-from engine.text.scan import Scan, tokens_within
+from engine.text.scan import Scan
+from engine.text.spans import Span, as_array, within
 
 # Shorter lines, such as "Thanks!", repeat by chance.
 SHORTEST_REPEAT = 12
@@ -23,7 +23,7 @@ class Repeats:
 
     def tokens(self, batch: Scan) -> NDArray[np.int64]:
         """The indexes of the batch's tokens that are quoted, or were seen before."""
-        return tokens_within(as_array(self._spans(batch)), batch.words.starts)
+        return within(as_array(self._spans(batch)), batch.words.starts)
 
     def _spans(self, batch: Scan) -> Iterator[Span]:
         origins, offsets = batch.origins.tolist(), batch.offsets.tolist()

@@ -1,7 +1,7 @@
 """Cuts batches of documents into tokens. Training and serving both read text through `scan`."""
 
 import re
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import accumulate, chain
 from typing import Literal
@@ -10,9 +10,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from engine.corpus import Corpus
-from engine.text.assembly import UNKNOWN
+from engine.text.assembly import NO_WORD
 from engine.text.characters import Words, code_points, from_code_points
-from engine.text.noise import Spans, noise_spans
+from engine.text.noise import noise_spans
+from engine.text.spans import within
 
 Text = str | list[str]
 Borders = Literal["document", "paragraph", "sentence"]
@@ -25,6 +26,23 @@ _PARAGRAPH_END = r"\n[^\S\n]*+\n|\r\r|\u2029|[.!?…。！？][\"'”»)」]?[^\
 _SENTENCE_END = r"(?:[!?…]|\.(?<!\b[A-ZА-Я]\.)(?<!\b(?:Mr|Ms|Dr|St)\.)(?<!\bMrs\.))[\"'”’»)\]]*+\s|[。！？।؟]"
 ENDS = {"paragraph": re.compile(_PARAGRAPH_END), "sentence": re.compile(f"{_PARAGRAPH_END}|{_SENTENCE_END}")}
 _NOTHING = np.empty(0, np.int64)
+
+# What stands between a token and the one before it. Tokens that are APART are in no phrase together.
+APART, SPACE, HYPHEN, NO_GAP = range(4)
+_GAPS = np.zeros(0x2013, np.uint8)
+_GAPS[[*map(ord, " \n\u00a0")]], _GAPS[[*map(ord, "-\u2010\u2011")]] = SPACE, HYPHEN
+
+
+@dataclass(frozen=True)
+class Cutting:
+    """How to cut text: the corpus's stock sentences, which are boilerplate, and the switches of `Words`."""
+
+    boilerplate: Sequence[str] = ()
+    joins: bool = True
+    chinese: bool = True
+
+
+USUAL = Cutting()
 
 
 @dataclass(frozen=True)
@@ -51,40 +69,46 @@ class Scan:
     borders: NDArray[np.int64] | None
     muted: NDArray[np.int64]
 
+    def gaps(self) -> NDArray[np.uint8]:
+        """What stands before each token. Muted tokens and given ones stand apart."""
+        gaps = np.zeros(len(self.words.starts) + 1, np.uint8)
+        if isinstance(self.words, Words):
+            ends = self.words.ends[:-1]
+            widths = self.words.starts[1:] - ends
+            gaps[1:-1] = _GAPS.take(self.words.codes.take(ends), mode="clip") * (widths == 1)
+            gaps[1:-1][widths == 0] = NO_GAP
+            gaps[self.muted] = gaps[self.muted + 1] = APART
+        return gaps[:-1]
+
     def corpus(self, ids: NDArray[np.int32]) -> Corpus:
         """Every token of the batch, given an id for each, which is overwritten where the token is muted."""
-        ids[self.muted] = UNKNOWN
+        ids[self.muted] = NO_WORD
         return Corpus(ids, self.offsets, self.borders)
 
 
-def scan(texts: Iterable[Text], skip: Collection[str], borders: Borders) -> Iterator[Scan]:
+def scan(
+    texts: Iterable[Text], skip: Collection[str], borders: Borders, cutting: Cutting = USUAL
+) -> Iterator[Scan]:
     """The documents' tokens, batch by batch."""
     for batch in _batches(texts):
         yield (
-            _scan_strings(batch, skip, borders) if isinstance(batch[0], str) else _scan_lists(batch, borders)
+            _scan_strings(batch, skip, borders, cutting)
+            if isinstance(batch[0], str)
+            else _scan_lists(batch, borders)
         )
 
 
-def blanked(texts: list[str], skip: Collection[str]) -> list[str]:
-    """The texts with a space for each character of these kinds of noise."""
+def blanked(texts: list[str], skip: Collection[str], cutting: Cutting) -> list[str]:
+    """The texts with a space for each character of noise."""
     blank = []
     for batch in _batches(texts):
         joined, origins = _joined(batch)
         codes = code_points(joined).copy()
-        for start, end in noise_spans(joined, codes, skip).tolist():
+        for start, end in noise_spans(joined, codes, skip, cutting.boilerplate).tolist():
             codes[start:end] = ord(" ")
         joined = from_code_points(codes)
         blank += [joined[start : start + len(text)] for start, text in zip(origins, batch, strict=False)]
     return blank
-
-
-def tokens_within(spans: Spans, starts: NDArray[np.int64]) -> NDArray[np.int64]:
-    """The indexes of the tokens that start inside these spans, once for each span."""
-    if not len(spans):
-        return _NOTHING
-    first, end = starts.searchsorted(spans).T
-    counts = end - first
-    return np.arange(counts.sum()) + np.repeat(end - counts.cumsum(), counts)
 
 
 def _batches(texts: Iterable[Text]) -> Iterator[list]:
@@ -106,13 +130,13 @@ def _joined(texts: list[str]) -> tuple[str, NDArray[np.int64]]:
     return SEPARATOR.join(["", *texts, ""]), np.array([*origins])
 
 
-def _scan_strings(texts: list, skip: Collection[str], borders: Borders) -> Scan:
+def _scan_strings(texts: list, skip: Collection[str], borders: Borders, cutting: Cutting) -> Scan:
     joined, origins = _joined(texts)
-    words = Words(joined)
+    words = Words(joined, cutting.joins, cutting.chinese)
     inner = None
     if borders != "document":
         inner = words.starts.searchsorted([end.end() for end in ENDS[borders].finditer(joined)])
-    muted = tokens_within(noise_spans(joined, words.codes, skip), words.starts)
+    muted = within(noise_spans(joined, words.codes, skip, cutting.boilerplate), words.starts)
     return Scan(texts, words, origins, words.starts.searchsorted(origins), inner, muted)
 
 

@@ -74,9 +74,9 @@ def test_a_stored_model_file_is_imported(opened, release, then):
 def test_what_a_newer_release_stored_is_refused(embedded, pets_and_finance, name, path, newer):
     api = embedded.api
     model_id = api.train(api.upload(pets_and_finance), topics=2)
-    [(folder,)] = embedded.sql("SELECT folder FROM models WHERE id = :id", id=model_id)
+    [folder] = embedded.sql("SELECT folder FROM models WHERE id = :id", id=model_id)
     chunk = f"folder = {folder} AND name = '{name}'"
-    [(data,)] = embedded.sql(f"SELECT data FROM chunks WHERE {chunk}")
+    [data] = embedded.sql(f"SELECT data FROM chunks WHERE {chunk}")
     embedded.sql(f"UPDATE chunks SET data = :data WHERE {chunk}", data=newer(data))
     assert "version 99" in api.get(f"/v1/models/{model_id}/{path}").json()["detail"]
     embedded.sql(f"UPDATE folders SET format = 99 WHERE id = {folder}")

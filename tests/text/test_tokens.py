@@ -21,12 +21,12 @@ def words_of(text, **options):
     [
         ("猫 狗 银行", "猫 狗 银行"),
         ("我喜欢猫", "我 喜欢 猫"),
-        ("ドコモのスマホとiPhoneを発表", "ドコモ の スマホ と iphone を 発表"),
+        ("ドコモのスマホとiPhoneを発表", "ドコモ の スマホ と iPhone を 発表"),
         ("แมวกินปลา", "แมว กิน ปลา"),
         ("𠮷 हिन्दी भाषा 한국어 كتاب", "𠮷 हिन्दी भाषा 한국어 كتاب"),
-        ("café Größe ёлка ガイド", "café größe ёлка ガイド"),
-        ("İstanbul ﬁsh ＡＢＣ co\u00adop моло\u0301ко", "istanbul fish abc coop молоко"),
-        ("'Ann’s' cat❤️dog l'homme O'Brien high-speed", "ann cat dog homme o'brien high speed"),
+        ("café Größe ёлка ガイド", "café Größe ёлка ガイド"),
+        ("ﬁsh İstanbul ＡＢＣ co\u00adop моло\u0301ко", "fish İstanbul ABC coop молоко"),
+        ("'Ann’s' cat❤️dog l'homme O'Brien high-speed", "Ann cat dog homme O'Brien high speed"),
     ],
 )
 @pytest.mark.parametrize("form", ["NFC", "NFD"])
@@ -36,7 +36,7 @@ def test_words_are_found_in_any_script(text, words, form):
 
 def test_default_options_keep_short_words_and_accented_letters():
     assert words_of("猫 狗 银行 我喜欢猫") == "猫 狗 银行 我 喜欢 猫"
-    assert words_of(normalize("NFD", "café Größe ёлка")) == words_of("café Größe ёлка") == "café größe ёлка"
+    assert words_of(normalize("NFD", "café Größe ёлка")) == words_of("café Größe ёлка") == "café Größe ёлка"
 
 
 @pytest.mark.parametrize(
@@ -50,7 +50,7 @@ def test_default_options_keep_short_words_and_accented_letters():
         "<script>var toys = 1 < 2;</script><!-- toys -->",
         '({ player: function() { return {skin: "five"}; } });',
         "({ log('toys', 'toys'); // tell all the other toys to stop playing now\n});",
-        "&nbsp;&eacute;",
+        "&hellip;&copy;",
         "1999 3.14 21st 5%",
         "\nM" + "AX>'" * 15 + "\n",
         "\nOn Monday, Ann <ann@mail.example> wrote:\n",
@@ -73,7 +73,7 @@ def test_an_endless_run_of_accents_is_no_word():
 
 def test_what_only_looks_like_noise_is_kept():
     assert (
-        words_of("cats < dogs > mice, fish&chips @home. Next.Common")
+        words_of("cats < dogs > mice, fish&chips @ home. Next.Common")
         == "cats dogs mice fish chips home common"
     )
 

@@ -50,26 +50,26 @@ def test_a_second_language_is_found_wherever_it_stands():
 
 
 def test_defaults_keep_topic_words_as_lemmas():
-    assert vocabulary_of([ENGLISH]).words == ["computer", "research", "group", "run", "room", "mouse", "left"]
-    assert vocabulary_of([RUSSIAN]).words == ["ёлка", "война", "мир", "россия", "книга", "писатель", "расти"]
+    assert vocabulary_of([ENGLISH]).keys == ["computer", "research", "group", "run", "room", "mouse", "left"]
+    assert vocabulary_of([RUSSIAN]).keys == ["елка", "война", "мир", "россия", "книга", "писатель", "расти"]
 
 
 def test_faults_of_the_lemma_tables_are_corrected():
-    words = vocabulary_of(["playing opera mines крем блок людей"], language=["en", "ru"]).words
+    words = vocabulary_of(["playing opera mines крем блок людей"], language=["en", "ru"]).keys
     assert words == ["play", "opera", "mine", "крем", "блок", "человек"]
 
 
 def test_names_are_not_reduced_to_common_words():
     vocabulary = vocabulary_of([" ".join(INVENTED) + " Sox Americans socks" * 3], language="en")
-    assert {"sox", "american", "sock"} <= set(vocabulary.words)
-    assert Vocabulary.from_json(vocabulary.to_json()).index("SOX") == vocabulary.words.index("sox")
+    assert {"sox", "american", "sock"} <= set(vocabulary.keys)
+    assert Vocabulary.from_json(vocabulary.to_json()).index("SOX") == vocabulary.words.index("Sox")
 
 
 def test_stop_words_can_be_replaced_extended_or_dropped():
     text = ["The cats of a Town"]
-    assert vocabulary_of(text, stop_words="none", lemmatize=False).words == ["the", "cats", "of", "a", "town"]
-    assert vocabulary_of(text, stop_words=["TOWN", "of"]).words == ["the", "cat", "a"]
-    assert vocabulary_of([*text, "the cat"], extra_stop_words=["Cats"]).words == ["town"]
+    assert vocabulary_of(text, stop_words="none", lemmatize=False).words == ["the", "cats", "of", "a", "Town"]
+    assert vocabulary_of(text, stop_words=["TOWN", "of"]).keys == ["the", "cat", "a"]
+    assert vocabulary_of([*text, "the cat"], extra_stop_words=["Cats"]).keys == ["town"]
 
 
 def test_tokens_are_used_as_they_are():
@@ -114,7 +114,7 @@ def test_repeats_are_left_out_of_training_only():
 def test_a_base_keeps_its_ids_and_its_way_of_reading():
     base = vocabulary_of(["the cat and the dog"] * 2, extra_stop_words=["fur"], min_df=2)
     encoded = encode(["loans fur dogs cash cash"], VocabularyOptions(), base=base)
-    assert encoded.vocabulary.words == ["cat", "dog", "cash", "loan"]
+    assert encoded.vocabulary.keys == ["cat", "dog", "cash", "loan"]
     assert encoded.corpus.words.tolist() == [3, 1, 2, 2]
 
 
@@ -122,8 +122,8 @@ def test_a_stored_vocabulary_does_not_depend_on_todays_stop_lists(monkeypatch):
     stored = vocabulary_of([ENGLISH]).to_json()
     monkeypatch.setattr(language, "stop_words", lambda _: {"room"})
     assert Vocabulary.from_json(stored).index("rooms") == 4
-    with pytest.raises(ValidationError, match="version"):
-        Vocabulary.from_json(stored.replace('"version":1', '"version":2'))
+    with pytest.raises(InputError, match="version"):
+        Vocabulary.from_json(stored.replace('"version":2', '"version":3'))
 
 
 def test_an_unknown_language_is_refused():
@@ -137,6 +137,8 @@ def test_importing_loads_nothing_heavy():
 
 
 def test_the_manual_names_every_option():
-    manual = (Path(__file__).parents[2] / "docs" / "input.md").read_text()
+    manual = "".join(
+        (Path(__file__).parents[2] / "docs" / page).read_text() for page in ("input.md", "words.md")
+    )
     options = [*VocabularyOptions.model_fields, *ReadOptions.model_fields]
     assert [option for option in options if f"| `{option}` |" not in manual] == []

@@ -1,0 +1,75 @@
+"""What comes with a text and is no part of it: copyright notices, encoded files, stock sentences."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain
+
+from engine.text.spans import Pattern, Span, found
+
+# Only years, names and the words between them, since a notice may run straight on into the text.
+_OWNER = (
+    r"(?:[ ,&–-]++|\d{4}|[A-Z][\w'()]*+|\.(?=\w)|\. (?=Published by)"
+    r"|(?:by|the|and|for|of|on behalf|part|under exclusive licen[cs]e to)\b){1,40}+"
+)
+_RESERVED = [
+    "Alle Rechte vorbehalten",
+    "Tous droits réservés",
+    "Todos los derechos reservados",
+    "Все права защищены",
+]
+_NOTICES = [
+    Pattern("©", rf"©(?<!\w©){_OWNER}"),
+    Pattern("(", rf"\([cC]\)(?= ?(?:19|20)\d\d\b){_OWNER}"),
+    Pattern("opyright", rf"Copyright(?=:? ?(?:©|\([cC]\)|\d{{4}})){_OWNER}"),
+    Pattern("eserved", r"All [Rr]ights [Rr]eserved"),
+    *(Pattern(notice, notice) for notice in _RESERVED),
+    Pattern("Sent from my ", r"Sent from my (?:iPhone|iPad|Android|BlackBerry|Samsung|Galaxy)\b"),
+]
+_ENCODED = [
+    # uuencode as mail mangles it: with spaces for zeros, quoted, or a little too short or long.
+    Pattern("\n", r"\n(?:[>|: ]{0,4}+M(?=[A-Z0-9 ,.'!?-]*+[!-`])[ -`]{56,64}+\r?\n){2,}+"),
+    Pattern(";base64,", r";base64,[A-Za-z0-9+/=]++"),
+    Pattern("-BEGIN ", r"-BEGIN (?!PGP SIGNED)[A-Z ]{3,30}-----(?:[^-\0]++|-(?!----))*+-----END [A-Z ]++"),
+]
+
+# Stock sentences are looked for at both ends of the first documents.
+HEAD_DOCUMENTS, HEAD_CHARACTERS, EDGE = 500, 2_000_000, 800
+LEAST_DOCUMENTS, LEAST_SHARE, LEAST_WORDS = 10, 0.05, 6
+MOST_SENTENCES = 50
+# A corpus with fewer distinct words, or made mostly of such sentences, has nothing else to say.
+SMALL_VOCABULARY, MOST_TEXT = 500, 0.5
+_SENTENCE = re.compile(r"[^\s.!?\0][^\n\r.!?\0]{30,}+")
+
+
+def boilerplate_spans(text: str, sentences: Sequence[str]) -> Iterator[Span]:
+    """The notices, the encoded files and these sentences in a text."""
+    yield from found(chain(_NOTICES, _ENCODED), text)
+    for sentence in sentences:
+        end = 0
+        while (start := text.find(sentence, end)) >= 0:
+            yield start, (end := start + len(sentence))
+
+
+def stock_sentences(texts: Iterable[str | list[str]]) -> tuple[list[str], Iterator[str | list[str]]]:
+    """The sentences that open or close many documents word for word, and the texts again, all unread."""
+    head: list[str | list[str]] = []
+    unread, size = iter(texts), 0
+    while len(head) < HEAD_DOCUMENTS and size < HEAD_CHARACTERS and (text := next(unread, None)) is not None:
+        head.append(text)
+        size += len(text)
+    return _repeated([*dict.fromkeys(text for text in head if isinstance(text, str))]), chain(head, unread)
+
+
+def _repeated(texts: list[str]) -> list[str]:
+    counts: Counter[str] = Counter()
+    for text in texts:
+        edges = text if len(text) <= 2 * EDGE else f"{text[:EDGE]}\n{text[-EDGE:]}"
+        counts.update(dict.fromkeys(_SENTENCE.findall(edges), 1))
+    least = max(LEAST_DOCUMENTS, LEAST_SHARE * len(texts))
+    common = counts.most_common(MOST_SENTENCES)
+    sentences = [text for text, count in common if count >= least and len(text.split()) >= LEAST_WORDS]
+    if not sentences or len({word for text in texts for word in text.split()}) < SMALL_VOCABULARY:
+        return []
+    repeated = sum(len(sentence) * count for sentence, count in counts.items() if count >= least)
+    return sentences if repeated <= MOST_TEXT * sum(map(len, texts)) else []

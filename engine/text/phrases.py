@@ -1,0 +1,151 @@
+"""Finds a corpus's own phrases: `credit card`, `New York`, `top up`, `prise en charge`.
+
+Phrases are shown and not modelled: each of their words keeps its own row of Φ.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from engine.text.folding import Orthography
+from engine.text.neighbours import NOT
+from engine.text.normalizer import STOP
+from engine.text.scan import APART
+from engine.text.spelling import Sample, heaviest
+
+LONGEST, MOST_PHRASES = 4, 20_000
+# A phrase stands between this many different pairs of neighbours, so copies of a text make none.
+LEAST_CONTEXTS = 3
+# Each of its words follows the earlier ones this many times as often as by chance.
+LEAST_LIFT = 4
+# It is a mere part of a longer run if one word so often comes before or after it.
+CONTINUED_SHARE = 0.8
+# The only stop words that may stand inside a phrase, and those that may also end one.
+LINKS = (
+    "of on in for to and not my a an the de du des en à au la le aux sur et pas mon ma mes der von für und "
+    "am im zu nicht mein meine del el y do da dos das em di della per e van voor в на по и о с не の 的"
+)
+PARTICLES = ["up", "out", "off", "down", "in", "back"]
+# A particle follows this share of its verb's tokens, and ends the clause in this share of those.
+PARTICLE_SHARE, FINAL_SHARE = 0.3, 0.1
+
+Indexes = NDArray[np.intp]
+
+
+@dataclass(frozen=True)
+class Phrase:
+    """`share` is the part of its rarest word's tokens that stand in the phrase."""
+
+    text: str
+    terms: list[str]
+    share: float
+
+
+def find_phrases(sample: Sample, spellings: dict[str, str], orthography: Orthography) -> list[Phrase]:
+    """The phrases that the sample makes of the words with these keys, the most frequent first."""
+    tokens, found = _Tokens(sample, spellings), []
+    for length, starts, runs in tokens.collocations():
+        counts = np.bincount(runs)
+        for start, run in zip(*tokens.usual_spellings(length, starts, runs), strict=True):
+            found.append((counts[run], start, start + length))
+    phrases = []
+    for count, start, end in sorted(found, key=lambda each: -each[0])[:MOST_PHRASES]:
+        numbers = sample.terms[start:end]
+        terms, text = [sample.names[term] for term in numbers], sample.text(start, end, orthography)
+        lower_case = [spellings[term].islower() for term in terms if term in spellings]
+        # Capitals may be only those of shouting, or of a sentence's start.
+        if (text.isupper() and any(lower_case)) or (sample.gaps[start] == APART and all(lower_case)):
+            text = orthography.lower(text)
+        rarest = tokens.counts[numbers[tokens.is_word[start:end]]].min()
+        phrases.append(Phrase(text, terms, round(float(count / rarest), 4)))
+    return phrases
+
+
+class _Tokens:
+    """What is known of each token of a sample."""
+
+    def __init__(self, sample: Sample, spellings: dict[str, str]) -> None:
+        def among(names: set[str]) -> NDArray[np.bool_]:
+            return np.fromiter(map(names.__contains__, sample.names), bool, len(sample.names))[sample.terms]
+
+        self.sample, self.terms = sample, sample.terms.astype(np.int64)
+        self.counts = np.bincount(self.terms, minlength=len(sample.names))
+        self.is_word = among(set(spellings))
+        self.is_particle = among({STOP + word for word in PARTICLES})
+        self.opens = among({key for key in spellings if not key.startswith(NOT)})
+        self.continues = np.append(
+            (sample.gaps != APART)
+            & (self.is_word | self.is_particle | among({STOP + word for word in LINKS.split()})),
+            False,
+        )
+
+    def collocations(self) -> Iterator[tuple[int, Indexes, Indexes]]:
+        """For each length, where its phrases start, and a number for the run of terms that starts there."""
+        starts = np.flatnonzero(self.opens)
+        runs = self.terms[starts]
+        # How often the run of each length that starts at a token occurs. Each length extends the last.
+        counts = {1: self.counts[self.terms]}
+        for length in range(2, LONGEST + 1):
+            going_on = self.continues[starts + length - 1]
+            starts, runs = starts[going_on], runs[going_on]
+            _, runs, sizes = np.unique(
+                runs << 32 | self.terms[starts + length - 1], return_inverse=True, return_counts=True
+            )
+            counts[length] = np.zeros(len(self.terms), np.int64)
+            counts[length][starts] = sizes[runs]
+            kept = sizes[runs] >= LEAST_CONTEXTS
+            starts, runs = starts[kept], runs[kept]
+            kept = self._holds_together(starts, length, counts)
+            starts, runs = starts[kept], runs[kept]
+            whole = self.is_word[starts + length - 1]
+            if length == 2:
+                whole |= self._ends_in_particle(starts, runs)
+            whole[whole] = self._stands_alone(starts[whole], runs[whole], length)
+            yield length, starts[whole], runs[whole]
+
+    def _ends_in_particle(self, starts: Indexes, runs: Indexes) -> NDArray[np.bool_]:
+        """Whether each pair of terms is like `log in`, and not like `interested in`."""
+        sizes, gaps_after = np.bincount(runs)[runs], self.sample.gaps.take(starts + 2, mode="clip")
+        is_usual = sizes >= PARTICLE_SHARE * self.counts[self.terms[starts]]
+        is_final = np.bincount(runs, gaps_after == APART)[runs] >= FINAL_SHARE * sizes
+        return self.is_particle[starts + 1] & is_usual & is_final
+
+    def usual_spellings(self, length: int, starts: Indexes, runs: Indexes) -> tuple[list[int], list[int]]:
+        """For each run, where it is written in its commonest way, if possible inside a clause."""
+        variants, inner = runs, self.sample.gaps[starts] != APART
+        for step in range(length):
+            gaps = self.sample.gaps[starts + step] if step else inner
+            variants = np.unique(
+                (variants << 32 | self.sample.forms[starts + step]) << 2 | gaps, return_inverse=True
+            )[1]
+        best = heaviest(runs, np.bincount(variants)[variants] * (inner + 0.1))
+        return starts[best].tolist(), runs[best].tolist()
+
+    def _holds_together(self, starts: Indexes, length: int, counts: dict[int, Indexes]) -> NDArray[np.bool_]:
+        """Whether each run's last word follows the rest more often than chance or a shared topic explain."""
+        last, together = starts + length - 1, counts[length][starts]
+        lifted = together * len(self.terms) >= LEAST_LIFT * counts[length - 1][starts] * counts[1][last]
+        pairs = self.terms[last - 1] << 32 | self.terms[last]
+        ordered = np.maximum(counts[2][last - 1], together) >= 2 * self._with_a_word_between(pairs)
+        return ~self.is_word[last] | (lifted & ordered)
+
+    def _with_a_word_between(self, pairs: Indexes) -> Indexes:
+        """How often each pair of terms stands round a third word, in either order."""
+        middle = np.flatnonzero(self.is_word[:-2] & self.is_word[1:-1] & self.is_word[2:]) + 1
+        before, after = self.terms[middle - 1], self.terms[middle + 1]
+        split = np.sort(np.concatenate([before << 32 | after, after << 32 | before]))
+        return split.searchsorted(pairs, "right") - split.searchsorted(pairs)
+
+    def _stands_alone(self, starts: Indexes, runs: Indexes, length: int) -> NDArray[np.bool_]:
+        """Whether each run has varied neighbours, and no word that nearly always continues it."""
+        sizes, sides = np.bincount(runs), []
+        alone = np.ones(len(sizes), bool)
+        for neighbour, joint in ((starts - 1, starts), (starts + length, starts + length)):
+            sides.append(self.terms.take(neighbour, mode="wrap"))
+            joined = self.is_word.take(neighbour, mode="wrap") & self.continues[joint]
+            pairs, counts = np.unique(runs[joined] << 32 | sides[-1][joined], return_counts=True)
+            alone[pairs[counts >= CONTINUED_SHARE * sizes[pairs >> 32]] >> 32] = False
+        contexts = np.unique(runs << 32 | (sides[0] * len(self.counts) + sides[1]) % (1 << 32))
+        return (alone & (np.bincount(contexts >> 32, minlength=len(sizes)) >= LEAST_CONTEXTS))[runs]
