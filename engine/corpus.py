@@ -1,8 +1,8 @@
 """A corpus as the engine sees it: one flat array of word ids, and where documents start."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import accumulate, pairwise
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -15,6 +15,14 @@ class Vectors(NamedTuple):
     clauses: NDArray[np.float32]
     rows: NDArray[np.int32]
     documents: NDArray[np.float32]  # zeros for a document with no letter or digit
+
+    @classmethod
+    def joined(cls, parts: Sequence[Any]) -> Self:
+        """The vectors of several corpora, one after another."""
+        clauses, rows, documents = zip(*parts, strict=True)
+        firsts = accumulate(map(len, clauses), initial=0)
+        shifted = [own + first for own, first in zip(rows, firsts, strict=False)]
+        return cls(np.concatenate(clauses), np.concatenate(shifted), np.concatenate(documents))
 
 
 @dataclass(frozen=True)

@@ -17,6 +17,11 @@ def ratio(numerator: ArrayLike, denominator: ArrayLike) -> Floats:
     return np.asarray(numerator) / np.where(np.equal(denominator, 0), np.nan, denominator)
 
 
+def unit(rows: Floats) -> Floats:
+    """The rows at length 1; one of zeros stays as it is."""
+    return rows / (np.linalg.norm(rows, axis=-1, keepdims=True) + 1e-20)
+
+
 def group_sums(groups: Integers, weights: Floats, values: Floats, size: int) -> Floats:
     """Σ weight·value and Σ weight for each group. Batches add up, and `ratio(*sums)` is the mean."""
     return np.stack([np.bincount(groups, weights * values, size), np.bincount(groups, weights, size)])

@@ -1,13 +1,14 @@
 """The evaluation job: the measures that a user asked for, on a stored corpus."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import cache, partial
 from itertools import islice, pairwise
 
 import numpy as np
 from pydantic import TypeAdapter
 
-from engine.corpus import Corpus
+from engine.corpus import Corpus, Vectors
 from engine.em.infer import Tagger
 from engine.model.topic_model import TopicModel
 from engine.plugins import STORED
@@ -16,6 +17,7 @@ from engine.quality.options import MeasureOptions, reads_text
 from engine.quality.scores import Scores
 from engine.quality.study import Study
 from engine.text.assembly import concatenate
+from engine.training.encoder_choice import no_encoders
 from engine.training.options import TrainingOptions
 from engine.training.run import Training, prepare
 from store import documents
@@ -67,12 +69,15 @@ def _study(job: Job, row: ModelRow, corpus: CorpusRow | None) -> Study:
         earlier = {
             name: load_model(job.load(ModelRow, id)) for name, id in row.job.payload["earlier"].items()
         }
-        return prepare(documents.texts(corpus), options, earlier, corpus.ordered)
+        encoder = model.encoder
+        asked = options if encoder else options.model_copy(update={"encoder": "none"})
+        find_encoder = (lambda _: encoder) if encoder else no_encoders
+        return prepare(documents.texts(corpus), asked, earlier, corpus.ordered, find_encoder=find_encoder)
 
     return Study(
         model,
         Tagger(model.em),
-        encoded if corpus.ordered else encoded.shuffled(),
+        encoded if corpus.ordered or model.encoder else encoded.shuffled(),
         unknown,
         seen if row.corpus_id else None,
         training if row.corpus_id == corpus.id else None,
@@ -86,10 +91,12 @@ def _encode(job: Job, model: TopicModel, corpus: CorpusRow) -> tuple[Corpus, np.
     lengths = []
     while batch := list(islice(texts, size)):
         job.report("encoding", len(parts) * size, corpus.documents)
-        tokens = model.vocabulary.tokenize(batch, borders)
+        tokens = model.tokenize(batch)
         parts.append(tokens.corpus)
         lengths.append(np.diff(tokens.offsets))
     encoded = concatenate(parts, borders)
+    if model.encoder:
+        encoded = replace(encoded, vectors=Vectors.joined([part.vectors for part in parts]))
     return encoded, np.concatenate(lengths) - encoded.lengths
 
 

@@ -14,5 +14,5 @@ def steps() -> Iterator[object]:
     for state in training.passes():
         yield state
     model = training.model(state)
-    yield from Chunker(model.em).chunks([training.corpus])
+    yield from Chunker(model).chunks([training.corpus])
     yield standard_report(training, state, model, Tagger(model.em))

@@ -27,7 +27,7 @@ def tag(job: Job) -> None:
     model = model.for_corpus(corpus.ordered)
     unread, size = texts(corpus), batch_size(corpus)
     batches = range(0, corpus.documents or 0, size)
-    parts = (model.vocabulary.encode(islice(unread, size), model.em.context.borders) for _ in batches)
+    parts = (model.encode(list(islice(unread, size))) for _ in batches)
     store_tags(job, model, parts, lambda done: job.report("tagging", done, corpus.documents))
     with job.publishing():
         pass
@@ -35,7 +35,7 @@ def tag(job: Job) -> None:
 
 def store_tags(job: Job, model: TopicModel, parts: Iterable[Corpus], report: Callable[[int], None]) -> None:
     """Write the θ and tags of the documents in `parts` into the job's folder; `report` counts them."""
-    chunker = Chunker(model.em)
+    chunker = Chunker(model)
     with in_background() as later:
         for name, arrays in chunker.chunks(parts):
             later(job.folder.write_arrays, name, arrays)

@@ -24,7 +24,7 @@ from store.tables.corpora import CorpusRow
 from store.tables.models import ModelRow
 from store.tables.taggings import TaggingRow
 from worker.job import Job
-from worker.models import load_model
+from worker.models import load_model, shelf
 from worker.passes import run_passes
 from worker.tagging import store_tags
 
@@ -45,6 +45,7 @@ def train(job: Job) -> None:
         row = session.get_one(ModelRow, row.id)
         row.options, row.warnings = options.model_dump(mode="json"), warnings
         row.figures, row.stop_reason = _figures(training, state) | {"seconds": job.seconds}, state.stop_reason
+        row.encoder = {"name": training.options.encoder, "reason": training.encoding.reason}
         session.add(TaggingRow(id=new_id("tagging"), job_id=job.id, model_id=row.id, corpus_id=row.corpus_id))
         add_labels(session, row.id, labels)
 
@@ -60,9 +61,11 @@ def _prepare(job: Job, row: ModelRow) -> Training:
                 job.report("encoding", documents=done)
             yield text
 
-    return prepare(
-        texts(), TrainingOptions.model_validate(row.options), earlier, corpus.ordered, _check_memory
-    )
+    def report_encoded(done: int) -> None:
+        job.report("embedding", done, corpus.documents)
+
+    options = TrainingOptions.model_validate(row.options)
+    return prepare(texts(), options, earlier, corpus.ordered, _check_memory, shelf.named, report_encoded)
 
 
 def _check_memory(words: int, topics: int) -> None:

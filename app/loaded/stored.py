@@ -11,8 +11,10 @@ from sqlalchemy import select
 
 from app.loaded.memory import BoundedCache
 from app.loaded.served import RequestedModel, ServedModel
+from engine.corpus import Corpus
 from engine.errors import check_version
 from engine.tagging.chunks import P_SCALE, VERSION, Arrays
+from engine.tagging.fit import judge_documents
 from store.database import reading
 from store.folders import Folder
 from store.problems import Problem
@@ -43,6 +45,44 @@ class TaggedCorpus:
         check_version("The stored tagging", int(index["version"]), VERSION)
         self.firsts: NDArray[np.int64] = index["firsts"]
         self.lengths: NDArray[np.int32] = index["lengths"]
+
+    @property
+    def fit(self) -> NDArray[np.float32]:
+        """How well each document fits the topics, from 0 to 1."""
+        return self._judged()["fit"]
+
+    @property
+    def topics(self) -> NDArray[np.int32]:
+        """Each document's largest topic, or NO_TOPIC."""
+        return self._judged()["topics"]
+
+    @property
+    def vectors(self) -> NDArray[np.float16] | None:
+        """The encoder's unit vector of each document; None for a model of words alone."""
+
+        def load() -> Arrays:
+            runs = (self.folder.read_arrays(f"vectors/{run}") for run in range(len(self.firsts) - 1))
+            return {"documents": np.concatenate([run["documents"] for run in runs])}
+
+        return (
+            remembered((self.folder.id, "vectors"), load)["documents"]
+            if self.model.warm.model.encoder
+            else None
+        )
+
+    def _judged(self) -> Arrays:
+        """Version 1 stored no fit, which then follows from its words and θ."""
+
+        def judge() -> Arrays:
+            runs = []
+            for run, (first, theta) in enumerate(self.thetas()):
+                offsets = np.append(0, self.lengths[first : first + len(theta)].cumsum())
+                corpus = Corpus(self.read(f"tags/{run}")["words"], offsets)
+                runs.append(judge_documents(self.model.warm.model, corpus, theta))
+            return {name: np.concatenate([getattr(run, name) for run in runs]) for name in ("fit", "topics")}
+
+        index = self.read("index")
+        return index if "fit" in index else remembered((self.folder.id, "fit"), judge)
 
     def read(self, name: str) -> Arrays:
         """One stored group of arrays."""

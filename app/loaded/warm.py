@@ -14,11 +14,13 @@ from sqlalchemy import exists, select
 from app.loaded.memory import BoundedCache
 from engine.corpus import Corpus
 from engine.em.infer import Tagger
+from engine.encoder.shelf import EncoderShelf
 from engine.model.distances import coordinates, hellinger
 from engine.model.ranking import Ranking
 from engine.model.topic_model import TopicModel
 from engine.text import Text, Tokens
 from engine.training.made_up import made_up_model
+from store import encoders
 from store.database import UNAVAILABLE, reading
 from store.folders import Folder
 from store.models import ARRAYS
@@ -33,6 +35,7 @@ PRELOADED_MODELS = 3
 SWITCH_SECONDS = 0.0002
 
 background = ThreadPoolExecutor(1, "warming")
+shelf = EncoderShelf(encoders, lambda: settings().encoders)
 
 
 class WarmModel:
@@ -63,16 +66,18 @@ class WarmModel:
         return self._compiling
 
     def _warm(self) -> None:
-        self.tokenize([" ".join(f"{label}s" for label in self.labels)])
+        self.model.tokenize([" ".join(f"{label}s" for label in self.labels)])
         self.tagger.warm()
+        if self.model.encoder:
+            self.model.encoder.bert.warm()
 
     def tokenize(self, texts: Iterable[Text]) -> Tokens:
-        """Every token of the texts, read as the training text was."""
+        """Every token of the texts, with no vectors: enough to show stored tags."""
         return self.vocabulary.tokenize(texts, self.model.em.context.borders)
 
     def encode(self, texts: Iterable[Text]) -> Corpus:
-        """The known tokens of the texts."""
-        return self.vocabulary.encode(texts, self.model.em.context.borders)
+        """The known tokens of the texts, with any vectors."""
+        return self.model.encode(list(texts))
 
     @cached_property
     def points(self) -> list[list[float]]:
@@ -89,7 +94,8 @@ def warm_model(folder: int, ordered: bool = True) -> WarmModel:
     """The model that is stored in this folder, for text with or without word order."""
 
     def load() -> WarmModel:
-        return WarmModel(TopicModel.from_arrays(Folder(folder).read_arrays(ARRAYS)).for_corpus(ordered))
+        model = TopicModel.from_arrays(Folder(folder).read_arrays(ARRAYS), shelf.identified)
+        return WarmModel(model.for_corpus(ordered))
 
     return _models().get((folder, ordered), load)
 

@@ -10,12 +10,14 @@ from app.http.creation import Accepted, Creation
 from app.http.paging import Page, Paging
 from app.loaded.served import ModelName, forget_recent_models
 from app.models.schemas import ModelRequest, ModelView
+from engine.encoder.sources import allowed_source
 from engine.training.options import TrainingOptions
 from store import garbage
 from store.database import reading, writing
 from store.models import find_model
 from store.problems import Problem
 from store.products import find, order, ready, remove
+from store.settings import settings
 from store.tables.corpora import CorpusRow
 from store.tables.models import ModelRow
 from store.tables.taggings import AliasRow
@@ -64,6 +66,8 @@ def order_model(session: Session, request: ModelRequest) -> ModelRow:
     replaced = [ready(find_model(session, request.replaces))] if request.replaces else []
     if request.continue_from:
         request = request.continuing(earlier[request.continue_from].options)
+    elif request.encoder not in ("auto", "none"):
+        allowed_source(request.encoder, settings().encoders)
     options = request.model_dump(mode="json", include=set(TrainingOptions.model_fields))
     for row in replaced:
         options["topics"] = _topics_to_replace(row, request.topics)

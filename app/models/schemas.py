@@ -41,6 +41,13 @@ class TrainingFigures(BaseModel):
     seconds: dict[str, float] = Field({}, description="The time that each stage of the job took.")
 
 
+class EncoderView(BaseModel):
+    name: str = Field(
+        description="`none` for words alone.", examples=["sentence-transformers/all-MiniLM-L6-v2"]
+    )
+    reason: str = Field(description="Why this one, or why none.", examples=["The request named it."])
+
+
 class ModelView(Accepted):
     """A topic model."""
 
@@ -54,6 +61,9 @@ class ModelView(Accepted):
         examples=[{"topics": 20, "preset": "default", "seed": 0}],
     )
     figures: TrainingFigures
+    encoder: EncoderView | None = Field(
+        description="Null until training has ended, and for a model of 0.1.0."
+    )
     stop_reason: StopReason | None = Field(description="Why training stopped.")
     warnings: list[str] = Field(description="What was in doubt, in plain words.", examples=[[]])
     error: ProblemDetails | None = Field(description="Why its job failed.", examples=[None])

@@ -12,6 +12,7 @@ from sqlalchemy.orm import Session
 from app.http.creation import Accepted, Creation, Creator
 from app.http.responses import BINARY, NPZ, download_of, streamed
 from app.loaded.served import RequestedModel
+from app.loaded.warm import shelf
 from app.models.schemas import TrainingFigures
 from app.topics.listing import Label
 from engine.em.state import StopReason
@@ -66,7 +67,7 @@ async def import_model(request: Request, creation: Creation) -> Accepted:
 
 
 def _adopt(file: IO[bytes], digest: str, creation: Creator) -> Accepted:
-    model, described = model_file.read(file, settings().model_cache_bytes)
+    model, described = model_file.read(file, settings().model_cache_bytes, shelf.identified)
     try:
         manifest = Manifest.model_validate(described, context=STORED)
     except ValidationError as error:
@@ -76,13 +77,20 @@ def _adopt(file: IO[bytes], digest: str, creation: Creator) -> Accepted:
         raise model_file.damaged(ValueError(f"a label names none of the {topics} topics"))
     # What the model shows of itself must be what it does.
     in_use = {"topics": topics, "context": model.em.context, "vocabulary": model.vocabulary.options}
+    encoder = model.encoder.id.name if model.encoder else "none"
+    in_use |= {"encoder": encoder}
     manifest.options = manifest.options.model_copy(update=in_use)
     fields = manifest.model_dump(mode="json", exclude={"labels"})
     folder = Draft.create()
     folder.write_arrays(ARRAYS, model.to_arrays())
 
     def create(session: Session) -> ModelRow:
-        row = adopt(session, ModelRow(**fields), "import", folder)
+        row = adopt(
+            session,
+            ModelRow(**fields, encoder={"name": encoder, "reason": "The model file says so."}),
+            "import",
+            folder,
+        )
         add_labels(session, row.id, manifest.labels)
         return row
 

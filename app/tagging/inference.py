@@ -7,13 +7,16 @@ from typing import Any
 import anyio
 import numpy as np
 from fastapi import Response
-from numpy.typing import NDArray
 
 from app.http.responses import JSON, streamed
 from app.loaded.warm import WarmModel
 from app.tagging.schemas import TagOptions
 from app.tagging.token_json import TaggedTokens, as_columns, as_tokens
+from engine.corpus import Corpus
+from engine.em.infer import Tags
+from engine.means import Floats, Integers
 from engine.tagging.chunks import STORED_TOPICS
+from engine.tagging.fit import NO_TOPIC, judge_documents
 from engine.tagging.offsets import in_utf16, joined
 from engine.text import Text, Tokens
 from store.problems import Problem
@@ -22,6 +25,7 @@ MAX_CHARACTERS = 10_000_000
 MAX_VALUES = 20_000_000
 # Up to here, a request takes a few milliseconds, of which a change of thread would be a good part.
 QUICK_CHARACTERS = 20_000
+QUICK_ENCODED = 300
 LONG_CHARACTERS = 1_000_000
 
 # The longest requests queue among themselves, so that they take neither all threads nor all memory.
@@ -51,8 +55,8 @@ def is_plain(warm: WarmModel, options: TagOptions) -> bool:
     return top_count(warm, options) <= STORED_TOPICS and not options.context
 
 
-def run(warm: WarmModel, tokens: Tokens, options: TagOptions) -> tuple[TaggedTokens, NDArray[np.float32]]:
-    """The tags of the tokens, and the θ of their documents."""
+def run(warm: WarmModel, tokens: Tokens, options: TagOptions) -> tuple[TaggedTokens, Tags]:
+    """The tags of the tokens, as they are written and as they were found."""
     top, corpus = top_count(warm, options), tokens.corpus
     values = len(corpus.words) * (top + options.context * warm.topics)
     if values > MAX_VALUES:
@@ -67,15 +71,43 @@ def run(warm: WarmModel, tokens: Tokens, options: TagOptions) -> tuple[TaggedTok
         tagged = replace(
             tagged, context=np.concatenate([theta for *_, theta in warm.tagger.distributions(corpus)])
         )
-    return tagged, getattr(tags, options.method)
+    return tagged, tags
+
+
+def judged_fields(
+    warm: WarmModel, ids: Iterable[Any], corpus: Corpus, tags: Tags, method: str
+) -> Iterator[dict[str, Any]]:
+    """`result_fields` of documents that have just been tagged."""
+    fits = judge_documents(warm.model, corpus, tags.mean)
+    return result_fields(
+        ids, getattr(tags, method) * fits.has_theta[:, None], corpus.lengths, fits.fit, fits.topics
+    )
 
 
 def result_fields(
-    ids: Iterable[Any], theta: NDArray[np.float32], lengths: NDArray[np.integer]
+    ids: Iterable[Any], theta: Floats, lengths: Integers, fit: Any = None, topics: Any = None
 ) -> Iterator[dict[str, Any]]:
-    """The fields that every document's result starts with."""
-    for id, row, length in zip(ids, theta, lengths.tolist(), strict=True):
-        yield {"id": id, "theta": row if length else None, "known_tokens": length}
+    """The fields that every document's result starts with. A θ of zeros stands for none."""
+    if fit is None:
+        fit, topics = lengths, theta.argmax(1)
+    rows = zip(
+        ids, theta, np.any(theta, axis=1).tolist(), lengths.tolist(), fit, topics.tolist(), strict=True
+    )
+    for id, shares, has_theta, length, own_fit, topic in rows:
+        yield {
+            "id": id,
+            "theta": shares if has_theta else None,
+            "known_tokens": length,
+            "fit": own_fit,
+            "topic": None if topic == NO_TOPIC else topic,
+        }
+
+
+def is_quick(warm: WarmModel, texts: list[Text]) -> bool:
+    """Whether short texts take the model only a few milliseconds: with an encoder, only a sentence or two."""
+    return warm.compile().done() and not (
+        warm.model.encoder and sum(len(joined(text)) + 20 for text in texts) > QUICK_ENCODED
+    )
 
 
 def results(

@@ -57,6 +57,10 @@ class ThetaResult(BaseModel):
     id: str | int | None = Field(examples=["a"])
     theta: Theta
     known_tokens: int = Field(description="How many of the tokens are in the vocabulary.", examples=[3])
+    fit: float = Field(
+        description="How well it fits the topics, from 0 to 1. It is no probability.", examples=[0.94]
+    )
+    topic: int | None = Field(description="Its largest; null where `fit` is under 0.5.", examples=[1])
 
 
 class TagResult(ThetaResult):

@@ -58,7 +58,7 @@ async def segments(model_id: ModelName, request: SegmentRequest) -> Response:
 
 
 def _segments(model: ServedModel, text: Text, request: SegmentRequest) -> list[dict[str, Any]]:
-    tokens = model.warm.tokenize([text])
+    tokens = model.warm.model.tokenize([text])
     tags = model.warm.tagger.tag(tokens.corpus, STORED_TOPICS, geometric=False)
     spans = segment(text, tokens, tags, model.warm.ranking, request.penalty)
     edges = np.array([span[:2] for span in spans], int)

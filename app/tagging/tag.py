@@ -42,14 +42,13 @@ async def tag(model_id: ModelName, request: TagRequest) -> Response:
     warm, texts = model.warm, [document.content for document in request.documents]
 
     def work() -> Iterable[bytes]:
-        tokens = warm.tokenize(texts)
-        tagged, theta = inference.run(warm, tokens, request)
-        heads = inference.result_fields(
-            (document.id for document in request.documents), theta, tokens.corpus.lengths
-        )
-        return with_list(model.fields, "results", inference.results(warm, heads, tagged, texts, request))
+        tokens = warm.model.tokenize(texts)
+        tagged, tags = inference.run(warm, tokens, request)
+        ids = (document.id for document in request.documents)
+        fields = inference.judged_fields(warm, ids, tokens.corpus, tags, request.method)
+        return with_list(model.fields, "results", inference.results(warm, fields, tagged, texts, request))
 
-    quick = warm.compile().done() and request.method == "mean" and inference.is_plain(warm, request)
+    quick = request.method == "mean" and inference.is_plain(warm, request) and inference.is_quick(warm, texts)
     return await inference.answer(texts, quick, work)
 
 
@@ -62,7 +61,8 @@ async def theta(model_id: ModelName, request: ThetaRequest) -> Response:
     def work() -> Iterable[bytes]:
         corpus = warm.encode(texts)
         ids = (document.id for document in request.documents)
-        heads = inference.result_fields(ids, warm.tagger.theta(corpus, request.method), corpus.lengths)
-        return with_list(model.fields, "results", separated([dumps(head)] for head in heads))
+        tags = warm.tagger.tag(corpus, top=0, geometric=request.method == "geometric")
+        fields = inference.judged_fields(warm, ids, corpus, tags, request.method)
+        return with_list(model.fields, "results", separated([dumps(each)] for each in fields))
 
-    return await inference.answer(texts, warm.compile().done() and request.method == "mean", work)
+    return await inference.answer(texts, request.method == "mean" and inference.is_quick(warm, texts), work)

@@ -20,6 +20,7 @@ from benchmarks.serving.load import Timing, measure, once, request
 from benchmarks.serving.peers import PEERS
 from benchmarks.tables import show
 from engine.model import model_file
+from engine.training.encoder_choice import no_encoders
 from tests.harness.backends import listening, until
 from tests.harness.service import ROOT, Service, running
 
@@ -54,7 +55,7 @@ def train_peers(service: Service, model_id: str, texts: list[str]) -> None:
     """On a sample, and briefly: only their speed in answering is compared."""
     with (service.folder / "model").open("w+b") as file:
         file.write(service.api.get(f"/v1/models/{model_id}/exports/model").content)
-        vocabulary = model_file.read(file, 1 << 32)[0].vocabulary
+        vocabulary = model_file.read(file, 1 << 32, no_encoders)[0].vocabulary
     corpus = vocabulary.encode(texts[:: max(len(texts) // PEER_DOCUMENTS, 1)])
     for name, peer in PEERS.items():
         peer.train(corpus, len(vocabulary), TOPICS, service.folder / name)

@@ -11,6 +11,7 @@ from jax import Array, lax
 
 from engine.corpus import Corpus
 from engine.em import devices
+from engine.em.centres import Centres
 
 STRIPS = (64, 1 << 10, 1 << 14, 1 << 18)
 SPANS_PER_BATCH = 1 << 13
@@ -24,20 +25,22 @@ class Tile(NamedTuple):
 
     words: Array
     spans: Array
+    meaning: Array | None = None  # q_t of each token's clause
 
     def inner(self, margin: int) -> "Tile":
-        return Tile(*(row[margin : len(row) - margin] for row in self))
+        return jax.tree.map(lambda row: row[margin : len(row) - margin], self)
 
 
 @jax.tree_util.register_dataclass
 @dataclass(frozen=True)
 class Block:
-    """A run of tokens cut into one strip a device. Each strip holds word ids and span numbers."""
+    """A run of tokens cut into one strip a device, which holds word ids, span numbers and any clauses."""
 
-    strips: Any  # [devices, 2, reach + strip + reach]
+    strips: Any  # [devices, 2 or 3, reach + strip + reach]
     tiles: Any  # [devices]: how many tiles of each strip are in use
     tile: int = field(metadata={"static": True})
     reach: int = field(metadata={"static": True})
+    meaning: Any = None  # [devices, clauses, topics]: q_t
 
     @property
     def strip(self) -> int:
@@ -48,8 +51,11 @@ class Block:
 
         def step(number: Array, carry: Any) -> Any:
             size = self.tile + 2 * self.reach
-            rows = lax.dynamic_slice(self.strips, (0, 0, number * self.tile), (1, 2, size))[0]
-            return visit(carry, number * self.tile, Tile(rows[0], rows[1]))
+            rows = lax.dynamic_slice(
+                self.strips, (0, 0, number * self.tile), (1, self.strips.shape[1], size)
+            )[0]
+            meaning = None if self.meaning is None else self.meaning[0, rows[2]]
+            return visit(carry, number * self.tile, Tile(rows[0], rows[1], meaning))
 
         # A GPU waits for the host at each turn of a loop, so a strip of one tile gets none.
         if self.tile == self.strip:
@@ -81,7 +87,13 @@ class Batch:
     tokens: int
 
 
-def lay_out(corpus: Corpus, shape: tuple[int, ...], reach: int, strips: tuple[int, ...] = STRIPS) -> Batch:
+def lay_out(
+    corpus: Corpus,
+    shape: tuple[int, ...],
+    reach: int,
+    strips: tuple[int, ...] = STRIPS,
+    centres: Centres | None = None,
+) -> Batch:
     """The corpus as one batch for a table of this shape, in the smallest of `strips` that holds it."""
     count, tokens = devices.mesh().size, len(corpus.words)
     edges = corpus.offsets
@@ -92,20 +104,39 @@ def lay_out(corpus: Corpus, shape: tuple[int, ...], reach: int, strips: tuple[in
     slots = max(min(strip // 4, SPANS_PER_BATCH), devices.power_of_two(len(starts)))
     tile = devices.tile_size(shape[1], reach, strip)
     # Padding is the table's last row, which is zero, in a span that no token has.
-    rows = np.empty((2, reach + tokens + count * tile + reach), np.int32)
+    vectors = corpus.vectors if centres else None
+    rows = np.zeros((3 if vectors else 2, reach + tokens + count * tile + reach), np.int32)
     rows[0], rows[1] = shape[0] - 1, slots
     rows[0, reach : reach + tokens] = corpus.words
     rows[1, reach : reach + tokens] = np.arange(len(starts)).repeat(edges[1:] - starts)
+    if vectors:
+        rows[2, reach : reach + tokens] = vectors.rows
     pieces = []
     for start in range(0, tokens, count * strip):
         end = min(start + count * strip, tokens)
         share = devices.round_up(end - start, count * tile) // count
-        laid = np.zeros((count, 2, strip + 2 * reach), np.int32)
+        laid = np.zeros((count, len(rows), strip + 2 * reach), np.int32)
         for device, first in enumerate(range(start, start + count * share, share)):
             laid[device, :, : share + 2 * reach] = rows[:, first : first + share + 2 * reach]
-        block = Block(laid, np.full(count, share // tile, np.int32), tile, reach)
+        meaning = _meaning(laid[:, 2], vectors.clauses, centres, shape[1]) if vectors and centres else None
+        block = Block(laid, np.full(count, share // tile, np.int32), tile, reach, meaning)
         pieces.append(Piece(block, start, end, share))
     return Batch(pieces, starts, slots, tokens)
+
+
+def _meaning(clauses: np.ndarray, vectors: np.ndarray, centres: Centres, topics: int) -> np.ndarray:
+    """q_t of the clauses that each strip names. The strips then name them by their rows in it."""
+    distinct = [np.unique(strip, return_inverse=True) for strip in clauses]
+    most = max(len(numbers) for numbers, _ in distinct)
+    meaning = np.zeros(
+        (len(clauses), devices.power_of_two(max(most, min(clauses.shape[1], 2048))), topics), np.float32
+    )
+    for device, (numbers, rows) in enumerate(distinct):
+        meaning[device, : len(numbers)], clauses[device] = (
+            centres.topic_weights(vectors[numbers], topics),
+            rows,
+        )
+    return meaning
 
 
 def batches_of(corpus: Corpus, strip: int = STRIPS[-1]) -> Iterator[Corpus]:

@@ -7,6 +7,8 @@ large one. SciPy, which JAX itself requires, holds the sparse matrices.
 import numpy as np
 from scipy import sparse
 
+from engine.means import unit
+
 CLUSTERS_PER_TOPIC = 3
 MAX_EXTRA_CLUSTERS = 256
 MAX_DIMENSIONS = 128
@@ -22,13 +24,21 @@ def cluster(
     free = min(max(CLUSTERS_PER_TOPIC * (topics + fixed), 8), topics + MAX_EXTRA_CLUSTERS, counts.shape[0])
     points = embed(vectors, min(free, MAX_DIMENSIONS), random)
     labels = fixed + k_means(points, free, random)
-    if fixed:
-        likeness = vectors @ anchors.T
-        nearest, best = likeness.argmax(1), likeness.max(1)
-        for anchor in range(fixed):
-            own = np.flatnonzero((nearest == anchor) & (best > 0))
-            labels[own[np.argsort(-best[own])[: max(len(labels) // free, 1)]]] = anchor
-    return merge((members(labels, fixed + free) @ counts).toarray(), fixed + topics, fixed)[labels]
+    gather_round(anchors, vectors, labels, max(len(labels) // free, 1))
+    sums = (members(labels, fixed + free) @ counts).toarray()
+    sizes = sums.sum(1, dtype=np.float64) + 1e-9
+    # Euclidean distances between the roots of word shares are Hellinger distances.
+    merges = ward_merges(np.sqrt(sums / sizes[:, None].astype(np.float32)), sizes, fixed + topics, fixed)
+    return groups_after(merges, fixed + free)[labels]
+
+
+def gather_round(anchors: np.ndarray, vectors: sparse.csr_array, labels: np.ndarray, most: int) -> None:
+    """Moves the passages that are most like anchor k, by tf-idf, into cluster k."""
+    similarity = vectors @ anchors.T
+    nearest = similarity.argmax(1) if len(anchors) else None
+    for anchor in range(len(anchors)):
+        own = np.flatnonzero((nearest == anchor) & (similarity[:, anchor] > 0))
+        labels[own[np.argsort(-similarity[own, anchor])[:most]]] = anchor
 
 
 def members(labels: np.ndarray, groups: int) -> sparse.csr_array:
@@ -57,31 +67,30 @@ def embed(vectors: sparse.csr_array, dimensions: int, random: np.random.Generato
     return unit(points)
 
 
-def unit(rows: np.ndarray) -> np.ndarray:
-    return rows / (np.linalg.norm(rows, axis=1, keepdims=True) + 1e-20)
-
-
 def k_means(points: np.ndarray, groups: int, random: np.random.Generator) -> np.ndarray:
     """Spherical k-means from a random partition; an empty group takes one of the worst-fitting points."""
     labels = random.permutation(len(points)) % groups
     for _ in range(KMEANS_ROUNDS):
-        likeness = points @ unit(members(labels, groups) @ points).T
-        labels = likeness.argmax(1)
+        similarity = points @ unit(members(labels, groups) @ points).T
+        labels = similarity.argmax(1)
         empty = np.flatnonzero(np.bincount(labels, minlength=groups) == 0)
         if len(empty):
-            labels[np.argsort(likeness.max(1))[: len(empty)]] = empty
+            labels[np.argsort(similarity.max(1))[: len(empty)]] = empty
     return labels
 
 
-def merge(counts: np.ndarray, groups: int, fixed: int) -> np.ndarray:
-    """The group of each cluster, by Ward's method on Hellinger distance. The first `fixed` stay apart."""
-    sizes = counts.sum(1, dtype=np.float64) + 1e-9
-    roots = np.sqrt(counts / sizes[:, None].astype(np.float32))
-    costs = (2 - 2 * roots @ roots.T) * sizes * sizes[:, None] / (sizes + sizes[:, None])
+def ward_merges(points: np.ndarray, sizes: np.ndarray, groups: int, fixed: int = 0) -> list[tuple[int, int]]:
+    """The pairs of clusters that Ward's method joins until `groups` are left. The first `fixed` stay apart.
+
+    The second of a pair goes into the first. SciPy's linkage takes no sizes.
+    """
+    products, sizes = points @ points.T, sizes.astype(np.float64)
+    squares = products.diagonal() + products.diagonal()[:, None] - 2 * products
+    costs = squares * sizes * sizes[:, None] / (sizes + sizes[:, None])
     costs[:fixed, :fixed] = np.inf
     np.fill_diagonal(costs, np.inf)
-    owners = np.arange(len(counts))
-    for _ in range(len(counts) - groups):
+    merges = []
+    for _ in range(len(points) - groups):
         kept, gone = sorted(divmod(int(costs.argmin()), len(costs)))
         joined = (
             (sizes[kept] + sizes) * costs[kept]
@@ -91,5 +100,13 @@ def merge(counts: np.ndarray, groups: int, fixed: int) -> np.ndarray:
         sizes[kept] += sizes[gone]
         costs[kept] = costs[:, kept] = joined / (sizes[kept] + sizes)
         costs[gone] = costs[:, gone] = np.inf
+        merges.append((kept, gone))
+    return merges
+
+
+def groups_after(merges: list[tuple[int, int]], clusters: int) -> np.ndarray:
+    """The group of each cluster after these merges. Groups are numbered by their first clusters."""
+    owners = np.arange(clusters)
+    for kept, gone in merges:
         owners[owners == gone] = kept
     return np.unique(owners, return_inverse=True)[1]

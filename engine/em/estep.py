@@ -47,8 +47,9 @@ def make_table(
 
 
 def e_step(table: Table, tile: Tile, span_sums: tuple[Array, ...], context: Context) -> Posterior:
-    """p_ti = norm_t(F_{t,w_i} · (θ_ti/p(t))^κ), for the tokens inside the tile's margins.
+    """p_ti = norm_t(F_{t,w_i} · (θ_ti/p(t))^κ · q_ti), for the tokens inside the tile's margins.
 
+    q is what a sentence encoder makes of the token's clause, and 1 with none.
     A whole-document context reads `span_sums`: for each of its L passes, the sum over each span of
     what that pass attends to.
     """
@@ -82,6 +83,8 @@ def weigh(own: Array, total: Array, weight: Array, table: Table, tile: Tile, con
     bound = scale if context.whole_document else 1 / (prior + full_weight(context))
     lift = total * (bound * table.gain) + TINY ** (1 / max(power, 1))
     joint = own * sharpen(lift, power, table)
+    if tile.meaning is not None:
+        joint *= spare_background(tile.meaning, joint, table)
     p = joint * (1 / jnp.maximum(joint.sum(1), 1e-37))[:, None]
     likelihood = (own * lift).sum(1) * (scale / bound)[:, 0] * table.word_shares[tile.words]
     return Posterior(p, total * scale, likelihood)
@@ -95,6 +98,15 @@ def sharpen(lift: Array, power: float, table: Table) -> Array:
     subjects = table.topic_shares * (1 - table.background) + 1e-9
     growth = (sharp * subjects).sum(1, keepdims=True) / (lift * subjects).sum(1, keepdims=True)
     return jnp.where(table.background > 0, lift * growth, sharp)
+
+
+def spare_background(meaning: Array, joint: Array, table: Table) -> Array:
+    """q. No sentence is about a background topic, so there it is the mean q of the token's other topics."""
+    if table.background is None:
+        return meaning
+    subjects = joint * (1 - table.background) + TINY
+    mean = (subjects * meaning).sum(1, keepdims=True) / subjects.sum(1, keepdims=True)
+    return jnp.where(table.background > 0, mean, meaning)
 
 
 def background_mask(topics: Sequence[int], width: int) -> np.ndarray | None:

@@ -85,6 +85,7 @@ def fit(
             shape=trainer.size,
             context=options.context,
             background=guidance.background,
+            centres=guidance.centres,
         )
 
     if progress.stop_reason:

@@ -9,6 +9,8 @@ import jax.numpy as jnp
 import numpy as np
 from jax import Array
 
+from engine.em.centres import Centres
+
 Effect = Callable[..., Array] | Literal["selection", "homogeneity", "balancing"]
 
 
@@ -58,6 +60,7 @@ class Guidance:
     background: tuple[int, ...] = ()  # topics for the words that the others have in common
     continued: np.ndarray | None = None  # n_wt of the model that training goes on from
     memory: float = 1.0  # how much those counts weigh in each M-step
+    centres: Centres | None = None  # the topics in an encoder's space, which the passes leave as they are
 
 
 def add_terms(counts: Array, phi: Array, regularizers: Sequence[Regularizer], number: Array) -> Array:

@@ -16,7 +16,7 @@ def passages(corpus: Corpus, size: int = PASSAGE) -> Corpus:
     number = np.arange(parts.sum()) - np.repeat(np.cumsum(parts) - parts, parts)
     owners = np.repeat(np.arange(len(corpus)), parts)
     starts = corpus.offsets[owners] + number * lengths[owners] // parts[owners]
-    return Corpus(corpus.words, np.append(starts, len(corpus.words)), corpus.borders)
+    return corpus.recut(np.append(starts, len(corpus.words)))
 
 
 def default_share(tokens: int) -> float:
@@ -43,5 +43,4 @@ def hold_out(corpus: Corpus, share: float) -> tuple[Corpus, Corpus | None]:
 
     # No context may reach across the gap that a passage leaves.
     offsets = np.union1d(moved(corpus.offsets), moved(cut.offsets[held]))
-    borders = None if corpus.borders is None else moved(corpus.borders)
-    return Corpus(corpus.words[np.repeat(kept, cut.lengths)], offsets, borders), cut.select(held)
+    return cut.keep(np.repeat(kept, cut.lengths)).recut(offsets), cut.select(held)

@@ -1,6 +1,7 @@
 """Tagging: the topics of each token of new text, and each document's θ."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Literal, NamedTuple, Self
 
 import jax
@@ -8,7 +9,7 @@ import numpy as np
 from jax import Array
 from numpy.typing import NDArray
 
-from engine.corpus import Corpus
+from engine.corpus import Corpus, Vectors
 from engine.em import devices
 from engine.em.blocks import STRIPS, Batch, batches_of, lay_out
 from engine.em.collect import Wanted, collect
@@ -23,7 +24,7 @@ table_of = jax.jit(make_table, static_argnames="smoothing")
 
 
 class Tags(NamedTuple):
-    """Each token's likeliest topics with their p_ti, and each document's θ: zeros if it has no token."""
+    """Each token's likeliest topics with their p_ti, and each document's θ: zeros with no token or vector."""
 
     topics: NDArray[np.uint16]
     p: NDArray[np.float32]
@@ -36,6 +37,7 @@ class Tagger:
 
     def __init__(self, model: EmModel) -> None:
         (self.words, self.topics), self.context = model.phi.shape, model.context
+        self.centres, self._alive = model.centres, model.topic_counts > 0
         shape = devices.padded_shape(self.words, self.topics)
         padded = devices.pad(model.phi, shape), devices.pad(model.topic_counts, shape[1:])
         mask = background_mask(model.background, shape[1])
@@ -49,7 +51,7 @@ class Tagger:
         """A tagger over arrays that are on the devices already."""
         tagger = cls.__new__(cls)
         tagger.table, tagger.topic_counts, tagger.context = table, topic_counts, context
-        tagger.words, tagger.topics = words, topics
+        tagger.words, tagger.topics, tagger.centres = words, topics, None
         return tagger
 
     def tag(self, corpus: Corpus, top: int = 3, geometric: bool = True) -> Tags:
@@ -70,7 +72,18 @@ class Tagger:
                     topics[rows], p[rows] = found[0][:, :top], found[1][:, :top]
             thetas[:, document : document + len(part)] = document_thetas(part, batch, sums)
             token, document = token + batch.tokens, document + len(part)
+        if self.centres and corpus.vectors and corpus.vectors.documents.any():
+            self._add_meaning(
+                thetas, corpus.lengths, self.centres.topic_weights(corpus.vectors.documents, self.topics)
+            )
         return Tags(topics, p, thetas[0], thetas[1] if geometric else thetas[0][:0])
+
+    def _add_meaning(self, thetas: np.ndarray, lengths: np.ndarray, weights: np.ndarray) -> None:
+        """A document's own q counts as one more token in the mean, and as a factor in the geometric mean."""
+        q = weights * self._alive
+        thetas[0] = thetas[0] * lengths[:, None] + q / q.sum(1, keepdims=True)
+        thetas[1:] = np.where(lengths[:, None] > 0, thetas[1:], 1) * q
+        thetas /= thetas.sum(2, keepdims=True)
 
     def theta(self, corpus: Corpus, method: Literal["mean", "geometric"] = "mean") -> NDArray[np.float32]:
         """Each document's topics: the mean of p_ti, or norm_t (Π_i θ_ti)^(1/n_d)."""
@@ -90,6 +103,9 @@ class Tagger:
         """Compile, or load from the cache, the programs that requests for tags and θ run."""
         for strip in STRIPS:
             corpus = Corpus.of([np.zeros(strip // 2 * devices.mesh().size)])
+            if self.centres:
+                vector = self.centres.directions[:1]
+                corpus = replace(corpus, vectors=Vectors(vector, corpus.words, vector))
             self.tag(corpus, geometric=False)
             self.theta(corpus)
 
@@ -98,7 +114,7 @@ class Tagger:
     ) -> Iterator[tuple[Corpus, Batch]]:
         strips, reach = STRIPS[:-1] if wanted.dense else STRIPS, (context or self.context).reach
         for part in batches_of(corpus, strips[-1]):
-            yield part, lay_out(part, self.table.topics_of_words.shape, reach, strips)
+            yield part, lay_out(part, self.table.topics_of_words.shape, reach, strips, self.centres)
 
 
 def sort_rows(p: np.ndarray, top: int) -> list[np.ndarray]:

@@ -1,11 +1,13 @@
 """What training produces and tagging needs."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from engine.em.centres import Centres
 from engine.em.options import Context
 
 TINY = 1e-24
@@ -22,6 +24,12 @@ class EmModel:
     topic_counts: NDArray[np.float32]
     context: Context
     background: tuple[int, ...] = ()
+    centres: Centres | None = None  # only with a sentence encoder
+
+    @cached_property
+    def word_counts(self) -> NDArray[np.float32]:
+        """n_w, the tokens of each word."""
+        return self.phi @ self.topic_counts
 
 
 def topics_of_words(phi: Any, topic_counts: Any, smoothing: Any = 0) -> tuple[Any, Any]:

@@ -1,4 +1,7 @@
-"""Held-out perplexity: how well a model predicts words that it has not seen, from other words near them."""
+"""Held-out perplexity: how well a model predicts words that it has not seen, from other words near them.
+
+It reads words alone: the vector of a sentence would give away the very words that are to be predicted.
+"""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -60,7 +63,7 @@ def halves(tagger: Tagger, corpus: Corpus) -> Iterator[Predictions]:
     first = 0
     for part in corpus.batches(1 << 19, THETAS):
         middles = part.offsets[:-1] + part.lengths // 2
-        both = replace(part, offsets=np.sort(np.concatenate([part.offsets, middles])))
+        both = Corpus(part.words, np.sort(np.concatenate([part.offsets, middles])), part.borders)
         seen, scored = (both.select(np.arange(half, len(both), 2)) for half in (0, 1))
         theta, rows = tagger.theta(seen), scored.token_documents
         for run in runs(len(rows), TOKENS):
@@ -71,7 +74,7 @@ def halves(tagger: Tagger, corpus: Corpus) -> Iterator[Predictions]:
 def contexts(tagger: Tagger, corpus: Corpus) -> Iterator[Predictions]:
     # A second pass over the context would let a token see itself through its neighbours.
     blind = replace(tagger.context, include_self=False, depth=1)
-    for start, _, theta in tagger.distributions(corpus, blind):
+    for start, _, theta in tagger.distributions(replace(corpus, vectors=None), blind):
         for run in runs(len(theta), THETAS):
             positions = np.arange(len(theta))[run] + start
             documents = np.searchsorted(corpus.offsets, positions, "right") - 1

@@ -4,6 +4,7 @@ import numpy as np
 from scipy import sparse
 
 from engine.corpus import Corpus
+from engine.em.centres import Centres
 from engine.em.clusters import cluster, members
 from engine.em.guidance import Guidance
 from engine.em.holdout import PASSAGE, passages
@@ -20,11 +21,14 @@ def first_counts(corpus: Corpus, words: int, options: FitOptions, guidance: Guid
     random = np.random.default_rng(options.seed)
     if guidance.continued is not None:
         counts = guidance.continued.astype(np.float32)
-    elif options.start == "random":
+    elif options.start == "random" and guidance.centres is None:
         counts = 1 - random.random((words, options.topics), np.float32)
         counts /= counts.sum(0, dtype=np.float64)
     else:
-        counts = clustered_counts(corpus, words, options.topics, guidance, random)
+        if guidance.centres is None:
+            counts = clustered_counts(corpus, words, options.topics, guidance, random)
+        else:
+            counts = counts_by_meaning(corpus, words, options.topics, guidance.centres)
         if guidance.background:
             move_to_background(counts, list(guidance.background), random)
     sizes = counts.sum(0)
@@ -42,14 +46,29 @@ def clustered_counts(
 ) -> np.ndarray:
     """n_wt of a sample of passages, each wholly in one topic. Those like a shunned topic are left out."""
     bags = sample_bags(corpus, words, topics, random)
+    anchors, free, places = anchors_and_places(guidance, words, topics)
+    groups = cluster(bags[:, :CLUSTERED_WORDS], free, anchors, random)
+    counts = (members(np.take(places, groups), topics + 1)[:topics] @ bags).T.toarray(order="C")
+    return counts if counts.any() else np.tile(bags.sum(0)[:, None], topics)
+
+
+def anchors_and_places(guidance: Guidance, words: int, topics: int) -> tuple[np.ndarray, int, list[int]]:
+    """The p(w|t) that groups gather round, the number of further groups, and the topic of each group.
+
+    A group that is to be left out has `topics` as its topic.
+    """
     free = sorted(set(range(topics)).difference(guidance.anchors, guidance.background))
     anchors = np.array([*guidance.shunned, *guidance.anchors.values()], np.float32).reshape(-1, words)
     places = [topics] * len(guidance.shunned) + [*guidance.anchors, *(free or [topics])]
-    groups = cluster(
-        bags[:, :CLUSTERED_WORDS], max(len(free), not len(anchors)), anchors[:, :CLUSTERED_WORDS], random
-    )
-    counts = (members(np.take(places, groups), topics + 1)[:topics] @ bags).T.toarray(order="C")
-    return counts if counts.any() else np.tile(bags.sum(0)[:, None], topics)
+    return anchors[:, :CLUSTERED_WORDS], max(len(free), not len(anchors)), places
+
+
+def counts_by_meaning(corpus: Corpus, words: int, topics: int, centres: Centres) -> np.ndarray:
+    """n_wt with each token wholly in the topic of its clause."""
+    assert corpus.vectors, "a model with centres reads vectors"
+    clause_topics = centres.owners[centres.nearest(corpus.vectors.clauses)]
+    cells = corpus.words.astype(np.int64) * topics + clause_topics[corpus.vectors.rows]
+    return np.bincount(cells, minlength=words * topics).reshape(words, topics).astype(np.float32)
 
 
 def move_to_background(counts: np.ndarray, background: list[int], random: np.random.Generator) -> None:
@@ -66,6 +85,11 @@ def sample_bags(corpus: Corpus, words: int, topics: int, random: np.random.Gener
     cut = passages(corpus, int(np.clip(len(corpus.words) // (10 * topics), 20, PASSAGE)))
     order = random.permutation(len(cut))[:SAMPLE_PASSAGES]
     sample = cut.select(np.sort(order[: np.searchsorted(np.cumsum(cut.lengths[order]), SAMPLE_TOKENS) + 1]))
+    return bags_of(sample, words)
+
+
+def bags_of(sample: Corpus, words: int) -> sparse.csr_array:
+    """Documents × words counts."""
     # One sort of all the tokens is several times faster than SciPy's sum_duplicates.
     cells, counts = np.unique(sample.token_documents * words + sample.words, return_counts=True)
     starts = np.searchsorted(cells, np.arange(len(sample) + 1) * words)

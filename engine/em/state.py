@@ -7,6 +7,7 @@ from typing import Literal
 
 import numpy as np
 
+from engine.em.centres import Centres
 from engine.em.model import EmModel
 from engine.em.options import Context
 from engine.em.steps import Parameters
@@ -41,6 +42,7 @@ class State(Progress):
     shape: tuple[int, int]
     context: Context
     background: tuple[int, ...]
+    centres: Centres | None
 
     @property
     def model(self) -> EmModel:
@@ -50,12 +52,13 @@ class State(Progress):
         least = min(self.context.smoothing, NEGLIGIBLE) / np.maximum(topic_counts, 1) * (topic_counts >= 1)
         phi = phi * (phi >= np.minimum(least, phi.max(0)))
         phi /= phi.sum(0, dtype=np.float64).astype(np.float32)
-        return EmModel(phi, topic_counts, self.context, self.background)
+        return EmModel(phi, topic_counts, self.context, self.background, self.centres)
 
     def to_arrays(self) -> dict[str, np.ndarray]:
         """A checkpoint, which `fit` can start from."""
         progress = {each.name: getattr(self, each.name) for each in fields(Progress)}
-        return {**self.arrays(*Parameters._fields), "progress": np.array(json.dumps(progress))}
+        owners = {"owners": self.centres.owners} if self.centres else {}
+        return {**self.arrays(*Parameters._fields), **owners, "progress": np.array(json.dumps(progress))}
 
     def arrays(self, *names: str) -> dict[str, np.ndarray]:
         unpadded = tuple(map(slice, self.shape))

@@ -33,6 +33,7 @@ class Trainer:
     ) -> None:
         phi, topic_counts, running = parameters
         self.options, self.corpora, self.size = options, corpora, (len(phi), options.topics)
+        self.centres = guidance.centres
         self.shape = devices.padded_shape(*self.size)
         if options.batches and running is None:
             running = phi * topic_counts
@@ -47,7 +48,7 @@ class Trainer:
 
     @property
     def tagger(self) -> Tagger:
-        """The current model, good until the next pass."""
+        """The current model by its words alone, good until the next pass."""
         table, topic_counts = self.workspace.table, self.parameters.topic_counts
         return Tagger.in_training(table, topic_counts, *self.size, self.options.context)
 
@@ -91,7 +92,7 @@ class Trainer:
 
     def lay_out(self, corpus: Corpus) -> Iterator[Batch]:
         for part in batches_of(corpus):
-            batch = lay_out(part, self.shape, self.options.context.reach, STRIPS[-1:])
+            batch = lay_out(part, self.shape, self.options.context.reach, STRIPS[-1:], self.centres)
             pieces = [piece._replace(block=devices.put(piece.block, SPLIT)) for piece in batch.pieces]
             yield replace(batch, pieces=pieces)
 

@@ -4,7 +4,7 @@ import math
 import tempfile
 import zipfile
 import zlib
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from typing import IO, Any
 
 import numpy as np
@@ -12,15 +12,16 @@ import orjson
 from pydantic import ValidationError
 
 from engine.em.options import MAX_TOPICS
+from engine.encoder.encoder import Encoder, EncoderId
 from engine.errors import InputError, check_version
 from engine.model.keywords import KEYWORDS
 from engine.model.topic_model import TopicModel
 
-VERSION = 1
+VERSION = 2
 PIECE_BYTES = 1 << 20
 MAX_MANIFEST_BYTES = 32 << 20
 MAX_WORD_CHARACTERS = 256
-ARRAYS = "phi", "topic_counts", "keywords", "background", "vocabulary", "context"
+MAX_ARRAYS = 32
 DAMAGE = ValueError, KeyError, TypeError, EOFError, RuntimeError, OSError, zipfile.BadZipFile, zlib.error
 
 
@@ -38,7 +39,9 @@ def write(model: TopicModel, manifest: dict[str, Any]) -> Iterator[bytes]:
     return npz({"manifest": np.frombuffer(described, np.uint8), **model.to_arrays()})
 
 
-def read(file: IO[bytes], max_bytes: int) -> tuple[TopicModel, dict[str, Any]]:
+def read(
+    file: IO[bytes], max_bytes: int, find_encoder: Callable[[EncoderId], Encoder]
+) -> tuple[TopicModel, dict[str, Any]]:
     """The model and the manifest of a file that anyone may have made."""
     try:
         with zipfile.ZipFile(file) as archive:
@@ -46,13 +49,15 @@ def read(file: IO[bytes], max_bytes: int) -> tuple[TopicModel, dict[str, Any]]:
                 raise ValueError(f"the manifest is over {MAX_MANIFEST_BYTES:,} bytes")
             manifest = orjson.loads(_array(archive, "manifest").tobytes())
             check_version("The model file", manifest["version"], VERSION)
-            if (size := sum(_claimed_bytes(archive, name) for name in ARRAYS)) > max_bytes:
+            names = {name.removesuffix(".npy") for name in archive.namelist()[:MAX_ARRAYS]} - {"manifest"}
+            if (size := sum(_claimed_bytes(archive, name) for name in names)) > max_bytes:
                 raise InputError(
                     f"The model claims {size:,} bytes, over the limit of {max_bytes:,} "
                     "(CONTOPIC_MODEL_CACHE_BYTES). Raise that setting, or train a smaller model."
                 )
-            model = TopicModel.from_arrays({name: _array(archive, name) for name in ARRAYS})
+            model = TopicModel.from_arrays({name: _array(archive, name) for name in names}, find_encoder)
         _check_model(model)
+        _check_fit(model)
     except InputError:
         raise
     except DAMAGE as error:
@@ -108,3 +113,27 @@ def _check_model(model: TopicModel) -> None:
     shaped = keywords.dtype == np.int32 and keywords.shape == (len(counts), KEYWORDS)
     if not (shaped and keywords.min() >= -1 and keywords.max() < len(words)):
         raise ValueError(f"keywords are not {KEYWORDS} word ids for each topic")
+
+
+def _check_fit(model: TopicModel) -> None:
+    if not (np.isfinite(model.fit_scale).all() and model.fit_scale.spread > 0):
+        raise ValueError("fit_scale is not a threshold and a spread")
+    if model.encoder and (centres := model.em.centres):
+        count, size, real = (
+            len(centres.owners),
+            model.encoder.size,
+            (centres.mean, centres.sums, centres.sizes),
+        )
+        if [(each.shape, each.dtype) for each in real] != [
+            (shape, np.float32) for shape in ((size,), (count, size), (count,))
+        ]:
+            raise ValueError(f"the centres are not {count} vectors of {size} float32")
+        if not (all(abs(each).max() < 1e12 for each in real) and centres.sizes.min() > 1e-12):
+            raise ValueError("the centres are not finite, or have no documents")
+        owners = centres.owners
+        if not (
+            owners.dtype == np.int32
+            and owners.ndim == 1
+            and 0 <= owners.min() <= owners.max() < len(model.keywords)
+        ):
+            raise ValueError("a centre names a topic that the model lacks")

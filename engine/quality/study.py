@@ -39,7 +39,7 @@ def sample(corpus: Corpus, tokens: int) -> Sample:
     chosen = np.sort(order[: np.searchsorted(lengths[order].cumsum(), tokens) + 1])
     starts = corpus.offsets[chosen] + rng.integers(corpus.lengths[chosen] - lengths[chosen] + 1)
     cuts = np.column_stack([starts, starts + lengths[chosen]]).ravel()
-    excerpts_and_gaps = Corpus(corpus.words, cuts, corpus.borders)
+    excerpts_and_gaps = corpus.recut(cuts)
     return Sample(excerpts_and_gaps.select(np.arange(0, len(cuts), 2)), chosen)
 
 

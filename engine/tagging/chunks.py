@@ -1,9 +1,10 @@
 """A tagged corpus as it is stored: named groups of arrays, each for one run of documents.
 
-    mean/N, geometric/N   `theta` [documents, T]; zeros where no word is known
+    mean/N, geometric/N   `theta` [documents, T]; zeros where there is none
     tags/N                `words` [tokens], and each token's best `topics` with their `p` in 65,535ths
     examples              for each `keys` = word·T + topic, the one of `documents` that shows it best
-    index                 `version`, each run's first document, each document's known tokens
+    index                 `version`, each run's first document; each document's known tokens, `fit` and topic
+    vectors/N, clauses/N  with an encoder, float16 vectors: of `documents`; of `clauses`, with tokens' `rows`
 
 Tags hold words and not offsets, so they stand on their own whatever becomes of the tokeniser.
 """
@@ -15,11 +16,12 @@ from numpy.typing import NDArray
 
 from engine.corpus import Corpus
 from engine.em.infer import Tagger, Tags
-from engine.em.model import EmModel
+from engine.model.topic_model import TopicModel
+from engine.tagging.fit import DocumentFits, judge_documents
 
 Arrays = dict[str, NDArray]
 
-VERSION = 1
+VERSION = 2
 STORED_TOPICS = 5
 P_SCALE = np.iinfo(np.uint16).max
 RUN_TOKENS = 1 << 16
@@ -30,17 +32,24 @@ DOCUMENT_BITS = 28
 class Chunker:
     """Tags a corpus a part at a time, and gives the arrays to store."""
 
-    def __init__(self, model: EmModel) -> None:
-        self._tagger = Tagger(model)
-        self._topics = len(model.topic_counts)
+    def __init__(self, model: TopicModel) -> None:
+        self._tagger = Tagger(model.em)
+        self._model = model
+        self._fits: list[DocumentFits] = []
+        self._topics = len(model.em.topic_counts)
         self._firsts = [0]
         self._lengths = [np.empty(0, np.int32)]
-        self._examples = np.zeros(model.phi.size, np.uint32)
+        self._examples = np.zeros(model.em.phi.size, np.uint32)
 
     @property
     def documents(self) -> int:
         """How many documents have been tagged."""
         return self._firsts[-1]
+
+    @property
+    def fits(self) -> DocumentFits:
+        """Those of the documents that have been tagged."""
+        return DocumentFits(*map(np.concatenate, zip(*self._fits, strict=True)))
 
     def chunks(self, parts: Iterable[Corpus]) -> Iterator[tuple[str, Arrays]]:
         """Everything to store for the corpus that these parts make up."""
@@ -50,6 +59,7 @@ class Chunker:
         keys = np.flatnonzero(self._examples)
         yield "examples", {"keys": keys, "documents": self._examples[keys] % (1 << DOCUMENT_BITS)}
         index = {"firsts": np.array(self._firsts), "lengths": np.concatenate(self._lengths)}
+        index |= {"fit": self.fits.fit, "topics": self.fits.topics}
         yield "index", {"version": np.array(VERSION), **index}
 
     def _tag(self, run: Corpus) -> Iterator[tuple[str, Arrays]]:
@@ -57,8 +67,16 @@ class Chunker:
         self._note_examples(run, tags)
         self._firsts.append(self.documents + len(run))
         self._lengths.append(run.lengths.astype(np.int32))
-        yield f"mean/{number}", {"theta": tags.mean}
-        yield f"geometric/{number}", {"theta": tags.geometric}
+        self._fits.append(fits := judge_documents(self._model, run, tags.mean))
+        yield f"mean/{number}", {"theta": tags.mean * fits.has_theta[:, None]}
+        yield f"geometric/{number}", {"theta": tags.geometric * fits.has_theta[:, None]}
+        if run.vectors:
+            used, rows = np.unique(run.vectors.rows, return_inverse=True)
+            yield f"vectors/{number}", {"documents": run.vectors.documents.astype(np.float16)}
+            yield (
+                f"clauses/{number}",
+                {"clauses": run.vectors.clauses[used].astype(np.float16), "rows": rows.astype(np.int32)},
+            )
         topics = tags.topics.astype(np.min_scalar_type(self._topics - 1))
         p = (tags.p.clip(0, 1) * P_SCALE + 0.5).astype(np.uint16)
         yield f"tags/{number}", {"words": run.words, "topics": topics, "p": p}

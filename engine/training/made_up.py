@@ -16,7 +16,7 @@ DOCUMENTS, TOKENS_A_DOCUMENT = 200, 120
 def made_up_training() -> Training:
     words = ["".join(letters) for letters in product("bcdfghklmn", repeat=3)] + ["the", "of", "and"] * 100
     rows = np.random.default_rng(0).choice(words, (DOCUMENTS, TOKENS_A_DOCUMENT))
-    return prepare(map(" ".join, rows), TrainingOptions.model_validate({"topics": 20}), {})
+    return prepare(map(" ".join, rows), TrainingOptions.model_validate({"topics": 20, "encoder": "none"}), {})
 
 
 def made_up_model() -> TopicModel:

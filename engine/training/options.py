@@ -28,10 +28,15 @@ class TrainingOptions(Options):
         None,
         ge=1,
         le=MAX_TOPICS,
-        description="Background ones included. By default 20, or fewer for a tiny corpus.",
+        description="Background ones included. By default, as many as the corpus shows.",
     )
     preset: Literal["default", "thesis"] = Field(
         "default", description="`thesis` is the published scheme exactly; `default` gives far better topics."
+    )
+    encoder: Name = Field(
+        "auto",
+        description="A pretrained sentence encoder that the operator allows, or `none` for words alone. "
+        "`auto` uses one for short texts, by their language.",
     )
     seed: int = Field(
         0, ge=0, lt=2**32, description="The same seed gives the same model on the same CPU machine."

@@ -9,17 +9,25 @@ from engine.corpus import Corpus
 from engine.em.fit import fit
 from engine.em.guidance import Guidance
 from engine.em.holdout import default_share, hold_out
+from engine.em.infer import Tagger
+from engine.em.model import EmModel
 from engine.em.options import Context, FitOptions
 from engine.em.state import State
+from engine.encoder.reading import corpus_vectors
 from engine.errors import InputError
+from engine.model.fit_scale import FitScale
 from engine.model.keywords import choose_keywords
 from engine.model.topic_model import TopicModel
+from engine.tagging.fit import calibrate
 from engine.text import Text, Vocabulary, encode
+from engine.training.encoder_choice import EncoderChoice, FindEncoder, TextSizes, choose_encoder, no_encoders
 from engine.training.options import TrainingOptions
 from engine.training.regularizers.building import GuidanceBuilder
 from engine.training.regularizers.topic_assignment import assign_topics, least_topics
+from engine.training.themes import Clustered, Themes
 
-USUAL_TOPICS = 20
+# The threshold of fit comes from at most this many documents and tokens.
+CALIBRATING_DOCUMENTS, CALIBRATING_TOKENS = 3000, 100_000
 
 
 @dataclass(frozen=True)
@@ -34,15 +42,36 @@ class Training:
     ordered: bool
     fit_options: FitOptions
     guidance: Guidance
+    encoding: EncoderChoice
+    clustered: Clustered | None
 
     def passes(self, checkpoint: Mapping[str, np.ndarray] | None = None) -> Iterator[State]:
         """The state after each pass, from the beginning or from the arrays of an earlier state."""
-        return fit(self.trained_on, len(self.vocabulary), self.fit_options, checkpoint, self.guidance)
+        start = checkpoint if checkpoint is not None and self._resumes(checkpoint) else None
+        return fit(self.trained_on, len(self.vocabulary), self.fit_options, start, self.guidance)
+
+    def _resumes(self, checkpoint: Mapping[str, np.ndarray]) -> bool:
+        """An earlier attempt may have found other themes: on another machine, or with no encoder at hand."""
+        owners = self.clustered.centres.owners if self.clustered else np.empty(0)
+        shape = len(self.vocabulary), self.fit_options.topics
+        return checkpoint["phi"].shape == shape and np.array_equal(checkpoint.get("owners", []), owners)
 
     def model(self, state: State) -> TopicModel:
-        model = state.model
-        perplexities = np.where(model.topic_counts >= 1, state.topic_perplexity or np.nan, np.nan)
-        return TopicModel(self.vocabulary, model, choose_keywords(model, self.trained_on), perplexities)
+        em = state.model
+        perplexities = np.where(em.topic_counts >= 1, state.topic_perplexity or np.nan, np.nan)
+        keywords, encoder = choose_keywords(em, self.trained_on), self.encoding.encoder
+        return TopicModel(self.vocabulary, em, keywords, perplexities, encoder, self._fit_scale(em))
+
+    def _fit_scale(self, em: EmModel) -> FitScale:
+        documents = self.clustered.documents if self.clustered else np.flatnonzero(self.corpus.lengths)
+        order = np.random.default_rng(0).permutation(len(documents))[:CALIBRATING_DOCUMENTS]
+        order = order[: self.corpus.lengths[documents[order]].cumsum().searchsorted(CALIBRATING_TOKENS) + 1]
+        sample, clusters = (
+            self.corpus.select(documents[order]),
+            self.clustered.clusters[order] if self.clustered else None,
+        )
+        theta = Tagger(em).tag(sample).mean
+        return calibrate(em, sample, theta, self.vocabulary.options.min_df or 1, clusters)
 
     @property
     def held_out(self) -> Corpus | None:
@@ -64,49 +93,80 @@ def prepare(
     earlier: Mapping[str, TopicModel],
     ordered: bool = True,
     check_size: Callable[[int, int], None] = lambda words, topics: None,
+    find_encoder: FindEncoder = no_encoders,
+    report_encoded: Callable[[int], None] = lambda documents: None,
 ) -> Training:
     """Read the texts, and settle the options left to the corpus. `check_size` runs before any W × T array."""
+    if not ordered and options.encoder not in ("auto", "none"):
+        raise InputError(
+            "An encoder reads sentences, and this corpus has no word order: leave `encoder` out."
+        )
     base = earlier[options.continue_from] if options.continue_from else None
-    context = (options.context or Context()).for_corpus(ordered)
-    encoded = encode(texts, options.vocabulary, context.borders, base.vocabulary if base else None)
-    vocabulary, corpus = encoded.vocabulary, encoded.training if ordered else encoded.training.shuffled()
-    if not len(corpus.words):
+    context, sized = (options.context or Context()).for_corpus(ordered), TextSizes(texts, options)
+    encoded = encode(sized, options.vocabulary, context.borders, base.vocabulary if base else None)
+    vocabulary = encoded.vocabulary
+    if not len(encoded.training.words):
         raise InputError("No word of the corpus is left to train on: loosen the `vocabulary` options.")
-    topics = count_topics(options, len(corpus.words), base)
+    check_size(len(vocabulary), options.topics or 1)
+    choice = choose_encoder(sized, options, vocabulary, base, find_encoder)
+    if choice.encoder and sized.kept:
+        vectors = corpus_vectors(sized.kept, vocabulary, choice.encoder, report_encoded)
+        encoded = replace(encoded, corpus=replace(encoded.corpus, vectors=vectors))
+    corpus = encoded.training if ordered or choice.encoder else encoded.training.shuffled()
+
+    themes = Themes(corpus, len(vocabulary), options.seed, options.topics)
+    topics = count_topics(options, themes, base)
     check_size(len(vocabulary), topics)
-    holdout = default_share(len(corpus.words)) if options.holdout is None else options.holdout
     regularizers = assign_topics(options.regularizers, topics)
-    guide = GuidanceBuilder(topics, vocabulary, corpus, earlier, list(encoded.warnings))
-    guidance = guide.build(regularizers)
+    builder = GuidanceBuilder(topics, vocabulary, corpus, earlier)
+    guidance, clustered = builder.build(regularizers), None
     if base:
         counts, background = base.phi_over(vocabulary) * base.em.topic_counts, base.em.background
         guidance = replace(
             guidance, continued=counts, memory=options.memory, background=guidance.background or background
         )
-    if not ordered:
-        guide.warnings.append("The corpus has no word order, so each token's context is its whole document.")
-    if topics > len(vocabulary) or 10 * topics > len(corpus.words):
-        guide.warnings.append(
-            f"{topics} topics are too many for {len(corpus.words)} tokens of {len(vocabulary)} words."
+    if choice.encoder:
+        centres = base.em.centres if base else None
+        clustered = (
+            themes.continuing(centres, options.memory) if centres else themes.centres(topics, guidance)
         )
+        guidance = replace(guidance, centres=clustered.centres)
+
+    holdout = default_share(len(corpus.words)) if options.holdout is None else options.holdout
     settled = {"topics": topics, "holdout": holdout, "context": context, "regularizers": regularizers}
+    settled |= {
+        "vocabulary": vocabulary.options,
+        "encoder": choice.encoder.id.name if choice.encoder else "none",
+    }
     return Training(
-        options.model_copy(update=settled | {"vocabulary": vocabulary.options}),
-        guide.warnings,
+        options.model_copy(update=settled),
+        [*encoded.warnings, *builder.warnings, *_warnings(choice, ordered, topics, corpus, vocabulary)],
         vocabulary,
         encoded.corpus,
         corpus,
         ordered,
         FitOptions(topics, options.seed, options.passes, holdout, options.start, context, options.batches),
         guidance,
+        choice,
+        clustered,
     )
 
 
-def count_topics(options: TrainingOptions, tokens: int, base: TopicModel | None) -> int:
+def count_topics(options: TrainingOptions, themes: Themes, base: TopicModel | None) -> int:
     if base is None:
-        suited = min(max(round((tokens / 50) ** 0.5), 2), USUAL_TOPICS)
-        return options.topics or max(suited, least_topics(options.regularizers))
+        return options.topics or max(themes.count(), least_topics(options.regularizers))
     kept = len(base.em.topic_counts)
     if options.topics not in (None, kept):
         raise InputError(f"A continued model keeps its {kept} topics: leave `topics` out.")
     return kept
+
+
+def _warnings(
+    choice: EncoderChoice, ordered: bool, topics: int, corpus: Corpus, vocabulary: Vocabulary
+) -> Iterator[str]:
+    if choice.warning:
+        yield choice.warning
+    if not ordered:
+        yield "The corpus has no word order, so each token's context is its whole document."
+    if topics > len(vocabulary) or 10 * topics > len(corpus.words):
+        yield f"{topics} topics are too many for {len(corpus.words)} tokens of {len(vocabulary)} words."

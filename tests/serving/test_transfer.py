@@ -65,7 +65,7 @@ def test_a_new_process_and_another_installation_agree_with_what_was_stored(
 @pytest.mark.parametrize(
     ("name", "change", "cause"),
     [
-        ("manifest", edited(version=2), "version 2"),
+        ("manifest", edited(version=99), "version 99"),
         ("manifest", edited(labels={"2": "third"}), "label"),
         ("manifest", edited(options={"topics": "many"}), "topics"),
         ("manifest", lambda _: np.frombuffer(b"[]", np.uint8), "not a whole model file"),

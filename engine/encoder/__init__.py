@@ -1,0 +1,1 @@
+"""Pretrained sentence encoders: text in, vectors of its meaning out."""

@@ -1,0 +1,119 @@
+"""BERT's forward pass. Several sentences share a row, so that little is padding and few shapes compile."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from functools import partial
+
+import jax
+import jax.numpy as jnp
+import numpy as np
+from jax import Array
+
+# In word pieces. A sentence gets the narrowest row that holds it, and a request of a few words a short one.
+WIDTHS = (64, 128)
+SHORT_WIDTHS = (16, 32)
+ROWS_ON_CPU, ROWS_ON_GPU = (1, 4, 16), (16, 1024)
+PADDING = -1
+
+Weights = Mapping[str, Array]
+
+
+class Bert:
+    """A model on the default device. It holds no other state, so threads can share it."""
+
+    def __init__(self, weights: Mapping[str, np.ndarray], layers: int, heads: int, epsilon: float) -> None:
+        self._pieces = weights["embeddings.word_embeddings.weight"]
+        self._places = (
+            weights["embeddings.position_embeddings.weight"]
+            + weights["embeddings.token_type_embeddings.weight"][0]
+        )
+        self._input = _on_device(weights, "embeddings.LayerNorm.")
+        self._layers = [_on_device(weights, f"encoder.layer.{number}.") for number in range(layers)]
+        self._heads, self._epsilon = heads, epsilon
+        self._row_counts = ROWS_ON_CPU if jax.default_backend() == "cpu" else ROWS_ON_GPU
+
+    def states(self, sentences: Sequence[Sequence[int]]) -> Iterator[tuple[int, np.ndarray]]:
+        """For each sentence of word piece ids, in any order: its number, and the last state of each piece."""
+        for width, rows in _packed([len(sentence) for sentence in sentences]).items():
+            while rows:
+                count = next((n for n in self._row_counts if 2 * n >= len(rows)), self._row_counts[-1])
+                yield from self._run(sentences, rows[:count], count, width)
+                rows = rows[count:]
+
+    def warm(self) -> None:
+        """Compile, or load from the cache, the program of every shape."""
+        shapes = [(count, width) for count in self._row_counts for width in WIDTHS]
+        for count, width in [*((self._row_counts[0], width) for width in SHORT_WIDTHS), *shapes]:
+            list(self._run([[0]], [[0]], count, width))
+
+    def _run(
+        self, sentences: Sequence[Sequence[int]], rows: list[list[int]], count: int, width: int
+    ) -> Iterator[tuple[int, np.ndarray]]:
+        pieces, places = np.zeros((2, count, width), np.int32)
+        owners, cells = np.full((count, width), PADDING, np.int32), {}
+        for row, numbers in enumerate(rows):
+            end = 0
+            for number in numbers:
+                start, end = end, end + len(sentences[number])
+                cells[number] = cell = row, slice(start, end)
+                pieces[cell], places[cell], owners[cell] = sentences[number], range(end - start), number
+        states = _normalised(self._pieces[pieces] + self._places[places], self._input, self._epsilon)
+        for layer in self._layers:
+            states = _layer(states, owners, layer, self._heads, self._epsilon)
+        found = np.asarray(states)
+        return ((number, found[cell]) for number, cell in cells.items())
+
+
+def _packed(lengths: list[int]) -> dict[int, list[list[int]]]:
+    """For each width, rows of sentence numbers, each filled with the longest sentences that still fit."""
+    if width := next((width for width in SHORT_WIDTHS if 0 < sum(lengths) <= width), None):
+        return {width: [list(range(len(lengths)))]}
+    waiting: list[list[int]] = [[] for _ in range(WIDTHS[-1] + 1)]
+    for number, length in enumerate(lengths):
+        waiting[length].append(number)
+    packed: dict[int, list[list[int]]] = {width: [] for width in WIDTHS}
+    for longest in range(WIDTHS[-1], 0, -1):
+        width = next(width for width in WIDTHS if width >= longest)
+        while waiting[longest]:
+            row, room = [], width
+            for length in range(longest, 0, -1):
+                while waiting[length] and length <= room:
+                    row.append(waiting[length].pop())
+                    room -= length
+            packed[width].append(row)
+    return packed
+
+
+def _on_device(weights: Mapping[str, np.ndarray], prefix: str) -> Weights:
+    """The arrays under this prefix, with matrices as inputs × outputs."""
+    own = {name.removeprefix(prefix): array for name, array in weights.items() if name.startswith(prefix)}
+    return jax.device_put({name: np.ascontiguousarray(array.T) for name, array in own.items()})
+
+
+@partial(jax.jit, static_argnames=("epsilon", "prefix"))
+def _normalised(states: Array, weights: Weights, epsilon: float, prefix: str = "") -> Array:
+    standard = jax.nn.standardize(states, epsilon=epsilon)
+    return standard * weights[f"{prefix}weight"] + weights[f"{prefix}bias"]
+
+
+@partial(jax.jit, static_argnames=("heads", "epsilon"))
+def _layer(states: Array, owners: Array, weights: Weights, heads: int, epsilon: float) -> Array:
+    """Self-attention within each sentence, then the feed-forward block. `states` is rows × width × size."""
+    rows, width, size = states.shape
+    # A GPU would otherwise round to 10 bits, and what it stores would differ from what a CPU serves.
+    multiply = partial(jnp.matmul, precision="highest")
+
+    def dense(name: str, inputs: Array) -> Array:
+        return multiply(inputs, weights[f"{name}.weight"]) + weights[f"{name}.bias"]
+
+    flat = states.reshape(-1, size)
+    query, key, value = (
+        dense(f"attention.self.{name}", flat).reshape(rows, width, heads, -1).swapaxes(1, 2)
+        for name in ("query", "key", "value")
+    )
+    scores = multiply(query, key.swapaxes(2, 3)) / (size // heads) ** 0.5
+    same_sentence = owners[:, None, :, None] == owners[:, None, None, :]
+    attended = multiply(jax.nn.softmax(jnp.where(same_sentence, scores, -1e30)), value)
+    flat += dense("attention.output.dense", attended.swapaxes(1, 2).reshape(-1, size))
+    flat = _normalised(flat, weights, epsilon, "attention.output.LayerNorm.")
+    flat += dense("output.dense", jax.nn.gelu(dense("intermediate.dense", flat), approximate=False))
+    return _normalised(flat, weights, epsilon, "output.LayerNorm.").reshape(states.shape)

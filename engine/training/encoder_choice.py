@@ -1,0 +1,120 @@
+"""Whether a run reads its texts with a sentence encoder, and with which."""
+
+from collections.abc import Callable, Iterable, Iterator
+from typing import NamedTuple
+
+from engine.encoder.encoder import Encoder
+from engine.encoder.sources import ENGLISH, encoder_for
+from engine.errors import InputError
+from engine.model.topic_model import TopicModel
+from engine.text import Text, Vocabulary
+from engine.text.lemmas import look_up
+from engine.training.options import TrainingOptions
+
+# `auto` uses an encoder for texts up to this mean length, in a corpus up to these sizes.
+SHORT_CHARACTERS = 800
+AUTO_DOCUMENTS, AUTO_CHARACTERS = 100_000, 15_000_000
+# The vectors of a larger corpus would take several GB.
+MAX_CHARACTERS = 100_000_000
+# Titles and keywords lack the function words that tell a language. They are English if most of this many are.
+TELLING_WORDS, ENGLISH_SHARE = 300, 0.6
+
+FindEncoder = Callable[[str], Encoder]
+
+
+class EncoderChoice(NamedTuple):
+    """`reason` says why, in words. `warning` is set where an encoder would have suited but is missing."""
+
+    encoder: Encoder | None
+    reason: str
+    warning: str | None = None
+
+
+class TextSizes:
+    """Passes texts on, and measures them. It keeps them too, for as long as an encoder may want them."""
+
+    def __init__(self, texts: Iterable[Text], options: TrainingOptions) -> None:
+        self._texts = texts
+        self._limit = (
+            MAX_CHARACTERS if options.continue_from or options.encoder != "auto" else AUTO_CHARACTERS
+        )
+        self.kept: list[Text] | None = None if options.encoder == "none" else []
+        self.documents = self.characters = 0
+        self.has_tokens = False
+
+    def __iter__(self) -> Iterator[Text]:
+        for text in self._texts:
+            if self.kept is not None:
+                self.kept.append(text)
+                self.documents += bool(text)
+                self.has_tokens |= not isinstance(text, str)
+                self.characters += len(text) if isinstance(text, str) else sum(map(len, text))
+                self.kept = self.kept if self.characters <= self._limit else None
+            yield text
+
+
+def choose_encoder(
+    texts: TextSizes,
+    options: TrainingOptions,
+    vocabulary: Vocabulary,
+    base: TopicModel | None,
+    find: FindEncoder,
+) -> EncoderChoice:
+    """A named encoder that cannot be had is an error; `auto` then does without."""
+    if options.encoder == "none":
+        return EncoderChoice(None, "The request asked for none.")
+    if base:
+        return _of_continued(texts, options, base)
+    if options.encoder != "auto":
+        _check_size(texts)
+        return EncoderChoice(find(options.encoder), "The request named it.")
+    if reason := _why_words_alone(texts, options):
+        return EncoderChoice(None, reason)
+    name = ENGLISH if _is_english_word_list(vocabulary) else encoder_for(vocabulary.options.languages)
+    if name is None:
+        return EncoderChoice(None, "The texts are in no language that an encoder here was trained on.")
+    try:
+        return EncoderChoice(find(name), "The texts are short, and it knows their language.")
+    except InputError as error:
+        warning = f"The model was trained on words alone, which gives weaker topics on short texts. {error}"
+        return EncoderChoice(None, str(error), warning)
+
+
+def _of_continued(texts: TextSizes, options: TrainingOptions, base: TopicModel) -> EncoderChoice:
+    own = base.encoder.id.name if base.encoder else "none"
+    if options.encoder not in ("auto", own):
+        raise InputError(
+            f"A continued model keeps its encoder, {own}: leave `encoder` out, or use `replaces`."
+        )
+    if base.encoder:
+        _check_size(texts)
+    return EncoderChoice(base.encoder, "A continued model reads text as before.")
+
+
+def _check_size(texts: TextSizes) -> None:
+    if texts.kept is None:
+        raise InputError(f'An encoder reads at most {MAX_CHARACTERS:,} characters: set `encoder` to "none".')
+
+
+def _why_words_alone(texts: TextSizes, options: TrainingOptions) -> str | None:
+    if options.preset == "thesis" or options.start == "random":
+        return "The thesis preset and a random start use words alone."
+    if texts.has_tokens:
+        return "The documents came as tokens."
+    if texts.characters > SHORT_CHARACTERS * texts.documents:
+        return f"The texts average over {SHORT_CHARACTERS} characters, which is enough for words alone."
+    if texts.kept is None or texts.documents > AUTO_DOCUMENTS:
+        limits = f"{AUTO_DOCUMENTS:,} documents or {AUTO_CHARACTERS:,} characters"
+        return f"The corpus has over {limits}, so an encoder is used only if it is named."
+    return None
+
+
+def _is_english_word_list(vocabulary: Vocabulary) -> bool:
+    if vocabulary.options.languages != ["und"] or len(vocabulary) < TELLING_WORDS:
+        return False
+    known = sum(bool(look_up(word.lower(), "en")) for word in vocabulary.words[:TELLING_WORDS])
+    return known >= ENGLISH_SHARE * TELLING_WORDS
+
+
+def no_encoders(name: str) -> Encoder:
+    raise InputError(f"The encoder {name} is not available here.")
