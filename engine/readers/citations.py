@@ -47,8 +47,8 @@ PUBMED = Style(
     has_end_tag=False,
 )
 RIS = Style(
-    opening=re.compile(r"(?m)^TY  ?- \w+\s+^[A-Z][A-Z0-9]  ?-"),
-    line=re.compile(r"([A-Z][A-Z0-9])  ?-( .*|$)"),
+    opening=re.compile(r"(?m)^TY\s\s?[-–]\s\w+\s+^[A-Z][A-Z0-9]\s\s?[-–]"),
+    line=re.compile(r"([A-Z][A-Z0-9])\s\s?[-–](\s.*|$)"),
     first_tag="TY",
     id_tag="ID",
     date_tags=("PY", "Y1", "DA"),

@@ -8,7 +8,8 @@ from itertools import takewhile
 from engine.errors import InputError
 from engine.readers.bags import looks_like_vw, read_uci, read_vw
 from engine.readers.citations import read_citations, style_of
-from engine.readers.delimited import DECLARATION, Dialect, find_delimiter, read_delimited
+from engine.readers.delimited import DECLARATION, read_delimited
+from engine.readers.dialects import Dialect, find_delimiter
 from engine.readers.extractor import Extractor
 from engine.readers.files import File
 from engine.readers.json_records import read_json

@@ -17,6 +17,8 @@ _DECODER = json.JSONDecoder(strict=False)
 BLOCK = 1 << 20
 # An escaped character takes six; a value that fails this close to the buffer's end may only be cut short.
 ESCAPE = 6
+# About the memory of a small value, such as the three characters of `[],`.
+VALUE_BYTES = 64
 
 
 class JsonStream:
@@ -82,6 +84,8 @@ class JsonStream:
         self._text.limits.check("document_characters", len(rest) // ESCAPE, place)
         if more := self._stream.read(max(BLOCK, len(rest))):
             self._buffer, self._at, self._counted = rest + more, 0, 0
+            values = sum(map(self._buffer.count, "[{,"))
+            self._text.limits.check("opening_bytes", VALUE_BYTES * values, place)
         return bool(more)
 
     def _malformed(self, cause: str) -> OptionError:

@@ -14,7 +14,7 @@ class Limits:
     """Each is far above real use; they stop archives and counts that expand without end."""
 
     unpacked_bytes: int = 20 << 30
-    # For the libraries that open workbooks, PDF, Word and Parquet files.
+    # For the libraries that open workbooks, PDF, Word and Parquet files, and for one JSON value.
     opening_bytes: int = 8 << 30
     opening_seconds: int = 24 * 3600
     archive_members: int = 1_000_000
@@ -55,6 +55,7 @@ class Limits:
 _WORDING = {
     "unpacked_bytes": ("bytes when unpacked", "Split it, or upload it without compression"),
     "blank_rows": ("blank rows in a run", "Remove them"),
+    "opening_bytes": ("bytes of memory for an upload of this size", "Save it as JSON Lines"),
     "opening_seconds": (
         "seconds for opening an upload of this size",
         "Leave it out, or save it as CSV or text",

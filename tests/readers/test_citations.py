@@ -77,6 +77,10 @@ def test_a_record_is_a_document_with_title_abstract_and_date(read, export, name)
     assert (result.metas[0]["authors"], result.warnings) == (["Ames A", "Bell B"], "")
 
 
+def test_ris_that_has_been_through_a_word_processor_keeps_its_fields(read):
+    assert read(RIS.replace("  - ", "\xa0\xa0–\xa0"), "").texts == TEXTS
+
+
 def test_an_export_in_several_files_is_one_corpus_even_if_a_record_repeats(read):
     result = read({"savedrecs.txt": WEB_OF_SCIENCE, "savedrecs (1).txt": WEB_OF_SCIENCE})
     assert (result.ids, result.texts) == (["1", "2", "3", "4"], TEXTS * 2)

@@ -1,7 +1,8 @@
-"""Small files that ask for a great deal are refused before their first document."""
+"""Small files that ask for a great deal are refused at little cost."""
 
 import json
 import sys
+import zipfile
 import zlib
 
 import openpyxl
@@ -9,7 +10,8 @@ import pyarrow as pa
 import pytest
 
 from engine.errors import InputError
-from tests.readers.samples import as_parquet, pdf_of, saved, word
+from engine.readers import dialects
+from tests.readers.samples import as_parquet, pdf_of, saved, word, zipped
 
 on_linux = pytest.mark.skipif(sys.platform != "linux", reason="only Linux limits a process's memory")
 
@@ -29,6 +31,26 @@ def test_records_with_a_key_of_their_own_count_against_the_columns(read, first, 
 def test_a_long_name_is_not_repeated_for_each_nested_column(read):
     with pytest.raises(InputError, match="name of a nested column"):
         read(lines([{"text": "a", "k" * 20_000: {"x": 1}}]), "a.jsonl")
+
+
+def test_one_json_value_of_countless_others_is_refused(read):
+    with pytest.raises(InputError, match="bytes of memory for an upload of this size is exceeded by line 1"):
+        read('[{"text": "a", "x": [' + "[]," * 100_000 + "[]]}]", "a.json", {"opening_bytes": 10**6})
+
+
+def test_quoted_line_breaks_do_not_make_a_row_without_end(read, monkeypatch):
+    monkeypatch.setattr(dialects, "ROW_CHARACTERS", 1000)
+    assert len(read("id,text\n" + "".join(f'{n},"a\nb"\n' for n in range(500))).texts) == 500
+    with pytest.raises(InputError, match="limit of 1,000 characters"):
+        read("id,text\n" + '"a\n",' * 500)
+
+
+def test_a_zip_that_understates_a_size_is_still_unpacked_within_the_limit(read):
+    content = bytearray(zipped({"a.txt": bytes(10**6)}, zipfile.ZIP_BZIP2))
+    size = content.index(b"PK\1\2") + 24
+    content[size : size + 4] = (10).to_bytes(4, "little")
+    with pytest.raises(InputError, match="bytes when unpacked"):
+        read(bytes(content), "a.zip", {"unpacked_bytes": 1000})
 
 
 def test_metadata_and_its_names_count_as_unpacked_bytes(read):

@@ -7,6 +7,7 @@ from urllib.parse import quote
 import pytest
 
 from tests.harness.backends import until
+from tests.readers.samples import workbook
 
 CSV = "Review;Date;Stars\nA fine café, really;31.01.2024;5\n;01.02.2024;3\n"
 UCI = [
@@ -154,10 +155,11 @@ def test_a_corpus_is_read_again_with_other_options_and_the_first_is_unharmed(api
 
 
 def test_a_failed_reading_names_the_option_and_can_be_put_right(api):
-    failed = post(api, files={"file": ("a.csv", CSV)}, params={"text_column": "Body"})
-    assert failed["error"]["cause"] == "There is no column 'Body'."
-    assert failed["error"]["candidates"] == {"text_column": ["Review", "Date", "Stars"]}
-    assert read_again(api, failed, text_column="Review")["documents"] == 2
+    content = workbook(Old=[["text"], ["cats purr"]], New=[["text"], ["dogs bark"]])
+    failed = post(api, files={"file": ("a.xlsx", content)}, params={"sheet": "2025"})
+    assert failed["error"]["cause"] == "a.xlsx has no sheet '2025'."
+    assert failed["error"]["candidates"] == {"sheet": ["Old", "New"]}
+    assert documents(api, read_again(api, failed, sheet="New")["id"])[0]["text"] == "dogs bark"
 
 
 def test_an_upload_goes_with_the_last_corpus_that_was_read_from_it(service, api):
