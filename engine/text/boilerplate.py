@@ -7,34 +7,34 @@ from itertools import chain
 
 from engine.text.spans import Pattern, Span, found
 
-# Only years, names and the words between them, since a notice may run straight on into the text.
-_OWNER = (
-    r"(?:[ ,&–-]++|\d{4}|[A-Z][\w'()]*+|\.(?=\w)|\. (?=Published by)"
-    r"|(?:by|the|and|for|of|on behalf|part|under exclusive licen[cs]e to)\b){1,40}+"
+_BETWEEN_NAMES = "by|the|and|for|of|on behalf|part|under exclusive licen[cs]e to"
+_RESERVED = (
+    "All [Rr]ights [Rr]eserved|Tous droits réservés|Todos los derechos reservados|Alle Rechte vorbehalten|"
+    "Все права защищены"
 )
-_RESERVED = [
-    "Alle Rechte vorbehalten",
-    "Tous droits réservés",
-    "Todos los derechos reservados",
-    "Все права защищены",
-]
+# Only years, names and the words between them, since a notice may run straight on into the text.
+_NOTICE = (
+    rf"(?:[ ,&–-]++|\d{{4}}|(?!{_RESERVED})[A-Z][\w'()]*+|\.(?=\w)|\. (?=Published by)"
+    rf"|(?:{_BETWEEN_NAMES})\b){{1,40}}+(?:\.? ?(?:{_RESERVED}))?"
+)
 _NOTICES = [
-    Pattern("©", rf"©(?<!\w©){_OWNER}"),
-    Pattern("(", rf"\([cC]\)(?= ?(?:19|20)\d\d\b){_OWNER}"),
-    Pattern("opyright", rf"Copyright(?=:? ?(?:©|\([cC]\)|\d{{4}})){_OWNER}"),
-    Pattern("eserved", r"All [Rr]ights [Rr]eserved"),
-    *(Pattern(notice, notice) for notice in _RESERVED),
+    Pattern("©", rf"©(?<!\w©){_NOTICE}"),
+    Pattern("(", rf"\([cC]\)(?= ?(?:19|20)\d\d\b){_NOTICE}"),
+    Pattern("C", rf"Copyright(?=:? ?(?:©|\([cC]\)|\d{{4}})){_NOTICE}"),
+    Pattern("All rights reserved", "All rights reserved"),
     Pattern("Sent from my ", r"Sent from my (?:iPhone|iPad|Android|BlackBerry|Samsung|Galaxy)\b"),
 ]
 _ENCODED = [
     # uuencode as mail mangles it: with spaces for zeros, quoted, or a little too short or long.
     Pattern("\n", r"\n(?:[>|: ]{0,4}+M(?=[A-Z0-9 ,.'!?-]*+[!-`])[ -`]{56,64}+\r?\n){2,}+"),
-    Pattern(";base64,", r";base64,[A-Za-z0-9+/=]++"),
-    Pattern("-BEGIN ", r"-BEGIN (?!PGP SIGNED)[A-Z ]{3,30}-----(?:[^-\0]++|-(?!----))*+-----END [A-Z ]++"),
+    Pattern(";", r";base64,[A-Za-z0-9+/=]++"),
+    Pattern(
+        "-----BEGIN ", r"-----BEGIN (?!PGP SIGNED)[A-Z ]{3,30}-----(?:[^-\0]++|-(?!----))*+-----END [A-Z ]++"
+    ),
 ]
 
 # Stock sentences are looked for at both ends of the first documents.
-HEAD_DOCUMENTS, HEAD_CHARACTERS, EDGE = 500, 2_000_000, 800
+HEAD_DOCUMENTS, HEAD_CHARACTERS, EDGE = 500, 2_000_000, 600
 LEAST_DOCUMENTS, LEAST_SHARE, LEAST_WORDS = 10, 0.05, 6
 MOST_SENTENCES = 50
 # A corpus with fewer distinct words, or made mostly of such sentences, has nothing else to say.

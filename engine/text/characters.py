@@ -25,7 +25,7 @@ LAST_PLANE_WITH_LETTERS = 3
 
 # Punctuation that belongs to the word round it.
 _INNER_PUNCTUATION = [
-    Pattern("++", r"\+\+(?<=[A-Za-z]\+\+)(?![\w+])"),  # C++
+    Pattern("+", r"\+\+(?<=[A-Za-z]\+\+)(?![\w+])"),  # C++
     Pattern("#", r"#(?<=\b[A-Za-z]#)(?![\w#])"),  # C#
     Pattern("&", r"&(?<=[A-Z]&)(?:amp;)?(?=[A-Z]\b)"),  # R&D
     Pattern(".", r"\.(?=[A-Z](?!\w))(?<=\b[A-Z]\.)"),  # U.S
@@ -36,7 +36,7 @@ _INNER_PUNCTUATION = [
         r"|(?<=[a-zß-ͯа-ё]-) ?\r?\n[ \t]{0,8}(?=[a-zß-ɏа-ё]))",
     ),
 ]
-_ENTITY = [Pattern("&", r"&(?:amp;)?(?:[a-zA-Z]{2,8}|#\d{2,6}|#[xX][0-9a-fA-F]{2,5});")]
+_ENTITY = [Pattern(";", r"&(?:amp;)?(?:[a-zA-Z]{2,8}|#\d{2,6}|#[xX][0-9a-fA-F]{2,5});")]
 
 
 class Words:

@@ -14,7 +14,7 @@ from engine.text.exceptions import with_exceptions
 from engine.text.forms import Forms
 from engine.text.lemmas import has_lemmas
 from engine.text.neighbours import Neighbours, Numbers, Terms
-from engine.text.normalizer import Normalizer, is_word
+from engine.text.normalizer import STOP, Normalizer
 from engine.text.options import VocabularyOptions
 from engine.text.phrases import MOST_PHRASES, find_phrases
 from engine.text.scan import Borders, Cutting, Text
@@ -125,7 +125,7 @@ def _to_terms(
     if not base:
         normalizer = replace(normalizer, negated=Neighbours(normalizer, numbers).often_negated(terms, gaps))
     neighbours, names = Neighbours(normalizer, numbers), list(numbers)
-    words = np.where(np.fromiter(map(is_word, names), bool), np.arange(len(names), dtype=np.int32), NO_WORD)
+    words = np.where([term[0] != STOP for term in names], np.arange(len(names), dtype=np.int32), NO_WORD)
     forms.read(lambda ids, gaps: words.take(neighbours.read(form_terms.take(ids), gaps)))
     return normalizer, form_terms, Sample(sampled, neighbours.read(terms, gaps), gaps, forms.written, names)
 

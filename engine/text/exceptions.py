@@ -60,7 +60,7 @@ class _Cases:
                 self.forms.setdefault(word, []).append(form)
                 self.capitalised[word] = self.capitalised.get(word, 0) + count
                 if form.isupper():
-                    self.upper[word] += count
+                    self.upper[word] = self.upper.get(word, 0) + count
 
     def share(self, counts: Counter[str]) -> float:
         return counts.total() / max(self.total.total(), 1)
@@ -79,10 +79,12 @@ class _Cases:
         """`Sox` is not `sock`, nor `МОК` `мокнуть`; but `Americans` is `american`, and `Путина` `путин`."""
         for word, count in self.capitalised.items():
             if count >= max(NAME_SHARE * self.total[word], NAME_TOKENS):
+                if (usual := self.lemma(word)) == word:
+                    continue
                 form = self.forms[word][0]
                 lemmas = filter(None, (look_up(form, code) for code in self.languages))
                 name = next((lemma.lower() for lemma in lemmas if lemma[0].isupper()), word)
-                if name != self.lemma(word):
+                if name != usual:
                     yield word, name
 
     def doubled_letters(self) -> Iterator[tuple[str, str]]:

@@ -78,6 +78,8 @@ class Orthography:
 
     def written(self, form: str) -> str:
         """The form as it would be listed: `l'Économie` gives `Économie`."""
+        if form.isascii() and form.isalpha():
+            return form
         form = self.without_marks(as_read(form[:LONGEST_FORM]))
         return self.clitics.sub("", form) if "'" in form else form
 

@@ -17,7 +17,7 @@ from engine.text.scan import APART, Borders, Cutting, Text, scan
 Ids = NDArray[np.int32]
 
 # A corpus's language and its names show in its most frequent forms.
-TELLING_FORMS = 10_000
+FREQUENT_FORMS = 10_000
 SAMPLE_TOKENS = 600_000
 
 
@@ -59,7 +59,7 @@ class Forms:
     def frequent(self) -> dict[str, int]:
         """The counts of the most frequent written forms, in falling order."""
         counts = self.counts[:, 0] + self.counts[:, 1]
-        top = np.argsort(-counts, kind="stable")[:TELLING_FORMS]
+        top = np.argsort(-counts, kind="stable")[:FREQUENT_FORMS]
         return dict(zip(map(self.written.__getitem__, top.tolist()), counts[top].tolist(), strict=True))
 
     def sample(self) -> tuple[Ids, Gaps]:

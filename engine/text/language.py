@@ -10,6 +10,7 @@ from engine.text.folding import NEUTRAL
 
 FIRST_CLASS = ["en", "ru"]
 OWN_LISTS = files("engine.text") / "stop_words"
+TELLING_FORMS = 4_000
 # Function words make up 25 to 60% of running text in their own language.
 MAIN_LANGUAGE_SHARE = 0.05
 FURTHER_LANGUAGE_SHARE = 0.03
@@ -38,10 +39,10 @@ def stop_words(language: str) -> frozenset[str]:
 
 
 def detect(written: Mapping[str, int]) -> list[str]:
-    """The languages whose stop words explain these counts of forms, the main one first."""
+    """The languages whose stop words explain these falling counts of forms, the main one first."""
     counts: Counter[str] = Counter()
-    for word, count in zip(NEUTRAL.fold_all(list(written)), written.values(), strict=True):
-        counts[word] += count
+    for word, count in zip(NEUTRAL.fold_all([*written][:TELLING_FORMS]), written.values(), strict=False):
+        counts[word] = counts.get(word, 0) + count
     total = sum(counts.values())
     hits = {
         code: set(filter(_is_telling, counts.keys() & stop_words(code)))

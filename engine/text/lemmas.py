@@ -1,8 +1,9 @@
 """Dictionary forms, from simplemma's tables. A table is loaded when the first word needs it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import cache
 from importlib.resources import files
+from itertools import chain
 
 from engine.text.language import FIRST_CLASS
 
@@ -20,7 +21,7 @@ def has_lemmas(language: str) -> bool:
 
 def look_up(form: str, language: str) -> str | None:
     """The table's lemma for a form in exactly this case."""
-    found = _table(language)(form)
+    found = _table(language).get(form)
     # These tables take some words for forms of the phrase that they start: `крем` gives `для`.
     if found and language in FIRST_CLASS and found[0] != form[0]:
         return found if found[0].lower() == form[0].lower().replace("ё", "е") else None
@@ -32,7 +33,13 @@ def lemmatizer(languages: list[str], nouns_first: bool) -> Callable[[str], str]:
 
     With `nouns_first`, a form that may be a noun is one: `Miete` is not `mieten`, nor `prise` `priser`.
     """
-    codes = FIRST_CLASS if languages == ["und"] else languages
+    if languages == ["en"]:
+        english = _english().get
+        return lambda word: english(word, word)
+    return _from_tables(FIRST_CLASS if languages == ["und"] else languages, nouns_first)
+
+
+def _from_tables(codes: list[str], nouns_first: bool) -> Callable[[str], str]:
     for_latin, for_cyrillic = ([code for code in codes if code != other] for other in ("ru", "en"))
     corrected = _corrections().get
 
@@ -59,11 +66,18 @@ def _as_noun(word: str, language: str) -> str | None:
 
 
 @cache
-def _table(language: str) -> Callable[[str], str | None]:
+def _english() -> dict[str, str]:
+    """The lemma of every form that has another. It is small, and five times faster than asking the table."""
+    lemma = _from_tables(["en"], nouns_first=False)
+    return {form: found for form in chain(_table("en"), _corrections()) if (found := lemma(form)) != form}
+
+
+@cache
+def _table(language: str) -> Mapping[str, str]:
     from simplemma.strategies.dictionaries.dictionary_factory import DEFAULT_DICTIONARY_FACTORY
 
     name = TABLES.get(language, language)
-    return (DEFAULT_DICTIONARY_FACTORY.get_dictionary(name) if has_lemmas(language) else {}).get
+    return DEFAULT_DICTIONARY_FACTORY.get_dictionary(name) if has_lemmas(language) else {}
 
 
 @cache

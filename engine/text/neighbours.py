@@ -1,6 +1,6 @@
 """Where a token's term depends on the tokens beside it: negations, stop phrases and shouting."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
@@ -43,6 +43,8 @@ BRIDGES = [
 ]
 # A negated word is a word of its own if it has this many tokens, and this share of the plain word's.
 NEGATED_TOKENS, NEGATED_SHARE = 5, 0.1
+HASH_BITS = 20
+_PADDING = np.zeros(2, np.uint8)
 _NEGATION, _BRIDGE, _SHOUTED, _ACRONYM = 1, 2, 4, 8
 
 
@@ -62,24 +64,32 @@ class Sequences:
 
     def __init__(self, sequences: Iterable[Sequence[str]], numbers: Numbers) -> None:
         self._indexes = {tuple(map(numbers.__getitem__, terms)): n for n, terms in enumerate(sequences)}
-        self._lengths = sorted({len(terms) for terms in self._indexes}, reverse=True)
-        self._openings = np.array(
-            sorted({first << 32 | second for first, second, *_ in self._indexes}), np.int64
-        )
+        self._lengths: dict[tuple[int, ...], list[int]] = {}  # by the first two terms, the longest first
+        for terms in sorted(self._indexes, key=len, reverse=True):
+            lengths = self._lengths.setdefault(terms[:2], [])
+            lengths += [] if len(terms) in lengths else [len(terms)]
+        self._may_open = np.zeros(1 << HASH_BITS if self._indexes else 0, bool)
+        self._may_open[_hashes(*np.array([*self._lengths], np.int32).reshape(-1, 2).T)] = True
 
-    def find(self, terms: Terms, gaps: Gaps) -> Iterator[tuple[int, int, int]]:
+    def find(self, terms: Terms, gaps: Gaps) -> list[tuple[int, int, int]]:
         """The start, the end and the index of each, from left to right; the longest wins."""
         if not self._indexes:
-            return
-        pairs = terms[:-1].astype(np.int64) << 32 | terms[1:]
-        opens = self._openings.take(self._openings.searchsorted(pairs), mode="clip") == pairs
-        starts, end = opens.nonzero()[0].tolist(), 0
-        listed, between = (terms.tolist(), gaps.tobytes()) if starts else ([], b"")
+            return []
+        starts = self._may_open.take(_hashes(terms[:-1], terms[1:])).nonzero()[0].tolist()
+        listed, between = (tuple(terms.tolist()), gaps.tobytes()) if starts else ((), b"")
+        found, end = [], 0
         for start in starts:
-            for stop in (min(start + length, len(listed)) for length in self._lengths if start >= end):
-                index = self._indexes.get(tuple(listed[start:stop]))
-                if index is not None and APART not in between[start + 1 : stop]:
-                    yield start, (end := stop), index
+            for length in self._lengths.get(listed[start : start + 2], ()) if start >= end else ():
+                run = listed[start : start + length]
+                if run in self._indexes and APART not in between[start + 1 : start + length]:
+                    end = start + len(run)
+                    found.append((start, end, self._indexes[run]))
+                    break
+        return found
+
+
+def _hashes(firsts: Terms, seconds: Terms) -> Terms:
+    return (firsts * 40_503 + seconds) & ((1 << HASH_BITS) - 1)
 
 
 class Neighbours:
@@ -100,7 +110,6 @@ class Neighbours:
         self._stop_phrases = Sequences(normalizer.stop_phrases, numbers)
         self._numbers, self._nothing = numbers, numbers[NOTHING]
         self._negated = dict(zip(plain.tolist(), negated.tolist(), strict=True))
-        self._has_acronyms = bool(acronyms)
         # One entry more, for any term that is numbered later.
         self._roles = np.zeros(len(numbers) + 1, np.uint8)
         for role, terms in having.items():
@@ -108,33 +117,35 @@ class Neighbours:
 
     def read(self, terms: Terms, gaps: Gaps) -> Terms:
         """Overwrites each term with the one that it is in its place."""
-        for start, end, _ in list(self._stop_phrases.find(terms, gaps)):
+        for start, end, _ in self._stop_phrases.find(terms, gaps):
             terms[start:end] = self._nothing
-        if self._has_acronyms or self._negated:
-            roles, joined = self._roles_and_joins(terms, gaps)
-            at = (roles & _ACRONYM).nonzero()[0]
-            if len(at):  # `US` is `us` in `TELL US`.
-                beside = roles[at - 1] * joined[at] | roles[at + 1] * joined[at + 1]
-                terms[at[beside & _SHOUTED > 0]] = self._nothing
-            at = _after_negations(roles, joined)
+        roles = self._roles.take(terms, mode="clip")
+        present = int(np.bitwise_or.reduce(roles))
+        if present & _ACRONYM and present & _SHOUTED:  # `US` is `us` in `TELL US`.
+            at = (roles == _ACRONYM).nonzero()[0]
+            padded, joined = _padded(roles), _padded(gaps) != APART
+            beside = padded[at - 1] * joined[at] | padded[at + 1] * joined[at + 1]
+            terms[at[beside & _SHOUTED > 0]] = self._nothing
+        if present & _NEGATION and self._negated:
+            at = _after_negations(roles, gaps)
             terms[at] = [self._negated.get(term, term) for term in terms[at].tolist()]
         return terms
 
     def often_negated(self, terms: Terms, gaps: Gaps) -> list[str]:
         """The keys of the words that these tokens negate often enough to tell the two apart."""
-        negated = np.bincount(terms[_after_negations(*self._roles_and_joins(terms, gaps))])
+        negated = np.bincount(terms[_after_negations(self._roles.take(terms, mode="clip"), gaps)])
         least = np.maximum(NEGATED_SHARE * np.bincount(terms)[: len(negated)], NEGATED_TOKENS)
         names = list(self._numbers)
         return [names[term] for term in np.flatnonzero(negated >= least) if is_word(names[term])]
 
-    def _roles_and_joins(self, terms: Terms, gaps: Gaps) -> tuple[NDArray[np.uint8], NDArray[np.bool_]]:
-        """Both have two blank entries after the last token's, so that looking ahead is safe."""
-        roles, joined = np.zeros(len(terms) + 2, np.uint8), np.zeros(len(terms) + 2, bool)
-        roles[:-2], joined[:-2] = self._roles.take(terms, mode="clip"), gaps
-        return roles, joined
 
-
-def _after_negations(roles: NDArray[np.uint8], joined: NDArray[np.bool_]) -> NDArray[np.intp]:
+def _after_negations(roles: NDArray[np.uint8], gaps: Gaps) -> NDArray[np.intp]:
+    roles, joined = _padded(roles), _padded(gaps) != APART
     at = (roles & _NEGATION > 0).nonzero()[0] + 1
     at += (roles[at] & _BRIDGE > 0) & joined[at]
     return at[joined[at]]
+
+
+def _padded(values: NDArray[np.uint8]) -> NDArray[np.uint8]:
+    """With two zeros after the last token's value, so that looking round a token is safe."""
+    return np.concatenate([values, _PADDING])

@@ -19,13 +19,14 @@ _ATTRIBUTE = r"""\s++[\w:-]++\s*+=\s*+(?:"[^"<\0]*+"|'[^'<\0]*+'|[^\s"'<>\0]++)"
 _DOMAINS = "com|org|net|edu|gov|info|io|ru|de|uk|jp"
 # Addresses are found by their middle, and then extended to the left.
 _ADDRESSES = {
-    "urls": [
-        Pattern("/", rf"://{_REST_OF_URL}"),
-        Pattern("www.", rf"www\.(?<![a-zA-Z]www\.)(?=\w){_REST_OF_URL}"),
-    ],
+    "urls": [Pattern("/", rf"://{_REST_OF_URL}")],
     "emails": [Pattern("@", r"@(?<=[\w.+-]@)[A-Za-z0-9-]++(?:\.[A-Za-z0-9-]++)++")],
 }
-_DOMAIN = [Pattern(".", rf"\.(?:{_DOMAINS})\b([./](?=\w){_REST_OF_URL})?")]
+_DOMAIN = [
+    Pattern(
+        ".", rf"\.(?:(?<=www\.)(?<![a-zA-Z]www\.)(\w{_REST_OF_URL})|(?:{_DOMAINS})\b([./]\w{_REST_OF_URL})?)"
+    )
+]
 _IN_ADDRESS = np.isin(np.arange(256), [*(ascii_letters + digits + "._+!%-").encode()])
 _LEFTWARDS = np.arange(1, 49)
 _HOST = re.compile(r"\w\.[\w-]++\Z")
@@ -34,7 +35,7 @@ _PATTERNS = {
     "handles": [
         Pattern("@", r"@(?<![A-Za-z0-9_]@)[A-Za-z_]\w?[A-Za-z0-9_]*+(?:[.-][a-z0-9_]++(?![A-Z]))?"),
         Pattern("@", r"RT(?<!\wRT)(?= @)"),
-        Pattern("u/", r"u/(?<![\w.]u/)[A-Za-z0-9_-]{3,20}+"),
+        Pattern("/", r"/(?<=(?<![\w.])u/)[A-Za-z0-9_-]{3,20}+"),
     ],
     "markup": [
         Pattern("<", r"<(?i:(script|style))\b[^<>\0]*+>(?:[^<\0]++|<(?!/?(?i:script|style)))*+</(?i:\1)>"),
@@ -47,7 +48,7 @@ _PATTERNS = {
     ],
 }
 # The ampersand is left out, since a word may start with the entity of a letter.
-_ENTITY = [Pattern("&", r"&((?:[a-zA-Z]{2,8}|#x[0-9a-fA-F]{1,6});)")]
+_ENTITY = [Pattern(";", r"&((?:[a-zA-Z]{2,8}|#x[0-9a-fA-F]{1,6});)")]
 # A script that has lost its tags: from a block's brace on, over comments and dense punctuation.
 _SCRIPT = [
     Pattern("{", rf"\{{(?:(?<=[():=]\{{)|(?<=[():=] \{{))(?:{_COMMENT}|[^{_CODE}\0]{{0,40}}+[{_CODE}])++")
@@ -66,7 +67,7 @@ _WRITTEN_FIELD = re.compile(
 )
 _ATTRIBUTION = [Pattern("@", r":(?:(?<= writes:)|(?<= wrote:))(?=[ \r]*+\n)")]
 _ENDS_IN_SENDER = re.compile(r"@(?:\S*+|[^@]*[>)])\s++(?:writes|wrote):\Z")
-_CITATION = [Pattern("<", r"In article <[^<>\s\0]*+>(?:,?\s++[^\s@\0]++@[^\s\0]++(?: \([^()\n\0]*+\))?)?")]
+_CITATION = [Pattern("<", r"In article <[^<>\s\0]*+>(?:,? ++[^\s@\0]++@[^\s\0]++(?: \([^()\n\0]*+\))?)?")]
 _LONGEST_ATTRIBUTION = 200
 
 
@@ -98,7 +99,7 @@ def _domains(text: str) -> tuple[list[Span], list[Span]]:
     hosts: list[Span] = []
     for domain in matches(_DOMAIN, text):
         start = domain.start()
-        is_host = domain[1] or _HOST.search(text, max(start - len(_LEFTWARDS), 0), start)
+        is_host = domain.lastindex or _HOST.search(text, max(start - len(_LEFTWARDS), 0), start)
         (hosts if is_host else endings).append(domain.span())
     return endings, hosts
 

@@ -86,21 +86,25 @@ class Normalizer:
     def _terms(self, forms: list[str], folded: list[str]) -> list[str]:
         """A stop word in capitals stays so: it shows that the text round it is shouted."""
         stop_words, own, lemma, key = self.stop_words, self.exceptions.get, self._lemma, self.orthography.key
-        numbers, fragments = "numbers" not in self.options.skip, self.options.stop_words != "auto"
+        shortest_lemma = 1 if self.korean_stems else 3
         terms = []
         for form, word in zip(forms, folded, strict=True):
             if "'" in word and word not in stop_words:
                 word = self.orthography.clitics.sub("", word)
             if word in stop_words:
                 terms.append(STOP + (word.upper() if len(word) > 1 and form.isupper() else word))
-            elif not 0 < len(word) <= LONGEST_WORD or not (
-                word[0].isalpha() or numbers or _NAME_WITH_DIGIT.fullmatch(word)
-            ):
-                terms.append(NOTHING)
-            elif len(word) <= 2 and not self.korean_stems:
-                terms.append(key(word) if fragments or not _FRAGMENT.fullmatch(word) else NOTHING)
-            else:
+            elif shortest_lemma <= len(word) <= LONGEST_WORD and word[0].isalpha():
                 found = own(word) or own(found := lemma(word), found)
                 found = found if found.isascii() else key(found)
                 terms.append(STOP + word if found in stop_words or not found else found)
+            else:
+                terms.append(key(word) if self._counts_as_word(word) else NOTHING)
         return terms
+
+    def _counts_as_word(self, word: str) -> bool:
+        """For what has no lemma: the very short, the very long, and what starts with a digit."""
+        if not 0 < len(word) <= LONGEST_WORD:
+            return False
+        if word[0].isalpha():
+            return self.options.stop_words != "auto" or not _FRAGMENT.fullmatch(word)
+        return "numbers" not in self.options.skip or bool(_NAME_WITH_DIGIT.fullmatch(word))

@@ -111,5 +111,7 @@ def distinct(spelled: list[str], keys: list[str], reserved: Collection[str]) -> 
 
 def heaviest(groups: NDArray[np.integer], weights: NDArray) -> NDArray[np.intp]:
     """For each group that occurs, in order, the index of its member with the most weight."""
-    order = np.lexsort((-weights, groups))
-    return order[np.diff(groups[order], prepend=-1) != 0]
+    most = np.zeros(groups.max(initial=0) + 1, weights.dtype)
+    np.maximum.at(most, groups, weights)
+    leading = np.flatnonzero(weights == most[groups])
+    return leading[np.unique(groups[leading], return_index=True)[1]]
