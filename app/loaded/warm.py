@@ -16,6 +16,7 @@ from engine.corpus import Corpus
 from engine.em.infer import Tagger
 from engine.encoder.shelf import EncoderShelf
 from engine.model.distances import coordinates, hellinger
+from engine.model.phrase_scores import PhraseScores, ScoredPhrase
 from engine.model.ranking import Ranking
 from engine.model.topic_model import TopicModel
 from engine.text import Text, Tokens
@@ -30,6 +31,7 @@ from store.tables.models import ModelRow
 from store.tables.taggings import AliasRow
 
 BYTES_PER_WORD = 300
+PHRASES = 5
 PRELOADED_MODELS = 3
 # A short request gives up the interpreter dozens of times, and waits this long for a long one to yield.
 SWITCH_SECONDS = 0.0002
@@ -45,7 +47,7 @@ class WarmModel:
         self.model, self.vocabulary = model, model.vocabulary
         self.topics = len(model.em.topic_counts)
         self.ranking = Ranking(model.em.phi, model.em.topic_counts, model.keywords)
-        self.labels = [self.ranking.label(topic, model.vocabulary.words) for topic in range(self.topics)]
+        self.labels = model.automatic_labels()
         # Word id -1, an unknown word, picks the None.
         self.words = np.array([*model.vocabulary.words, None], object)
         self._compiling: Future[None] | None = None
@@ -53,7 +55,9 @@ class WarmModel:
     @property
     def size(self) -> int:
         """Bytes of memory, with the device's copy of Φ."""
-        return 2 * self.model.em.phi.nbytes + BYTES_PER_WORD * len(self.words)
+        return 2 * self.model.em.phi.nbytes + BYTES_PER_WORD * (
+            len(self.words) + 2 * len(self.vocabulary.phrases)
+        )
 
     @cached_property
     def tagger(self) -> Tagger:
@@ -78,6 +82,13 @@ class WarmModel:
     def encode(self, texts: Iterable[Text]) -> Corpus:
         """The known tokens of the texts, with any vectors."""
         return self.model.encode(list(texts))
+
+    @cached_property
+    def phrases(self) -> list[list[ScoredPhrase]]:
+        """Each topic's best phrases."""
+        phi, counts = self.model.em.phi, self.model.em.topic_counts
+        scores = PhraseScores(self.vocabulary, phi @ counts)
+        return [scores.best_phrases(phi[:, topic] * counts[topic], PHRASES) for topic in range(self.topics)]
 
     @cached_property
     def points(self) -> list[list[float]]:

@@ -38,6 +38,9 @@ class Token(BaseModel):
     start: int = Field(examples=[4])
     end: int = Field(examples=[8])
     word: str | None = Field(description="The vocabulary's entry; null outside it.", examples=["bank"])
+    phrase: str | None = Field(
+        None, description="The phrase that the token stands in, if any.", examples=[None]
+    )
     topics: list[TokenTopic] = Field(description="Likeliest first; empty for an unknown word.")
     context: list[float] | None = Field(None, description="θ_ti by topic index, on request.", examples=[None])
 
@@ -48,6 +51,7 @@ class Columns(BaseModel):
     start: list[int] = Field(examples=[[4]])
     end: list[int] = Field(examples=[[8]])
     word: list[str] = Field(examples=[["bank"]])
+    phrase: list[str | None] = Field(examples=[[None]])
     topics: list[list[int]] = Field(examples=[[[1, 0]]])
     p: list[list[float]] = Field(examples=[[[0.98, 0.02]]])
     context: list[list[float]] | None = Field(None, examples=[None])

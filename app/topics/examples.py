@@ -93,6 +93,10 @@ def get_word(
 ) -> Senses:
     """Get a word's topics, with an example of each sense from the corpus."""
     found = model.warm.vocabulary.index(word)
+    if found is None and (parts := model.warm.vocabulary.indexes(word)):
+        raise Problem(
+            404, f"{word[:100]!r} is a phrase. Ask for its words: {', '.join(model.warm.words[parts[:10]])}."
+        )
     if found is None:
         raise Problem(
             404, f"{word[:100]!r} is not in the vocabulary: it is a stop word, or too rare or too common."

@@ -2,12 +2,15 @@
 
 from typing import Annotated
 
+import numpy as np
 from fastapi import APIRouter, Depends, Path, Query
 from pydantic import BaseModel, Field, StringConstraints
 from sqlalchemy import delete
 
 from app.http.fields import ModelId, RequestBody, TopicIndex
 from app.loaded.served import RequestedModel, ServedModel, current_model, forget_recent_models
+from app.loaded.stored import find_tagged
+from engine.tagging.fit import NO_TOPIC
 from store.database import writing
 from store.tables.taggings import LabelRow
 
@@ -24,10 +27,17 @@ class Word(BaseModel):
     weight: float = Field(description="p(w|t), whatever the ranking.", examples=[0.17])
 
 
+class TopicPhrase(BaseModel):
+    phrase: str = Field(examples=["interest rate"])
+    weight: float = Field(
+        description="How often it occurs per token of the topic, as estimated.", examples=[0.04]
+    )
+
+
 class Named(BaseModel):
     index: TopicIndex
     label: str = Field(
-        description="The user's, or else the topic's most telling words.", examples=["loan, cash, debt"]
+        description="The user's, or else the topic's most telling phrases.", examples=["interest rate, loan"]
     )
     share: float = Field(
         description="p(t): its share of the training tokens; 0 for a dead topic.", examples=[0.5]
@@ -36,11 +46,16 @@ class Named(BaseModel):
 
 class Topic(Named):
     words: list[Word] = Field(description="Best first. Words with negligible weight are never listed.")
+    phrases: list[TopicPhrase] = Field(description="Up to five of the corpus's phrases, best first.")
+    documents: int | None = Field(
+        description="Training documents with this `topic`; null for an imported model.", examples=[20]
+    )
 
 
 class Topics(BaseModel):
     model_id: ModelId
     items: list[Topic]
+    no_topic: int | None = Field(description="Training documents that fit no topic.", examples=[0])
 
 
 class Point(Named):
@@ -80,15 +95,15 @@ Listing = Annotated[tuple[int, float | None], Depends(_listing)]
 @router.get("/topics")
 def list_topics(model: RequestedModel, listing: Listing) -> Topics:
     """List all topics, by index, with their best words."""
-    return Topics(
-        model_id=model.row.id, items=[_topic(model, index, *listing) for index in range(model.warm.topics)]
-    )
+    documents = _documents(model)
+    topics = [_topic(model, index, documents, *listing) for index in range(model.warm.topics)]
+    return Topics(model_id=model.row.id, items=topics, no_topic=documents.get(NO_TOPIC))
 
 
 @router.get("/topics/{index}")
 def get_topic(model: RequestedModel, index: Index, listing: Listing) -> Topic:
     """Get one topic with its best words."""
-    return _topic(model, model.topic(index), *listing)
+    return _topic(model, model.topic(index), _documents(model), *listing)
 
 
 @router.patch("/topics/{index}")
@@ -100,7 +115,7 @@ def rename_topic(model: RequestedModel, index: Index, renaming: Renaming, listin
         if renaming.label:
             session.add(LabelRow(**key, label=renaming.label))
     forget_recent_models()
-    return _topic(current_model(model.row.id), index, *listing)
+    return _topic(current_model(model.row.id), index, _documents(model), *listing)
 
 
 @router.get("/map")
@@ -114,8 +129,26 @@ def _named(model: ServedModel, index: int) -> dict:
     return {"index": index, "label": model.labels[index], "share": model.warm.ranking.shares[index]}
 
 
-def _topic(model: ServedModel, index: int, count: int, relevance: float | None) -> Topic:
-    ranking = model.warm.ranking
+def _documents(model: ServedModel) -> dict[int, int]:
+    """How many training documents have each topic, or none. An imported model has no such counts."""
+    if model.row.corpus_id is None:
+        return {}
+    counts = np.bincount(find_tagged(model, None).topics - NO_TOPIC, minlength=model.warm.topics + 1)
+    return dict(enumerate(counts.tolist(), NO_TOPIC))
+
+
+def _topic(
+    model: ServedModel, index: int, documents: dict[int, int], count: int, relevance: float | None
+) -> Topic:
+    ranking, tokens = model.warm.ranking, model.warm.model.em.topic_counts[index]
     best = ranking.top(index, count, relevance)
     pairs = zip(model.warm.words[best], ranking.phi[best, index].tolist(), strict=True)
-    return Topic(**_named(model, index), words=[Word(word=word, weight=weight) for word, weight in pairs])
+    return Topic(
+        **_named(model, index),
+        words=[Word(word=word, weight=weight) for word, weight in pairs],
+        phrases=[
+            TopicPhrase(phrase=each.text, weight=each.occurrences / tokens)
+            for each in model.warm.phrases[index][:count]
+        ],
+        documents=documents.get(index),
+    )

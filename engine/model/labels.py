@@ -4,16 +4,14 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
-from numpy.typing import NDArray
 
-from engine.model.ranking import RELEVANCE, largest
+from engine.model.phrase_scores import PhraseScores
 from engine.text import Vocabulary
 from engine.text.neighbours import NOT
-from engine.text.phrases import LONGEST
 
 Similarity = Callable[[list[str]], np.ndarray]
 
-TOP_WORDS, CANDIDATES = 30, 10
+CANDIDATES = 10
 # A lone word says less than a phrase.
 WORD_WEIGHT = 0.5
 # A second phrase follows a first one only if it scores this share of the first's score.
@@ -22,7 +20,6 @@ SECOND_SHARE = 0.5
 SIMILARITY_WEIGHT = 5
 # The two parts of a label have no words that start with the same letters: not `Israel, Israeli`.
 STEM = 6
-SMALLEST = 1e-9
 
 
 @dataclass(frozen=True)
@@ -46,8 +43,8 @@ def choose_labels(
     topic 3, and topics 1 and 4 together. `similarity` gives each phrase's cosine to each column.
     """
     groups = [[column] for column in range(counts.shape[1])] if groups is None else groups
-    scorer = _Scorer(vocabulary, counts.sum(1))
-    candidates = [scorer.candidates(counts[:, list(group)].sum(1)) for group in groups]
+    scores = PhraseScores(vocabulary, counts.sum(1))
+    candidates = [_candidates(scores, counts[:, list(group)].sum(1), vocabulary.keys) for group in groups]
     if similarity and any(candidates):
         candidates = _reranked(candidates, groups, counts.sum(0), similarity)
     taken = list(taken)
@@ -57,7 +54,7 @@ def choose_labels(
     for index in sorted(
         range(len(groups)), key=lambda index: -max((c.score for c in candidates[index]), default=0)
     ):
-        numbered = f"topic {', '.join(map(str, groups[index]))}"
+        numbered = f"topic {'+'.join(map(str, groups[index]))}"
         choices = _choices(candidates[index], leading)
         labels[index] = next((label for label in choices if _parts(label) not in used), numbered)
         used.add(_parts(labels[index]))
@@ -65,60 +62,16 @@ def choose_labels(
     return labels
 
 
-class _Scorer:
-    """Scores a phrase c in a group g as Σ_w n_wg·p(g|w)^(1 − λ)·√(n_cg / n_wg), over its words.
-
-    That is its words' relevance, as far as the phrase accounts for their tokens.
-    """
-
-    def __init__(self, vocabulary: Vocabulary, totals: np.ndarray) -> None:
-        self._vocabulary, self._totals = vocabulary, np.maximum(totals, SMALLEST, dtype=np.float64)
-        ids = {key: index for index, key in enumerate(vocabulary.keys)}
-        rows = [[ids[term] for term in phrase.terms if term in ids] for phrase in vocabulary.phrases]
-        self._words = np.array([row + [-1] * (LONGEST - len(row)) for row in rows], int).reshape(-1, LONGEST)
-        rarest = np.where(self._words >= 0, self._totals[self._words], np.inf).min(1)
-        self._counts = rarest * [phrase.share for phrase in vocabulary.phrases]
-
-    def candidates(self, own: np.ndarray) -> list[_Candidate]:
-        """The best words and phrases for a group with these word counts, best first."""
-        if own.sum() < 1:
-            return []
-        relevance = own * (own / self._totals) ** (1 - RELEVANCE)
-        top = largest(relevance, TOP_WORDS)
-        top = top[own[top] >= min(0.5, own[top[0]])]
-        found = [
-            _Candidate(self._vocabulary.words[word], self._stems([word]), WORD_WEIGHT * relevance[word])
-            for word in top[:CANDIDATES].tolist()
-        ]
-        phrases = np.flatnonzero(np.isin(self._words, top).any(1))
-        words, present = self._words[phrases], self._words[phrases] >= 0
-        covered = self._count_in_group(phrases, own)[:, None] / np.maximum(own[words], SMALLEST)
-        scores = (present * relevance[words] * np.sqrt(covered)).sum(1)
-        found += [
-            _Candidate(
-                self._vocabulary.phrases[phrases[at]].text,
-                self._stems(words[at][present[at]]),
-                scores[at],
-            )
-            for at in largest(scores, CANDIDATES)
-        ]
-        return sorted(found, key=lambda candidate: -candidate.score)[:CANDIDATES]
-
-    def _stems(self, words: Iterable[int]) -> frozenset[str]:
-        return frozenset(self._vocabulary.keys[word].removeprefix(NOT)[:STEM] for word in words)
-
-    def _count_in_group(self, phrases: NDArray[np.intp], own: np.ndarray) -> np.ndarray:
-        """n_cg, with each word as independent evidence for the group; at most any word's n_wg."""
-        words, present = self._words[phrases], self._words[phrases] >= 0
-        prior = _log_odds(own.sum() / self._totals.sum())
-        evidence = (present * (_log_odds(own[words] / self._totals[words]) - prior)).sum(1)
-        share = 1 / (1 + np.exp(-prior - evidence))
-        return np.minimum(self._counts[phrases] * share, np.where(present, own[words], np.inf).min(1))
-
-
-def _log_odds(p: np.ndarray) -> np.ndarray:
-    p = np.clip(p, SMALLEST, 1 - SMALLEST)
-    return np.log(p / (1 - p))
+def _candidates(scores: PhraseScores, own: np.ndarray, keys: list[str]) -> list[_Candidate]:
+    """The best words and phrases for a group with these word counts, best first."""
+    words = [word._replace(score=WORD_WEIGHT * word.score) for word in scores.best_words(own, CANDIDATES)]
+    best = sorted(words + scores.best_phrases(own, CANDIDATES), key=lambda each: -each.score)[:CANDIDATES]
+    return [
+        _Candidate(
+            each.text, frozenset(keys[word].removeprefix(NOT)[:STEM] for word in each.words), each.score
+        )
+        for each in best
+    ]
 
 
 def _reranked(

@@ -32,7 +32,7 @@ def match_topics(phi: Floats, words: Sequence[str], other: Floats, other_words: 
 
 def match_models(model: TopicModel, other: TopicModel) -> Matching:
     """The same for two whole models."""
-    return match_topics(model.em.phi, model.vocabulary.words, other.em.phi, other.vocabulary.words)
+    return match_topics(model.em.phi, model.vocabulary.keys, other.em.phi, other.vocabulary.keys)
 
 
 def seed_distances(models: Sequence[TopicModel]) -> Floats:

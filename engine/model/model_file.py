@@ -20,7 +20,7 @@ from engine.model.topic_model import TopicModel
 VERSION = 2
 PIECE_BYTES = 1 << 20
 MAX_MANIFEST_BYTES = 32 << 20
-MAX_WORD_CHARACTERS = 256
+MAX_WORD_CHARACTERS, MAX_LABEL_CHARACTERS = 256, 4096
 MAX_ARRAYS = 32
 DAMAGE = ValueError, KeyError, TypeError, EOFError, RuntimeError, OSError, zipfile.BadZipFile, zlib.error
 
@@ -109,6 +109,10 @@ def _check_model(model: TopicModel) -> None:
         raise ValueError("topic_counts are not counts")
     if not set(model.em.background) <= set(range(len(counts))):
         raise ValueError("background names a topic that the model lacks")
+    if model.labels and (
+        len(model.labels) != len(counts) or max(map(len, model.labels)) > MAX_LABEL_CHARACTERS
+    ):
+        raise ValueError("labels are not one short text for each topic")
     keywords = model.keywords
     shaped = keywords.dtype == np.int32 and keywords.shape == (len(counts), KEYWORDS)
     if not (shaped and keywords.min() >= -1 and keywords.max() < len(words)):

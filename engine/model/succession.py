@@ -1,14 +1,13 @@
 """A retrained model takes over the topic indexes and labels of the one that it replaces."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Self
 
 import numpy as np
 
 from engine.model.distances import SAME_TOPIC
 from engine.model.matching import match_models
-from engine.model.ranking import LABEL_WORDS
 from engine.model.regrouping import Regrouping
 from engine.model.topic_model import TopicModel
 
@@ -29,8 +28,7 @@ class Succession:
         order = np.append(new, np.setdiff1d(np.arange(len(trained.em.topic_counts)), new))
         regrouping = Regrouping([[topic] for topic in order.tolist()])
         model, same = trained.regrouped(regrouping), distances[old, new] < SAME_TOPIC
-        for topic in old[same]:
-            _keep_automatic_label(model, earlier, topic)
+        model = _with_earlier_labels(model, earlier.automatic_labels(), old[same].tolist())
         gone = ", ".join(map(str, old[~same]))
         warning = (
             f"These topics of the replaced model have no close match, and now mean something else: {gone}."
@@ -39,8 +37,13 @@ class Succession:
         return cls(model, regrouping, kept, [warning] if gone else [])
 
 
-def _keep_automatic_label(model: TopicModel, earlier: TopicModel, topic: int) -> None:
-    """Moves the keywords that named the earlier topic to the front."""
-    name = [earlier.vocabulary.words[word] for word in earlier.keywords[topic, :LABEL_WORDS] if word >= 0]
-    ranks = {model.vocabulary.index(word): rank for rank, word in enumerate(name)}
-    model.keywords[topic] = sorted(model.keywords[topic], key=lambda word: ranks.get(word, LABEL_WORDS))
+def _with_earlier_labels(model: TopicModel, earlier: list[str], topics: list[int]) -> TopicModel:
+    """These topics keep their automatic labels, unless one has a word that the model lacks."""
+    kept = {
+        topic: earlier[topic]
+        for topic in topics
+        if all(model.vocabulary.indexes(phrase) for phrase in earlier[topic].split(", "))
+    }
+    everything = range(len(model.keywords))
+    labelled = replace(model, labels=[kept.get(topic, "") for topic in everything])
+    return labelled.relabelled([topic for topic in everything if topic not in kept])

@@ -1,7 +1,7 @@
 """A trained model whole: how it reads text, and its topics."""
 
 import json
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass, fields, replace
 from typing import Self
 
@@ -13,13 +13,16 @@ from engine.corpus import Corpus
 from engine.em.centres import Centres
 from engine.em.model import TINY, EmModel
 from engine.em.options import Context
+from engine.encoder.clauses import vectors_of
 from engine.encoder.encoder import Encoder, EncoderId
 from engine.encoder.reading import with_vectors
 from engine.model.fit_scale import UNCALIBRATED, FitScale
+from engine.model.labels import choose_labels
+from engine.model.ranking import Ranking
 from engine.model.regrouping import Regrouping
 from engine.text import Text, Tokens, Vocabulary
 
-CONTEXT, ENCODER_ID = TypeAdapter(Context), TypeAdapter(EncoderId)
+CONTEXT, ENCODER_ID, LABELS = TypeAdapter(Context), TypeAdapter(EncoderId), TypeAdapter(list[str])
 CENTRE_FIELDS = [each.name for each in fields(Centres)]
 
 
@@ -31,6 +34,36 @@ class TopicModel:
     perplexities: NDArray[np.float64] | None = None  # each topic's on held-out text; kept in the report alone
     encoder: Encoder | None = None
     fit_scale: FitScale = UNCALIBRATED
+    labels: Sequence[str] = ()  # a model of 0.1.0 has none, and names each topic by its first keywords
+
+    def automatic_labels(self) -> list[str]:
+        if self.labels:
+            return list(self.labels)
+        ranking = Ranking(self.em.phi, self.em.topic_counts, self.keywords)
+        return [ranking.label(topic, self.vocabulary.words) for topic in range(len(self.keywords))]
+
+    def labels_of(self, groups: Sequence[Sequence[int]], taken: Iterable[str] = ()) -> list[str]:
+        """A label for each group of topics, unlike the others and those `taken`."""
+        counts, similarity = self.em.phi * self.em.topic_counts, self._similarity if self.encoder else None
+        return choose_labels(self.vocabulary, counts, groups, taken, similarity)
+
+    def relabelled(self, topics: Sequence[int] | None = None) -> Self:
+        """The model with new labels for these topics, or for all of them."""
+        everything = range(len(self.keywords))
+        kept = {} if topics is None else dict(enumerate(self.automatic_labels()))
+        topics = everything if topics is None else topics
+        taken = [kept[topic] for topic in kept.keys() - set(topics)]
+        labels = kept | dict(zip(topics, self.labels_of([[topic] for topic in topics], taken), strict=True))
+        return replace(self, labels=[labels[topic] for topic in everything])
+
+    def _similarity(self, phrases: list[str]) -> np.ndarray:
+        """Each phrase's cosine to each topic, by the encoder."""
+        centres = self.em.centres
+        assert self.encoder
+        assert centres
+        no_tokens = np.empty(0, np.int64), np.zeros(len(phrases) + 1, np.int64)
+        vectors = vectors_of(self.encoder, phrases, *no_tokens).documents
+        return centres.centred(vectors) @ centres.of_topics(len(self.keywords)).T
 
     def tokenize(self, texts: list[Text]) -> Tokens:
         """Every token of the texts, read as the training text was."""
@@ -48,6 +81,7 @@ class TopicModel:
     def to_arrays(self) -> dict[str, np.ndarray]:
         """Plain arrays, which load without pickle; the texts are UTF-8 JSON. An encoder is only named."""
         texts = {"vocabulary": self.vocabulary.to_json(), "context": json.dumps(asdict(self.em.context))}
+        texts["labels"] = json.dumps(list(self.labels))
         arrays: dict[str, np.ndarray] = {
             "phi": self.em.phi,
             "topic_counts": self.em.topic_counts,
@@ -76,7 +110,8 @@ class TopicModel:
             arrays["phi"], arrays["topic_counts"], context, tuple(arrays["background"].tolist()), centres
         )
         scale = FitScale(*map(float, arrays.get("fit_scale", UNCALIBRATED)))
-        return cls(vocabulary, em, arrays["keywords"], encoder=encoder, fit_scale=scale)
+        labels = LABELS.validate_json(arrays["labels"].tobytes()) if "labels" in arrays else []
+        return cls(vocabulary, em, arrays["keywords"], encoder=encoder, fit_scale=scale, labels=labels)
 
     def for_corpus(self, ordered: bool) -> Self:
         """The model with the context that suits a corpus with or without word order."""
@@ -90,6 +125,10 @@ class TopicModel:
         # A topic with no source is dead, and its column still has to be a distribution.
         weights[:, ~weights.any(0)] = 1
         phi, background = em.phi @ (weights / weights.sum(0)), tuple(regrouping.indexes(em.background))
+        labels = [
+            self.labels[sources[0]] if sources else f"topic {topic}"
+            for topic, sources in enumerate(regrouping.sources if self.labels else ())
+        ]
         centres = None
         if em.centres:
             clusters, owners = np.nonzero(regrouping.shares(len(em.topic_counts))[em.centres.owners])
@@ -98,6 +137,7 @@ class TopicModel:
             self,
             em=replace(em, phi=phi, topic_counts=counts, background=background, centres=centres),
             keywords=regrouping.inherited(self.keywords, -1),
+            labels=labels,
             perplexities=None
             if self.perplexities is None
             else regrouping.inherited(self.perplexities, np.nan),
@@ -105,6 +145,6 @@ class TopicModel:
 
     def phi_over(self, vocabulary: Vocabulary) -> np.ndarray:
         """Φ with a row for each word of another vocabulary: zeros for the words that this model lacks."""
-        own = {word: row for row, word in enumerate(self.vocabulary.words)}
-        rows = np.array([own.get(word, -1) for word in vocabulary.words])
+        own = {key: row for row, key in enumerate(self.vocabulary.keys)}
+        rows = np.array([own.get(key, -1) for key in vocabulary.keys])
         return self.em.phi[rows] * (rows >= 0)[:, None]

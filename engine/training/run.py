@@ -60,7 +60,9 @@ class Training:
         em = state.model
         perplexities = np.where(em.topic_counts >= 1, state.topic_perplexity or np.nan, np.nan)
         keywords, encoder = choose_keywords(em, self.trained_on), self.encoding.encoder
-        return TopicModel(self.vocabulary, em, keywords, perplexities, encoder, self._fit_scale(em))
+        return TopicModel(
+            self.vocabulary, em, keywords, perplexities, encoder, self._fit_scale(em)
+        ).relabelled()
 
     def _fit_scale(self, em: EmModel) -> FitScale:
         documents = self.clustered.documents if self.clustered else np.flatnonzero(self.corpus.lengths)
@@ -104,7 +106,7 @@ def prepare(
     base = earlier[options.continue_from] if options.continue_from else None
     context, sized = (options.context or Context()).for_corpus(ordered), TextSizes(texts, options)
     encoded = encode(sized, options.vocabulary, context.borders, base.vocabulary if base else None)
-    vocabulary = encoded.vocabulary
+    vocabulary = encoded.with_phrases()
     if not len(encoded.training.words):
         raise InputError("No word of the corpus is left to train on: loosen the `vocabulary` options.")
     check_size(len(vocabulary), options.topics or 1)

@@ -1,6 +1,7 @@
 """Aliases, and models that take over from others."""
 
 import io
+import json
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
@@ -18,6 +19,8 @@ def reordered(model, order):
     """A copy of the model with its topics in this order."""
     arrays, file = dict(np.load(io.BytesIO(model.download("exports/model")))), io.BytesIO()
     moved = {name: arrays[name][order] for name in ("topic_counts", "keywords")}
+    labels = json.loads(arrays["labels"].tobytes())
+    moved["labels"] = np.frombuffer(json.dumps([labels[topic] for topic in order]).encode(), np.uint8)
     np.savez(file, **arrays | moved | {"phi": arrays["phi"][:, order]})
     return replace(model, id=model.api.post("/v1/models/import", content=file.getvalue()).json()["id"])
 
@@ -87,9 +90,9 @@ def test_a_topic_that_is_gone_loses_its_label_with_a_warning(
 
 
 def test_an_automatic_label_loses_a_word_that_the_new_model_lacks(model, train, pets):
-    first, *others = model.json(f"topics/{pets}")["label"].split(", ")
+    first, _ = model.json(f"topics/{pets}")["label"].split(", ")
     heir = train(replaces=model.id, vocabulary={"extra_stop_words": [first]})
-    assert heir.json(f"topics/{pets}")["label"].split(", ")[:2] == others
+    assert first not in heir.json(f"topics/{pets}")["label"].split(", ")
 
 
 def test_fewer_topics_cannot_take_over(api, model, corpus_id, refused):

@@ -17,6 +17,12 @@ def test_a_topic_is_not_padded_with_words_that_it_lacks(model, pets, ranking):
     assert set(words(topics[pets])) == PETS | {"bank"}
 
 
+def test_topics_count_their_training_documents(model):
+    topics, imported = model.json("topics"), model.copy().json("topics")
+    assert ([topic["documents"] for topic in topics["items"]], topics["no_topic"]) == ([20, 20], 0)
+    assert (imported["items"][0]["documents"], imported["no_topic"]) == (None, None)
+
+
 def test_relevance_moves_a_shared_word_down(model, pets):
     assert words(model.json(f"topics/{pets}", relevance=0))[-1] == "bank"
     weights = [each["weight"] for each in model.json(f"topics/{pets}", relevance=1)["words"]]
