@@ -68,7 +68,7 @@ def serve(host: str, port: int, once_listening: Callable[[str], None] | None = N
     with _embedded_worker() if settings().embedded else nullcontext(), suppress(KeyboardInterrupt):
         server = _server()
         listener.listen()
-        url = f"http://{f'[{host}]' if ':' in host else host}:{port}"
+        url = f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}"
         log.info("serving", url=url, data=str(settings().data_dir) if settings().embedded else "database")
         if once_listening:
             threading.Thread(target=once_listening, args=[url], daemon=True).start()
