@@ -3,8 +3,7 @@
 from collections.abc import Iterator
 from functools import partial
 
-import jax
-
+from engine.em import devices
 from engine.em.infer import Tagger
 from engine.em.state import State
 from engine.model.succession import Succession
@@ -17,13 +16,12 @@ from store import documents
 from store.database import reading
 from store.evaluations import REPORT
 from store.models import ARRAYS, add_labels, given_labels
-from store.problems import Problem
-from store.settings import settings
 from store.tables.base import Json, new_id
 from store.tables.corpora import CorpusRow
 from store.tables.models import ModelRow
 from store.tables.taggings import TaggingRow
 from worker.job import Job
+from worker.memory import check_training_size
 from worker.models import load_model, shelf
 from worker.passes import run_passes
 from worker.tagging import store_tags
@@ -65,19 +63,8 @@ def _prepare(job: Job, row: ModelRow) -> Training:
         job.report("embedding", done, corpus.documents)
 
     options = TrainingOptions.model_validate(row.options)
-    return prepare(texts(), options, earlier, corpus.ordered, _check_memory, shelf.named, report_encoded)
-
-
-def _check_memory(words: int, topics: int) -> None:
-    """Each device will hold two W × T arrays, and about ten are shared."""
-    limit = settings().max_job_bytes
-    needed = 4 * words * topics * (10 + 2 * jax.local_device_count())
-    if needed > limit:
-        raise Problem(
-            422,
-            f"{words:,} words × {topics:,} topics need about {needed:,} bytes, over the limit of {limit:,} "
-            "(CONTOPIC_MAX_JOB_BYTES). Ask for fewer topics, or set vocabulary.max_words.",
-        )
+    check_size = partial(check_training_size, devices=devices.mesh().size)
+    return prepare(texts(), options, earlier, corpus.ordered, check_size, shelf.named, report_encoded)
 
 
 def _succession(model: TopicModel, replaced: ModelRow) -> Succession:
@@ -105,4 +92,5 @@ def _figures(training: Training, state: State) -> Json:
         "perplexity": state.perplexity,
         "why_no_perplexity": training.why_no_perplexity if state.perplexity is None else None,
         "in_sample_perplexity": state.in_sample_perplexity,
+        "devices": devices.names(),
     }

@@ -15,7 +15,7 @@ class ProgressView(BaseModel):
 
     stage: str = Field(
         "waiting",
-        description="For a model: encoding, starting, training, tagging, measuring, done.",
+        description="For a model: encoding, embedding, starting, training, tagging, measuring, done.",
         examples=["training"],
     )
     done: int = Field(0, examples=[12])

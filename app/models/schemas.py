@@ -38,6 +38,9 @@ class TrainingFigures(BaseModel):
     perplexity: float | None = Field(None, description="On held-out passages.", examples=[3684.2])
     why_no_perplexity: str | None = Field(None, examples=[None])
     in_sample_perplexity: float | None = Field(None, description="It flatters; choose nothing by it.")
+    devices: list[str] = Field(
+        [], description="The kind of each device that trained it.", examples=[["cpu", "cpu"]]
+    )
     seconds: dict[str, float] = Field({}, description="The time that each stage of the job took.")
 
 

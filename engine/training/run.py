@@ -24,6 +24,7 @@ from engine.training.encoder_choice import EncoderChoice, FindEncoder, TextSizes
 from engine.training.options import TrainingOptions
 from engine.training.regularizers.building import GuidanceBuilder
 from engine.training.regularizers.topic_assignment import assign_topics, least_topics
+from engine.training.size import TrainingSize
 from engine.training.themes import Clustered, Themes
 
 # The threshold of fit comes from at most this many documents and tokens.
@@ -94,7 +95,7 @@ def prepare(
     options: TrainingOptions,
     earlier: Mapping[str, TopicModel],
     ordered: bool = True,
-    check_size: Callable[[int, int], None] = lambda words, topics: None,
+    check_size: Callable[[TrainingSize], None] = lambda size: None,
     find_encoder: FindEncoder = no_encoders,
     report_encoded: Callable[[int], None] = lambda documents: None,
 ) -> Training:
@@ -109,8 +110,12 @@ def prepare(
     vocabulary = encoded.with_phrases()
     if not len(encoded.training.words):
         raise InputError("No word of the corpus is left to train on: loosen the `vocabulary` options.")
-    check_size(len(vocabulary), options.topics or 1)
     choice = choose_encoder(sized, options, vocabulary, base, find_encoder)
+    characters = sized.characters if choice.encoder else 0
+    size = TrainingSize(
+        len(vocabulary), options.topics or 1, len(encoded.corpus), len(encoded.corpus.words), characters
+    )
+    check_size(size)
     if choice.encoder and sized.kept:
         vectors = corpus_vectors(sized.kept, vocabulary, choice.encoder, report_encoded)
         encoded = replace(encoded, corpus=replace(encoded.corpus, vectors=vectors))
@@ -118,7 +123,7 @@ def prepare(
 
     themes = Themes(corpus, len(vocabulary), options.seed, options.topics)
     topics = count_topics(options, themes, base)
-    check_size(len(vocabulary), topics)
+    check_size(size._replace(topics=topics))
     regularizers = assign_topics(options.regularizers, topics)
     builder = GuidanceBuilder(topics, vocabulary, corpus, earlier)
     guidance, clustered = builder.build(regularizers), None

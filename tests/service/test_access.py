@@ -24,7 +24,7 @@ SETTINGS = {
 LIMITS = {
     "max_request_bytes": "100kB",
     "max_upload_bytes": "200kB",
-    "max_job_bytes": "500kB",
+    "max_job_bytes": "1MB",
     "max_queued_jobs": 2,
 }
 
@@ -143,6 +143,16 @@ def test_a_model_too_large_for_memory_is_refused_before_it_starts(guarded, model
     )
     assert "CONTOPIC_MAX_JOB_BYTES" in job["error"]["detail"]
     assert guarded.api.json(f"/v1/jobs/{job['id']}/events")["items"] == []
+
+
+@pytest.mark.parametrize(
+    ("texts", "cause"), [(["cat dog " * 1700] * 10, "34,000 tokens"), (["cat dog"] * 1500, "1,500 documents")]
+)
+def test_a_corpus_too_large_for_memory_is_refused_however_few_its_words(guarded, texts, cause):
+    request = {"corpus_id": guarded.api.upload(texts), "topics": 2, "encoder": "none"}
+    detail = guarded.api.wait(guarded.api.json("/v1/models", request)["job_id"])["error"]["detail"]
+    assert "CONTOPIC_MAX_JOB_BYTES" in detail
+    assert cause in detail
 
 
 def test_a_full_queue_refuses_more(guarded, model):

@@ -8,6 +8,7 @@ import tempfile
 import pytest
 
 from engine.em import cores
+from engine.em.devices import MAX_CPU_DEVICES
 from tests.harness.service import ROOT, Service
 from worker import gpus
 
@@ -39,6 +40,11 @@ def test_a_gpu_job_does_not_train_on_the_cpu(embedded, pets_and_finance):
     api = embedded.api
     request = {"corpus_id": api.upload(pets_and_finance), "queue": "gpu"}
     assert "JAX finds no GPU" in api.wait(api.json("/v1/models", request)["job_id"])["error"]["detail"]
+
+
+def test_a_model_records_its_devices(api, model_id):
+    devices = api.json(f"/v1/models/{model_id}")["figures"]["devices"]
+    assert devices == ["cpu"] * min(cores.usable_cores(), MAX_CPU_DEVICES)
 
 
 def test_each_gpu_worker_reserves_another_gpu_unless_the_operator_chose(tmp_path, monkeypatch):

@@ -36,8 +36,8 @@ def test_a_tiny_corpus_gets_room_for_kept_and_seeded_topics(pets_and_finance):
 
 
 def test_the_size_is_checked_before_the_regularizers_are_built():
-    def refuse(words, topics):
-        raise MemoryError(words, topics)
+    def refuse(size):
+        raise MemoryError(size.words, size.topics)
 
     options = TrainingOptions.model_validate({"topics": 3, "regularizers": [keep(0)]})
     with pytest.raises(MemoryError, match="2, 3"):

@@ -11,6 +11,7 @@ const STAGES = {
   fetching: () => "Opening the file",
   reading: ({ done }) => `Reading the file: ${counted(done, "document")} so far`,
   encoding: () => "Finding the words",
+  embedding: ({ done, total }) => `Reading with the encoder: ${count(done)} of ${counted(total, "document")}`,
   starting: () => "Choosing where the topics start",
   training: ({ done, total }) => `Learning topics: pass ${done} of at most ${count(total)}`,
   tagging: () => "Tagging every document",

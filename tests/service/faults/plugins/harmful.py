@@ -12,7 +12,7 @@ def killing(phi):
 
 
 def growing(phi):
-    held = b"x" * (5 << 28)
+    held = b"x" * (7 << 28)
     time.sleep(120)
     return phi.sum() + len(held)
 
