@@ -3,7 +3,9 @@
 import io
 from typing import Annotated, Literal
 
-from pydantic import BaseModel, ConfigDict, Field, StringConstraints, field_validator
+from pydantic import Field, StringConstraints, field_validator
+
+from engine.fields import UserInput
 
 Format = Literal["csv", "xlsx", "json", "parquet", "lines", "text", "citations", "vw", "uci"]
 Quoting = Literal["doubled", "backslash", "single", "none"]
@@ -12,10 +14,8 @@ Name = Annotated[str, StringConstraints(min_length=1, max_length=1000, pattern=r
 NONE = "none"
 
 
-class ReadOptions(BaseModel):
+class ReadOptions(UserInput):
     """How to read an upload. Whatever is left out is found from the file."""
-
-    model_config = ConfigDict(extra="forbid")
 
     format: Format | None = Field(
         None,
