@@ -3,15 +3,22 @@
 from collections.abc import Iterator
 
 import numpy as np
+import regex
 from numpy.typing import NDArray
 
 PASSAGE_TOKENS = 30
+_NO_LETTERS = regex.compile(r"\W+")
 
 
 def evidence(lengths: NDArray[np.integer]) -> NDArray[np.float32]:
     """n/(n + m) for n known tokens: a factor for θ, so that a one-word document is not a topic's best."""
     prior = np.clip(lengths.mean() / 2, 1, PASSAGE_TOKENS)
     return (lengths / (lengths + prior)).astype(np.float32)
+
+
+def fingerprint(text: str) -> int:
+    """A number that the copies of a text share, whatever their case, spacing and punctuation."""
+    return hash(_NO_LETTERS.sub("", text).casefold())
 
 
 def best_windows(p: NDArray[np.floating], count: int) -> Iterator[tuple[int, int, float]]:

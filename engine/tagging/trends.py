@@ -1,6 +1,7 @@
-"""Topic shares by group of documents, and calendar periods as such groups."""
+"""Topic shares by group of documents, calendar periods as such groups, and the topics that rise or fall."""
 
 from collections.abc import Iterable
+from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
@@ -8,6 +9,7 @@ from numpy.typing import NDArray
 from scipy.sparse import csc_array
 
 from engine.errors import InputError
+from engine.tagging.significance import Moments, directions, p_values
 
 Period = Literal["day", "week", "month", "quarter", "year", "decade"]
 
@@ -21,6 +23,28 @@ CALENDAR: dict[Period, tuple[str, int, int]] = {
     "year": ("Y", 1, 0),
     "decade": ("Y", 10, 0),
 }
+# A slope must be this many standard errors, by the periods' scatter round it. One odd period stays below 2.
+MIN_STEADINESS = 2
+
+
+@dataclass(frozen=True)
+class GroupSums:
+    """Σ θ [groups, T] and the documents of each group, with Σ θ² and Σ θ³ [T] over all groups."""
+
+    sums: NDArray[np.float64]
+    sizes: NDArray[np.int64]
+    squares: NDArray[np.float64]
+    cubes: NDArray[np.float64]
+
+
+@dataclass(frozen=True)
+class Movement:
+    """Each topic's mean θ before and from the period `middle`, and 1 or -1 where it really rises or falls."""
+
+    middle: int
+    earlier: NDArray[np.float64]
+    later: NDArray[np.float64]
+    directions: NDArray[np.int8]
 
 
 def calendar_bins(
@@ -45,20 +69,50 @@ def fitting_period(dates: NDArray[np.datetime64], bins: int = 60) -> Period:
 
 def group_sums(
     blocks: Iterable[tuple[NDArray[np.integer], NDArray[np.float32]]], count: int, topics: int
-) -> tuple[NDArray[np.float64], NDArray[np.int64]]:
-    """Σ θ [count, T] and the number of documents in each group, from blocks of documents' groups and θ.
-
-    The last group, also -1, is that of the documents which belong to none.
-    """
-    if count - 1 > MAX_GROUPS:
+) -> GroupSums:
+    """The sums for `count` groups, from blocks of documents' groups and θ."""
+    if count > MAX_GROUPS:
         raise InputError(
-            f"That makes {count - 1:,} groups, and the limit is {MAX_GROUPS:,}. "
+            f"That makes {count:,} groups, and the limit is {MAX_GROUPS:,}. "
             "Choose a longer period, or a field with fewer values."
         )
     sums, sizes = np.zeros((count, topics)), np.zeros(count, np.int64)
-    for groups, theta in blocks:
+    squares, cubes = np.zeros(topics), np.zeros(topics)
+    for groups, block in blocks:
+        theta = block.astype(np.float64)
         present, members, counts = np.unique(groups, return_inverse=True, return_counts=True)
-        membership = np.ones(len(theta), np.float32), members, np.arange(len(theta) + 1)
+        membership = np.ones(len(theta)), members, np.arange(len(theta) + 1)
         sums[present] += csc_array(membership, (len(present), len(theta))) @ theta
         sizes[present] += counts
-    return sums, sizes
+        squares += np.einsum("dt,dt->t", theta, theta)
+        cubes += np.einsum("dt,dt->t", theta * theta, theta)
+    return GroupSums(sums, sizes, squares, cubes)
+
+
+def movement(periods: GroupSums) -> Movement | None:
+    """How the topics move over periods in order; None unless at least two of them have documents.
+
+    A topic rises or falls if its θ goes with the documents' order in time more than shuffled dates would
+    have it, and if that is steady from period to period, so that one busy day makes no trend.
+    """
+    filled = np.flatnonzero(periods.sizes)
+    if len(filled) < 2:
+        return None
+    sums, sizes = periods.sums[filled], periods.sizes[filled]
+    documents, totals = int(sizes.sum()), sums.sum(0)
+    # Time counts in documents, from -1/2 to 1/2, so that a stray date long ago has no leverage.
+    times = (sizes.cumsum() - sizes / 2) / documents - 0.5
+    time = Moments.of_powers(documents, sizes @ times, sizes @ times**2, sizes @ times**3)
+    shares = Moments.of_powers(documents, totals, periods.squares, periods.cubes)
+    products = times @ sums
+    marks = directions(products, p_values(products, shares, time), np.count_nonzero(shares.squares))
+
+    if len(filled) > 2:
+        slopes = products / time.squares
+        residuals = sums / sizes[:, None] - totals / documents - np.outer(times, slopes)
+        scatter = sizes @ residuals**2 / (len(filled) - 2)
+        marks *= slopes**2 * time.squares >= MIN_STEADINESS**2 * scatter
+
+    cut = 1 + int(np.abs(sizes.cumsum()[:-1] - documents / 2).argmin())
+    earlier, later = sums[:cut].sum(0) / sizes[:cut].sum(), sums[cut:].sum(0) / sizes[cut:].sum()
+    return Movement(int(filled[cut]), earlier, later, marks * (marks == np.sign(later - earlier)))
