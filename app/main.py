@@ -8,9 +8,9 @@ from fastapi_offline import FastAPIOffline
 from starlette.types import ASGIApp
 
 from app import corpora, dashboard, jobs, quality
+from app.documents import document_map, impact, search, taggings, trends
 from app.documents import listing as documents
-from app.documents import search, taggings, trends
-from app.exports import downloads
+from app.exports import downloads, report
 from app.http import errors
 from app.http.access import Access
 from app.http.direct import refuse_skipped_dependencies
@@ -31,8 +31,9 @@ DESCRIPTION = """Contextual topic modelling: upload a corpus, train a model, and
 Errors are problem+json (RFC 9457). Where keys are set, send one as `Authorization: Bearer KEY`."""
 # Routes are tried in order, and tagging is the most frequent request.
 RESOURCES = (
-    tag, segments, topics, examples, documents, search, trends, taggings, downloads, transfer, aliases,
-    corpora, lifecycle, quality, jobs, health, metrics, api_page, dashboard,
+    tag, segments, topics, examples, documents, search, trends, impact, document_map, taggings,
+    downloads, report, transfer, aliases, corpora, lifecycle, quality, jobs,
+    health, metrics, api_page, dashboard,
 )  # fmt: skip
 
 

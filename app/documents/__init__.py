@@ -1,1 +1,1 @@
-"""Stored documents: their θ and tags, search and trends."""
+"""Stored documents: their θ and tags, search, trends, impact and their map."""

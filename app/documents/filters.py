@@ -1,46 +1,68 @@
-"""Choosing stored documents by topic, date and metadata."""
+"""Choosing stored documents by topic, date, metadata and words."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import date
-from typing import Annotated
+from typing import Annotated, Literal, Self
 
 import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
 from fastapi import Depends, Query
 from numpy.typing import NDArray
 from pydantic import Field
 
+from app.documents.records import known_words
 from app.loaded import columns
+from app.loaded.metadata import find_column
+from app.loaded.phrases import holding
 from app.loaded.stored import RequestedCorpus, TaggedCorpus
+from engine.tagging.relevance import word_counts
 from store.problems import Problem
+
+NO_TOPIC = -1
 
 
 @dataclass(frozen=True)
 class Selection:
-    """The documents of a tagged corpus that pass a request's filters."""
+    """The documents of a tagged corpus that pass a request's filters, which `filters` puts in words."""
 
     stored: TaggedCorpus
     allowed: NDArray[np.bool_]
-    topic: int | None
-    min_share: float | None
+    filters: tuple[str, ...] = ()
 
-    def blocks(
-        self, method: str = "mean", start: int = 0
-    ) -> Iterator[tuple[NDArray[np.intp], NDArray[np.float32]]]:
-        """The positions of those from `start` on, and their θ, a block at a time."""
-        for first, theta in self.stored.thetas(method, start):
+    @classmethod
+    def everything(cls, stored: TaggedCorpus) -> Self:
+        return cls(stored, np.ones(len(stored.lengths), bool))
+
+    def where(self, condition: NDArray[np.bool_], *described: str) -> "Selection":
+        """Those that also meet a condition on all of the corpus's documents."""
+        return Selection(self.stored, self.allowed & condition, self.filters + described)
+
+    @property
+    def positions(self) -> NDArray[np.intp]:
+        return np.flatnonzero(self.allowed)
+
+    @property
+    def with_topic(self) -> "Selection":
+        """Those that fit a topic."""
+        return self.where(self.stored.topics != NO_TOPIC)
+
+    def blocks(self) -> Iterator[tuple[NDArray[np.intp], NDArray[np.float32]]]:
+        """Their positions and their θ, a block at a time."""
+        for first, theta in self.stored.thetas():
             kept = self.allowed[first : first + len(theta)]
-            if self.topic is not None:
-                shares = theta[:, self.topic]
-                enough = theta.argmax(1) == self.topic if self.min_share is None else shares >= self.min_share
-                kept = kept & enough & (shares > 0)
             yield first + np.flatnonzero(kept), theta if kept.all() else theta[kept]
+
+
+Phrase = Annotated[str, Field(max_length=200, pattern=r"[^\s\p{Cc}]")]
 
 
 def _select(
     stored: RequestedCorpus,
     topic: Annotated[
-        int | None, Query(ge=0, description="Only documents whose largest topic this is.")
+        Annotated[int, Field(ge=0)] | Literal["none"] | None,
+        Query(description="Only documents whose largest topic this is; `none` for those that fit no topic."),
     ] = None,
     min_share: Annotated[
         float | None,
@@ -54,20 +76,60 @@ def _select(
             max_length=100, description="`field=value`. Repeat it for more fields, or for a choice of values."
         ),
     ] = [],  # noqa: B006
+    contains: Annotated[
+        list[Phrase],
+        Query(
+            max_length=5,
+            description="A word or phrase of the text, in any case; a final `*` stands for any ending. "
+            "Repeat it to ask for several.",
+        ),
+    ] = [],  # noqa: B006
 ) -> Selection:
-    if min_share is not None and topic is None:
+    selection = Selection.everything(stored)
+    if min_share is not None and not isinstance(topic, int):
         raise Problem(422, "`min_share` is the share of a topic. Name one with `topic`.")
-    allowed = np.ones(len(stored.lengths), bool)
+    if topic == "none":
+        selection = selection.where(stored.topics == NO_TOPIC, "no topic")
+    elif topic is not None:
+        selection = _in_topic(selection, stored.model.topic(topic), min_share)
     if date_from:
-        allowed &= columns.dates(stored.corpus) >= np.datetime64(date_from)
+        selection = selection.where(
+            columns.dates(stored.corpus) >= np.datetime64(date_from), f"from {date_from}"
+        )
     if date_to:
-        allowed &= columns.dates(stored.corpus) <= np.datetime64(date_to)
+        selection = selection.where(
+            columns.dates(stored.corpus) <= np.datetime64(date_to), f"until {date_to}"
+        )
     pairs = [pair.split("=", 1) for pair in meta]
-    for field in {field for field, _ in pairs}:
-        codes, values = columns.field(stored.corpus, field)
-        wanted = [value for name, value in pairs if name == field]
-        allowed &= np.isin(codes, np.flatnonzero(np.isin(values, wanted)))
-    return Selection(stored, allowed, None if topic is None else stored.model.topic(topic), min_share)
+    for field in dict(pairs):
+        selection = _with_value(selection, field, [value for name, value in pairs if name == field])
+    for phrase in contains:
+        selection = _containing(selection, phrase)
+    return selection
+
+
+def _in_topic(selection: Selection, topic: int, min_share: float | None) -> Selection:
+    stored = selection.stored
+    name = f"topic “{stored.model.labels[topic]}”"
+    if min_share is None:
+        return selection.where(stored.topics == topic, name)
+    enough = np.concatenate([theta[:, topic] >= min_share for _, theta in stored.thetas()])
+    return selection.with_topic.where(enough, f"at least {min_share:.0%} of {name}")
+
+
+def _with_value(selection: Selection, field: str, wanted: list[str]) -> Selection:
+    column = find_column(selection.stored.corpus, field)
+    codes = pc.indices_nonzero(pc.is_in(column.values, pa.array(wanted, column.values.type)))
+    return selection.where(np.isin(column.codes, codes.to_pylist()), f"{field} is {' or '.join(wanted)}")
+
+
+def _containing(selection: Selection, phrase: str) -> Selection:
+    """A word of the vocabulary is found in its other forms too."""
+    stored = selection.stored
+    found = holding(stored.corpus, phrase).copy()
+    if (word := stored.model.warm.vocabulary.index(phrase)) is not None:
+        found[word_counts(known_words(stored), np.array([word])).row] = True
+    return selection.where(found, f"containing “{phrase}”")
 
 
 Selected = Annotated[Selection, Depends(_select)]

@@ -1,9 +1,9 @@
 """The stored θ and tags of a corpus's documents."""
 
 from datetime import datetime
-from itertools import chain, islice
 from typing import Annotated, Any
 
+import numpy as np
 from fastapi import APIRouter, Path, Query, Response
 from pydantic import Field
 
@@ -44,9 +44,8 @@ class TaggedDocument(TagResult):
 def list_tagged_documents(
     selection: Selected, page: Paging, method: Annotated[Method, Query()] = "mean"
 ) -> Response:
-    """List documents with their stored θ, in the corpus's order, filtered by topic, date and metadata."""
-    found = chain.from_iterable(positions.tolist() for positions, _ in selection.blocks(method, page.start))
-    positions = list(islice(found, page.limit + 1))
+    """List documents with their θ, in the corpus's order, filtered by topic, date, metadata and words."""
+    positions = (page.start + np.flatnonzero(selection.allowed[page.start :])[: page.limit + 1]).tolist()
     items = records.summaries(selection.stored, positions[: page.limit], method)
     following = str(positions[-2]) if len(positions) > page.limit else None
     return json_response({"model_id": selection.stored.model.row.id, "items": items, "next": following})

@@ -1,17 +1,22 @@
 """Stored documents beside their θ and tags."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from datetime import datetime
+from functools import partial
+from itertools import pairwise
 from typing import Any
 
+import numpy as np
 from pydantic import BaseModel, Field
-from sqlalchemy import func, select
+from sqlalchemy import and_, func, select
 
 from app.http.fields import Theta
-from app.loaded.stored import TaggedCorpus
+from app.loaded.columns import within
+from app.loaded.stored import TaggedCorpus, remembered
 from app.tagging.inference import result_fields
 from app.tagging.token_json import TaggedTokens
-from engine.tagging.offsets import align
+from engine.corpus import Corpus
+from engine.tagging.offsets import stored_tokens
 from engine.text import Text
 from store.database import reading
 from store.folders import MissingFile
@@ -19,6 +24,7 @@ from store.problems import Problem
 from store.tables.corpora import DocumentRow
 
 SNIPPET_CHARACTERS = 200
+_SNIPPET = func.substr(DocumentRow.text, 1, SNIPPET_CHARACTERS).label("start"), DocumentRow.tokens
 
 
 class Summary(BaseModel):
@@ -27,7 +33,7 @@ class Summary(BaseModel):
     id: str = Field(examples=["ticket-17"])
     theta: Theta
     known_tokens: int = Field(examples=[41])
-    topic: int | None = Field(description="The topic with the largest share.", examples=[1])
+    topic: int | None = Field(description="Its largest topic; null where it fits none.", examples=[1])
     date: datetime | None = Field(examples=["2024-01-31T00:00:00Z"])
     meta: dict[str, Any] = Field(examples=[{"channel": "email"}])
     snippet: str = Field(description="The start of the text.", examples=["The bank raised its loan rate."])
@@ -35,18 +41,20 @@ class Summary(BaseModel):
 
 def summaries(stored: TaggedCorpus, positions: list[int], method: str = "mean") -> list[dict[str, Any]]:
     """The fields of `Summary` for each of these documents."""
-    snippet = func.substr(DocumentRow.text, 1, SNIPPET_CHARACTERS).label("snippet")
-    rows = _rows(
-        stored, positions, DocumentRow.id, DocumentRow.date, DocumentRow.meta, DocumentRow.tokens, snippet
-    )
+    rows = _rows(stored, positions, DocumentRow.id, DocumentRow.date, DocumentRow.meta, *_SNIPPET)
     theta = stored.theta(positions, method)
     starts = result_fields((row.id for row in rows), theta, stored.lengths[positions])
     return [
         head
-        | {"topic": topic if head["known_tokens"] else None, "date": row.date, "meta": row.meta}
-        | {"snippet": row.snippet or " ".join(row.tokens or [])[:SNIPPET_CHARACTERS]}
-        for head, row, topic in zip(starts, rows, theta.argmax(1).tolist(), strict=True)
+        | {"topic": None if topic < 0 else topic, "date": row.date, "meta": row.meta}
+        | {"snippet": _snippet(row)}
+        for head, row, topic in zip(starts, rows, stored.topics[positions].tolist(), strict=True)
     ]
+
+
+def snippets_at(stored: TaggedCorpus, positions: Sequence[int]) -> list[tuple[str, str]]:
+    """The id of each of these documents, and the start of its text."""
+    return [(row.id, _snippet(row)) for row in _rows(stored, positions, DocumentRow.id, *_SNIPPET)]
 
 
 def documents_at(stored: TaggedCorpus, positions: Sequence[int]) -> list[Any]:
@@ -79,16 +87,39 @@ def content(document: Any) -> Text:
 
 def stored_tags(stored: TaggedCorpus, documents: list[Any], top: int | None = None) -> TaggedTokens:
     """The tokens of consecutive documents of one run, with the tags that were stored for them."""
-    words, topics, p = stored.tags(documents[0].position, len(documents))
-    tokens, rows = align(stored.model.warm.tokenize(map(content, documents)), words)
-    return TaggedTokens(tokens, topics[rows, :top], p[rows, :top])
+    first, count = documents[0].position, len(documents)
+    words, topics, p = stored.tags(first, count)
+    known = Corpus(words, np.append(0, stored.lengths[first : first + count].cumsum()))
+    tokens, rows = stored_tokens(stored.model.warm.vocabulary, list(map(content, documents)), known)
+    return TaggedTokens(tokens, topics[:, :top].take(rows, 0), p[:, :top].take(rows, 0))
+
+
+def known_words(stored: TaggedCorpus) -> Iterator[Corpus]:
+    """The documents' known tokens, run by run. They are kept without their tags, which are far larger."""
+
+    def load(run: int) -> dict[str, Any]:
+        return {"words": stored.folder.read_arrays(f"tags/{run}")["words"]}
+
+    for run, (first, last) in enumerate(pairwise(stored.firsts)):
+        words = remembered((stored.folder.id, "words", run), partial(load, run))["words"]
+        yield Corpus(words, np.append(0, stored.lengths[first:last].cumsum()))
+
+
+def texts_at(stored: TaggedCorpus, positions: Sequence[int]) -> list[Any]:
+    """The rows of these documents, without their dates and metadata."""
+    return _rows(stored, positions, DocumentRow.id, DocumentRow.text, DocumentRow.tokens)
+
+
+def _snippet(row: Any) -> str:
+    return row.start or " ".join(row.tokens or [])[:SNIPPET_CHARACTERS]
 
 
 def _rows(stored: TaggedCorpus, positions: Sequence[int], *columns: Any) -> list[Any]:
-    wanted = DocumentRow.position.in_(positions)
     if isinstance(positions, range):
-        wanted = DocumentRow.position.between(positions.start, positions.stop - 1)
-    query = select(DocumentRow.position, *columns).where(DocumentRow.folder == stored.corpus.folder, wanted)
+        wanted = within(stored.corpus, positions)
+    else:
+        wanted = and_(DocumentRow.folder == stored.corpus.folder, DocumentRow.position.in_(positions))
+    query = select(DocumentRow.position, *columns).where(wanted)
     with reading() as session:
         found = {row.position: row for row in session.execute(query)}
     if len(found) < len(set(positions)):

@@ -1,24 +1,34 @@
 """Finding stored documents: those like a text or a document, and those most about a topic."""
 
-from collections.abc import Callable
+from dataclasses import dataclass
 from typing import Annotated, Self
 
 import numpy as np
 from fastapi import APIRouter, Query, Response
 from numpy.typing import NDArray
 from pydantic import BaseModel, Field, model_validator
+from scipy import sparse
 
 from app.documents import records
 from app.documents.filters import Selected, Selection
 from app.http.fields import ModelId, RequestBody
 from app.http.responses import json_response
-from app.loaded.stored import RequestedCorpus, TaggedCorpus
+from app.loaded.phrases import holding
+from app.loaded.stored import TaggedCorpus
 from app.tagging.inference import MAX_CHARACTERS
 from app.topics.listing import Index
 from engine.model.ranking import largest
-from engine.tagging.passages import evidence
+from engine.tagging.offsets import joined
+from engine.tagging.passages import evidence, fingerprint
+from engine.tagging.relevance import bm25, combined, word_counts
+from engine.text import Text, Tokens
 
 router = APIRouter(prefix="/v1/models/{model_id}", tags=["search"])
+
+# A word outside the vocabulary costs a reading of the corpus, so only a few are sought, in short queries.
+SHORT_QUERY_TOKENS, MAX_RARE_WORDS = 12, 3
+# Copies of the best documents are passed over among this many.
+MAX_CANDIDATES = 10_000
 
 
 class SimilarityRequest(RequestBody):
@@ -45,54 +55,125 @@ class Hits(BaseModel):
     items: list[Hit] = Field(description="Best first.")
 
 
-@router.post("/similar", response_model=Hits)
+class ScoreParts(BaseModel):
+    words: float = Field(description="BM25, as a share of the best in the corpus.", examples=[1])
+    topics: float = Field(description="Σ_t √(θ_t θ'_t).", examples=[0.9])
+    meaning: float | None = Field(None, description="The cosine of the encoder's vectors, with an encoder.")
+
+
+class Match(Hit):
+    scores: ScoreParts = Field(description="What `score` is the weighted mean of.")
+
+
+class Matches(BaseModel):
+    model_id: ModelId
+    items: list[Match] = Field(description="Best first.")
+
+
+@dataclass(frozen=True)
+class Sought:
+    """A query as the model reads it. `rare_words` are spelled as typed, since the vocabulary lacks them."""
+
+    words: NDArray[np.int32]
+    rare_words: list[str]
+    theta: NDArray[np.float32]
+    vector: NDArray[np.floating] | None
+
+
+@router.post("/similar", response_model=Matches)
 def find_similar(selection: Selected, like: SimilarityRequest) -> Response:
-    """Find the documents whose θ is closest, by Σ_t √(θ_t θ'_t). Text with no known word matches nothing."""
-    stored, warm = selection.stored, selection.stored.model.warm
+    """Find the documents closest to a text or a document, by their words, their topics and their meaning."""
+    stored = selection.stored
     if like.document_id is None:
-        [theta] = warm.tagger.theta(warm.encode([like.text or like.tokens or ""]))
+        sought = _read_text(stored, like.text or like.tokens or "")
     else:
         position = records.position_of(stored, like.document_id)
-        [theta] = stored.theta([position])
+        sought = _read_document(stored, position)
         selection.allowed[position] = False
-    root = np.sqrt(theta)
-    return _hits(stored, *best(selection, lambda _, block: (np.sqrt(block) @ root).clip(0, 1), like.limit))
+    parts = _score(stored, sought)
+    scores = combined(parts) * selection.allowed
+    positions = _best(scores, like.limit)
+    items = [
+        item | {"score": scores[position], "scores": {name: part[position] for name, part in parts.items()}}
+        for item, position in zip(records.summaries(stored, positions), positions, strict=True)
+    ]
+    return json_response({"model_id": stored.model.row.id, "items": items})
 
 
 @router.get("/topics/{index}/documents", response_model=Hits)
 def list_best_documents(
-    stored: RequestedCorpus,
+    selection: Selected,
     index: Index,
     limit: Annotated[int, Query(ge=1, le=1000, description="How many at most.")] = 10,
 ) -> Response:
-    """List a topic's best documents. The score is its share in them, lowered for very short ones."""
-    return _hits(stored, *best_for_topic(stored, stored.model.topic(index), limit))
+    """List a topic's best documents, no text twice. The score is its share, lowered for very short ones."""
+    stored = selection.stored
+    positions, scores = _best_for_topic(selection, stored.model.topic(index), limit)
+    summaries = records.summaries(stored, positions)
+    items = [item | {"score": score} for item, score in zip(summaries, scores, strict=True)]
+    return json_response({"model_id": stored.model.row.id, "items": items})
 
 
 def best_for_topic(stored: TaggedCorpus, topic: int, limit: int) -> tuple[list[int], list[float]]:
-    """The positions and scores of a topic's best documents."""
-    weights, everything = (
-        evidence(stored.lengths),
-        Selection(stored, np.ones(len(stored.lengths), bool), None, None),
-    )
-    return best(everything, lambda positions, theta: theta[:, topic] * weights[positions], limit)
+    """The positions and scores of a topic's best documents in the whole corpus."""
+    return _best_for_topic(Selection.everything(stored), topic, limit)
 
 
-def best(
-    selection: Selection, score: Callable[[NDArray, NDArray], NDArray], limit: int
-) -> tuple[list[int], list[float]]:
-    """The positions and scores of the best documents that score above 0."""
-    scores = np.zeros(len(selection.allowed), np.float32)
-    for positions, theta in selection.blocks():
-        scores[positions] = score(positions, theta)
-    chosen = largest(scores, limit)
-    chosen = chosen[scores[chosen] > 0]
-    return chosen.tolist(), scores[chosen].tolist()
+def best_distinct(stored: TaggedCorpus, scores: NDArray[np.floating], limit: int) -> list[int]:
+    """The positions of the best documents that score above 0, without later copies of a text."""
+    candidates, step = _best(scores, MAX_CANDIDATES), 2 * limit
+    firsts: dict[int, int] = {}
+    while candidates and len(firsts) < limit:
+        for document in records.texts_at(stored, candidates[:step]):
+            firsts.setdefault(fingerprint(joined(records.content(document))), document.position)
+        candidates, step = candidates[step:], min(2 * step, 1000)
+    return list(firsts.values())[:limit]
 
 
-def _hits(stored: TaggedCorpus, positions: list[int], scores: list[float]) -> Response:
-    items = [
-        item | {"score": score}
-        for item, score in zip(records.summaries(stored, positions), scores, strict=True)
-    ]
-    return json_response({"model_id": stored.model.row.id, "items": items})
+def _best_for_topic(selection: Selection, topic: int, limit: int) -> tuple[list[int], list[float]]:
+    stored = selection.stored
+    shares = np.concatenate([theta[:, topic] for _, theta in stored.thetas()])
+    scores = shares * evidence(stored.lengths) * selection.with_topic.allowed
+    positions = best_distinct(stored, scores, limit)
+    return positions, scores[positions].tolist()
+
+
+def _best(scores: NDArray[np.floating], limit: int) -> list[int]:
+    scoring = np.flatnonzero(scores > 0)
+    return scoring[largest(scores[scoring], limit)].tolist()
+
+
+def _read_text(stored: TaggedCorpus, text: Text) -> Sought:
+    warm = stored.model.warm
+    tokens = warm.tokenize([text])
+    [theta] = warm.tagger.theta(tokens.corpus)
+    return Sought(tokens.corpus.words, _rare_words(stored, tokens), theta, None)
+
+
+def _read_document(stored: TaggedCorpus, position: int) -> Sought:
+    [theta] = stored.theta([position])
+    vector = None if stored.vectors is None else stored.vectors[position]
+    return Sought(stored.tags(position)[0], [], theta, vector)
+
+
+def _rare_words(stored: TaggedCorpus, tokens: Tokens) -> list[str]:
+    """The query's words that the vocabulary lacks, such as names and order numbers, but no stop words."""
+    if len(tokens.words) > SHORT_QUERY_TOKENS:
+        return []
+    normalizer = stored.model.warm.vocabulary.normalizer
+    unknown = dict.fromkeys(form for form, word in zip(tokens.forms, tokens.words, strict=True) if word < 0)
+    rare = [form for form in unknown if normalizer.word(form) or (len(form) > 2 and form[0].isdigit())]
+    return [form for form in rare if form.strip()][:MAX_RARE_WORDS]
+
+
+def _score(stored: TaggedCorpus, sought: Sought) -> dict[str, NDArray[np.floating]]:
+    """The fields of `ScoreParts`, for every document. One that has no θ scores nothing."""
+    root = np.sqrt(sought.theta)
+    topics = np.concatenate([np.sqrt(theta) @ root for _, theta in stored.thetas()]).clip(0, 1)
+    counts = [word_counts(records.known_words(stored), np.unique(sought.words))]
+    counts += [sparse.coo_array(holding(stored.corpus, word)[:, None]) for word in sought.rare_words]
+    words = bm25(sparse.hstack(counts, "coo"), stored.lengths) * (stored.lengths > 0)
+    parts = {"words": words / (words.max() or 1), "topics": topics}
+    if sought.vector is not None and stored.vectors is not None:
+        parts["meaning"] = (stored.vectors @ sought.vector).clip(0, 1)
+    return parts

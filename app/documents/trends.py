@@ -1,26 +1,46 @@
-"""Topic shares by calendar period and by a metadata field."""
+"""How large the topics are: in all, by calendar period, and by the values of a metadata field."""
 
 from datetime import date
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 import numpy as np
 from fastapi import APIRouter, Query, Response
 from numpy.typing import NDArray
 from pydantic import BaseModel, Field
 
-from app.documents.filters import Selected, Selection
-from app.http.fields import Labels, ModelId
+from app.documents.filters import NO_TOPIC, Selected, Selection
+from app.documents.impact import FieldName
+from app.http.fields import Labels, ModelId, TopicIndex
 from app.http.responses import json_response
 from app.loaded import columns
-from engine.tagging.trends import Period, calendar_bins, fitting_period, group_sums
+from app.loaded.metadata import find_column
+from engine.tagging.trends import GroupSums, Period, calendar_bins, fitting_period, group_sums, movement
 
 router = APIRouter(prefix="/v1/models/{model_id}", tags=["search"])
+
+NoTopic = Annotated[int, Field(description="How many of the documents fit no topic.", examples=[1])]
+
+
+class Size(BaseModel):
+    index: TopicIndex
+    documents: int = Field(description="How many have it as their largest topic.", examples=[7])
+    share: float = Field(description="Its mean θ in the documents that fit a topic.", examples=[0.55])
+
+
+class Sizes(BaseModel):
+    model_id: ModelId
+    labels: Labels
+    documents: int = Field(examples=[12])
+    no_topic: NoTopic
+    items: list[Size]
 
 
 class Group(BaseModel):
     documents: int = Field(examples=[12])
+    no_topic: NoTopic
     shares: list[float] | None = Field(
-        description="The mean θ of its documents; null if none has one.", examples=[[0.25, 0.75]]
+        description="The mean θ of its documents that fit a topic; null if none does.",
+        examples=[[0.25, 0.75]],
     )
 
 
@@ -29,12 +49,23 @@ class Bin(Group):
     end: date = Field(description="The first day after it.", examples=["2024-02-01"])
 
 
+class TopicTrend(BaseModel):
+    index: TopicIndex
+    direction: Literal["rising", "falling"] | None = Field(
+        description="Set only for a steady change that is more than chance, with all topics being tested."
+    )
+    earlier: float = Field(description="Its mean θ before `middle`.", examples=[0.08])
+    later: float = Field(description="Its mean θ from `middle` on.", examples=[0.15])
+
+
 class Trends(BaseModel):
     model_id: ModelId
     labels: Labels
     period: Period
     items: list[Bin] = Field(description="Every period from the first date to the last, empty ones too.")
     undated: int = Field(description="How many documents have no date.", examples=[1])
+    middle: date | None = Field(description="The start of a period that best halves the documents.")
+    topics: list[TopicTrend] = Field(description="By index; empty unless two periods have documents.")
 
 
 class Value(Group):
@@ -44,8 +75,14 @@ class Value(Group):
 class Shares(BaseModel):
     model_id: ModelId
     labels: Labels
-    items: list[Value] = Field(description="The most frequent value first.")
+    items: list[Value] = Field(description="Numbers by rising value; other values, the most frequent first.")
     missing: int = Field(description="How many documents have no value.", examples=[0])
+
+
+@router.get("/sizes", response_model=Sizes)
+def get_sizes(selection: Selected) -> Response:
+    """Count each topic's documents, and apart from them those that fit no topic."""
+    return json_response(selection.stored.model.fields | sizes_of(selection))
 
 
 @router.get("/trends", response_model=Trends)
@@ -56,36 +93,64 @@ def get_trends(
         Query(description="By default, the shortest that makes at most 60 bins. Weeks start on Monday."),
     ] = None,
 ) -> Response:
-    """Get the topics' shares in each calendar period, by the documents' dates."""
-    days = np.where(selection.allowed, columns.dates(selection.stored.corpus), np.datetime64("NaT"))
-    period = period or fitting_period(days)
-    bins, edges = calendar_bins(days, period)
-    *groups, undated = _groups(selection, bins, max(len(edges) - 1, 0))
-    ends = edges.clip(max=np.datetime64(date.max)).tolist()
-    items = [{"start": ends[n], "end": ends[n + 1], **group} for n, group in enumerate(groups)]
-    answer = {"period": period, "items": items, "undated": undated["documents"]}
-    return json_response(selection.stored.model.fields | answer)
+    """Get the topics' shares in each calendar period, and which topics really rise or fall."""
+    return json_response(selection.stored.model.fields | trends_of(selection, period))
 
 
 @router.get("/shares", response_model=Shares)
-def get_shares(
-    selection: Selected, field: Annotated[str, Query(description="A metadata field.", examples=["channel"])]
-) -> Response:
+def get_shares(selection: Selected, field: FieldName) -> Response:
     """Get the topics' shares among the documents with each value of a metadata field."""
-    codes, values = columns.field(selection.stored.corpus, field)
-    *groups, missing = _groups(selection, codes, len(values))
+    column = find_column(selection.stored.corpus, field)
+    values, numbers = column.among(selection.allowed)
+    groups, _ = _groups(selection, numbers, len(values))
+    items = [{"value": value, **group} for value, group in zip(values.to_pylist(), groups, strict=True)]
+    missing = np.count_nonzero(numbers[selection.allowed] < 0)
+    return json_response(selection.stored.model.fields | {"items": items, "missing": missing})
+
+
+def sizes_of(selection: Selection) -> dict[str, Any]:
+    """The fields of `Sizes`, but for the model's."""
+    stored, count = selection.stored, selection.stored.model.warm.topics
+    [whole], _ = _groups(selection, np.zeros(len(stored.lengths), np.int8), 1)
+    shares = whole.pop("shares")
+    documents = np.bincount(stored.topics[selection.with_topic.allowed], minlength=count).tolist()
     items = [
-        {"value": value, **group} for value, group in zip(values, groups, strict=True) if group["documents"]
+        {"index": index, "documents": documents[index], "share": 0 if shares is None else shares[index]}
+        for index in range(count)
     ]
-    items.sort(key=lambda item: -item["documents"])
-    return json_response(selection.stored.model.fields | {"items": items, "missing": missing["documents"]})
+    return whole | {"items": items}
 
 
-def _groups(selection: Selection, numbers: NDArray[np.integer], count: int) -> list[dict[str, Any]]:
-    """The fields of `Group` for each number up to `count`, and last for -1."""
-    blocks = ((numbers[positions], theta) for positions, theta in selection.blocks())
-    sums, sizes = group_sums(blocks, count + 1, selection.stored.model.warm.topics)
-    return [
-        {"documents": size, "shares": (row / row.sum()).astype(np.float32) if row.any() else None}
-        for row, size in zip(sums, sizes.tolist(), strict=True)
+def trends_of(selection: Selection, period: Period | None = None) -> dict[str, Any]:
+    """The fields of `Trends`, but for the model's."""
+    days = np.where(selection.allowed, columns.dates(selection.stored.corpus), np.datetime64("NaT"))
+    period = period or fitting_period(days)
+    bins, edges = calendar_bins(days, period)
+    groups, sums = _groups(selection, bins, max(len(edges) - 1, 0))
+    ends = edges.clip(np.datetime64(date.min), np.datetime64(date.max)).tolist()
+    items = [{"start": ends[n], "end": ends[n + 1], **group} for n, group in enumerate(groups)]
+    answer = {"period": period, "items": items, "undated": np.count_nonzero(bins[selection.allowed] < 0)}
+    if (moved := movement(sums)) is None:
+        return answer | {"middle": None, "topics": []}
+    changes = zip(moved.directions.tolist(), moved.earlier.tolist(), moved.later.tolist(), strict=True)
+    topics = [
+        {"index": index, "direction": {1: "rising", -1: "falling"}.get(sign), "earlier": old, "later": new}
+        for index, (sign, old, new) in enumerate(changes)
     ]
+    return answer | {"middle": ends[moved.middle], "topics": topics}
+
+
+def _groups(
+    selection: Selection, numbers: NDArray[np.integer], count: int
+) -> tuple[list[dict[str, Any]], GroupSums]:
+    """The fields of `Group` for each number up to `count`, and the sums behind them. -1 is in no group."""
+    grouped, stored = selection.where(numbers >= 0), selection.stored
+    blocks = ((numbers[positions], theta) for positions, theta in grouped.with_topic.blocks())
+    sums = group_sums(blocks, count, stored.model.warm.topics)
+    apart = np.bincount(numbers[grouped.where(stored.topics == NO_TOPIC).allowed], minlength=count)
+    groups = [
+        {"documents": fitting + no_topic, "no_topic": no_topic}
+        | {"shares": (row / row.sum()).astype(np.float32) if fitting else None}
+        for row, fitting, no_topic in zip(sums.sums, sums.sizes.tolist(), apart.tolist(), strict=True)
+    ]
+    return groups, sums

@@ -2,92 +2,111 @@
 
 from collections.abc import Iterator
 from itertools import pairwise
-from typing import Any
 
 import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
 from app.documents import records
-from app.loaded import columns
-from app.loaded.stored import TaggedCorpus
-from app.loaded.warm import WarmModel
-from engine.tagging.offsets import joined
+from app.documents.filters import NO_TOPIC, Selection
+from app.documents.trends import sizes_of
+from app.exports.own_columns import OwnColumns, free_name
+from app.loaded.columns import spans
+from app.loaded.served import ServedModel
+from store.tables.corpora import DocumentRow
 
 BATCH_VALUES = 1 << 20
-TYPES = {"int": pa.int64(), "float": pa.float64(), "bool": pa.bool_(), "str": pa.string()}
+LEGEND_WORDS = 10
 
 
-def phi_tables(warm: WarmModel) -> Iterator[pa.Table]:
+def phi_tables(model: ServedModel, named: bool) -> Iterator[pa.Table]:
     """A row for each word, with p(w|t) for each topic."""
-    step, words = BATCH_VALUES // warm.topics, warm.vocabulary.words
+    phi, words = model.warm.model.em.phi, model.warm.vocabulary.words
+    step = BATCH_VALUES // model.warm.topics
     for first in range(0, len(words), step):
-        yield pa.table(
-            {"word": words[first : first + step], **_by_topic(warm.model.em.phi[first : first + step])}
-        )
+        batch = slice(first, first + step)
+        yield pa.table({"word": words[batch], **_by_topic(model, named, phi[batch])})
 
 
-def theta_tables(stored: TaggedCorpus, method: str) -> Iterator[pa.Table]:
+def theta_tables(selection: Selection, method: str, named: bool, typed: bool) -> Iterator[pa.Table]:
     """A row for each document: the user's own columns, then its top topic and its θ."""
-    fields, labels = columns.fields(stored.corpus), pa.array(stored.model.labels)
-    for first, theta in stored.thetas(method):
-        documents = records.documents_at(stored, range(first, first + len(theta)))
-        lengths = stored.lengths[first : first + len(theta)]
-        top, empty = theta.argmax(1), lengths == 0
-        table = _own_columns(stored.corpus.read_as, fields, documents)
-        ours = {"top_topic": pa.array(top, mask=empty), "top_label": labels.take(pa.array(top, mask=empty))}
-        ours |= {
-            "top_share": pa.array(theta.max(1), mask=empty),
-            "known_tokens": lengths,
-            **_by_topic(theta, empty),
+    stored = selection.stored
+    own, labels = OwnColumns(stored.corpus, typed), pa.array(stored.model.labels)
+    for documents in _batches(selection, BATCH_VALUES // (len(own) + stored.model.warm.topics)):
+        positions = [document.position for document in documents]
+        theta, no_topic = stored.theta(positions, method), stored.topics[positions] == NO_TOPIC
+        top = pa.array(stored.topics[positions], pa.int64(), mask=no_topic)
+        ours = {
+            "top_topic": top,
+            "top_label": labels.take(top),
+            "top_share": pa.array(theta[np.arange(len(theta)), stored.topics[positions]], mask=no_topic),
+            "known_tokens": stored.lengths[positions],
+            **_by_topic(stored.model, named, theta, missing=theta.sum(1) == 0),
         }
-        yield pa.table(table | {_free(name, table): column for name, column in ours.items()})
+        table = own.of(documents)
+        yield pa.table(table | {free_name(name, table): column for name, column in ours.items()})
 
 
-def tag_tables(stored: TaggedCorpus, top: int) -> Iterator[pa.Table]:
+def tag_tables(selection: Selection, top: int, named: bool) -> Iterator[pa.Table]:
     """A row for each known token: its place, its word, and its best topics with their p(t|i)."""
-    words = pa.array(stored.model.warm.vocabulary.words)
+    stored = selection.stored
+    words, labels = pa.array(stored.model.warm.vocabulary.words), pa.array(stored.model.labels)
     for first, last in pairwise(stored.firsts.tolist()):
-        documents = records.documents_at(stored, range(first, last))
+        if first and not selection.allowed[first:last].any():
+            continue
+        documents = records.texts_at(stored, range(first, last))
         tagged = records.stored_tags(stored, documents, top)
         tokens, known = tagged.tokens, tagged.tokens.words >= 0
         owners = np.repeat(np.arange(len(documents)), tokens.corpus.lengths)
-        table = {"document_id": pa.array([document.id for document in documents]).take(owners)}
-        table |= {"start": tokens.starts[known], "end": tokens.ends[known]}
-        table |= {
+        table = {
+            "document_id": pa.array([document.id for document in documents]).take(owners),
+            "start": tokens.starts[known],
+            "end": tokens.ends[known],
             "text": pa.array(tokens.forms, pa.string()).filter(known),
             "word": words.take(tokens.corpus.words),
         }
-        for rank in range(tagged.p.shape[1]):
-            table |= {
-                f"topic_{rank + 1}": tagged.topics[:, rank].astype(np.int32),
-                f"p_{rank + 1}": tagged.p[:, rank],
-            }
-        yield pa.table(table)
+        for rank, (topics, p) in enumerate(zip(tagged.topics.T, tagged.p.T, strict=True), 1):
+            table[f"topic_{rank}"] = topics.astype(np.int32)
+            if named:
+                table[f"label_{rank}"] = labels.take(table[f"topic_{rank}"])
+            table[f"p_{rank}"] = p
+        allowed = selection.allowed[first + owners]
+        yield pa.table(table) if allowed.all() else pa.table(table).filter(allowed)
 
 
-def _own_columns(read_as: dict[str, Any], fields: dict[str, str], documents: list[Any]) -> dict[str, Any]:
-    """The id, the text and the metadata, under the names and in the order of the uploaded file."""
-    table = {}
-    for name, kind in fields.items():
-        values = [document.meta.get(name) for document in documents]
-        table[name] = pa.array(map(columns.as_text, values) if kind == "str" else values, TYPES[kind])
-    ids = _free(read_as.get("id_column") or "id", table)
-    table[ids] = [document.id for document in documents]
-    table[_free(read_as.get("text_column") or "text", table)] = [
-        joined(records.content(row)) for row in documents
+def legend(model: ServedModel, selection: Selection | None) -> pa.Table:
+    """A row for each topic with its label and words; for documents, also their counts and "No topic"."""
+    warm = model.warm
+    rows: list[dict] = [
+        {
+            "topic": topic,
+            "label": label,
+            "words": ", ".join(warm.words[warm.ranking.top(topic, LEGEND_WORDS)]),
+        }
+        for topic, label in enumerate(model.labels)
     ]
-    listed = [name for name in read_as.get("columns", []) if name in table]
-    return {name: table[name] for name in [*([] if ids in listed else [ids]), *listed, *table]}
+    if selection:
+        sizes = sizes_of(selection)
+        for row, size in zip(rows, sizes["items"], strict=True):
+            row |= {"documents": size["documents"], "share": float(size["share"])}
+        rows.append({"label": "No topic", "documents": sizes["no_topic"]})
+    return pa.Table.from_pylist(rows)
 
 
-def _by_topic(values: NDArray[np.float32], missing: NDArray[np.bool_] | None = None) -> dict[str, pa.Array]:
-    return {
-        f"topic_{t}": pa.array(column, mask=missing)
-        for t, column in enumerate(np.ascontiguousarray(values.T))
-    }
+def _batches(selection: Selection, size: int) -> Iterator[list]:
+    """The documents' rows, at most `size` at a time, and fewer if they are large; one batch or more."""
+    stored, content = selection.stored, (DocumentRow.meta, DocumentRow.text, DocumentRow.tokens)
+    if not selection.allowed.any():
+        yield []
+    for first in range(0, len(stored.lengths), size):
+        for span in spans(stored.corpus, range(len(stored.lengths))[first : first + size], *content):
+            if selection.allowed[span.start : span.stop].any():
+                yield [row for row in records.documents_at(stored, span) if selection.allowed[row.position]]
 
 
-def _free(name: str, table: dict[str, Any]) -> str:
-    """The name, with underscores after it while one of the user's columns has it."""
-    return _free(f"{name}_", table) if name in table else name
+def _by_topic(
+    model: ServedModel, named: bool, values: NDArray[np.float32], missing: NDArray[np.bool_] | None = None
+) -> dict[str, pa.Array]:
+    names = [f"topic_{t}: {label}" if named else f"topic_{t}" for t, label in enumerate(model.labels)]
+    columns = np.ascontiguousarray(values.T)
+    return {name: pa.array(column, mask=missing) for name, column in zip(names, columns, strict=True)}

@@ -1,63 +1,116 @@
 """A corpus's dates and metadata as arrays. A corpus never changes, so each is read once."""
 
 from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property, reduce
+from operator import add
 from typing import Any
 
 import numpy as np
 import orjson
+import pyarrow as pa
+import pyarrow.compute as pc
 from numpy.typing import NDArray
-from sqlalchemy import select
+from sqlalchemy import ColumnElement, Text, and_, cast, func, select
 
 from app.loaded.stored import remembered
-from engine.tagging.chunks import Arrays
 from store.database import reading
-from store.problems import Problem
+from store.folders import MissingFile
 from store.tables.corpora import CorpusRow, DocumentRow
 
-BATCH = 20_000
+BATCH_DOCUMENTS = 20_000
+BATCH_CHARACTERS = 4 << 20
+# A leading zero marks a code, and a comma before three digits may separate thousands.
+NUMBER = r"^\s*[+-]?(0|[1-9]\d{0,17})(\.\d+|,\d\d?)?([eE][+-]?\d\d?)?\s*$"
+# A field stays numeric with a few answers such as "n/a".
+MIN_SHARE_OF_NUMBERS = 0.9
+
+
+@dataclass(frozen=True)
+class Column:
+    """One metadata field. Document d has `values[codes[d]]`, as text, or no value where its code is -1."""
+
+    codes: NDArray[np.int32]
+    values: pa.Array
+
+    @cached_property
+    def numbers(self) -> NDArray[np.float64]:
+        """Each document's value as a number, or NaN."""
+        return np.append(as_numbers(self.values), np.nan)[self.codes]
+
+    @property
+    def is_numeric(self) -> bool:
+        return are_numbers(np.isfinite(self.numbers).sum(), (self.codes >= 0).sum())
+
+    def among(self, chosen: NDArray[np.bool_]) -> tuple[pa.Array, NDArray[np.intp]]:
+        """The values that the chosen documents have, and each document's place among them, or -1.
+
+        Numbers come by rising value, and other values the most frequent first.
+        """
+        counts = np.bincount(self.codes[chosen & (self.codes >= 0)], minlength=len(self.values))
+        order = np.argsort(as_numbers(self.values) if self.is_numeric else -counts, kind="stable")
+        order = order[counts[order] > 0]
+        places = np.full(len(self.values) + 1, -1)
+        places[order] = np.arange(len(order))
+        return self.values.take(order), places[self.codes]
 
 
 def dates(corpus: CorpusRow) -> NDArray[np.datetime64]:
     """Each document's day, or NaT."""
 
-    def load() -> Arrays:
-        return {"days": np.array([*every(corpus, DocumentRow.date)], "datetime64[s]").astype("datetime64[D]")}
+    def load() -> dict[str, Any]:
+        days = np.full(corpus.documents or 0, "NaT", "datetime64[D]")
+        for first in range(0, len(days), BATCH_DOCUMENTS):
+            dated = and_(within(corpus, range(first, first + BATCH_DOCUMENTS)), DocumentRow.date.is_not(None))
+            positions, texts = _gathered(func.date(DocumentRow.date), dated)
+            days[positions] = texts.split(",") if texts else []
+        return {"days": days}
 
     return remembered((corpus.folder, "dates"), load)["days"]
 
 
-def field(corpus: CorpusRow, name: str) -> tuple[NDArray[np.int32], NDArray]:
-    """For each document the number of its value, or -1 if it has none; and the values, as text."""
+def column(corpus: CorpusRow, name: str) -> Column:
+    """The values of a metadata field. An empty string is no value."""
 
-    def load() -> Arrays:
-        numbers: dict[str | None, int] = {None: -1, "": -1}
-        values = (as_text(meta.get(name)) for meta in every(corpus, DocumentRow.meta))
-        codes = np.fromiter((numbers.setdefault(value, len(numbers) - 2) for value in values), np.int32)
-        return {"codes": codes, "values": np.array([*numbers][2:], np.dtypes.StringDType())}
+    def load() -> dict[str, Any]:
+        batches = (as_texts([meta.get(name) for meta in metas]) for metas in metadata(corpus))
+        encoded = pa.chunked_array(batches, pa.large_string()).dictionary_encode().combine_chunks()
+        return {"codes": encoded.indices.fill_null(-1).to_numpy(), "values": encoded.dictionary}
 
-    if name not in (names := fields(corpus)):
-        listed = ", ".join(map(repr, list(names)[:30])) or "none"
-        raise Problem(
-            422, f"No document has the metadata field {name[:100]!r}. The corpus's fields: {listed}."
-        )
-    arrays = remembered((corpus.folder, "field", name), load)
-    return arrays["codes"], arrays["values"]
+    arrays = remembered((corpus.folder, "column", name), load)
+    return Column(arrays["codes"], arrays["values"])
 
 
-def fields(corpus: CorpusRow) -> dict[str, str]:
-    """The metadata fields, in order of first use, each with its type: int, float, bool, or else str."""
+def metadata(corpus: CorpusRow) -> Iterator[list[dict[str, Any]]]:
+    """All documents' metadata, in order, a bounded batch at a time."""
+    for span in spans(corpus, range(corpus.documents or 0), DocumentRow.meta):
+        positions, objects = _gathered(DocumentRow.meta, within(corpus, span))
+        if len(positions) < len(span):
+            raise MissingFile
+        metas = orjson.loads(f"[{objects}]")
+        yield [metas[index] for index in positions.argsort(kind="stable").tolist()]
 
-    def load() -> Arrays:
-        found: dict[str, set[type]] = {}
-        for meta in every(corpus, DocumentRow.meta):
-            for name, value in meta.items():
-                found.setdefault(name, set()).add(
-                    str if type(value) is int and abs(value) > 2**53 else type(value)
-                )
-        pairs = [(name, _common_type(types - {type(None)})) for name, types in found.items()]
-        return {"fields": np.array(pairs, np.dtypes.StringDType())}
 
-    return dict(remembered((corpus.folder, "fields"), load)["fields"].tolist())
+def spans(corpus: CorpusRow, positions: range, *columns: Any) -> Iterator[range]:
+    """The positions, cut so that these columns of a span are small enough to hold, or are one document's."""
+    pieces = -(-len(positions) // BATCH_DOCUMENTS)
+    if pieces == 1 and len(positions) > 1:
+        size = reduce(add, (func.coalesce(func.length(cast(each, Text)), 0) for each in columns))
+        with reading() as session:
+            characters = session.scalar(select(func.sum(size)).where(within(corpus, positions))) or 0
+        pieces += characters // BATCH_CHARACTERS
+    if pieces == 1:
+        yield positions
+    elif pieces:
+        step = -(-len(positions) // pieces)
+        for first in range(0, len(positions), step):
+            yield from spans(corpus, positions[first : first + step], *columns)
+
+
+def within(corpus: CorpusRow, positions: range) -> ColumnElement[bool]:
+    """The condition for a corpus's documents at these positions."""
+    between = DocumentRow.position.between(positions.start, positions.stop - 1)
+    return and_(DocumentRow.folder == corpus.folder, between)
 
 
 def as_text(value: Any) -> str | None:
@@ -65,18 +118,31 @@ def as_text(value: Any) -> str | None:
     return value if value is None or isinstance(value, str) else orjson.dumps(value).decode()
 
 
-def every(corpus: CorpusRow, column: Any) -> Iterator[Any]:
-    """One column of all documents, in order."""
-    query = select(column).filter_by(folder=corpus.folder).order_by(DocumentRow.position)
-    for first in range(0, corpus.documents or 0, BATCH):
-        with reading() as session:
-            values = session.scalars(
-                query.where(DocumentRow.position.between(first, first + BATCH - 1))
-            ).all()
-        yield from values
+def as_texts(values: list[Any]) -> pa.Array:
+    """`as_text` of each value, and null for an empty string."""
+    are_strings = set(map(type, values)) <= {str, type(None)}
+    texts = pa.array(values if are_strings else list(map(as_text, values)), pa.large_string())
+    return pc.if_else(pc.equal(texts, ""), None, texts)
 
 
-def _common_type(types: set[type]) -> str:
-    if types in ({int}, {bool}):
-        return types.pop().__name__
-    return "float" if types and types <= {int, float} else "str"
+def as_numbers(texts: pa.Array) -> NDArray[np.float64]:
+    """The number that each text spells, or NaN."""
+    spelled = pc.if_else(pc.match_substring_regex(texts, NUMBER), texts, None)
+    plain = pc.replace_substring(pc.ascii_trim_whitespace(spelled), ",", ".")
+    return plain.cast(pa.float64()).to_numpy(zero_copy_only=False)
+
+
+def are_numbers(numbers: int, values: int) -> bool:
+    """Whether a field is numeric that has this many numbers among its values."""
+    return bool(numbers and numbers >= MIN_SHARE_OF_NUMBERS * values)
+
+
+def _gathered(value: Any, wanted: ColumnElement[bool]) -> tuple[NDArray[np.intp], str]:
+    """The positions of the wanted documents, and their values with commas between them.
+
+    The database joins them, because a row in Python costs several times as much as its content.
+    """
+    places, cells = (func.aggregate_strings(cast(each, Text), ",") for each in (DocumentRow.position, value))
+    with reading() as session:
+        positions, values = session.execute(select(places, cells).where(wanted)).one()
+    return np.fromstring(positions or "", np.intp, sep=","), values or ""

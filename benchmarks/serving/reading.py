@@ -2,7 +2,7 @@
 
 python -m benchmarks.serving.reading CORPORA_FOLDER [--production]
 
-The posts get made-up dates. Training stops after three passes, which changes no request's work.
+The posts get made-up dates and ratings. Training stops after three passes, which changes no request's work.
 """
 
 import sys
@@ -27,7 +27,9 @@ def prepare(service: Service, rows: list[dict], copies: int) -> dict[str, dict[s
     with file.open("wb") as lines:
         for number, row in enumerate(rows * copies):
             day = date(2020, 1, 1) + timedelta(number % 1000)
-            lines.write(orjson.dumps(row | {"id": f"post-{number}", "date": day}) + b"\n")
+            lines.write(
+                orjson.dumps(row | {"id": f"post-{number}", "date": day, "rating": number % 5 + 1}) + b"\n"
+            )
     corpus_id = api.upload(file)
     model_id = api.train(corpus_id, topics=100, passes=3, vocabulary={"min_df": 5 * copies})
     api.put(f"/v1/aliases/x{copies}", json={"model_id": model_id}).raise_for_status()
@@ -58,6 +60,14 @@ def prepare(service: Service, rows: list[dict], copies: int) -> dict[str, dict[s
         "topics/7/passages",
         "trends",
         "shares?field=label",
+        "sizes",
+        "fields",
+        "impact?field=rating",
+        "impact?field=label",
+        "documents?topic=none",
+        "documents?contains=hard+drive",
+        "map/documents",
+        "exports/report",
     ]
     exports = [
         "phi",
@@ -65,6 +75,7 @@ def prepare(service: Service, rows: list[dict], copies: int) -> dict[str, dict[s
         "exports/pyldavis",
         "exports/theta?format=parquet",
         "exports/theta?format=csv",
+        "exports/theta?format=xlsx",
         "exports/tags?format=parquet",
     ]
 
@@ -82,7 +93,11 @@ def prepare(service: Service, rows: list[dict], copies: int) -> dict[str, dict[s
     others |= {"an evaluation": request(evaluation), "its documents": request(f"{evaluation}/documents")}
     others |= {"a corpus's document": request(f"{corpus}/documents/post-17")}
     others |= {"a corpus's late page": request(f"{corpus}/documents?after={late}")}
-    similar = {"a text": {"text": rows[0]["text"]}, "a document": {"document_id": "post-17"}}
+    similar = {
+        "a text": {"text": rows[0]["text"]},
+        "a rare word": {"text": "Bricklin sports car"},
+        "a document": {"document_id": "post-17"},
+    }
     return {
         "One thing or one page": under(one + pages)
         | {"documents, a late page": request(f"{model}/documents?after={late}")}

@@ -1,9 +1,17 @@
 import csv
 import io
+import json
+from datetime import datetime
+from urllib.parse import unquote
 
 import numpy as np
+import openpyxl
+import pyarrow as pa
 import pytest
 from pyarrow import parquet
+
+from app.exports import workbook
+from store.problems import Problem
 
 
 def rows(model, path, **query):
@@ -49,6 +57,7 @@ def test_cells_stay_text_in_a_spreadsheet(api, model):
     }
     assert row.items() >= (expected | {"tags": '["a"]', "top_topic_": str(model.topic_of("cat"))}).items()
     assert (exact["id"], exact["=name"]) == ("+a", "@cmd")
+    assert exact["tags"] == ["a"]
 
 
 def test_tags_have_a_row_for_each_known_token(model, letters):
@@ -60,11 +69,87 @@ def test_tags_have_a_row_for_each_known_token(model, letters):
     assert len(cells(model, "exports/tags")) == 240
 
 
-def test_pyldavis_gets_what_its_input_check_asks_for_with_our_indexes(model, letters, pets):
+def test_pyldavis_gets_what_its_input_check_asks_for_and_counts_from_one(model, letters, pets):
     data = model.json("exports/pyldavis", **letters)
     phi, theta = np.array(data["topic_term_dists"]), np.array(data["doc_topic_dists"])
     assert phi.shape == (theta.shape[1], len(data["vocab"])) == (2, len(data["term_frequency"]))
     assert len(theta) == len(data["doc_lengths"]) == 4
     assert np.allclose([*phi.sum(1), *theta.sum(1)], 1, atol=1e-4)
     assert phi[:, data["vocab"].index("cat")].argmax() == theta[0].argmax() == pets
-    assert (data["sort_topics"], data["start_index"]) == (False, 0)
+    assert (data["sort_topics"], data["start_index"]) == (False, 1)
+
+
+def tagged(model, source, **options):
+    query = {"corpus_id": model.api.upload(source, **options)}
+    model.api.finish(model.json("taggings", query))
+    return query
+
+
+def test_own_columns_come_back_as_they_came(model, tmp_path):
+    records = [
+        {"id": 7, "title": "Cat", "body": "dog pet", "marks": [1, 2.5], "seen": True, "big": 2**60},
+        {"id": 8, "title": "Loan", "body": "", "marks": [], "seen": None, "big": 1},
+    ]
+    (file := tmp_path / "own.json").write_text(json.dumps(records))
+    query = tagged(model, file, text_column="body", title_column="title")
+    assert [dict(list(row.items())[:6]) for row in rows(model, "exports/theta", **query)] == records
+
+
+def test_a_workbook_has_real_types_plain_text_and_a_legend(model, pets, tmp_path):
+    long, markup = "💰 cat " * 6000, "<r><t>x</t></r>"
+    table = [
+        ("text", "date", "stars", "code", "account", "=note"),
+        ("=1+1 cat dog", "2024-01-31 10:30", "5", "007", "12345678901234567", markup),
+        (long, "1790-01-08", "4,5", "008", "1", "http://example.org"),
+        ("", "soon", "", "009", "2", "-"),
+    ]
+    (file := tmp_path / "book.tsv").write_text("\n".join(map("\t".join, table)), "utf-8")
+    content = model.download("exports/theta", format="xlsx", **tagged(model, file, date_column="date"))
+    book = openpyxl.load_workbook(io.BytesIO(content))
+    header, first, second, third = book["theta"].values
+    label = model.json(f"topics/{pets}")["label"]
+    assert header[1:7] == table[0]
+    assert f"topic_{pets}: {label}" in header
+    assert first[1:7] == (
+        "=1+1 cat dog",
+        datetime(2024, 1, 31, 10, 30),
+        5,
+        "007",
+        "12345678901234567",
+        markup,
+    )
+    assert (second[2:4], third[2:4]) == (("1790-01-08", 4.5), ("soon", None))
+    assert 32_760 < len(second[1].encode("utf-16-le")) / 2 <= 32_767
+    assert second[1].endswith("[…]")
+    assert "f" not in {cell.data_type for row in book["theta"] for cell in row}
+    _, *topics, no_topic = book["topics"].values
+    assert (topics[pets][:2], no_topic[1]) == ((pets, label), "No topic")
+    assert sum(row[3] for row in [*topics, no_topic]) == 3
+
+
+def test_a_table_too_long_for_a_workbook_is_refused_before_it_is_written():
+    table = pa.table({"word": ["cat"]})
+    with pytest.raises(Problem, match="1,048,576 rows"):
+        workbook.write("tags", iter([table]), 1 << 20, legend=table)
+
+
+def test_every_table_can_carry_the_labels(model):
+    labels = model.json("trends")["labels"]
+    named = [f"topic_{index}: {label}" for index, label in enumerate(labels)]
+    for path in "phi", "exports/theta":
+        assert list(cells(model, path, names=True)[0])[-2:] == named
+    assert all(row["label_2"] == labels[row["topic_2"]] for row in rows(model, "exports/tags", names=True))
+
+
+def test_exports_take_the_filters(model, letters):
+    [row] = rows(model, "exports/theta", topic="none", **letters)
+    assert (row["id"], row["top_topic"], row["top_label"], row["top_share"]) == ("unknown", None, None, None)
+    assert {row["document_id"] for row in rows(model, "exports/tags", meta="stars=1", **letters)} == {"7"}
+    for path in "exports/theta", "exports/tags":
+        assert rows(model, path, contains="unicorn", **letters) == []
+
+
+def test_files_are_named_after_the_model(api, train):
+    named = train(topics=2, passes=1, name='Отзывы "Q1"/2024')
+    disposition = api.get(named / "exports/theta").headers["content-disposition"]
+    assert unquote(disposition).endswith("filename*=UTF-8''Отзывы-Q1-2024-theta.csv")

@@ -17,14 +17,14 @@ def ids(answer):
 def test_similar_documents_come_best_first_and_never_without_known_words(model, letters):
     found = model.json("similar", {"text": "my dog and my cat"}, **letters)
     assert ids(found)[:2] == ["007", "ё/1"]
-    assert found["items"][0]["score"] == pytest.approx(1, abs=0.01)
+    assert found["items"][0]["scores"]["topics"] == pytest.approx(1, abs=0.01)
     assert "unknown" not in ids(found)
     assert ids(model.json("similar", {"text": "zzz qqq"}, **letters)) == []
     assert ids(model.json("similar", {"document_id": "unknown"}, **letters)) == []
 
 
 def test_a_document_is_not_similar_to_itself_and_filters_apply(model, letters):
-    assert ids(model.json("similar", {"document_id": "7", "limit": 1}, **letters)) == ["undated"]
+    assert set(ids(model.json("similar", {"document_id": "7", "limit": 2}, **letters))) == {"undated", "ё/1"}
     assert ids(model.json("similar", {"document_id": "7", "limit": 1}, meta="channel=mail", **letters)) == [
         "ё/1"
     ]
@@ -68,6 +68,7 @@ def test_trends_have_calendar_bins_an_empty_march_and_an_undated_count(model, le
     ]
     january, _, march, april = (item["shares"] for item in trends["items"])
     assert (np.argmax(january), march, trends["undated"]) == (pets, None, 1)
+    assert [item["no_topic"] for item in trends["items"]] == [0, 0, 0, 1]
     assert april == pytest.approx(model.json("documents/ё/1", **letters)["theta"])
     assert model.json("trends", **letters)["period"] == "week"
 
@@ -97,3 +98,87 @@ def test_every_date_lies_in_its_bin(days, period):
             "year": date(day.year, 1, 1),
             "decade": date(day.year // 10 * 10, 1, 1),
         }[period]  # fmt: skip
+
+
+@pytest.fixture(scope="module")
+def notes(api, model):
+    texts = {
+        "order": "Order 88123: my cat is NOT working, Zbigniew",
+        "fur": "dog fur",
+        "copy": "Dog, fur!",
+        "paw": "A paw, not\nworking",
+        "category": "a category of loan; it isn’t in C++",
+        "cafe": "pet CAFE\u0301 我喜欢猫",
+    }
+    query = {"corpus_id": api.upload([{"id": id, "text": text} for id, text in texts.items()])}
+    api.finish(model.json("taggings", query))
+    return query
+
+
+@pytest.mark.parametrize(
+    ("contains", "expected"),
+    [
+        ("cat", ["order"]),
+        ("categ*", ["category"]),
+        ("categ", []),
+        ("not working", ["order", "paw"]),
+        ("working not", []),
+        ("dog fur", ["fur", "copy"]),
+        (["not working", "zbigniew"], ["order"]),
+        ("isn't", ["category"]),
+        ("c++", ["category"]),
+        ("café", ["cafe"]),
+        ("喜欢", ["cafe"]),
+        (".*[", []),
+    ],
+)
+def test_documents_by_word_or_phrase(model, notes, contains, expected):
+    assert ids(model.json("documents", contains=contains, **notes)) == expected
+
+
+def test_a_word_of_the_vocabulary_is_found_in_its_other_forms(api, train):
+    corpus_id = api.upload(["one mouse", "two mice", "a mousetrap"])
+    model = train(corpus_id, topics=2, passes=1, vocabulary={"language": "en", "min_df": 1})
+    assert ids(model.json("documents", contains="mouse")) == ["1", "2"]
+
+
+@pytest.mark.parametrize(
+    ("text", "best"), [("paw", "paw"), ("the pet", "cafe"), ("88123", "order"), ("Zbigniew", "order")]
+)
+def test_search_finds_the_words_even_outside_the_vocabulary(model, notes, text, best):
+    first, *others = model.json("similar", {"text": text}, **notes)["items"]
+    assert (first["id"], first["scores"]["words"]) == (best, 1)
+    assert not any(item["scores"]["words"] for item in others)
+
+
+def test_a_topics_best_documents_are_distinct_texts(model, notes, pets):
+    best = set(ids(model.json(f"topics/{pets}/documents", **notes)))
+    assert len(best & {"fur", "copy"}) == 1
+    assert "paw" in best
+
+
+def test_documents_that_fit_no_topic_are_listed_and_counted_apart(model, letters, pets, finance):
+    assert ids(model.json("documents", topic="none", **letters)) == ["unknown"]
+    sizes = model.json("sizes", **letters)
+    assert (sizes["documents"], sizes["no_topic"]) == (5, 1)
+    assert [sizes["items"][topic]["documents"] for topic in (pets, finance)] == [1, 3]
+    assert [item["no_topic"] for item in model.json("shares", field="channel", **letters)["items"]] == [1, 0]
+
+
+def test_the_map_keeps_a_topics_documents_together(model):
+    items = model.json("map/documents")["items"]
+    points, topics = (
+        np.array([[item["x"], item["y"]] for item in items]),
+        np.array([item["topic"] for item in items]),
+    )
+    distances, same = np.linalg.norm(points[:, None] - points, axis=2), topics[:, None] == topics
+    assert (len(items), points.min(), points.max()) == pytest.approx((40, 0, 1), abs=1e-6)
+    assert 2 * distances[same].mean() < distances[~same].mean()
+
+
+@pytest.mark.parametrize("limit", [1, 2, 3, 30])
+def test_the_map_is_of_a_bounded_sample_that_stays_the_same(model, limit):
+    first, again = (model.json("map/documents", limit=limit) for _ in range(2))
+    assert (len(first["items"]), first["documents"], first) == (limit, 40, again)
+    assert all(0 <= item[axis] <= 1 for item in first["items"] for axis in "xy")
+    assert model.json("map/documents", contains="unicorn")["items"] == []

@@ -1,0 +1,175 @@
+"""A corpus's metadata fields, and how each topic's documents differ in one of them."""
+
+from typing import Annotated, Any, Literal
+
+import numpy as np
+import pyarrow as pa
+from fastapi import APIRouter, Query, Response
+from pydantic import BaseModel, Field
+
+from app.documents.filters import Selected, Selection
+from app.http.fields import Labels, ModelId, TopicIndex
+from app.http.responses import json_response
+from app.loaded.columns import Column, as_numbers
+from app.loaded.metadata import FieldProfile, Kind, find_column, profile
+from app.loaded.stored import RequestedCorpus
+from engine.tagging.impact import compare_means, compare_shares
+from store.problems import Problem
+
+router = APIRouter(prefix="/v1/models/{model_id}", tags=["search"])
+
+FieldName = Annotated[str, Query(description="A metadata field.", examples=["channel"])]
+Direction = Annotated[
+    Literal["above", "below"] | None,
+    Field(description="Set only where it differs by more than chance, with all topics being tested."),
+]
+DIRECTIONS = {1: "above", -1: "below", 0: None}
+
+
+class MetadataField(BaseModel):
+    name: str = Field(examples=["rating"])
+    kind: Kind = Field(description="Numeric if nine in ten of its values are numbers, even if given as text.")
+    documents: int = Field(description="How many have a value.", examples=[3150])
+    values: list[str] | None = Field(
+        description="In order; null if there are over 100, or long ones.", examples=[["1", "2", "3"]]
+    )
+
+
+class MetadataFields(BaseModel):
+    items: list[MetadataField] = Field(description="In order of first use.")
+
+
+class Mean(BaseModel):
+    documents: int = Field(description="Those of them that have a number.", examples=[212])
+    mean: float | None = Field(examples=[3.1])
+    low: float | None = Field(description="Of the 95% interval, which takes two documents.", examples=[2.9])
+    high: float | None = Field(examples=[3.3])
+    effect: float | None = Field(description="`overall`, less the mean without them.", examples=[-0.1])
+    direction: Direction
+
+
+class TopicMean(Mean):
+    index: TopicIndex
+
+
+class Category(BaseModel):
+    value: str = Field(examples=["email"])
+    documents: int = Field(examples=[40])
+    share: float = Field(examples=[0.4])
+
+
+class ComparedCategory(Category):
+    low: float = Field(description="Of the share's 95% interval.", examples=[0.31])
+    high: float = Field(examples=[0.5])
+    lift: float = Field(description="The share, divided by the overall one.", examples=[1.6])
+    direction: Direction
+
+
+class Categories(BaseModel):
+    documents: int = Field(description="Those of them that have a value.", examples=[100])
+    values: list[ComparedCategory] = Field(description="Those that occur, or whose absence is marked.")
+
+
+class TopicCategories(Categories):
+    index: TopicIndex
+
+
+class Impact(BaseModel):
+    model_id: ModelId
+    labels: Labels
+    field: str = Field(examples=["rating"])
+    documents: int = Field(description="How many have a value.", examples=[3150])
+    missing: int = Field(description="How many have none.", examples=[0])
+
+
+class NumericImpact(Impact):
+    kind: Literal["numeric"]
+    overall: float | None = Field(description="The mean of all the documents.", examples=[4.46])
+    items: list[TopicMean] = Field(description="By index, for the documents whose largest topic it is.")
+    no_topic: Mean
+
+
+class CategoricalImpact(Impact):
+    kind: Literal["categorical"]
+    overall: list[Category] = Field(description="Numbers by rising value; others, the most frequent first.")
+    items: list[TopicCategories] = Field(description="By index, for the documents whose largest topic it is.")
+    no_topic: Categories
+
+
+@router.get("/fields")
+def list_fields(stored: RequestedCorpus) -> MetadataFields:
+    """List the documents' metadata fields, for `impact`, `shares` and the `meta` filter."""
+    items = [
+        MetadataField(name=name, kind=field.kind, documents=field.documents, values=_in_order(field))
+        for name, field in profile(stored.corpus).fields.items()
+    ]
+    return MetadataFields(items=items)
+
+
+@router.get("/impact", response_model=NumericImpact | CategoricalImpact)
+def get_impact(
+    selection: Selected,
+    field: FieldName,
+    kind: Annotated[Kind | None, Query(description="By default, the kind that `fields` lists.")] = None,
+) -> Response:
+    """Compare each topic with all documents: in the mean of a number, or in the shares of categories."""
+    return json_response(selection.stored.model.fields | impact_of(selection, field, kind))
+
+
+def impact_of(selection: Selection, field: str, kind: Kind | None = None) -> dict[str, Any]:
+    """The fields of `NumericImpact` or `CategoricalImpact`, but for the model's."""
+    column = find_column(selection.stored.corpus, field)
+    kind = kind or ("numeric" if column.is_numeric else "categorical")
+    if kind == "numeric" and np.isnan(column.numbers).all():
+        raise Problem(422, f"The field {field[:100]!r} holds no numbers. Leave out `kind`.")
+    overall, groups = (_means if kind == "numeric" else _categories)(selection, column)
+    documents = sum(group["documents"] for group in groups)
+    *topics, no_topic = groups
+    return {
+        "field": field,
+        "kind": kind,
+        "documents": documents,
+        "missing": np.count_nonzero(selection.allowed) - documents,
+        "overall": overall,
+        "items": [{"index": index, **group} for index, group in enumerate(topics)],
+        "no_topic": no_topic,
+    }
+
+
+def _means(selection: Selection, column: Column) -> tuple[Any, list[dict[str, Any]]]:
+    stored, chosen = selection.stored, selection.allowed & np.isfinite(column.numbers)
+    values = column.numbers[chosen]
+    found = compare_means(stored.topics[chosen], values, stored.model.warm.topics)
+    figures = {"mean": found.means, "low": found.lows, "high": found.highs, "effect": found.effects}
+    groups = _records(found.directions, documents=found.documents, **figures)
+    return values.mean() if len(values) else None, groups
+
+
+def _categories(selection: Selection, column: Column) -> tuple[Any, list[dict[str, Any]]]:
+    stored, (values, places) = selection.stored, column.among(selection.allowed)
+    chosen = selection.allowed & (places >= 0)
+    found = compare_shares(stored.topics[chosen], places[chosen], stored.model.warm.topics, len(values))
+    totals = found.documents.sum(0)
+    overall = totals / max(totals.sum(), 1)
+    figures = {"documents": found.documents, "share": found.shares, "low": found.lows, "high": found.highs}
+    figures |= {"lift": found.shares / overall}
+    groups = []
+    for group, (counts, directions) in enumerate(zip(found.documents, found.directions, strict=True)):
+        shown = np.flatnonzero((counts > 0) | (directions != 0))
+        own = {name: figure[group, shown] for name, figure in figures.items()}
+        listed = _records(directions[shown], value=values.take(shown), **own)
+        groups.append({"documents": int(counts.sum()), "values": listed})
+    return pa.table({"value": values, "documents": totals, "share": overall}).to_pylist(), groups
+
+
+def _records(directions: np.ndarray, **figures: Any) -> list[dict[str, Any]]:
+    """A dict for each entry of these arrays, with None for NaN."""
+    arrays = {name: pa.array(figure, from_pandas=True) for name, figure in figures.items()}
+    return pa.table(arrays | {"direction": [DIRECTIONS[sign] for sign in directions.tolist()]}).to_pylist()
+
+
+def _in_order(field: FieldProfile) -> list[str] | None:
+    if field.values is None:
+        return None
+    values = pa.array(sorted(field.values), pa.string())
+    return values.take(as_numbers(values).argsort(kind="stable")).to_pylist()

@@ -1,0 +1,120 @@
+"""What a report says: the topics, their impact on the metadata, and their trends."""
+
+import re
+from dataclasses import dataclass
+from datetime import date
+from typing import Any
+
+import numpy as np
+
+from app.documents.filters import NO_TOPIC, Selection
+from app.documents.impact import impact_of
+from app.documents.trends import sizes_of, trends_of
+from app.exports.report.quotes import Quote, quotes_by_topic
+from app.loaded import columns
+from app.loaded.metadata import FieldProfile, profile
+from app.loaded.stored import TaggedCorpus
+from app.quality.report import get_quality
+from engine.readers import names
+
+WORDS = 8
+FIELDS_OF_A_KIND = 3
+MAX_CATEGORIES, MIN_FILLED_SHARE = 50, 0.2
+# Documents with more known tokens than this are about many things, so topics are sized by their text.
+LONG_DOCUMENT_TOKENS = 300
+_EXTENSIONS = re.compile(r"(\.[a-z][a-z0-9]{1,6}){1,2}$")
+_OUTCOME = re.compile(r"rating|star|score|nps|csat|satisf|sentiment|grade|note|bewertung|оценка", re.I)
+
+
+@dataclass(frozen=True)
+class ReportedTopic:
+    index: int
+    label: str
+    words: list[str]
+    documents: int
+    share: float
+    quotes: list[Quote]
+    findings: list[str]
+
+
+@dataclass(frozen=True)
+class ReportContent:
+    """`topics` come largest first, without those that hold no text. Impacts and trends are the API's."""
+
+    title: str
+    model_id: str
+    filters: tuple[str, ...]
+    documents: int
+    dates: tuple[date, date] | None
+    sized_by_text: bool
+    topics: list[ReportedTopic]
+    no_topic: int
+    no_topic_quotes: list[Quote]
+    impacts: list[dict[str, Any]]
+    trends: dict[str, Any]
+    warnings: list[str]
+
+
+def gather(selection: Selection, fields: list[str]) -> ReportContent:
+    """The report on these documents, for the named metadata fields or else the likeliest."""
+    stored, model = selection.stored, selection.stored.model
+    impacts = [impact_of(selection, field) for field in dict.fromkeys(fields or _likely_fields(stored))]
+    sizes, quotes = sizes_of(selection), quotes_by_topic(selection)
+    quality = get_quality(model.row.id) if model.row.corpus_id else None
+    sized_by_text = bool(np.median(stored.lengths) > LONG_DOCUMENT_TOKENS)
+    total = max(sizes["documents"], 1)
+
+    def reported(index: int, documents: int, share: float) -> ReportedTopic:
+        return ReportedTopic(
+            index=index,
+            label=model.labels[index],
+            words=model.warm.words[model.warm.ranking.top(index, WORDS)].tolist(),
+            documents=documents,
+            share=float(share) * (1 - sizes["no_topic"] / total) if sized_by_text else documents / total,
+            quotes=quotes[index],
+            findings=[finding.kind for finding in quality.topics[index].findings] if quality else [],
+        )
+
+    topics = [reported(**size) for size in sizes["items"] if model.warm.ranking.shares[size["index"]] > 0]
+    days = columns.dates(stored.corpus)[selection.allowed]
+    days = days[~np.isnat(days)]
+    return ReportContent(
+        title=model.row.name or _EXTENSIONS.sub("", stored.corpus.name or "") or "Topics",
+        model_id=model.row.id,
+        filters=selection.filters,
+        documents=sizes["documents"],
+        dates=(days.min().item(), days.max().item()) if len(days) else None,
+        sized_by_text=sized_by_text,
+        topics=sorted((topic for topic in topics if topic.share > 0), key=lambda topic: -topic.share),
+        no_topic=sizes["no_topic"],
+        no_topic_quotes=quotes[NO_TOPIC],
+        impacts=[impact for impact in impacts if impact["documents"]],
+        trends=trends_of(selection),
+        warnings=quality.warnings if quality else [],
+    )
+
+
+def _likely_fields(stored: TaggedCorpus) -> list[str]:
+    """A few numbers and a few categories; those named like an outcome, such as a rating, come first."""
+    read_as, fields = stored.corpus.read_as, profile(stored.corpus).fields
+    candidates = [
+        name
+        for name, field in fields.items()
+        if name not in (read_as.get("date_column"), read_as.get("title_column"))
+        and not names.ends_in(name, names.ID)
+        and not names.is_one_of(name, names.DATE)
+        and _is_informative(field, len(stored.lengths))
+    ]
+    candidates.sort(key=lambda name: not _OUTCOME.search(name))
+    numeric = [name for name in candidates if fields[name].kind == "numeric"]
+    categorical = [name for name in candidates if fields[name].kind == "categorical"]
+    return numeric[:FIELDS_OF_A_KIND] + categorical[:FIELDS_OF_A_KIND]
+
+
+def _is_informative(field: FieldProfile, documents: int) -> bool:
+    if field.documents < MIN_FILLED_SHARE * documents:
+        return False
+    if field.values is None:
+        return field.kind == "numeric"
+    most = field.documents if field.kind == "numeric" else min(MAX_CATEGORIES, field.documents / 2)
+    return 2 <= len(field.values) <= most

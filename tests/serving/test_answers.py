@@ -1,0 +1,140 @@
+"""Fields, impact, marked trends and the report, on reviews where finance is disliked and growing."""
+
+import random
+from html.parser import HTMLParser
+from statistics import mean
+
+import pytest
+
+from tests.conftest import FINANCE, PETS
+
+MARKUP = "<script>alert(1)</script><img src=x onerror=alert(1)>{{7*7}}"
+CHANNEL = "<i>channel</i>"
+
+
+class Page(HTMLParser):
+    def __init__(self, html):
+        super().__init__()
+        self.tags, self.addresses, self.text = set(), [], ""
+        self.feed(html.decode())
+        self.text = " ".join(self.text.split())
+
+    def handle_starttag(self, tag, attributes):
+        self.tags.add(tag)
+        self.addresses += [value for name, value in attributes if name in ("src", "href")]
+
+    def handle_data(self, data):
+        self.text += data
+
+
+@pytest.fixture(scope="module")
+def reviews():
+    chance, rows = random.Random(0), []
+    for number in range(240):
+        month = number % 12 + 1
+        about_money = chance.random() < month / 13
+        meta = {
+            "rating": chance.choice(["1", "2", "3"] if about_money else ["7", "9", "10"]),
+            CHANNEL: "phone" if about_money and number % 5 else "<b>mail",
+            "date": f"2024-{month:02}-15",
+        }
+        rows.append(
+            {"text": " ".join(chance.sample((FINANCE if about_money else PETS)[:5], 4)), "meta": meta}
+        )
+    return [*rows, {"text": "", "meta": {"rating": "9"}}, {"text": MARKUP, "meta": {"rating": "n/a"}}]
+
+
+@pytest.fixture(scope="module")
+def query(api, model, reviews):
+    query = {"corpus_id": api.upload(reviews, date_column="meta.date")}
+    api.finish(model.json("taggings", query))
+    return query
+
+
+def test_fields_have_kinds_and_numbers_go_by_value(model, query):
+    rating, channel, _ = model.json("fields", **query)["items"]
+    ratings = ["1", "2", "3", "7", "9", "10", "n/a"]
+    assert rating == {"name": "rating", "kind": "numeric", "documents": 242, "values": ratings}
+    assert (channel["kind"], channel["documents"]) == ("categorical", 240)
+    assert [item["value"] for item in model.json("shares", field="rating", **query)["items"]] == ratings
+    by_category = model.json("impact", field="rating", kind="categorical", **query)
+    assert [item["value"] for item in by_category["overall"]] == ratings
+
+
+def test_the_impact_of_a_number_is_that_of_each_topics_documents(model, query, reviews, pets, finance):
+    impact = model.json("impact", field="rating", **query)
+    ratings = [int(review["meta"]["rating"]) for review in reviews[:-1]]
+    low, item = [rating for rating in ratings if rating < 5], impact["items"][finance]
+    assert (impact["overall"], item["mean"]) == pytest.approx((mean(ratings), mean(low)))
+    assert item["effect"] == pytest.approx(mean(ratings) - mean(rating for rating in ratings if rating > 5))
+    assert item["mean"] - 0.2 < item["low"] < item["mean"] < item["high"] < item["mean"] + 0.2
+    assert (item["documents"], item["direction"], impact["items"][pets]["direction"]) == (
+        len(low),
+        "below",
+        "above",
+    )
+    assert (impact["missing"], impact["no_topic"]["documents"], impact["no_topic"]["low"]) == (1, 1, None)
+
+
+def test_the_impact_of_a_category_shows_where_a_topic_is_over_and_under_represented(
+    model, query, pets, finance
+):
+    items = model.json("impact", field=CHANNEL, **query)["items"]
+    phone = {item["index"]: cell for item in items for cell in item["values"] if cell["value"] == "phone"}
+    assert (phone[pets]["documents"], phone[pets]["direction"], phone[finance]["direction"]) == (
+        0,
+        "below",
+        "above",
+    )
+    assert phone[finance]["low"] < 0.8 < phone[finance]["high"]
+
+
+def test_impact_with_no_documents_or_no_numbers(api, model, query, refused):
+    nothing = model.json("impact", field="rating", contains="unicorn", **query)
+    assert (nothing["overall"], [item["mean"] for item in nothing["items"]]) == (None, [None, None])
+    assert model.json("impact", field=CHANNEL, contains="unicorn", **query)["overall"] == []
+    refused(
+        api.get(model / "impact", params=query | {"field": CHANNEL, "kind": "numeric"}), 422, "no numbers"
+    )
+    refused(api.get(model / "impact", params=query | {"field": "stars"}), 422, "'stars'", "'rating'")
+
+
+def test_trends_mark_what_rises_and_falls(model, query, pets, finance):
+    trends = model.json("trends", period="month", **query)
+    assert [trends["topics"][topic]["direction"] for topic in (finance, pets)] == ["rising", "falling"]
+    assert trends["topics"][finance]["earlier"] < 0.5 < trends["topics"][finance]["later"]
+    assert trends["middle"] == "2024-07-01"
+
+
+def test_the_report_tells_the_findings_with_real_quotes(model, query, reviews, finance):
+    text, label = (
+        Page(model.download("exports/report", **query)).text,
+        model.json(f"topics/{finance}")["label"],
+    )
+    low = model.json("impact", field="rating", **query)["items"][finance]["mean"]
+    for finding in (
+        "242 documents",
+        f"Lower rating {label} {low:.2f}",
+        f"Rising {label} from",
+        "2 of the documents",
+    ):
+        assert finding in text
+    assert len({review["text"] for review in reviews[:240] if review["text"] in text}) == 6
+
+
+def test_the_report_needs_nothing_else_and_users_text_stays_text(model, query):
+    page = Page(model.download("exports/report", **query))
+    assert [text for text in (MARKUP, CHANNEL, "<b>mail") if text not in page.text] == []
+    assert not page.tags & {"script", "img", "i", "link"}
+    assert {address[0] for address in page.addresses} == {"#"}
+
+
+def test_the_report_takes_fields_and_filters(model, query):
+    text = Page(model.download("exports/report", field=CHANNEL, date_from="2024-12-01", **query)).text
+    assert ("20 documents" in text, "from 2024-12-01" in text, "rating" in text) == (True, True, False)
+    assert "No document passes" in Page(model.download("exports/report", contains="unicorn", **query)).text
+
+
+def test_the_report_of_a_training_corpus_leaves_out_empty_topics(wide):
+    used = sum(bool(item["documents"]) for item in wide.json("sizes")["items"])
+    assert f"40 documents {used} topics" in Page(wide.download("exports/report")).text
