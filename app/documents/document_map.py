@@ -3,17 +3,17 @@
 from hashlib import sha256
 from typing import Annotated
 
-import numpy as np
 from fastapi import APIRouter, Query, Response
 from pydantic import BaseModel, Field
 
 from app.documents import records
-from app.documents.filters import NO_TOPIC, Selected
+from app.documents.filters import Selected
 from app.http.fields import Labels, ModelId
 from app.http.responses import json_response
 from app.loaded.stored import remembered
 from engine.tagging.chunks import Arrays
 from engine.tagging.document_map import layout, sample
+from engine.tagging.fit import NO_TOPIC
 
 router = APIRouter(prefix="/v1/models/{model_id}", tags=["search"])
 
@@ -40,7 +40,7 @@ def get_document_map(
 ) -> Response:
     """Place a random sample of the documents that have a θ on a plane, similar ones close together."""
     stored = selection.stored
-    placeable = np.concatenate([positions[theta.any(1)] for positions, theta in selection.blocks()])
+    placeable = selection.where(records.has_theta(stored)).positions
     chosen = sample(placeable, limit)
     positions = chosen.tolist()
 

@@ -17,10 +17,9 @@ from app.loaded import columns
 from app.loaded.metadata import find_column
 from app.loaded.phrases import holding
 from app.loaded.stored import RequestedCorpus, TaggedCorpus
+from engine.tagging.fit import NO_TOPIC
 from engine.tagging.relevance import word_counts
 from store.problems import Problem
-
-NO_TOPIC = -1
 
 
 @dataclass(frozen=True)

@@ -66,9 +66,7 @@ def get_tagged_document(
         tagged = records.stored_tags(stored, [document], inference.top_count(warm, options))
     else:
         warm = warm_model(model.row.folder, stored.corpus.ordered)
-        tagged, _ = inference.run(warm, warm.tokenize([text]), options)
-    [head] = inference.result_fields(
-        [document.id], stored.theta(positions, options.method), stored.lengths[positions]
-    )
+        tagged, _ = inference.run(warm, warm.model.tokenize([text]), options)
+    [head] = records.results(stored, [document.id], positions, options.method)
     head |= model.fields | {"text": joined(text), "date": document.date, "meta": document.meta}
     return streamed(inference.results(warm, [head], tagged, [text], options))

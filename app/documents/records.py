@@ -7,6 +7,7 @@ from itertools import pairwise
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 from pydantic import BaseModel, Field
 from sqlalchemy import and_, func, select
 
@@ -33,6 +34,7 @@ class Summary(BaseModel):
     id: str = Field(examples=["ticket-17"])
     theta: Theta
     known_tokens: int = Field(examples=[41])
+    fit: float = Field(description="How well it fits the topics, from 0 to 1.", examples=[0.94])
     topic: int | None = Field(description="Its largest topic; null where it fits none.", examples=[1])
     date: datetime | None = Field(examples=["2024-01-31T00:00:00Z"])
     meta: dict[str, Any] = Field(examples=[{"channel": "email"}])
@@ -42,14 +44,19 @@ class Summary(BaseModel):
 def summaries(stored: TaggedCorpus, positions: list[int], method: str = "mean") -> list[dict[str, Any]]:
     """The fields of `Summary` for each of these documents."""
     rows = _rows(stored, positions, DocumentRow.id, DocumentRow.date, DocumentRow.meta, *_SNIPPET)
-    theta = stored.theta(positions, method)
-    starts = result_fields((row.id for row in rows), theta, stored.lengths[positions])
+    heads = results(stored, [row.id for row in rows], positions, method)
     return [
-        head
-        | {"topic": None if topic < 0 else topic, "date": row.date, "meta": row.meta}
-        | {"snippet": _snippet(row)}
-        for head, row, topic in zip(starts, rows, stored.topics[positions].tolist(), strict=True)
+        head | {"date": row.date, "meta": row.meta, "snippet": _snippet(row)}
+        for head, row in zip(heads, rows, strict=True)
     ]
+
+
+def results(
+    stored: TaggedCorpus, ids: list[str], positions: list[int], method: str
+) -> Iterator[dict[str, Any]]:
+    """The fields that these documents share with freshly tagged ones."""
+    theta, lengths = stored.theta(positions, method), stored.lengths[positions]
+    return result_fields(ids, theta, lengths, stored.fit[positions], stored.topics[positions])
 
 
 def snippets_at(stored: TaggedCorpus, positions: Sequence[int]) -> list[tuple[str, str]]:
@@ -92,6 +99,15 @@ def stored_tags(stored: TaggedCorpus, documents: list[Any], top: int | None = No
     known = Corpus(words, np.append(0, stored.lengths[first : first + count].cumsum()))
     tokens, rows = stored_tokens(stored.model.warm.vocabulary, list(map(content, documents)), known)
     return TaggedTokens(tokens, topics[:, :top].take(rows, 0), p[:, :top].take(rows, 0))
+
+
+def has_theta(stored: TaggedCorpus) -> NDArray[np.bool_]:
+    """Whether each document has a θ."""
+
+    def load() -> dict[str, Any]:
+        return {"flags": np.concatenate([theta.sum(1) > 0 for _, theta in stored.thetas()])}
+
+    return remembered((stored.folder.id, "has theta"), load)["flags"]
 
 
 def known_words(stored: TaggedCorpus) -> Iterator[Corpus]:

@@ -18,9 +18,10 @@ from app.loaded.stored import TaggedCorpus
 from app.tagging.inference import MAX_CHARACTERS
 from app.topics.listing import Index
 from engine.model.ranking import largest
+from engine.tagging.fit import judge_documents
 from engine.tagging.offsets import joined
 from engine.tagging.passages import evidence, fingerprint
-from engine.tagging.relevance import bm25, combined, word_counts
+from engine.tagging.relevance import bm25, combined, cosines, word_counts
 from engine.text import Text, Tokens
 
 router = APIRouter(prefix="/v1/models/{model_id}", tags=["search"])
@@ -72,7 +73,7 @@ class Matches(BaseModel):
 
 @dataclass(frozen=True)
 class Sought:
-    """A query as the model reads it. `rare_words` are spelled as typed, since the vocabulary lacks them."""
+    """A query as the model reads it. `rare_words` are spelled as typed, as the vocabulary lacks them."""
 
     words: NDArray[np.int32]
     rare_words: list[str]
@@ -145,9 +146,12 @@ def _best(scores: NDArray[np.floating], limit: int) -> list[int]:
 
 def _read_text(stored: TaggedCorpus, text: Text) -> Sought:
     warm = stored.model.warm
-    tokens = warm.tokenize([text])
-    [theta] = warm.tagger.theta(tokens.corpus)
-    return Sought(tokens.corpus.words, _rare_words(stored, tokens), theta, None)
+    tokens = warm.model.tokenize([text])
+    corpus = tokens.corpus
+    theta = warm.tagger.theta(corpus)
+    [has_theta] = judge_documents(warm.model, corpus, theta).has_theta
+    vector = corpus.vectors.documents[0] if corpus.vectors else None
+    return Sought(corpus.words, _rare_words(stored, tokens), theta[0] * has_theta, vector)
 
 
 def _read_document(stored: TaggedCorpus, position: int) -> Sought:
@@ -167,13 +171,14 @@ def _rare_words(stored: TaggedCorpus, tokens: Tokens) -> list[str]:
 
 
 def _score(stored: TaggedCorpus, sought: Sought) -> dict[str, NDArray[np.floating]]:
-    """The fields of `ScoreParts`, for every document. One that has no θ scores nothing."""
-    root = np.sqrt(sought.theta)
+    """The fields of `ScoreParts`, for every document. A query with no θ is sought by its words alone."""
+    root, has_theta = np.sqrt(sought.theta), records.has_theta(stored)
     topics = np.concatenate([np.sqrt(theta) @ root for _, theta in stored.thetas()]).clip(0, 1)
     counts = [word_counts(records.known_words(stored), np.unique(sought.words))]
     counts += [sparse.coo_array(holding(stored.corpus, word)[:, None]) for word in sought.rare_words]
-    words = bm25(sparse.hstack(counts, "coo"), stored.lengths) * (stored.lengths > 0)
+    words = bm25(sparse.hstack(counts, "coo"), stored.lengths) * has_theta
     parts = {"words": words / (words.max() or 1), "topics": topics}
-    if sought.vector is not None and stored.vectors is not None:
-        parts["meaning"] = (stored.vectors @ sought.vector).clip(0, 1)
+    centres, vectors = stored.model.warm.model.em.centres, stored.vectors
+    if centres and vectors is not None and sought.vector is not None and root.any():
+        parts["meaning"] = cosines(centres, vectors, sought.vector) * has_theta
     return parts

@@ -8,12 +8,13 @@ from fastapi import APIRouter, Query, Response
 from numpy.typing import NDArray
 from pydantic import BaseModel, Field
 
-from app.documents.filters import NO_TOPIC, Selected, Selection
+from app.documents.filters import Selected, Selection
 from app.documents.impact import FieldName
 from app.http.fields import Labels, ModelId, TopicIndex
 from app.http.responses import json_response
 from app.loaded import columns
 from app.loaded.metadata import find_column
+from engine.tagging.fit import NO_TOPIC
 from engine.tagging.trends import GroupSums, Period, calendar_bins, fitting_period, group_sums, movement
 
 router = APIRouter(prefix="/v1/models/{model_id}", tags=["search"])

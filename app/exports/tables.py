@@ -8,11 +8,12 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from app.documents import records
-from app.documents.filters import NO_TOPIC, Selection
+from app.documents.filters import Selection
 from app.documents.trends import sizes_of
 from app.exports.own_columns import OwnColumns, free_name
 from app.loaded.columns import spans
 from app.loaded.served import ServedModel
+from engine.tagging.fit import NO_TOPIC
 from store.tables.corpora import DocumentRow
 
 BATCH_VALUES = 1 << 20
@@ -41,6 +42,7 @@ def theta_tables(selection: Selection, method: str, named: bool, typed: bool) ->
             "top_label": labels.take(top),
             "top_share": pa.array(theta[np.arange(len(theta)), stored.topics[positions]], mask=no_topic),
             "known_tokens": stored.lengths[positions],
+            "fit": stored.fit[positions],
             **_by_topic(stored.model, named, theta, missing=theta.sum(1) == 0),
         }
         table = own.of(documents)

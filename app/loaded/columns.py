@@ -6,6 +6,7 @@ from functools import cached_property, reduce
 from operator import add
 from typing import Any
 
+import msgspec
 import numpy as np
 import orjson
 import pyarrow as pa
@@ -73,7 +74,7 @@ def column(corpus: CorpusRow, name: str) -> Column:
     """The values of a metadata field. An empty string is no value."""
 
     def load() -> dict[str, Any]:
-        batches = (as_texts([meta.get(name) for meta in metas]) for metas in metadata(corpus))
+        batches = map(as_texts, _values(corpus, name))
         encoded = pa.chunked_array(batches, pa.large_string()).dictionary_encode().combine_chunks()
         return {"codes": encoded.indices.fill_null(-1).to_numpy(), "values": encoded.dictionary}
 
@@ -81,13 +82,14 @@ def column(corpus: CorpusRow, name: str) -> Column:
     return Column(arrays["codes"], arrays["values"])
 
 
-def metadata(corpus: CorpusRow) -> Iterator[list[dict[str, Any]]]:
-    """All documents' metadata, in order, a bounded batch at a time."""
+def metadata(corpus: CorpusRow, shape: Any = dict) -> Iterator[list[Any]]:
+    """All documents' metadata, decoded to this type, in order and a bounded batch at a time."""
+    decoder = msgspec.json.Decoder(list[shape])
     for span in spans(corpus, range(corpus.documents or 0), DocumentRow.meta):
         positions, objects = _gathered(DocumentRow.meta, within(corpus, span))
         if len(positions) < len(span):
             raise MissingFile
-        metas = orjson.loads(f"[{objects}]")
+        metas = decoder.decode(f"[{objects}]")
         yield [metas[index] for index in positions.argsort(kind="stable").tolist()]
 
 
@@ -135,6 +137,14 @@ def as_numbers(texts: pa.Array) -> NDArray[np.float64]:
 def are_numbers(numbers: int, values: int) -> bool:
     """Whether a field is numeric that has this many numbers among its values."""
     return bool(numbers and numbers >= MIN_SHARE_OF_NUMBERS * values)
+
+
+def _values(corpus: CorpusRow, name: str) -> Iterator[list[Any]]:
+    """One field's values. msgspec skips the other fields unread, unless JSON must escape this one's name."""
+    if as_text([name]) != f'["{name}"]':
+        return ([meta.get(name) for meta in metas] for metas in metadata(corpus))
+    one_field = msgspec.defstruct("OneField", [("value", Any, None)], rename={"value": name}, gc=False)
+    return ([meta.value for meta in metas] for metas in metadata(corpus, one_field))
 
 
 def _gathered(value: Any, wanted: ColumnElement[bool]) -> tuple[NDArray[np.intp], str]:

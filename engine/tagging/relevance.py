@@ -7,9 +7,11 @@ from numpy.typing import NDArray
 from scipy.sparse import coo_array
 
 from engine.corpus import Corpus
+from engine.em.centres import Centres
 
 # BM25's usual constants: how soon repeats of a word stop counting, and how far length counts against them.
 SATURATION, LENGTH_PENALTY = 1.2, 0.75
+BLOCK_VECTORS = 1024
 WEIGHTS = {"words": 0.4, "topics": 0.2, "meaning": 0.4}
 
 
@@ -33,6 +35,15 @@ def bm25(counts: coo_array, lengths: NDArray[np.integer]) -> NDArray:
     relative_lengths = lengths[counts.row] / max(lengths.mean(), 1)
     damping = SATURATION * (1 - LENGTH_PENALTY + LENGTH_PENALTY * relative_lengths)
     return np.bincount(counts.row, rarity[counts.col] * counts.data / (counts.data + damping), len(lengths))
+
+
+def cosines(centres: Centres, vectors: NDArray[np.floating], query: NDArray[np.floating]) -> NDArray:
+    """Each vector's cosine with the query's, or 0 if negative, once the corpus's mean is taken from both."""
+    [direction] = centres.centred(query[None].astype(np.float32))
+    blocks = np.array_split(vectors, 1 + len(vectors) // BLOCK_VECTORS)
+    return np.concatenate([centres.centred(block.astype(np.float32)) @ direction for block in blocks]).clip(
+        0, 1
+    )
 
 
 def combined(scores: dict[str, NDArray[np.floating]]) -> NDArray[np.floating]:

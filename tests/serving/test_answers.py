@@ -9,7 +9,7 @@ import pytest
 from tests.conftest import FINANCE, PETS
 
 MARKUP = "<script>alert(1)</script><img src=x onerror=alert(1)>{{7*7}}"
-CHANNEL = "<i>channel</i>"
+CHANNEL = '<i>"channel"</i>'
 
 
 class Page(HTMLParser):

@@ -90,3 +90,10 @@ def test_a_filter_that_leaves_no_word_is_named_with_its_counts(api, refused):
     accepted = api.json("/v1/models", request)
     assert api.wait(accepted["job_id"])["status"] == "failed"
     refused(api.get(f"/v1/models/{accepted['id']}/topics"), 409, "min_df", "5", "3")
+
+
+def test_stored_documents_have_the_fit_and_topic_of_fresh_ones(model, letters):
+    for item in model.json("documents", **letters)["items"]:
+        stored, [fresh] = model.json(f"documents/{item['id']}", **letters), model.tag(item["snippet"])
+        assert item["topic"] == stored["topic"] == fresh["topic"]
+        assert item["fit"] == stored["fit"] == pytest.approx(fresh["fit"], abs=1e-3)

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from app.documents.filters import NO_TOPIC, Selection
+from app.documents.filters import Selection
 from app.documents.impact import impact_of
 from app.documents.trends import sizes_of, trends_of
 from app.exports.report.quotes import Quote, quotes_by_topic
@@ -16,6 +16,7 @@ from app.loaded.metadata import FieldProfile, profile
 from app.loaded.stored import TaggedCorpus
 from app.quality.report import get_quality
 from engine.readers import names
+from engine.tagging.fit import NO_TOPIC
 
 WORDS = 8
 FIELDS_OF_A_KIND = 3
@@ -52,7 +53,7 @@ class ReportContent:
     no_topic_quotes: list[Quote]
     impacts: list[dict[str, Any]]
     trends: dict[str, Any]
-    warnings: list[str]
+    verdict: dict[str, str] | None
 
 
 def gather(selection: Selection, fields: list[str]) -> ReportContent:
@@ -90,7 +91,7 @@ def gather(selection: Selection, fields: list[str]) -> ReportContent:
         no_topic_quotes=quotes[NO_TOPIC],
         impacts=[impact for impact in impacts if impact["documents"]],
         trends=trends_of(selection),
-        warnings=quality.warnings if quality else [],
+        verdict=model.row.verdict,
     )
 
 

@@ -10,10 +10,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from app.documents import records
-from app.documents.filters import NO_TOPIC, Selection
+from app.documents.filters import Selection
 from app.documents.search import best_distinct
 from app.loaded.stored import TaggedCorpus
 from engine.model.ranking import largest
+from engine.tagging.fit import NO_TOPIC
 from engine.tagging.offsets import joined
 from engine.tagging.passages import best_windows, evidence
 from engine.text.scan import ENDS
