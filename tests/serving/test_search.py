@@ -154,7 +154,7 @@ def test_search_finds_the_words_even_outside_the_vocabulary(model, notes, text, 
 def test_a_topics_best_documents_are_distinct_texts(model, notes, pets):
     best = set(ids(model.json(f"topics/{pets}/documents", **notes)))
     assert len(best & {"fur", "copy"}) == 1
-    assert "paw" in best
+    assert best.isdisjoint(ids(model.json("documents", topic="none", **notes)))
 
 
 def test_documents_that_fit_no_topic_are_listed_and_counted_apart(model, letters, pets, finance):
