@@ -17,7 +17,7 @@ from tests.harness.backends import until
 from tests.harness.service import SAMPLE, Json, Service, running
 
 WORKERS, SEEDS = 3, 3
-OPTIONS = {"topics": 6, "passes": 300}
+OPTIONS = {"topics": 6, "passes": 300, "encoder": "none"}
 SETTINGS = {"checkpoint_seconds": 0.1}
 FAULTS = ["worker killed", "job's process killed", "worker told to stop", "Redis flushed"]
 
@@ -66,7 +66,7 @@ def run(service: Service, jobs: int, pause: float, seed: int) -> tuple[Json, boo
     ]
     while (
         service.sql("SELECT 1 FROM jobs WHERE finished_at IS NULL")
-        and time.monotonic() < started + 60 + 9 * jobs
+        and time.monotonic() < started + 60 + 3 * pause * jobs
     ):
         time.sleep(chance.uniform(0, 2 * pause))
         strike(service, fault := chance.choice(FAULTS), chance)

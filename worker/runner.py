@@ -35,6 +35,8 @@ SHORT_KINDS = {
 KINDS = {"train": "worker.training:train", **SHORT_KINDS}
 # A runner that has been idle for so long gives its spare memory back.
 RELEASE_SECONDS = 10
+# Time for the supervisor to claim a job that is already waiting, which a step of rehearsal would delay.
+CLAIM_SECONDS = 0.2
 NO_GPU = "JAX finds no GPU. Install contopic with its `cuda` extra and check `nvidia-smi`"
 
 log = structlog.get_logger()
@@ -76,6 +78,8 @@ def _rehearse(supervisor: Connection) -> None:
     """Until the first job comes, do what would slow it down."""
     from worker import rehearsal
 
+    if supervisor.poll(CLAIM_SECONDS):
+        return
     try:
         steps = rehearsal.steps()
         while not supervisor.poll():
