@@ -43,7 +43,7 @@ def stored_tokens(
     """
     tokens = vocabulary.tokenize(texts)
     if not vocabulary.normalizer.by_language and not _reads_as_stored(tokens.corpus, stored):
-        tokens = vocabulary.tokenize(texts, cutting=replace(vocabulary.normalizer.cutting, joins=False))
+        tokens = vocabulary.tokenize(texts, cutting=replace(vocabulary.normalizer.cutting, bare=True))
     return align(tokens, stored.words, stored.offsets)
 
 

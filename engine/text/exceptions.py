@@ -79,12 +79,10 @@ class _Cases:
         """`Sox` is not `sock`, nor `МОК` `мокнуть`; but `Americans` is `american`, and `Путина` `путин`."""
         for word, count in self.capitalised.items():
             if count >= max(NAME_SHARE * self.total[word], NAME_TOKENS):
-                if (usual := self.lemma(word)) == word:
-                    continue
                 form = self.forms[word][0]
                 lemmas = filter(None, (look_up(form, code) for code in self.languages))
                 name = next((lemma.lower() for lemma in lemmas if lemma[0].isupper()), word)
-                if name != usual:
+                if name != self.lemma(word):
                     yield word, name
 
     def doubled_letters(self) -> Iterator[tuple[str, str]]:

@@ -132,11 +132,11 @@ class Neighbours:
         return terms
 
     def often_negated(self, terms: Terms, gaps: Gaps) -> list[str]:
-        """The keys of the words that these tokens negate often enough to tell the two apart."""
+        """The keys of the words that these tokens negate often, but not always."""
         negated = np.bincount(terms[_after_negations(self._roles.take(terms, mode="clip"), gaps)])
-        least = np.maximum(NEGATED_SHARE * np.bincount(terms)[: len(negated)], NEGATED_TOKENS)
-        names = list(self._numbers)
-        return [names[term] for term in np.flatnonzero(negated >= least) if is_word(names[term])]
+        counts, names = np.bincount(terms)[: len(negated)], list(self._numbers)
+        often = (negated >= np.maximum(NEGATED_SHARE * counts, NEGATED_TOKENS)) & (negated < counts)
+        return [names[term] for term in np.flatnonzero(often) if is_word(names[term])]
 
 
 def _after_negations(roles: NDArray[np.uint8], gaps: Gaps) -> NDArray[np.intp]:

@@ -68,21 +68,24 @@ _WRITTEN_FIELD = re.compile(
 _ATTRIBUTION = [Pattern("@", r":(?:(?<= writes:)|(?<= wrote:))(?=[ \r]*+\n)")]
 _ENDS_IN_SENDER = re.compile(r"@(?:\S*+|[^@]*[>)])\s++(?:writes|wrote):\Z")
 _CITATION = [Pattern("<", r"In article <[^<>\s\0]*+>(?:,? ++[^\s@\0]++@[^\s\0]++(?: \([^()\n\0]*+\))?)?")]
+_CITING_LINE = [Pattern("<", r"In article <[^\n\0]*+")]
 _LONGEST_ATTRIBUTION = 200
 
 
-def noise_spans(text: str, codes: NDArray, kinds: Collection[str], boilerplate: Sequence[str]) -> Spans:
+def noise_spans(
+    text: str, codes: NDArray, kinds: Collection[str], boilerplate: Sequence[str], bare: bool
+) -> Spans:
     """The spans of these kinds of noise in a text and its code points, in no order; they may overlap."""
     middles = [found(_ADDRESSES.get(kind, ()), text) for kind in kinds]
     spans = [found(_PATTERNS.get(kind, ()), text) for kind in kinds]
     if "urls" in kinds:
         endings, hosts = _domains(text)
-        spans.append(iter(endings))
+        (middles if bare else spans).append(iter(endings))
         middles.append(iter(hosts))
     if "markup" in kinds:
         spans.append(_entities_and_scripts(text))
     if "mail_headers" in kinds:
-        spans.append(_mail_headers(text))
+        spans += [_mail_headers(text), found(_CITING_LINE if bare else _CITATION, text)]
     if "boilerplate" in kinds:
         spans.append(boilerplate_spans(text, boilerplate))
     addresses = as_array(chain(*middles))
@@ -124,4 +127,3 @@ def _mail_headers(text: str) -> Iterator[Span]:
         start = text.rfind("\n", max(end - _LONGEST_ATTRIBUTION, 0), end)
         if start >= 0 and _ENDS_IN_SENDER.search(text, start, end):
             yield start, end
-    yield from found(_CITATION, text)

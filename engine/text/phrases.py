@@ -20,6 +20,8 @@ LONGEST, MOST_PHRASES = 4, 20_000
 LEAST_CONTEXTS = 3
 # Each of its words follows the earlier ones this many times as often as by chance.
 LEAST_LIFT = 4
+# Two of its words meet this many times more than they stand, in either order, this many words apart.
+LEAST_LEAD, NEARBY = 2, (2, 3)
 # It is a mere part of a longer run if one word so often comes before or after it.
 CONTINUED_SHARE = 0.8
 # The only stop words that may stand inside a phrase, and those that may also end one.
@@ -80,6 +82,11 @@ class _Tokens:
             & (self.is_word | self.is_particle | among({STOP + word for word in LINKS.split()})),
             False,
         )
+        self._words, self._words_before = self.terms[self.is_word], self.is_word.cumsum() - self.is_word
+        nearby = [(self._words[:-step], self._words[step:]) for step in NEARBY]
+        self._nearby = np.sort(
+            np.concatenate([a << 32 | b for pair in nearby for a, b in (pair, pair[::-1])])
+        )
 
     def collocations(self) -> Iterator[tuple[int, Indexes, Indexes]]:
         """For each length, where its phrases start, and a number for the run of terms that starts there."""
@@ -127,16 +134,11 @@ class _Tokens:
         """Whether each run's last word follows the rest more often than chance or a shared topic explain."""
         last, together = starts + length - 1, counts[length][starts]
         lifted = together * len(self.terms) >= LEAST_LIFT * counts[length - 1][starts] * counts[1][last]
-        pairs = self.terms[last - 1] << 32 | self.terms[last]
-        ordered = np.maximum(counts[2][last - 1], together) >= 2 * self._with_a_word_between(pairs)
+        before = self._words_before[last] - 1
+        pairs, is_next = self._words[before] << 32 | self.terms[last], self.is_word[last - 1]
+        beside = np.maximum(counts[2][last - 1] * is_next, together)
+        ordered = beside >= _occurrences(pairs, self._nearby) + LEAST_LEAD
         return ~self.is_word[last] | (lifted & ordered)
-
-    def _with_a_word_between(self, pairs: Indexes) -> Indexes:
-        """How often each pair of terms stands round a third word, in either order."""
-        middle = np.flatnonzero(self.is_word[:-2] & self.is_word[1:-1] & self.is_word[2:]) + 1
-        before, after = self.terms[middle - 1], self.terms[middle + 1]
-        split = np.sort(np.concatenate([before << 32 | after, after << 32 | before]))
-        return split.searchsorted(pairs, "right") - split.searchsorted(pairs)
 
     def _stands_alone(self, starts: Indexes, runs: Indexes, length: int) -> NDArray[np.bool_]:
         """Whether each run has varied neighbours, and no word that nearly always continues it."""
@@ -149,3 +151,9 @@ class _Tokens:
             alone[pairs[counts >= CONTINUED_SHARE * sizes[pairs >> 32]] >> 32] = False
         contexts = np.unique(runs << 32 | (sides[0] * len(self.counts) + sides[1]) % (1 << 32))
         return (alone & (np.bincount(contexts >> 32, minlength=len(sizes)) >= LEAST_CONTEXTS))[runs]
+
+
+def _occurrences(values: Indexes, ordered: Indexes) -> Indexes:
+    """How often each value is in a sorted array."""
+    distinct, places = np.unique(values, return_inverse=True)
+    return (ordered.searchsorted(distinct, "right") - ordered.searchsorted(distinct))[places]

@@ -35,10 +35,13 @@ _GAPS[[*map(ord, " \n\u00a0")]], _GAPS[[*map(ord, "-\u2010\u2011")]] = SPACE, HY
 
 @dataclass(frozen=True)
 class Cutting:
-    """How to cut text: the corpus's stock sentences, which are boilerplate, and the switches of `Words`."""
+    """The corpus's stock sentences, and whether jieba helps to cut Chinese.
+
+    `bare` gives the tokens of tags that 0.1.0 stored: runs of letters, none in a domain or a citing line.
+    """
 
     boilerplate: Sequence[str] = ()
-    joins: bool = True
+    bare: bool = False
     chinese: bool = True
 
 
@@ -104,7 +107,7 @@ def blanked(texts: list[str], skip: Collection[str], cutting: Cutting) -> list[s
     for batch in _batches(texts):
         joined, origins = _joined(batch)
         codes = code_points(joined).copy()
-        for start, end in noise_spans(joined, codes, skip, cutting.boilerplate).tolist():
+        for start, end in noise_spans(joined, codes, skip, cutting.boilerplate, cutting.bare).tolist():
             codes[start:end] = ord(" ")
         joined = from_code_points(codes)
         blank += [joined[start : start + len(text)] for start, text in zip(origins, batch, strict=False)]
@@ -132,11 +135,11 @@ def _joined(texts: list[str]) -> tuple[str, NDArray[np.int64]]:
 
 def _scan_strings(texts: list, skip: Collection[str], borders: Borders, cutting: Cutting) -> Scan:
     joined, origins = _joined(texts)
-    words = Words(joined, cutting.joins, cutting.chinese)
+    words = Words(joined, not cutting.bare, cutting.chinese)
     inner = None
     if borders != "document":
         inner = words.starts.searchsorted([end.end() for end in ENDS[borders].finditer(joined)])
-    muted = within(noise_spans(joined, words.codes, skip, cutting.boilerplate), words.starts)
+    muted = within(noise_spans(joined, words.codes, skip, cutting.boilerplate, cutting.bare), words.starts)
     return Scan(texts, words, origins, words.starts.searchsorted(origins), inner, muted)
 
 

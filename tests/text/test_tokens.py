@@ -1,6 +1,8 @@
 """Cutting text into tokens, and tokens into words."""
 
+import json
 from itertools import pairwise
+from pathlib import Path
 from unicodedata import normalize
 
 import numpy as np
@@ -8,7 +10,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from engine.text import Vocabulary, VocabularyOptions, encode, numbering, scan, without_noise
+from engine.corpus import Corpus
+from engine.tagging.offsets import stored_tokens
+from engine.text import Vocabulary, VocabularyOptions, encode, neighbours, numbering, scan, without_noise
 
 
 def words_of(text, **options):
@@ -99,9 +103,22 @@ def test_borders_divide_a_document(borders, passages):
     assert [" ".join(part) for part in np.split(words, encoded.corpus.borders)] == passages
 
 
+def test_tags_of_the_first_release_keep_their_offsets_where_text_is_now_cut_otherwise():
+    """The file holds what 0.1.0 made of these texts."""
+    then = json.loads((Path(__file__).parent / "tokens-0.1.0.json").read_text())
+    vocabulary = Vocabulary.from_json(json.dumps(then["vocabulary"]))
+    assert vocabulary.encode(then["texts"]).words.tolist() != then["words"]
+    stored = Corpus(np.array(then["words"], np.int32), np.array(then["offsets"]))
+    tokens, rows = stored_tokens(vocabulary, then["texts"], stored)
+    assert rows.tolist() == list(range(len(then["words"])))
+    known = tokens.words >= 0
+    assert (tokens.starts[known].tolist(), tokens.ends[known].tolist()) == (then["starts"], then["ends"])
+
+
 FRAGMENTS = [
     *"éİ'’.!猫ガ𠮷😀7@\0\ud800\u0301",
     *["cat", "Cats", "the", "кошки", "银行", "ไทย", ".com", "://", "<b>", "<i", ">", "&amp;"],
+    *["not ", "US", "THE ", "-", "+", "#", "&eacute;", "&#39;", "l'", "© ", "图书馆", "of the"],
     *[" ", " ", "\n", "\n\n", "Subject: cat\n", "From: a@b.c\n", " wrote:\n", "<script>", "</script>"],
 ]
 strings = st.lists(st.sampled_from(FRAGMENTS) | st.characters(), max_size=25).map("".join)
@@ -118,8 +135,12 @@ def test_training_and_serving_read_alike_and_offsets_point_into_the_text(texts, 
         patch.setattr(scan, "BATCH_CHARACTERS", 40)
         patch.setattr(numbering, "TOKENS_A_ROUND", 5)
         patch.setattr(numbering, "TOKENS_A_FORM", 0)
-        encoded = encode(iter(texts), VocabularyOptions(language="en", deduplicate=deduplicate), borders)
-    vocabulary = Vocabulary.from_json(encoded.vocabulary.to_json())
+        patch.setattr(neighbours, "NEGATED_TOKENS", 1)
+        options = VocabularyOptions(
+            language="en", deduplicate=deduplicate, extra_stop_words=["the cat"], max_words=8
+        )
+        encoded = encode(iter(texts), options, borders)
+    vocabulary = Vocabulary.from_json(encoded.with_phrases().to_json())
     tokens = vocabulary.tokenize(texts, borders)
     for corpus in (tokens.corpus, vocabulary.encode(texts, borders)):
         np.testing.assert_equal(vars(corpus), vars(encoded.corpus))
