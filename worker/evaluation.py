@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import cache, partial
-from itertools import islice, pairwise
+from itertools import islice
 
 import numpy as np
 from pydantic import TypeAdapter
@@ -16,6 +16,7 @@ from engine.quality.measures import measure
 from engine.quality.options import MeasureOptions, reads_text
 from engine.quality.scores import Scores
 from engine.quality.study import Study
+from engine.tagging.offsets import joined
 from engine.text.assembly import concatenate
 from engine.training.encoder_choice import no_encoders
 from engine.training.options import TrainingOptions
@@ -59,11 +60,8 @@ def _study(job: Job, row: ModelRow, corpus: CorpusRow | None) -> Study:
 
     @cache
     def seen() -> np.ndarray:
-        sources = (
-            encoded if each.id == corpus.id else _encode(job, model, each)[0] for each in _sources(row)
-        )
-        trained_on = {fingerprint for source in sources for fingerprint in _fingerprints(source)}
-        return np.array([fingerprint in trained_on for fingerprint in _fingerprints(encoded)])
+        trained_on = {fingerprint for source in _sources(row) for fingerprint in _fingerprints(source)}
+        return np.array([fingerprint in trained_on for fingerprint in _fingerprints(corpus)])
 
     def training() -> Training:
         earlier = {
@@ -110,8 +108,9 @@ def _sources(row: ModelRow) -> Iterator[CorpusRow]:
         yield from _sources(each)
 
 
-def _fingerprints(corpus: Corpus) -> Iterator[int]:
-    return (hash(corpus.words[start:end].tobytes()) for start, end in pairwise(corpus.offsets.tolist()))
+def _fingerprints(corpus: CorpusRow) -> Iterator[int]:
+    """Of the whole texts but for case and spacing: different short texts often have the same known words."""
+    return (hash(tuple(joined(text).casefold().split())) for text in documents.texts(corpus))
 
 
 def _write_documents(job: Job, corpus: CorpusRow, found: list[Scores]) -> int:

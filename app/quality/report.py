@@ -9,6 +9,7 @@ from app.loaded.served import ModelName
 from engine.errors import check_version
 from engine.quality.measures.findings import Finding
 from engine.quality.report import FORMAT
+from engine.quality.verdict import Verdict
 from store.database import reading
 from store.evaluations import REPORT, name_documents
 from store.folders import Folder
@@ -47,6 +48,7 @@ class TopicQuality(QualityFigures):
 
     index: int = Field(examples=[6])
     share: float = figure("Its share of the tokens.", 0.066)
+    documents: int | None = Field(None, description="Those whose topic it is.", examples=[412])
     findings: list[Finding] = Field(description="What is most wrong with it; empty for a sound topic.")
     nearest_topic: int | None = figure("By Hellinger distance.", 3)
     s_t_threshold: float | None = figure("Text that obeys the model stays below it 19 times in 20.", 3.06)
@@ -54,13 +56,13 @@ class TopicQuality(QualityFigures):
     common_words: list[str] = figure("Top words that are no topic's own.", ["year", "new"])
 
 
-class DocumentFit(BaseModel):
-    """How many documents the model cannot explain. An evaluation with `findings` judges them all."""
+class DocumentCounts(BaseModel):
+    """How many documents the model cannot explain."""
 
     total: int = Field(examples=[18846])
-    without_known_words: int = figure("These have no topics at all.", 2)
-    judged: int = figure("A sample of those with at least 10 known tokens.", 3950)
-    fit_no_topic: int = figure("Those of them that the topics predict hardly better than chance.", 21)
+    without_known_words: int = figure("Only an encoder gives these a θ.", 2)
+    judged: int = figure("Those that have a θ.", 18844)
+    fit_no_topic: int = figure("Those of them whose `fit` is under 0.5.", 21)
     worst: list[str] = figure("The ids of up to 100 of those, the worst first.", ["ticket-17"])
 
 
@@ -68,6 +70,7 @@ class Quality(QualityFigures):
     """The standard set of measures, taken when training ended."""
 
     model_id: str = Field(examples=["model_6579a3c1e42b07c1f09d2"])
+    verdict: Verdict | None = Field(None, description="Null for a model of 0.1.0.")
     warnings: list[str] = figure("What is wrong with the model as a whole.", [])
     why_no_perplexity: str | None = Field(examples=[None])
     in_sample_perplexity: float | None = figure("Only where nothing was held out. It flatters.", None)
@@ -81,7 +84,7 @@ class Quality(QualityFigures):
     non_topical_words: float = figure("The same share of the vocabulary.", 0.015)
     non_topical_threshold: float = figure("H₀: the entropy of p(t), plus 1.", 3.91)
     flagged_topics: int = figure("How many topics have a finding.", 3)
-    documents: DocumentFit
+    documents: DocumentCounts
     topics: list[TopicQuality]
 
 

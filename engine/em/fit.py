@@ -75,7 +75,8 @@ def fit(
         parameters, options, guidance, [training, held] if held else [training], progress.passes
     )
     # The model has no weight yet for a word that only the held-out passages have.
-    scored = held.keep(np.isin(held.words, training.words, kind="table")) if held else None
+    frequencies = np.bincount(training.words, minlength=words) / max(len(training.words), 1)
+    scored = held.keep(frequencies[held.words] > 0) if held else None
     del parameters, start
 
     def state() -> State:
@@ -91,18 +92,21 @@ def fit(
     if progress.stop_reason:
         yield state()
     while not progress.stop_reason:
-        progress = advance(trainer, progress, stopping, scored)
+        progress = advance(trainer, progress, stopping, scored, frequencies)
         yield state()
 
 
-def advance(trainer: Trainer, before: Progress, stopping: Stopping, scored: Corpus | None) -> Progress:
+def advance(
+    trainer: Trainer, before: Progress, stopping: Stopping, scored: Corpus | None, frequencies: np.ndarray
+) -> Progress:
     """Run the next pass, and measure it."""
     number, joined, old = before.passes + 1, stopping.joined(before), trainer.parameters
     after = replace(before, passes=number, in_sample_perplexity=trainer.run_pass(number, joined))
     check_topics(np.asarray(trainer.parameters.topic_counts), number)
     if scored and len(scored.words) and not joined:
-        overall, by_topic = perplexity(trainer.tagger, scored)
+        overall, by_topic, baseline, blended = perplexity(trainer.tagger, scored, frequencies)
         after = replace(after, perplexity=overall, topic_perplexity=by_topic.tolist())
+        after = replace(after, baseline_perplexity=baseline, blended_perplexity=blended)
     return stopping.judge(before, after, partial(trainer.change_since, old))
 
 

@@ -41,12 +41,24 @@ class TokenLikelihoods(NamedTuple):
     p: np.ndarray
 
 
-def perplexity(tagger: Tagger, corpus: Corpus) -> tuple[float, np.ndarray]:
-    """exp(−mean ln p(w_i)) by halves: over all scored tokens, and for each topic with weights p_ti."""
-    parts = [losses(predict(tagger, each), len(each.words)) for each in halves(tagger, corpus)]
-    sums = sum(jax.device_get(parts), np.zeros((2, len(tagger.table.gain))))
-    loss, mass = sums[:, : tagger.topics]
-    return float(np.exp(loss.sum() / mass.sum())), np.exp(loss / np.maximum(mass, 1e-30))
+class Perplexities(NamedTuple):
+    """All of the same tokens. `by_topic` has the weights p_ti."""
+
+    overall: float
+    by_topic: np.ndarray
+    baseline: float  # of word frequencies alone
+    blended: float  # of the two mixed evenly, which shows a gain even where θ rests on two or three words
+
+
+def perplexity(tagger: Tagger, corpus: Corpus, frequencies: np.ndarray) -> Perplexities:
+    """exp(−mean ln p(w_i)) by halves. `frequencies` are p(w) in the training text."""
+    parts = [
+        losses(predict(tagger, each), devices.pad(frequencies[each.words], (TOKENS,)))
+        for each in halves(tagger, corpus)
+    ]
+    sums = sum(jax.device_get(parts), np.zeros((4, len(tagger.table.gain))))[:, : tagger.topics]
+    overall, baseline, blended = np.exp(sums[1:].sum(1) / sums[0].sum()).tolist()
+    return Perplexities(overall, np.exp(sums[1] / np.maximum(sums[0], 1e-30)), baseline, blended)
 
 
 def scores(
@@ -104,8 +116,9 @@ def joint_of(table: Table, topic_counts: Array, vocabulary: int, tokens: Array, 
 
 
 @devices.kernel()
-def losses(joint: Array, tokens: int) -> Array:
-    """For each topic, −Σ p_ti ln p(w_i) and Σ p_ti over the first `tokens` rows."""
-    likelihood = joint.sum(1)
-    weights = (jnp.arange(TOKENS) < tokens) / likelihood
-    return jnp.matmul(jnp.stack([-jnp.log(likelihood) * weights, weights]), joint, precision="highest")
+def losses(joint: Array, frequencies: Array) -> Array:
+    """For each topic, Σ p_ti, then −Σ p_ti ln p(w_i) by the model, by frequency and by both."""
+    likelihood, is_token = joint.sum(1), frequencies > 0
+    predictions = jnp.stack([likelihood, jnp.where(is_token, frequencies, 1), (likelihood + frequencies) / 2])
+    terms = jnp.concatenate([jnp.ones((1, TOKENS)), -jnp.log(predictions)])
+    return jnp.matmul(terms * (is_token / likelihood), joint, precision="highest")

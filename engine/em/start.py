@@ -66,8 +66,9 @@ def anchors_and_places(guidance: Guidance, words: int, topics: int) -> tuple[np.
 def counts_by_meaning(corpus: Corpus, words: int, topics: int, centres: Centres) -> np.ndarray:
     """n_wt with each token wholly in the topic of its clause."""
     assert corpus.vectors, "a model with centres reads vectors"
-    clause_topics = centres.owners[centres.nearest(corpus.vectors.clauses)]
-    cells = corpus.words.astype(np.int64) * topics + clause_topics[corpus.vectors.rows]
+    clauses, rows = np.unique(corpus.vectors.rows, return_inverse=True)
+    clause_topics = centres.owners[centres.nearest(corpus.vectors.clauses[clauses])]
+    cells = corpus.words.astype(np.int64) * topics + clause_topics[rows]
     return np.bincount(cells, minlength=words * topics).reshape(words, topics).astype(np.float32)
 
 

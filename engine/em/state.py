@@ -26,6 +26,8 @@ class Progress:
     reason: StopReason  # why it will end there
     perplexity: float | None = None
     topic_perplexity: list[float] | None = None
+    baseline_perplexity: float | None = None
+    blended_perplexity: float | None = None
     in_sample_perplexity: float | None = None  # only where nothing is held out; it decides nothing
 
     @property

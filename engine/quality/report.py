@@ -1,7 +1,7 @@
 """The standard set of measures, which every model gets when its training ends, and those after each pass."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import Any
 
 import numpy as np
@@ -15,25 +15,24 @@ from engine.model.distances import jaccard, nearest
 from engine.model.topic_model import TopicModel
 from engine.quality import options
 from engine.quality.lexicon import Lexicon, frequency_perplexity, zero_share
-from engine.quality.measures import independence, measure, misfits
+from engine.quality.measures import independence, measure
 from engine.quality.measures.coherence import score_words
 from engine.quality.measures.findings import TAGGED_TOKENS, WINDOW, WORDS, judge
 from engine.quality.options import Coherence
 from engine.quality.scores import Scores
 from engine.quality.study import Study, sample
+from engine.quality.verdict import verdict_of
+from engine.tagging.fit import DocumentFits
 from engine.training.run import Training
 
 FORMAT = 1
 # The sizes of the samples, by what a token costs.
 COUNTED_TOKENS = 2_500_000
 PAIRED_TOKENS = 1_000_000
-WEIGHED_TOKENS_BY_TOPICS = 16_000_000
 
+# Topics that leave more than this share of the baseline's perplexity have found no structure.
 USELESS_PERPLEXITY = 0.98
-NO_STRUCTURE = (
-    "The topics predict unseen text no better than word frequencies do, so do not trust them. "
-    "Use more text or fewer topics, or check that the right column was read."
-)
+HELD_OUT = "perplexity", "why_no_perplexity", "in_sample_perplexity", "baseline_perplexity", "has_structure"
 
 STANDARD: list[options.BuiltIn] = [
     options.Coherence(max_tokens=COUNTED_TOKENS),
@@ -55,22 +54,47 @@ def standard_scores(study: Study) -> Scores:
     for each in STANDARD:
         scores |= measure(study, each)
     scores |= independence.statistics(study, options.Independence(max_tokens=TAGGED_TOKENS, simulations=3))
-    scores |= misfits.gain(study, WEIGHED_TOKENS_BY_TOPICS // max(len(study.lexicon.p_t), 32))
     return judge(study, scores, PAIRED_TOKENS)
 
 
-def standard_report(training: Training, state: State, model: TopicModel, tagger: Tagger) -> dict[str, Any]:
-    """The report as it is stored. It holds NumPy values and NaN, and names documents by position."""
-    scores = standard_scores(Study(model, tagger, measured_corpus(training)))
-    del scores.topics["words"], scores.topics["best_documents"]
-    useless = (state.perplexity or 0) > USELESS_PERPLEXITY * scores.model["baseline_perplexity"]
-    held_out = {
+def standard_report(
+    training: Training, state: State, model: TopicModel, tagger: Tagger, fits: DocumentFits | None = None
+) -> dict[str, Any]:
+    """The report of a model that has just been trained."""
+    held_out: dict[str, Any] = {
         "perplexity": state.perplexity,
         "why_no_perplexity": training.why_no_perplexity if state.perplexity is None else None,
         "in_sample_perplexity": state.in_sample_perplexity,
-        "warnings": [NO_STRUCTURE] if useless else [],
     }
-    return {"format": FORMAT} | (Scores(held_out, {"perplexity": model.perplexities}) | scores).summary()
+    if state.perplexity and state.baseline_perplexity and state.blended_perplexity:
+        best, baseline = min(state.perplexity, state.blended_perplexity), state.baseline_perplexity
+        held_out |= {"baseline_perplexity": baseline, "has_structure": best <= USELESS_PERPLEXITY * baseline}
+    return report_of(Study(model, tagger, measured_corpus(training), fits=fits), held_out)
+
+
+def report_of(study: Study, held_out: Mapping[str, Any]) -> dict[str, Any]:
+    """The report as it is stored. It holds NumPy values and NaN, and names documents by position.
+
+    `held_out` has the figures that only training can measure; an earlier report will do.
+    """
+    scores = standard_scores(study)
+    del scores.topics["words"], scores.topics["best_documents"]
+    by_topic = (
+        np.full(len(study.lexicon.p_t), np.nan)
+        if study.model.perplexities is None
+        else study.model.perplexities
+    )
+    scores |= Scores(
+        {name: held_out[name] for name in HELD_OUT if name in held_out}, {"perplexity": by_topic}
+    )
+    in_use = [
+        each
+        for topic, each in enumerate(scores.topics["findings"])
+        if topic not in getattr(study.model, "retired", ())
+    ]
+    verdict = verdict_of(in_use, scores.model["documents"], held_out.get("has_structure", True))
+    warnings = [] if verdict.level == "good" else [f"{verdict.summary} {verdict.next_step}"]
+    return {"format": FORMAT, "verdict": verdict.model_dump(), "warnings": warnings} | scores.summary()
 
 
 def measured_corpus(training: Training) -> Corpus:

@@ -51,11 +51,14 @@ class Split(NamedTuple):
 
 
 def cohesion(meetings: Meetings) -> float:
-    """The geometric mean of the lifts; NaN where the words are too rare to tell."""
+    """The mean of the lifts; NaN where the words are too rare to tell.
+
+    Synonyms seldom share a short text, so a geometric mean would count "bag, luggage" against a topic.
+    """
     size = len(meetings.expected)
     if meetings.expected.sum() < max(2 * LEAST_MEETINGS, size**2):
         return np.nan
-    return float(np.exp(meetings.log_lifts.sum() / (size * (size - 1))))
+    return float((np.exp(meetings.log_lifts).sum() - size) / (size * (size - 1)))
 
 
 def split(meetings: Meetings) -> Split | None:

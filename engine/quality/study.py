@@ -16,6 +16,7 @@ from engine.model.topic_model import TopicModel
 from engine.quality.cooccurrence import PairShares, by_pairs, frequencies
 from engine.quality.independence import TaggedSample
 from engine.quality.lexicon import Lexicon
+from engine.tagging.fit import DocumentFits, judge_documents
 from engine.training.run import Training
 
 SHORTEST_EXCERPT = 500
@@ -58,6 +59,8 @@ class Study:
     """Prepares the model's training again."""
     tick: Callable[[], None] = lambda: None
     """Called between batches, as a sign of life."""
+    fits: DocumentFits | None = None
+    """Each document's fit, where the corpus has been tagged already."""
     _samples: dict[int | None, Sample] = field(default_factory=dict, init=False)
     _pairs: dict[tuple, PairShares] = field(default_factory=dict, init=False)
     _tagged: TaggedSample | None = field(default=None, init=False)
@@ -108,6 +111,15 @@ class Study:
             values[..., documents] = np.where(part.lengths > 0, found, np.nan)
         assert values is not None, "a corpus has at least one document"
         return values
+
+    def document_fits(self) -> DocumentFits:
+        """The fit of every document, as tagging gives it."""
+        if self.fits is None:
+            parts = [
+                judge_documents(self.model, part, self.tag(part).theta) for part, _ in self.batches(None)
+            ]
+            self.fits = DocumentFits(*map(np.concatenate, zip(*parts, strict=True)))
+        return self.fits
 
     def spell(self, words: Integers) -> list[str]:
         return [self.model.vocabulary.words[word] for word in words]

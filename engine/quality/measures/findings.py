@@ -1,83 +1,111 @@
-"""What follows from the measures, in plain words."""
+"""What follows from the measures, in plain words, each with the edit that would fix it."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import chain
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 from pydantic import BaseModel, Field
 from scipy.special import rel_entr
 
+from engine.em.centres import Centres
+from engine.em.clusters import groups_after, members, ward_merges
 from engine.em.holdout import passages
-from engine.means import FLOOR, ratio
-from engine.model.distances import SAME_TOPIC, hellinger
+from engine.em.start import counts_by_meaning
+from engine.means import FLOOR, Integers, ratio, unit
+from engine.model.distances import hellinger
+from engine.model.ranking import largest
 from engine.quality.measures.independence import statistics
-from engine.quality.measures.misfits import gain, misfits
+from engine.quality.measures.misfits import misfits
 from engine.quality.options import Findings, Independence
 from engine.quality.scores import Scores
-from engine.quality.splits import Meetings, cohesion, split
+from engine.quality.splits import GROUP, Meetings, cohesion, split
 from engine.quality.study import Study
 
 # Real text fails every test of independence, so a finding needs an effect of some size too.
 DEAD_SHARE_OF_EVEN, DEAD_OWNERSHIP = 0.15, 0.15
+DUPLICATE_DISTANCE = 0.5
 BACKGROUND_CONCENTRATION = 0.15
 MIXED_CONTRAST, MIXED_CONTRAST_WITH_HIGH_S_T = 5, 3
 INCOHERENT_LIFT = 1.1
 WINDOW, WORDS, TAGGED_TOKENS = 20, 30, 40_000
+# With an encoder, cosines decide: between two topics, between a topic's halves, and of its documents to it.
+DUPLICATE_COSINE, MIXED_COSINE, INCOHERENT_COSINE = 0.75, 0.25, 0.25
+SMALLEST_HALF = 0.15
 
 
 class Finding(BaseModel):
     """Something about a topic that deserves attention."""
 
     kind: Literal["dead", "duplicate", "background", "mixed", "incoherent"]
-    message: str = Field(examples=["This topic mixes two subjects that rarely appear together: …"])
+    message: str = Field(examples=["This topic mixes two subjects that keep apart: …"])
     other_topic: int | None = Field(default=None, description="The topic that a duplicate repeats.")
     groups: list[list[str]] | None = Field(
         default=None, description="The words of a mixed topic's two subjects."
     )
+    edit: dict[str, Any] | None = Field(
+        default=None,
+        description="The edit that would fix it.",
+        examples=[{"op": "split", "topic": 3, "into": 2}],
+    )
+
+
+Found = Iterator[tuple[int, Finding]]
 
 
 def findings(study: Study, options: Findings) -> Scores:
     tokens = options.max_tokens
-    tested = statistics(study, Independence(max_tokens=tokens, simulations=options.simulations))
-    return judge(study, tested | gain(study, tokens), tokens)
+    return judge(
+        study, statistics(study, Independence(max_tokens=tokens, simulations=options.simulations)), tokens
+    )
 
 
 def judge(study: Study, scores: Scores, tokens: int | None) -> Scores:
-    """The statistics and gains, with each topic's findings and the documents that fit no topic."""
+    """The statistics, with each topic's findings and the documents that fit no topic."""
     found: list[list[Finding]] = [[] for _ in study.lexicon.p_t]
-    high_s_t = scores.topics["s_t"] > scores.topics["s_t_threshold"]
-    for topic, finding in chain(
-        _dead(study), _duplicates(study), _background(study), _disjointed(study, high_s_t, tokens)
-    ):
-        found[topic] = found[topic] or [finding]  # The first explains those that would follow.
+    high_s_t, centres = scores.topics["s_t"] > scores.topics["s_t_threshold"], study.model.em.centres
+    disjointed = (
+        _disjointed_in_meaning(study, centres) if centres else _disjointed_in_words(study, high_s_t, tokens)
+    )
+    for topic, finding in chain(_dead(study), _duplicates(study), _background(study), disjointed):
+        if topic not in getattr(study.model, "retired", ()):
+            found[topic] = found[topic] or [finding]  # The first explains those that would follow.
     topics = {"findings": [[finding.model_dump() for finding in each] for each in found]}
-    verdicts = Scores({"flagged_topics": sum(map(bool, found))}, topics)
-    return scores | verdicts | misfits(study, scores.documents)
+    return scores | Scores({"flagged_topics": sum(map(bool, found))}, topics) | misfits(study)
 
 
-def _dead(study: Study) -> Iterator[tuple[int, Finding]]:
+def _dead(study: Study) -> Found:
     """Topics that are tiny, and whose words mostly belong to other topics."""
-    lexicon = study.lexicon
+    lexicon, centres = study.lexicon, study.model.em.centres
     for topic in np.flatnonzero(lexicon.p_t * len(lexicon.p_t) < DEAD_SHARE_OF_EVEN).tolist():
-        if lexicon.topic_counts[topic] < 1 or lexicon.p_tw[:, topic] @ lexicon.phi[:, topic] < DEAD_OWNERSHIP:
-            message = "This topic is unused: almost no text belongs to it. Try fewer topics."
-            yield topic, Finding(kind="dead", message=message)
+        if centres:
+            is_unused = not np.any(study.document_fits().topics == topic)
+        else:
+            is_unused = lexicon.p_tw[:, topic] @ lexicon.phi[:, topic] < DEAD_OWNERSHIP
+        if is_unused or lexicon.topic_counts[topic] < 1:
+            yield _to_remove(topic, "dead", "This topic is unused: almost no text belongs to it. Remove it.")
 
 
-def _duplicates(study: Study) -> Iterator[tuple[int, Finding]]:
-    """The smaller of two topics that are close, and closer to each other than to the whole corpus."""
-    lexicon = study.lexicon
+def _duplicates(study: Study) -> Found:
+    """The smaller of two topics that are close. In words, they must be closer than to the whole corpus."""
+    lexicon, centres = study.lexicon, study.model.em.centres
+    if centres:
+        directions = centres.of_topics(len(lexicon.p_t))
+        distances, limits = 1 - directions @ directions.T, np.full(len(directions), 1 - DUPLICATE_COSINE)
+    else:
+        from_corpus = hellinger(lexicon.phi, lexicon.p_w[:, None])[:, 0]
+        distances, limits = study.distances, from_corpus.clip(0.05, DUPLICATE_DISTANCE)
     order = np.argsort(-lexicon.p_t, kind="stable")[: np.count_nonzero(lexicon.topic_counts >= 1)]
-    distances, from_corpus = study.distances, hellinger(lexicon.phi, lexicon.p_w[:, None])[:, 0]
-    for rank, topic in enumerate(order[1:], 1):
-        other = order[distances[topic, order[:rank]].argmin()]
-        if distances[topic, other] <= min(SAME_TOPIC, max(from_corpus[other], 0.05)):
-            message = f"This topic repeats topic {other}: they use much the same words. Try fewer topics."
-            yield topic, Finding(kind="duplicate", message=message, other_topic=other)
+    for rank, topic in enumerate(order[1:].tolist(), 1):
+        other = int(order[distances[topic, order[:rank]].argmin()])
+        if distances[topic, other] <= limits[other]:
+            message = f"This topic repeats topic {other}: they are about much the same. Merge them."
+            edit = {"op": "merge", "topics": [other, topic]}
+            yield topic, Finding(kind="duplicate", message=message, other_topic=other, edit=edit)
 
 
-def _background(study: Study) -> Iterator[tuple[int, Finding]]:
+def _background(study: Study) -> Found:
     """Topics that were trained as such, or that nearly every passage has the same share of."""
     corpus, topics, p, _ = study.tag(study.sample(TAGGED_TOKENS).corpus)
     corpus, count = passages(corpus), len(study.lexicon.p_t)
@@ -87,26 +115,56 @@ def _background(study: Study) -> Iterator[tuple[int, Finding]]:
     shares = weights @ theta
     concentration = ratio(weights @ rel_entr(theta, shares), -rel_entr(shares, 1))
     even = (concentration < BACKGROUND_CONCENTRATION) & (len(corpus) >= 10) & (len(shares) > 1)
-    for topic in {*study.model.em.background, *np.flatnonzero(even)}:
+    for topic in {*study.model.em.background, *np.flatnonzero(even).tolist()}:
         message = "This topic is background: its words turn up everywhere, and make no subject of their own."
-        yield topic, Finding(kind="background", message=message)
+        yield _to_remove(topic, "background", message)
 
 
-def _disjointed(study: Study, high_s_t: np.ndarray, tokens: int | None) -> Iterator[tuple[int, Finding]]:
+def _disjointed_in_words(study: Study, high_s_t: np.ndarray, tokens: int | None) -> Found:
     """Topics whose top words fall into two groups that keep apart, or do not go together at all."""
     shares, pairs = study.pair_frequencies(tokens, WORDS, WINDOW)
     for topic, words in enumerate(study.lexicon.top_words(WORDS)):
         meetings = Meetings.of(shares[topic], pairs)
         contrast = MIXED_CONTRAST_WITH_HIGH_S_T if high_s_t[topic] else MIXED_CONTRAST
         if (halves := split(meetings)) and halves.is_clear(contrast):
-            groups = [study.spell(words[halves.first]), study.spell(words[halves.second])]
-            first, second = (", ".join(group) for group in groups)
-            message = (
-                f"This topic mixes two subjects that rarely appear together: “{first}” and “{second}”. "
-                "Try more topics, or give each subject seed words."
-            )
-            yield topic, Finding(kind="mixed", message=message, groups=groups)
+            yield _mixed(study, topic, words[halves.first], words[halves.second])
         # The words of a topic that fills most of the text cannot meet much more often than by chance.
         elif cohesion(meetings) < min(INCOHERENT_LIFT, max(study.lexicon.p_t[topic], FLOOR) ** -0.1) - 0.01:
             message = "This topic has no clear subject: its top words appear together no more than by chance."
-            yield topic, Finding(kind="incoherent", message=message)
+            yield _to_remove(topic, "incoherent", message)
+
+
+def _disjointed_in_meaning(study: Study, centres: Centres) -> Found:
+    """Topics whose clusters fall into two unrelated halves, or whose documents point in all directions."""
+    topics = np.unique(centres.owners).tolist()
+    for topic in topics if len(topics) > 1 else ():
+        own = centres.only(centres.owners == topic)
+        halves = groups_after(ward_merges(own.sums / own.sizes[:, None], own.sizes, 2), len(own.sizes))
+        first, second = unit(members(halves, 2) @ own.sums)
+        smaller = np.bincount(halves, own.sizes, 2).min() / own.sizes.sum()
+        if first @ second < MIXED_COSINE and smaller >= SMALLEST_HALF:
+            yield _mixed(study, topic, *_words_of_halves(study, topic, replace(own, owners=halves)))
+        elif np.linalg.norm(own.sums.sum(0)) < INCOHERENT_COSINE * own.sizes.sum():
+            yield _to_remove(
+                topic, "incoherent", "This topic has no clear subject: its texts have little in common."
+            )
+
+
+def _words_of_halves(study: Study, topic: int, halves: Centres) -> list[Integers]:
+    """The words that each half of a topic's documents uses more than the other."""
+    documents = study.corpus.select(np.flatnonzero(study.document_fits().topics == topic)[:2000])
+    counts = counts_by_meaning(documents, len(study.model.vocabulary), 2, halves)
+    excess = counts * np.log((counts + 1) / (counts[:, ::-1] + 1))
+    return [largest(column, min(GROUP, np.count_nonzero(column > 0))) for column in excess.T]
+
+
+def _mixed(study: Study, topic: int, *halves: Integers) -> tuple[int, Finding]:
+    groups = [study.spell(words) for words in halves]
+    first, second = (", ".join(group) for group in groups)
+    message = f"This topic mixes two subjects that keep apart: “{first}” and “{second}”. Split it."
+    edit = {"op": "split", "topic": topic, "into": 2}
+    return topic, Finding(kind="mixed", message=message, groups=groups, edit=edit)
+
+
+def _to_remove(topic: int, kind: Any, message: str) -> tuple[int, Finding]:
+    return topic, Finding(kind=kind, message=message, edit={"op": "remove", "topic": topic})
