@@ -57,6 +57,10 @@ class Encoder:
             weights, config["num_hidden_layers"], config["num_attention_heads"], config["layer_norm_eps"]
         )
 
+    def knows(self, word: str) -> bool:
+        """Whether the word is common enough to be a word piece of its own."""
+        return len(self._tokenizer.encode(word, add_special_tokens=False)) == 1
+
     def pieces(self, sentences: list[str]) -> Iterator[Pieces]:
         """In any order. A sentence that is too long for the model comes in several even stretches."""
         ids, places = [], []

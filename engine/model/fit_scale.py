@@ -11,6 +11,8 @@ from engine.means import Floats
 LEAST_FIT = 0.5
 # The share of the corpus's own kind of text that the threshold may leave with no topic.
 UNFIT_SHARE = 0.03
+# Scores this many median deviations under the median are of junk in the corpus, and set no threshold.
+OUTLIER_DEVIATIONS = 7
 # The median document is this many spreads over the threshold, which gives it a fit of 0.95.
 SPREADS_TO_MEDIAN = 3
 LEAST_SPREAD = 0.02
@@ -25,8 +27,10 @@ class FitScale(NamedTuple):
     @classmethod
     def of(cls, held_out: Floats, highest: float) -> Self:
         """The threshold is at most `highest`, so that in a very uniform corpus a good fit is still one."""
-        threshold = min(float(np.quantile(held_out, UNFIT_SHARE, method="lower")), highest)
-        return cls(threshold, max((float(np.median(held_out)) - threshold) / SPREADS_TO_MEDIAN, LEAST_SPREAD))
+        median = float(np.median(held_out))
+        usual = held_out[held_out >= median - OUTLIER_DEVIATIONS * np.median(abs(held_out - median))]
+        threshold = min(float(np.quantile(usual, UNFIT_SHARE, method="lower")), highest)
+        return cls(threshold, max((median - threshold) / SPREADS_TO_MEDIAN, LEAST_SPREAD))
 
     def fit(self, scores: Floats) -> Floats:
         return expit((scores - self.threshold) / self.spread)

@@ -19,7 +19,7 @@ from engine.em.model import topics_of_words
 from engine.model.ranking import Ranking
 from engine.tagging.offsets import joined
 from engine.text import Text, Tokens
-from engine.text.scan import scan
+from engine.text.scan import ENDS
 
 # How many tokens the corpus's own p(t) and p(w) count for in a run.
 TOPIC_PRIOR = 100
@@ -36,6 +36,7 @@ MID_SENTENCE_COST = 2
 MAX_PLACES = 50_000
 MAX_PLACE_TOPICS = 20_000_000
 
+_SENTENCE_OR_LINE = re.compile(ENDS["sentence"].pattern + r"|\n(?![^\S\n]*+[a-zа-я])")
 # What lies between two words and still belongs to the first: not an opening quote or bracket.
 _TRAIL = re.compile(r".*\n|.*\s|.*[。！？]|", re.DOTALL)
 
@@ -43,15 +44,22 @@ _TRAIL = re.compile(r".*\n|.*\s|.*[。！？]|", re.DOTALL)
 class Cohesion:
     """A text's known tokens, in pieces between `edges`. Scores are log ratios to the corpus's own mix."""
 
-    def __init__(self, words: NDArray[np.int32], edges: NDArray[np.integer], ranking: Ranking) -> None:
+    def __init__(
+        self, words: NDArray[np.int32], edges: NDArray[np.integer], ranking: Ranking, tags: Tags | None
+    ) -> None:
+        """Where `tags` are given, they stand in for p(t|w), which knows nothing of an encoder."""
         self.edges, self._shares = edges, ranking.shares.clip(1e-30)
         self._rarity = 1 / ranking.word_shares[words].clip(1e-12)
         distinct, self._words = np.unique(words, return_inverse=True)
         self._prior = min(TOPIC_PRIOR, len(words) / 3)
-        pieces = csr_array(
-            (np.ones(len(words), np.float32), self._words, edges), (len(edges) - 1, len(distinct))
-        )
-        self.topic_counts = pieces @ topics_of_words(ranking.phi[distinct], ranking.shares)[0]
+        if tags is None:
+            pieces = csr_array(
+                (np.ones(len(words), np.float32), self._words, edges), (len(edges) - 1, len(distinct))
+            )
+            self.topic_counts = pieces @ topics_of_words(ranking.phi[distinct], ranking.shares)[0]
+        else:
+            cells = tags.p.ravel(), tags.topics.ravel(), edges * tags.p.shape[1]
+            self.topic_counts = csr_array(cells, (len(edges) - 1, len(ranking.shares))).toarray()
 
     def of_topics(self, counts: NDArray[np.floating]) -> NDArray[np.floating]:
         """Σ_t n_t ln(θ_t / p(t)), for n_t = Σ_i p(t|w_i) and θ = norm(n_t + prior · p(t))."""
@@ -121,11 +129,17 @@ def segment(text: Text, tokens: Tokens, tags: Tags, ranking: Ranking, penalty: f
     known = np.flatnonzero(tokens.words >= 0)
     if not len(known):
         return []
-    sentence_starts = np.append(0, np.asarray(next(scan([text], (), "sentence")).borders, int))
+    whole = joined(text)
+    sentence_starts = _sentence_starts(text, tokens)
     sentence_of = sentence_starts.searchsorted(known, "right") - 1
     opens_sentence = np.diff(sentence_of, prepend=-1) > 0
     piece_starts = _piece_starts(sentence_of, opens_sentence, len(ranking.shares))
-    cohesion = Cohesion(tokens.corpus.words, np.append(piece_starts, len(known)), ranking)
+    cohesion = Cohesion(
+        tokens.corpus.words,
+        np.append(piece_starts, len(known)),
+        ranking,
+        tags if tokens.corpus.vectors else None,
+    )
     sentence_cost = penalty * min(math.log(len(known), LONG_TEXT), 1)
     costs = sentence_cost * np.where(opens_sentence[piece_starts], 1, MID_SENTENCE_COST)
     runs = _joined_runs(best_cuts(cohesion.runs(), costs), cohesion, tags)
@@ -135,12 +149,17 @@ def segment(text: Text, tokens: Tokens, tags: Tags, ranking: Ranking, penalty: f
         after_previous = sentence_of[run.first - 1] + 1
         return sentence_starts[after_previous] if opens_sentence[run.first] else known[run.first]
 
-    whole = joined(text)
     edges = [0, *(_first_character(whole, tokens, first_token(run)) for run in runs[1:]), len(whole)]
     return [
         Segment(start, end, run.topic, min(float(run.tag_sums.max() / (run.end - run.first)), 1))
         for (start, end), run in zip(pairwise(edges), runs, strict=True)
     ]
+
+
+def _sentence_starts(text: Text, tokens: Tokens) -> NDArray[np.intp]:
+    """The first token of each sentence. So is that of a line, unless it goes on in lower case."""
+    ends = [found.end() for found in _SENTENCE_OR_LINE.finditer(text)] if isinstance(text, str) else []
+    return tokens.starts.searchsorted([0, *ends])
 
 
 def _piece_starts(sentence_of: NDArray[np.intp], opens_sentence: NDArray[np.bool_], topics: int) -> NDArray:

@@ -112,7 +112,7 @@ def _why_words_alone(texts: TextSizes, options: TrainingOptions) -> str | None:
 def _is_english_word_list(vocabulary: Vocabulary) -> bool:
     if vocabulary.options.languages != ["und"] or len(vocabulary) < TELLING_WORDS:
         return False
-    known = sum(bool(look_up(word.lower(), "en")) for word in vocabulary.words[:TELLING_WORDS])
+    known = sum(bool(look_up(word, "en")) for word in vocabulary.keys[:TELLING_WORDS])
     return known >= ENGLISH_SHARE * TELLING_WORDS
 
 

@@ -9,6 +9,7 @@ from engine.em.model import EmModel
 from engine.em.options import Context
 from engine.model.topic_model import TopicModel
 from engine.quality.study import Study
+from engine.tagging.fit import calibrate
 from engine.text import VocabularyOptions, encode
 
 SUBJECTS, WORDS = 6, 40
@@ -45,12 +46,10 @@ class Planted:
         model = EmModel(np.float32(phi), np.float32(counts), Context(), background)
         vocabulary = encode([list(self.words)], VocabularyOptions()).vocabulary
         vocabulary = type(vocabulary)(list(self.words), vocabulary.normalizer)
-        return Study(
-            TopicModel(vocabulary, model, np.full((phi.shape[1], 10), -1, np.int32)),
-            Tagger(model),
-            Corpus.of(documents),
-            **fields,
-        )
+        tagger, corpus = Tagger(model), Corpus.of(documents)
+        scale = calibrate(model, corpus, tagger.theta(corpus), 1, None)
+        keywords = np.full((phi.shape[1], 10), -1, np.int32)
+        return Study(TopicModel(vocabulary, model, keywords, fit_scale=scale), tagger, corpus, **fields)
 
 
 @pytest.fixture(scope="session")

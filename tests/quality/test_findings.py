@@ -83,7 +83,7 @@ def test_noise_documents_are_flagged(planted, documents):
     flags = scores.documents["fits_no_topic"].tolist()
     assert sum(flags[400:420]) >= 18
     assert sum(flags[:400]) <= 4
-    assert flags[420:] == [None, None]
+    assert flags[420:] == [None, False]
     assert scores.model["documents"]["without_known_words"] == 1
     assert sorted(scores.model["documents"]["worst"]) == np.flatnonzero(flags).tolist()
 

@@ -1,4 +1,5 @@
 import tracemalloc
+from dataclasses import replace
 from math import log
 
 import numpy as np
@@ -6,12 +7,14 @@ import pytest
 from pydantic import TypeAdapter
 
 from engine.corpus import Corpus
+from engine.em.model import EmModel
+from engine.em.options import Context
 from engine.quality import lexicon, measures
 from engine.quality.coherence import consistency
-from engine.quality.measures.misfits import context_gains
 from engine.quality.options import MeasureOptions
 from engine.quality.report import standard_scores
 from engine.quality.study import sample
+from engine.tagging.fit import gains
 
 # p(t) = (3/4, 1/4), so p(w) = (0.375, 0.325, 0.25, 0.05).
 LEXICON = lexicon.Lexicon(np.array([[0.5, 0], [0.4, 0.1], [0.1, 0.7], [0, 0.2]]), np.array([300.0, 100]))
@@ -57,9 +60,11 @@ def test_the_perplexity_of_word_frequencies_by_hand():
 
 
 def test_gain_by_hand():
-    # Word 0 in [0, 3] has θ = ((0, 1) + p(t)) / 2 = (3/8, 5/8), so p(w | context) / p(w) = 0.1875 / 0.375.
-    gains = context_gains(LEXICON, Corpus.of([[0, 3], [3, 3], [2], []]))
-    np.testing.assert_allclose(gains, [log(0.5), log(2.5), 0, np.nan], atol=1e-9)
+    # Word 0 has 150 tokens, all in topic 0, whose share is 3/4; smoothing adds 0.2 tokens.
+    model = EmModel(np.float32(LEXICON.phi), np.float32(LEXICON.topic_counts), Context())
+    corpus, lift = replace(Corpus.of([[0], [0], [0], []]), unknown=np.array([0, 0, 1, 2])), 200.2 / 150.2
+    found = gains(model, corpus, np.array([[1, 0], [0.25, 0.75], [1, 0], [0, 0]]))
+    np.testing.assert_allclose(found, [log(lift), log(lift / 2), log(lift * 0.2) / 2, log(0.2)], rtol=1e-5)
 
 
 def test_consistency_with_chains_by_hand():

@@ -57,3 +57,9 @@ def test_the_cuts_are_the_best_of_all_cuts(pieces, seed):
         [0, *inner, pieces] for count in range(pieces) for inner in combinations(range(1, pieces), count)
     )
     assert score(best_cuts(runs, costs)) == pytest.approx(max(map(score, every)))
+
+
+def test_a_line_break_is_a_place_to_cut(model):
+    lines = ["The cat and my dog have fur and a paw\n", "A loan is a debt in cash at a rate"]
+    text = "".join(lines)
+    assert [text[each["start"] : each["end"]] for each in segments(model, text)] == lines

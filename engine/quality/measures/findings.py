@@ -80,9 +80,9 @@ def _dead(study: Study) -> Found:
     lexicon, centres = study.lexicon, study.model.em.centres
     for topic in np.flatnonzero(lexicon.p_t * len(lexicon.p_t) < DEAD_SHARE_OF_EVEN).tolist():
         if centres:
-            is_unused = not np.any(study.document_fits().topics == topic)
+            is_unused = topic not in study.document_fits().topics
         else:
-            is_unused = lexicon.p_tw[:, topic] @ lexicon.phi[:, topic] < DEAD_OWNERSHIP
+            is_unused = float(lexicon.p_tw[:, topic] @ lexicon.phi[:, topic]) < DEAD_OWNERSHIP
         if is_unused or lexicon.topic_counts[topic] < 1:
             yield _to_remove(topic, "dead", "This topic is unused: almost no text belongs to it. Remove it.")
 
@@ -155,7 +155,7 @@ def _words_of_halves(study: Study, topic: int, halves: Centres) -> list[Integers
     documents = study.corpus.select(np.flatnonzero(study.document_fits().topics == topic)[:2000])
     counts = counts_by_meaning(documents, len(study.model.vocabulary), 2, halves)
     excess = counts * np.log((counts + 1) / (counts[:, ::-1] + 1))
-    return [largest(column, min(GROUP, np.count_nonzero(column > 0))) for column in excess.T]
+    return [largest(column, min(GROUP, int(np.sum(column > 0)))) for column in excess.T]
 
 
 def _mixed(study: Study, topic: int, *halves: Integers) -> tuple[int, Finding]:
