@@ -76,7 +76,8 @@ def test_whatever_the_package_imports_is_declared():
     ours = PROJECT["tool"]["importlinter"]["root_packages"]
     graph = grimp.build_graph(*ours, include_external_packages=True, cache_dir=None)
     foreign = {module.partition(".")[0] for module in graph.modules} - {*ours, *sys.stdlib_module_names}
-    declared, providers = names(PROJECT["project"]["dependencies"]), packages_distributions()
+    project, providers = PROJECT["project"], packages_distributions()
+    declared = names(project["dependencies"] + project["optional-dependencies"]["korean"])
     assert [module for module in foreign if not names(providers[module]) & declared] == []
 
 
