@@ -32,9 +32,13 @@ def beside_count_vectorizer(folder: Path) -> None:
         texts = [row["text"] for row in load(folder / f"{name}.jsonl.gz")]
         works = [partial(encode, texts, VocabularyOptions(lemmatize=each)) for each in (None, False)]
         works.append(partial(CountVectorizer().fit_transform, texts))
-        ours, plain, theirs = np.min([[seconds(work) for work in works] for _ in range(2 * REPEATS)], axis=0)
+        works.append(encode(texts, VocabularyOptions()).with_phrases)
+        ours, plain, theirs, phrases = np.min(
+            [[seconds(work) for work in works] for _ in range(2 * REPEATS)], axis=0
+        )
         times = {"Corpus": f"`{name}`", "contopic, s": ours, "CountVectorizer, s": theirs}
-        rows.append(times | {"Times faster": theirs / ours, "Without lemmas": theirs / plain})
+        ratios = {"Times faster": theirs / ours, "Without lemmas": theirs / plain}
+        rows.append(times | ratios | {"Then finding phrases, s": phrases})
     show("Raw text to an encoded corpus", rows)
 
 

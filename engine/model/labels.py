@@ -19,7 +19,7 @@ SECOND_SHARE = 0.5
 # A candidate's score is multiplied by exp(SIMILARITY_WEIGHT · similarity).
 SIMILARITY_WEIGHT = 5
 # The two parts of a label have no words that start with the same letters: not `Israel, Israeli`.
-STEM = 6
+STEM = 5
 
 
 @dataclass(frozen=True)

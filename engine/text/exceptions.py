@@ -34,6 +34,7 @@ def with_exceptions(plain: Normalizer, counts: Mapping[str, int]) -> Normalizer:
             exceptions |= cases.names()
         if "en" in plain.options.languages:
             exceptions |= cases.doubled_letters()
+            exceptions |= cases.plural_acronyms()
         if "de" in plain.options.languages and cases.share(cases.capitalised) >= GERMAN_CAPITALS:
             verbs = dict(cases.german_verbs())
             exceptions |= verbs
@@ -92,6 +93,12 @@ class _Cases:
                 lemma = self.lemma(word)
                 if lemma[-1] == lemma[-2] and lemma not in self.total and lemma[:-1] in self.total:
                     yield lemma, lemma[:-1]
+
+    def plural_acronyms(self) -> Iterator[tuple[str, str]]:
+        """`ATMs` is `ATM`."""
+        for word, (form, *_) in self.forms.items():
+            if form.endswith("s") and len(form) > 3 and form[:-1].isupper() and word[:-1] in self.upper:
+                yield word, word[:-1]
 
     def is_noun_too(self, word: str) -> bool:
         return self.capitalised[word] >= GERMAN_NOUN_SHARE * self.total[word]

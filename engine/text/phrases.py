@@ -16,11 +16,11 @@ from engine.text.scan import APART
 from engine.text.spelling import Sample, heaviest
 
 LONGEST, MOST_PHRASES = 4, 20_000
-# A phrase stands between this many different pairs of neighbours, so copies of a text make none.
+# A phrase stands between this many different pairs of neighbours, so copies of a text or title make none.
 LEAST_CONTEXTS = 3
 # Each of its words follows the earlier ones this many times as often as by chance.
 LEAST_LIFT = 4
-# Two of its words meet this many times more than they stand, in either order, this many words apart.
+# Its words meet this many times more than they stand this many words apart, in either order.
 LEAST_LEAD, NEARBY = 2, (2, 3)
 # It is a mere part of a longer run if one word so often comes before or after it.
 CONTINUED_SHARE = 0.8
@@ -77,16 +77,13 @@ class _Tokens:
         self.is_word = among(set(spellings))
         self.is_particle = among({STOP + word for word in PARTICLES})
         self.opens = among({key for key in spellings if not key.startswith(NOT)})
+        is_link = among({STOP + word for word in LINKS.split()})
         self.continues = np.append(
-            (sample.gaps != APART)
-            & (self.is_word | self.is_particle | among({STOP + word for word in LINKS.split()})),
-            False,
+            (sample.gaps != APART) & (self.is_word | self.is_particle | is_link), False
         )
+        self._closes = self.is_word.copy()  # The particles of verbs join these once they are found.
         self._words, self._words_before = self.terms[self.is_word], self.is_word.cumsum() - self.is_word
-        nearby = [(self._words[:-step], self._words[step:]) for step in NEARBY]
-        self._nearby = np.sort(
-            np.concatenate([a << 32 | b for pair in nearby for a, b in (pair, pair[::-1])])
-        )
+        self._nearby = _nearby_pairs(self._words, (sample.gaps == APART).cumsum()[self.is_word])
 
     def collocations(self) -> Iterator[tuple[int, Indexes, Indexes]]:
         """For each length, where its phrases start, and a number for the run of terms that starts there."""
@@ -106,9 +103,9 @@ class _Tokens:
             starts, runs = starts[kept], runs[kept]
             kept = self._holds_together(starts, length, counts)
             starts, runs = starts[kept], runs[kept]
-            whole = self.is_word[starts + length - 1]
             if length == 2:
-                whole |= self._ends_in_particle(starts, runs)
+                self._closes[starts[self._ends_in_particle(starts, runs)] + 1] = True
+            whole = self._closes[starts + length - 1]
             whole[whole] = self._stands_alone(starts[whole], runs[whole], length)
             yield length, starts[whole], runs[whole]
 
@@ -145,12 +142,22 @@ class _Tokens:
         sizes, sides = np.bincount(runs), []
         alone = np.ones(len(sizes), bool)
         for neighbour, joint in ((starts - 1, starts), (starts + length, starts + length)):
-            sides.append(self.terms.take(neighbour, mode="wrap"))
-            joined = self.is_word.take(neighbour, mode="wrap") & self.continues[joint]
+            in_clause = self.sample.gaps.take(joint, mode="wrap") != APART
+            sides.append(np.where(in_clause, self.terms.take(neighbour, mode="wrap"), -1))
+            joined = self._closes.take(neighbour, mode="wrap") & self.continues[joint]
             pairs, counts = np.unique(runs[joined] << 32 | sides[-1][joined], return_counts=True)
             alone[pairs[counts >= CONTINUED_SHARE * sizes[pairs >> 32]] >> 32] = False
         contexts = np.unique(runs << 32 | (sides[0] * len(self.counts) + sides[1]) % (1 << 32))
         return (alone & (np.bincount(contexts >> 32, minlength=len(sizes)) >= LEAST_CONTEXTS))[runs]
+
+
+def _nearby_pairs(words: Indexes, clauses: Indexes) -> Indexes:
+    """The pairs of words that stand NEARBY in one clause, in both orders, sorted."""
+    pairs = []
+    for step in NEARBY:
+        at = np.flatnonzero(clauses[:-step] == clauses[step:])
+        pairs += [words[at] << 32 | words[at + step], words[at + step] << 32 | words[at]]
+    return np.sort(np.concatenate(pairs))
 
 
 def _occurrences(values: Indexes, ordered: Indexes) -> Indexes:

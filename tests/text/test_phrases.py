@@ -49,7 +49,7 @@ def counts(texts, vocabulary):
 def test_the_commonest_phrases_are_those_that_were_planted(vocabulary):
     planted = {"credit card", "top up", "baggage claim", "New York", "Bank of America", "machine learning"}
     assert {phrase.text for phrase in vocabulary.phrases[:6]} == planted
-    assert len(vocabulary.phrases) <= 8
+    assert all(phrase.share < 0.3 for phrase in vocabulary.phrases[6:])
 
 
 @pytest.mark.parametrize("seed", range(5))

@@ -40,6 +40,7 @@ def test_names_with_digits_and_signs_are_different_words():
 
 def test_acronyms_and_names_keep_their_form_and_are_no_stop_words():
     assert read("AWS sold an LED iPhone to Müller") == ["AWS", "sold", "LED", "iPhone", "Müller"]
+    assert read("two ATMs, one ATM") == ["ATM", "ATM"]
     assert read("chez AXA", "fr") == ["AXA"]
     text = "the US asked the WHO, who led us to the LED, in the U.S. too"
     assert read(text, trained_on=f"{text} US ask lead lead") == ["US", "ask", "WHO", "lead", "LED", "US"]
