@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from datetime import datetime
 from functools import partial
 from itertools import pairwise
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,6 +19,7 @@ from app.tagging.token_json import TaggedTokens
 from engine.corpus import Corpus
 from engine.tagging.offsets import stored_tokens
 from engine.text import Text
+from engine.text.places import unpack
 from store.database import reading
 from store.folders import MissingFile
 from store.problems import Problem
@@ -39,6 +40,17 @@ class Summary(BaseModel):
     date: datetime | None = Field(examples=["2024-01-31T00:00:00Z"])
     meta: dict[str, Any] = Field(examples=[{"channel": "email"}])
     snippet: str = Field(description="The start of the text.", examples=["The bank raised its loan rate."])
+
+
+class PlacedTags(NamedTuple):
+    """Arrays with an entry for each known token of some documents; `owners` numbers its document."""
+
+    owners: NDArray[np.int64]
+    starts: NDArray[np.int64]
+    ends: NDArray[np.int64]
+    words: NDArray[np.int32]
+    topics: NDArray[np.integer]
+    p: NDArray[np.floating]
 
 
 def summaries(stored: TaggedCorpus, positions: list[int], method: str = "mean") -> list[dict[str, Any]]:
@@ -99,6 +111,21 @@ def stored_tags(stored: TaggedCorpus, documents: list[Any], top: int | None = No
     known = Corpus(words, np.append(0, stored.lengths[first : first + count].cumsum()))
     tokens, rows = stored_tokens(stored.model.warm.vocabulary, list(map(content, documents)), known)
     return TaggedTokens(tokens, topics[:, :top].take(rows, 0), p[:, :top].take(rows, 0))
+
+
+def placed_tags(stored: TaggedCorpus, documents: list[Any]) -> PlacedTags:
+    """The tags of consecutive documents of one run. Without stored places, their text is read again."""
+    first, count = documents[0].position, len(documents)
+    run = stored.run_of(first)
+    if (places := stored.read(f"tags/{run}").get("places")) is not None:
+        words, topics, p = stored.tags(first, count)
+        if edges := unpack(places[stored.lengths[stored.firsts[run] : first].sum() :][: len(words)]):
+            owners = np.repeat(np.arange(count), stored.lengths[first : first + count])
+            return PlacedTags(owners, *edges, words, topics, p)
+    tagged = stored_tags(stored, documents)
+    tokens, known = tagged.tokens, tagged.tokens.words >= 0
+    edges = tokens.starts[known], tokens.ends[known]
+    return PlacedTags(tokens.corpus.token_documents, *edges, tokens.corpus.words, tagged.topics, tagged.p)
 
 
 def has_theta(stored: TaggedCorpus) -> NDArray[np.bool_]:

@@ -21,7 +21,15 @@ from engine.model.ranking import largest
 from engine.tagging.fit import judge_documents
 from engine.tagging.offsets import joined
 from engine.tagging.passages import evidence, fingerprint
-from engine.tagging.relevance import bm25, combined, cosines, word_counts
+from engine.tagging.relevance import (
+    KEYWORD_WEIGHTS,
+    MAX_KEYWORDS,
+    WEIGHTS,
+    bm25,
+    combined,
+    cosines,
+    word_counts,
+)
 from engine.text import Text, Tokens
 
 router = APIRouter(prefix="/v1/models/{model_id}", tags=["search"])
@@ -79,6 +87,7 @@ class Sought:
     rare_words: list[str]
     theta: NDArray[np.float32]
     vector: NDArray[np.floating] | None
+    weights: dict[str, int]
 
 
 @router.post("/similar", response_model=Matches)
@@ -92,7 +101,7 @@ def find_similar(selection: Selected, like: SimilarityRequest) -> Response:
         sought = _read_document(stored, position)
         selection.allowed[position] = False
     parts = _score(stored, sought)
-    scores = combined(parts) * selection.allowed
+    scores = combined(parts, sought.weights) * selection.allowed
     positions = _best(scores, like.limit)
     items = [
         item | {"score": scores[position], "scores": {name: part[position] for name, part in parts.items()}}
@@ -151,13 +160,14 @@ def _read_text(stored: TaggedCorpus, text: Text) -> Sought:
     theta = warm.tagger.theta(corpus)
     [has_theta] = judge_documents(warm.model, corpus, theta).has_theta
     vector = corpus.vectors.documents[0] if corpus.vectors else None
-    return Sought(corpus.words, _rare_words(stored, tokens), theta[0] * has_theta, vector)
+    weights = KEYWORD_WEIGHTS if len(tokens.words) <= MAX_KEYWORDS else WEIGHTS
+    return Sought(corpus.words, _rare_words(stored, tokens), theta[0] * has_theta, vector, weights)
 
 
 def _read_document(stored: TaggedCorpus, position: int) -> Sought:
     [theta] = stored.theta([position])
     vector = None if stored.vectors is None else stored.vectors[position]
-    return Sought(stored.tags(position)[0], [], theta, vector)
+    return Sought(stored.tags(position)[0], [], theta, vector, WEIGHTS)
 
 
 def _rare_words(stored: TaggedCorpus, tokens: Tokens) -> list[str]:

@@ -12,7 +12,8 @@ from app.documents.filters import Selected, Selection
 from app.exports import table_files, workbook
 from app.exports.naming import download
 from app.exports.table_files import MEDIA_TYPES, Format
-from app.exports.tables import legend, phi_tables, tag_tables, theta_tables
+from app.exports.tables import legend, phi_tables, theta_tables
+from app.exports.tags import tag_tables
 from app.http.fields import Method
 from app.http.responses import JSON, NPZ, download_of, dumps, separated
 from app.loaded.served import RequestedModel, ServedModel

@@ -1,7 +1,6 @@
-"""Φ, θ and tags as tables, a bounded batch at a time."""
+"""Φ and θ as tables, a bounded batch at a time, and the legend of their topics."""
 
 from collections.abc import Iterator
-from itertools import pairwise
 
 import numpy as np
 import pyarrow as pa
@@ -47,33 +46,6 @@ def theta_tables(selection: Selection, method: str, named: bool, typed: bool) ->
         }
         table = own.of(documents)
         yield pa.table(table | {free_name(name, table): column for name, column in ours.items()})
-
-
-def tag_tables(selection: Selection, top: int, named: bool) -> Iterator[pa.Table]:
-    """A row for each known token: its place, its word, and its best topics with their p(t|i)."""
-    stored = selection.stored
-    words, labels = pa.array(stored.model.warm.vocabulary.words), pa.array(stored.model.labels)
-    for first, last in pairwise(stored.firsts.tolist()):
-        if first and not selection.allowed[first:last].any():
-            continue
-        documents = records.texts_at(stored, range(first, last))
-        tagged = records.stored_tags(stored, documents, top)
-        tokens, known = tagged.tokens, tagged.tokens.words >= 0
-        owners = np.repeat(np.arange(len(documents)), tokens.corpus.lengths)
-        table = {
-            "document_id": pa.array([document.id for document in documents]).take(owners),
-            "start": tokens.starts[known],
-            "end": tokens.ends[known],
-            "text": pa.array(tokens.forms, pa.string()).filter(known),
-            "word": words.take(tokens.corpus.words),
-        }
-        for rank, (topics, p) in enumerate(zip(tagged.topics.T, tagged.p.T, strict=True), 1):
-            table[f"topic_{rank}"] = topics.astype(np.int32)
-            if named:
-                table[f"label_{rank}"] = labels.take(table[f"topic_{rank}"])
-            table[f"p_{rank}"] = p
-        allowed = selection.allowed[first + owners]
-        yield pa.table(table) if allowed.all() else pa.table(table).filter(allowed)
 
 
 def legend(model: ServedModel, selection: Selection | None) -> pa.Table:

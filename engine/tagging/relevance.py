@@ -12,7 +12,9 @@ from engine.em.centres import Centres
 # BM25's usual constants: how soon repeats of a word stop counting, and how far length counts against them.
 SATURATION, LENGTH_PENALTY = 1.2, 0.75
 BLOCK_VECTORS = 1024
-WEIGHTS = {"words": 0.4, "topics": 0.2, "meaning": 0.4}
+WEIGHTS = {"words": 2, "topics": 1, "meaning": 2}
+# Someone who types a few words wants those very words.
+KEYWORD_WEIGHTS, MAX_KEYWORDS = WEIGHTS | {"words": 8}, 4
 
 
 def word_counts(parts: Iterable[Corpus], words: NDArray[np.integer]) -> coo_array:
@@ -46,7 +48,7 @@ def cosines(centres: Centres, vectors: NDArray[np.floating], query: NDArray[np.f
     )
 
 
-def combined(scores: dict[str, NDArray[np.floating]]) -> NDArray[np.floating]:
+def combined(scores: dict[str, NDArray[np.floating]], weights: dict[str, int]) -> NDArray[np.floating]:
     """The weighted mean of those of the three scores that there are, each from 0 to 1."""
-    total = sum(WEIGHTS[name] for name in scores)
-    return np.sum([WEIGHTS[name] / total * values for name, values in scores.items()], axis=0).clip(0, 1)
+    total = sum(weights[name] for name in scores)
+    return np.sum([weights[name] / total * values for name, values in scores.items()], axis=0).clip(0, 1)

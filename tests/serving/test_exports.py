@@ -8,6 +8,8 @@ import numpy as np
 import openpyxl
 import pyarrow as pa
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 from pyarrow import parquet
 
 from app.exports import workbook
@@ -153,3 +155,16 @@ def test_files_are_named_after_the_model(api, train):
     named = train(topics=2, passes=1, name='Отзывы "Q1"/2024')
     disposition = api.get(named / "exports/theta").headers["content-disposition"]
     assert unquote(disposition).endswith("filename*=UTF-8''Отзывы-Q1-2024-theta.csv")
+
+
+@settings(derandomize=True, deadline=None, max_examples=5)
+@given(st.lists(st.lists(st.sampled_from(["Cat", "loan", "💰", "ёж", "猫", "\n", "the"])), min_size=3))
+def test_an_exported_token_is_the_text_between_its_offsets(model, words):
+    documents = [" ".join(words[0]) + " dog", {"tokens": [*words[1], "loan"]}, *map(" ".join, words[2:])]
+    table = rows(model, "exports/tags", **tagged(model, documents))
+    assert [[row[name] for name in ("document_id", "start", "end", "text")] for row in table] == [
+        [str(number), token["start"], token["end"], token["text"]]
+        for number, result in enumerate(model.tag(*documents), 1)
+        for token in result["tokens"]
+        if token["word"]
+    ]

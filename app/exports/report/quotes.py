@@ -98,11 +98,11 @@ def _excerpt(stored: TaggedCorpus, document: Any, topic: int) -> str:
 
 def _best_place(stored: TaggedCorpus, document: Any, topic: int) -> int:
     """Where in the text the run of tokens starts that belongs most to the topic."""
-    tagged = records.stored_tags(stored, [document])
+    tagged = records.placed_tags(stored, [document])
     p = (tagged.p * (tagged.topics == topic)).sum(1)
     if not p.any():
         return 0
     # A topic often fills whole pages; the passage to quote is one that uses its main words.
-    phi = stored.model.warm.ranking.phi[tagged.tokens.corpus.words, topic]
+    phi = stored.model.warm.ranking.phi[tagged.words, topic]
     [(first, _, _)] = best_windows(p * np.sqrt(phi) + p * 1e-6, 1)
-    return int(tagged.tokens.starts[tagged.tokens.words >= 0][first])
+    return int(tagged.starts[first])
