@@ -6,7 +6,7 @@ from typing import IO, Any
 
 from fastapi import APIRouter, Request, Response
 from fastapi.concurrency import run_in_threadpool
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel, Field, ValidationError
 from sqlalchemy.orm import Session
 
 from app.http.creation import Accepted, Creation, Creator
@@ -37,8 +37,8 @@ class Manifest(BaseModel):
     options: TrainingOptions
     figures: TrainingFigures
     stop_reason: StopReason | None
-    warnings: list[str]
-    labels: dict[int, Label]
+    warnings: list[str] = Field(fail_fast=True)
+    labels: dict[int, Label] = Field(fail_fast=True)
 
 
 @router.get("/{model_id}/exports/model", **download_of(NPZ))

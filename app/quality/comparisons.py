@@ -16,7 +16,7 @@ from app.models.lifecycle import order_model
 from app.models.schemas import ModelRequest
 from app.quality.report import figure
 from engine.em.options import MAX_TOPICS
-from engine.fields import Name
+from engine.fields import Name, UserInput
 from engine.training.options import TrainingOptions
 from store import garbage
 from store.database import reading, writing
@@ -37,10 +37,10 @@ router = APIRouter(prefix="/v1/comparisons")
 Id = Annotated[str, Path(examples=["comparison_6579a3c27d40b6e1f8a52"])]
 
 
-class ComparisonRequest(BaseModel):
+class ComparisonRequest(UserInput):
     """A model is trained for each topic count with each seed."""
 
-    model_config = ConfigDict(extra="forbid", json_schema_extra={"examples": [EXAMPLE]})
+    model_config = ConfigDict(json_schema_extra={"examples": [EXAMPLE]})
 
     corpus_id: Name
     topics: list[Annotated[int, Field(ge=1, le=MAX_TOPICS)]] = Field(min_length=1, max_length=MAX_MODELS)

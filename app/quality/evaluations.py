@@ -12,7 +12,7 @@ from app.http.creation import Accepted, Creation
 from app.http.errors import ProblemDetails
 from app.http.paging import Page, Paging
 from app.loaded.served import ModelName
-from engine.fields import Name
+from engine.fields import Name, UserInput
 from engine.quality.options import Coherence, MeasureOptions, Perplexity, reads_text
 from store import garbage
 from store.database import reading, writing
@@ -33,10 +33,10 @@ router = APIRouter(prefix="/v1")
 Id = Annotated[str, Path(examples=["evaluation_6579a3c25b1e07d4a9c31"])]
 
 
-class EvaluationRequest(BaseModel):
+class EvaluationRequest(UserInput):
     """Which measures to take, and on which corpus."""
 
-    model_config = ConfigDict(extra="forbid", json_schema_extra={"examples": [EXAMPLE]})
+    model_config = ConfigDict(json_schema_extra={"examples": [EXAMPLE]})
 
     corpus_id: Name | None = Field(None, description="By default, the corpus that the model was trained on.")
     measures: list[MeasureOptions] = Field(

@@ -85,11 +85,9 @@ def judged_fields(
 
 
 def result_fields(
-    ids: Iterable[Any], theta: Floats, lengths: Integers, fit: Any = None, topics: Any = None
+    ids: Iterable[Any], theta: Floats, lengths: Integers, fit: Floats, topics: Integers
 ) -> Iterator[dict[str, Any]]:
     """The fields that every document's result starts with. A θ of zeros stands for none."""
-    if fit is None:
-        fit, topics = lengths, theta.argmax(1)
     rows = zip(
         ids, theta, np.any(theta, axis=1).tolist(), lengths.tolist(), fit, topics.tolist(), strict=True
     )

@@ -3,10 +3,13 @@
 import json
 
 import pytest
+from fastapi.routing import iter_route_contexts
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from app.http.structures import count_structures
+from app.main import create_api
+from engine.fields import UserInput
 
 JSON = {"Content-Type": "application/json"}
 
@@ -93,6 +96,15 @@ def test_a_body_of_countless_faults_is_refused_at_the_first(embedded, path, body
     faults = detail(embedded.api.post(f"/v1/models{path}", json=body), 422).split("; ")
     assert len(faults) == 1
     assert cause in faults[0]
+
+
+def test_every_body_is_a_model_that_stops_at_its_first_faults():
+    routes = iter_route_contexts(create_api().routes)
+    bodies = [
+        route.body_field.field_info.annotation for route in routes if getattr(route, "body_field", None)
+    ]
+    assert bodies
+    assert [body for body in bodies if not issubclass(body, UserInput)] == []
 
 
 def structures(value):
