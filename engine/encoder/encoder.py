@@ -1,11 +1,12 @@
 """A pretrained sentence encoder, made from its three files."""
 
 import hashlib
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from typing import NamedTuple
 
 import numpy as np
 import orjson
+from numpy.typing import NDArray
 from safetensors.numpy import load
 from tokenizers import Tokenizer
 
@@ -27,14 +28,6 @@ class EncoderId(NamedTuple):
         for file in FILES:
             digest.update(files[file])
         return cls(name, digest.hexdigest())
-
-
-class Pieces(NamedTuple):
-    """The word pieces of a stretch of one sentence: where each starts in it, and its last hidden state."""
-
-    sentence: int
-    starts: np.ndarray
-    states: np.ndarray
 
 
 class Encoder:
@@ -61,16 +54,15 @@ class Encoder:
         """Whether the word is common enough to be a word piece of its own."""
         return len(self._tokenizer.encode(word, add_special_tokens=False)) == 1
 
-    def pieces(self, sentences: list[str]) -> Iterator[Pieces]:
-        """In any order. A sentence that is too long for the model comes in several even stretches."""
-        ids, places = [], []
+    def summed_states(self, sentences: list[str]) -> NDArray[np.float32]:
+        """For each sentence, the sum of its word pieces' last states; zeros for an empty one."""
+        owners, ids, room = [], [], WIDTHS[-1] - 2
         for number, sentence in enumerate(sentences):
-            encoding = self._tokenizer.encode(sentence, add_special_tokens=False)
-            pieces, starts = encoding.ids, [start for start, _ in encoding.offsets]
-            stretches = -(-len(pieces) // (WIDTHS[-1] - 2))
-            for stretch in range(stretches):
-                first, end = len(pieces) * stretch // stretches, len(pieces) * (stretch + 1) // stretches
-                ids.append([self._opening, *pieces[first:end], self._closing])
-                places.append((number, [starts[first], *starts[first:end], starts[end - 1]]))
+            pieces = self._tokenizer.encode(sentence, add_special_tokens=False).ids
+            for first in range(0, len(pieces), room):
+                owners.append(number)
+                ids.append([self._opening, *pieces[first : first + room], self._closing])
+        sums = np.zeros((len(sentences), self.size), np.float32)
         for row, states in self.bert.states(ids):
-            yield Pieces(places[row][0], np.array(places[row][1]), states)
+            sums[owners[row]] += states.sum(0)
+        return sums
