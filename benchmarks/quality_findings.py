@@ -1,6 +1,6 @@
-"""How often the findings catch faults that are planted in real models and corpora.
+"""How often the findings catch faults that are planted in default models of real corpora.
 
-python -m benchmarks.quality_findings CORPORA_FOLDER
+python -m benchmarks.quality_findings CORPORA_FOLDER [CORPUS ...]
 """
 
 import sys
@@ -9,67 +9,66 @@ from pathlib import Path
 
 import numpy as np
 
-from benchmarks.corpora import load
+from benchmarks.short_texts.data import LONG, SHORT, labelled
+from benchmarks.short_texts.ours import Contopic
+from benchmarks.tables import show
 from engine.corpus import Corpus
 from engine.em.infer import Tagger
+from engine.model.regrouping import Regrouping
 from engine.model.topic_model import TopicModel
-from engine.quality.measures import measure
-from engine.quality.options import Findings
 from engine.quality.report import standard_scores
 from engine.quality.study import Study
-from engine.training.options import TrainingOptions
-from engine.training.run import prepare
 
-TOPICS, PLANTED, ROUNDS, DOCUMENTS, NOISE = 20, 5, 4, 1000, 100
+PLANTED, ROUNDS = 4, 5
 rng = np.random.default_rng(0)
 
 
-def main(folder: Path) -> None:
-    print("| Corpus | Topics flagged | Merged topics | Duplicates | Noise documents | Real documents |")
-    print("|---" * 6 + "|")
-    for name in ("bbc", "short", "20ng"):
-        texts = (row["text"] for row in load(folder / f"{name}.jsonl.gz"))
-        training = prepare(texts, TrainingOptions(topics=TOPICS), {})
-        *_, state = training.passes()
-        model, corpus = training.model(state), training.corpus
-        counts = model.em.phi * model.em.topic_counts
-        flagged = sum(map(bool, kinds(model, counts, corpus)))
-        merged = sum(kinds(model, merge(counts), corpus)[:PLANTED].count("mixed") for _ in range(ROUNDS))
-        twins = sum(kinds(model, double(counts), corpus)[:PLANTED].count("duplicate") for _ in range(ROUNDS))
-        real, noise = misfits(model, corpus)
-        found = " | ".join(f"{count} of {PLANTED * ROUNDS}" for count in (merged, twins))
-        print(f"| `{name}` | {flagged} of {TOPICS} | {found} | {noise:.0%} | {real:.1%} |", flush=True)
+def measure(folder: Path, name: str) -> dict[str, object]:
+    trained = Contopic(labelled(folder, name).train)
+    model, corpus = trained.model, trained.training.corpus
+    merged = sum(kinds(merge(model), corpus)[:PLANTED].count("mixed") for _ in range(ROUNDS))
+    twins = (kinds(double(model), corpus) for _ in range(ROUNDS))
+    found = sum("duplicate" in each[2 * pair : 2 * pair + 2] for each in twins for pair in range(PLANTED))
+    return {
+        "Corpus": name,
+        "Topics flagged": f"{sum(map(bool, kinds(model, corpus)))} of {len(model.keywords)}",
+        "Merges found": f"{merged} of {PLANTED * ROUNDS}",
+        "Duplicates found": f"{found} of {PLANTED * ROUNDS}",
+    }
 
 
-def merge(counts: np.ndarray) -> np.ndarray:
+def merge(model: TopicModel) -> TopicModel:
     """The first topics are each the sum of two random ones."""
-    first, second, rest = np.split(rng.permutation(counts, axis=1), [PLANTED, 2 * PLANTED], axis=1)
-    return np.hstack([first + second, rest])
+    order = rng.permutation(len(model.keywords))
+    pairs, rest = order[: 2 * PLANTED].reshape(-1, 2), order[2 * PLANTED :, None]
+    return model.regrouped(Regrouping(pairs.tolist() + rest.tolist()))
 
 
-def double(counts: np.ndarray) -> np.ndarray:
-    """The first topics each take a random third of the tokens of a random topic."""
-    counts = rng.permutation(counts, axis=1).round().astype(int)
-    twins = rng.binomial(counts[:, :PLANTED], 1 / 3)
-    counts[:, :PLANTED] -= twins
-    return np.hstack([twins, counts])
+def double(model: TopicModel) -> TopicModel:
+    """The first pairs of topics each share a random topic: one takes a third of its tokens and clusters."""
+    order = rng.permutation(len(model.keywords))
+    shuffled = model.regrouped(Regrouping(order[:, None].tolist()))
+    sources = np.append(np.repeat(np.arange(PLANTED), 2), np.arange(PLANTED, len(order)))
+    counts = (shuffled.em.phi * shuffled.em.topic_counts).round().astype(int)[:, sources]
+    thirds, rests = slice(0, 2 * PLANTED, 2), slice(1, 2 * PLANTED, 2)
+    counts[:, thirds] = rng.binomial(counts[:, thirds], 1 / 3)
+    counts[:, rests] -= counts[:, thirds]
+    if centres := shuffled.em.centres:
+        owners = np.searchsorted(sources, centres.owners, "right") - 1
+        for topic in range(PLANTED):
+            own = rng.permutation(np.flatnonzero(centres.owners == topic))
+            owners[own[: -(-len(own) // 3)]] -= 1
+        centres = replace(centres, owners=owners)
+    doubled, sizes = shuffled.regrouped(Regrouping(sources[:, None].tolist())), counts.sum(0)
+    em = replace(doubled.em, phi=np.float32(counts / sizes), topic_counts=np.float32(sizes), centres=centres)
+    return replace(doubled, em=em)
 
 
-def kinds(model: TopicModel, counts: np.ndarray, corpus: Corpus) -> list[str | None]:
-    """The kind of each topic's finding, in a model with these n_wt."""
-    em = replace(model.em, phi=np.float32(counts / counts.sum(0)), topic_counts=np.float32(counts.sum(0)))
-    findings = standard_scores(Study(replace(model, em=em), Tagger(em), corpus)).topics["findings"]
+def kinds(model: TopicModel, corpus: Corpus) -> list[str | None]:
+    """The kind of each topic's finding."""
+    findings = standard_scores(Study(model, Tagger(model.em), corpus)).topics["findings"]
     return [each[0]["kind"] if each else None for each in findings]
 
 
-def misfits(model: TopicModel, corpus: Corpus) -> tuple[float, float]:
-    """The flagged shares of real documents, and of ones of the median length made of random tokens."""
-    real = corpus.select(rng.choice(len(corpus), DOCUMENTS, replace=False))
-    noise = rng.choice(corpus.words, (NOISE, int(np.median(corpus.lengths))))
-    mixed = Corpus.of([*np.split(real.words, real.offsets[1:-1]), *noise])
-    flags = measure(Study(model, Tagger(model.em), mixed), Findings()).documents["fits_no_topic"].astype(bool)
-    return flags[:DOCUMENTS].mean(), flags[DOCUMENTS:].mean()
-
-
 if __name__ == "__main__":
-    main(Path(sys.argv[1]))
+    show("Findings", (measure(Path(sys.argv[1]), name) for name in sys.argv[2:] or SHORT + LONG))

@@ -79,7 +79,7 @@ class Tagger:
         return Tags(topics, p, thetas[0], thetas[1] if geometric else thetas[0][:0])
 
     def _add_meaning(self, thetas: np.ndarray, lengths: np.ndarray, weights: np.ndarray) -> None:
-        """A document's own q counts as half of its tokens and one more; in the geometric mean it is a factor."""
+        """A document's own q counts as 1 + n/2 more tokens in the mean, and as a factor in the geometric."""
         q = weights * self._alive
         thetas[0] = thetas[0] * lengths[:, None] + (1 + lengths[:, None] / 2) * q / q.sum(1, keepdims=True)
         thetas[1:] = np.where(lengths[:, None] > 0, thetas[1:], 1) * q

@@ -1,0 +1,1 @@
+"""Raw short texts, beside BERTopic and Turftopic."""

@@ -1,0 +1,47 @@
+"""contopic's engine, with an encoder that remembers its vectors from one seed to the next."""
+
+from functools import cache
+from typing import Any
+
+import numpy as np
+
+from engine.em.infer import Tagger
+from engine.encoder.encoder import Encoder, EncoderId
+from engine.encoder.sources import fetch
+from engine.tagging.fit import DocumentFits, judge_documents
+from engine.training.options import TrainingOptions
+from engine.training.run import prepare
+
+
+class RememberingEncoder(Encoder):
+    def __init__(self, name: str) -> None:
+        files = fetch(name)
+        super().__init__(EncoderId.of(name, files), files)
+        self._known: dict[str, np.ndarray] = {}
+
+    def summed_states(self, sentences: list[str]) -> np.ndarray:
+        new = [sentence for sentence in sentences if sentence not in self._known]
+        self._known.update(zip(new, super().summed_states(new), strict=True))
+        return np.array([self._known[sentence] for sentence in sentences]).reshape(-1, self.size)
+
+
+find_encoder = cache(RememberingEncoder)
+
+
+class Contopic:
+    def __init__(self, texts: list[str], **options: Any) -> None:
+        self.training = prepare(texts, TrainingOptions.model_validate(options), {}, find_encoder=find_encoder)
+        *_, state = self.training.passes()
+        self.model = self.training.model(state)
+        self.tagger = Tagger(self.model.em)
+
+    def judge(self, texts: list[str]) -> DocumentFits:
+        """Each text's `fit` and `topic`, as the API gives them."""
+        corpus = self.model.encode(texts)
+        return judge_documents(self.model, corpus, self.tagger.theta(corpus))
+
+    def token_topics(self, texts: list[str]) -> np.ndarray:
+        """Three rows: each known token's text, start and top topic."""
+        tokens = self.model.tokenize(texts)
+        topics = self.tagger.tag(tokens.corpus, 1).topics[:, 0]
+        return np.array([tokens.corpus.token_documents, tokens.starts[tokens.words >= 0], topics])
