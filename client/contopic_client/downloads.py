@@ -1,0 +1,44 @@
+"""A model's exports as files."""
+
+from collections.abc import Iterable
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Literal
+
+from .errors import ContopicError
+
+Export = Literal["theta", "tags", "phi", "report", "pyldavis", "model"]
+
+# The formats that an export has a choice of; the first is its default.
+FORMATS = {
+    "theta": ("csv", "parquet", "xlsx"),
+    "tags": ("csv", "parquet", "xlsx"),
+    "phi": ("csv", "parquet", "xlsx", "npz"),
+}
+
+
+def format_of(what: Export, file: Path | None) -> str | None:
+    """The format that a file's extension names; None for an export that has only one."""
+    if not (formats := FORMATS.get(what)):
+        return None
+    format = file.suffix[1:].lower() if file else formats[0]
+    if format not in formats:
+        raise ContopicError(f"The name of a file for {what} ends in .{' or .'.join(formats)}.")
+    return format
+
+
+def check_writable(file: Path) -> None:
+    """Refuse a place where no file can be."""
+    if not file.parent.is_dir():
+        raise ContopicError(f"There is no folder {file.parent}. Create it first.")
+    if file.is_dir():
+        raise ContopicError(f"{file} is a folder. Name a file.")
+
+
+def save(pieces: Iterable[bytes], file: Path) -> None:
+    """A download that breaks leaves an earlier file as it was."""
+    with TemporaryDirectory(dir=file.parent) as folder:
+        draft = Path(folder, file.name)
+        with draft.open("wb") as opened:
+            opened.writelines(pieces)
+        draft.replace(file)

@@ -1,0 +1,146 @@
+"""A model on the service: what it is, and how to change it."""
+
+from collections.abc import Iterable
+from typing import Any, Literal
+
+from .answers import ModelReader
+from .connection import Json, path_of
+from .corpus import Corpus
+from .discovery import Discovery
+from .display import topic_table
+from .errors import ContopicError
+from .uploads import Data
+
+DISPLAYED_WORDS = 8
+
+
+class Model(ModelReader):
+    """A topic model. An edit gives a new one and leaves this one as it is, so `parent` is the way back."""
+
+    def __repr__(self) -> str:
+        return f"<Model {self.id}{f' {self.name!r}' if self.name else ''}>"
+
+    def _repr_html_(self) -> str | None:
+        if self.info["status"] != "succeeded":
+            return None
+        notes = [self.summary, *self.changes, *filter(None, [self.verdict])]
+        return topic_table(self.name or self.id, notes, self.live_topics(DISPLAYED_WORDS))
+
+    @property
+    def name(self) -> str | None:
+        """What people recognise it by."""
+        return self.info["name"]
+
+    @property
+    def url(self) -> str:
+        """Its page in the dashboard."""
+        return f"{self._client.url}/#/models/{self.id}"
+
+    @property
+    def summary(self) -> str:
+        """Its topics, its encoder, and the documents that fit no topic."""
+        if self.info["status"] != "succeeded":
+            return str(self.info["status"])
+        listing, encoder = self.get("topics", words=0), (self.info["encoder"] or {}).get("name", "none")
+        live = [topic for topic in listing["items"] if not topic.get("retired")]
+        source = "words alone" if encoder == "none" else f"words and the encoder {encoder}"
+        summary = f"{len(live):,} topic{'s' * (len(live) != 1)}, from {source}."
+        if (unfit := listing["no_topic"]) is not None:
+            documents = unfit + sum(topic["documents"] for topic in live)
+            summary += f" Documents that fit no topic: {unfit:,} of {documents:,} ({unfit / documents:.0%})."
+        return summary
+
+    @property
+    def verdict(self) -> str | None:
+        """How good it is, and what to do next. `info["verdict"]` has the parts."""
+        verdict = self.info.get("verdict")
+        return verdict and f"{verdict['summary']} {verdict['next_step'] or ''}".strip()
+
+    @property
+    def changes(self) -> list[str]:
+        """What changed from its parent, in words."""
+        return [change["text"] for change in self.info.get("changes", [])]
+
+    @property
+    def parent(self) -> "Model | None":
+        """The model that it was edited or retrained from."""
+        return self._client.model(self.info["parent_id"]) if self.info["parent_id"] else None
+
+    def history(self) -> list["Model"]:
+        """Its line of descent, from the first ancestor to itself."""
+        return [Model(self._client, info) for info in self.get("history")["items"]]
+
+    def rename(self, name: str | None) -> None:
+        """Give the model another name."""
+        self.update(name=name)
+
+    def update(self, **members: Any) -> None:
+        """Set its `name`, or the `seeds` and `stop_words` that every later retraining uses."""
+        self.info = self._client.request("PATCH", self.path, members)
+
+    def rename_topic(self, index: int, label: str | None) -> None:
+        """Give a topic a label of your own. None brings the automatic one back."""
+        self._client.request("PATCH", f"{self.path}/topics/{index}", {"label": label})
+
+    def mark(self, index: int, mark: Literal["good", "bad"] | None) -> None:
+        """Have every later retraining keep a topic to its words, or leave it out."""
+        self._client.request("PATCH", f"{self.path}/topics/{index}", {"mark": mark})
+
+    def set_alias(self, alias: str) -> None:
+        """Make a name stand for this model. One that is in use is moved."""
+        self._client.request("PUT", path_of("aliases", alias), {"model_id": self.id})
+
+    def delete(self) -> None:
+        """Delete it, with its labels and stored tags."""
+        self._client.request("DELETE", self.path)
+
+    def merge(self, *topics: int) -> "Model":
+        """A model in which these topics are one, under the first one's index and name."""
+        return self.edit({"op": "merge", "topics": topics})
+
+    def split(self, topic: int, into: int = 2) -> "Model":
+        """A model in which this topic is several. One part keeps its index."""
+        return self.edit({"op": "split", "topic": topic, "into": into})
+
+    def remove(self, *topics: int) -> "Model":
+        """A model without these topics. Their text goes to other topics, or to none."""
+        return self.edit(*({"op": "remove", "topic": topic} for topic in topics))
+
+    def add(
+        self,
+        *words: str,
+        description: str | None = None,
+        texts: Iterable[str] | None = None,
+        document_ids: Iterable[str | int] | None = None,
+        label: str | None = None,
+    ) -> "Model":
+        """A model with one more topic: from words, a description, example texts, or stored documents."""
+        members = {
+            "words": words or None,
+            "description": description,
+            "texts": None if texts is None else [texts] if isinstance(texts, str) else list(texts),
+            "document_ids": None if document_ids is None else [str(id) for id in document_ids],
+            "label": label,
+        }
+        return self.edit({"op": "add"} | {name: it for name, it in members.items() if it is not None})
+
+    def cut(self, themes: int | None = None) -> "Model":
+        """A model whose topics are the groups that `hierarchy` gives."""
+        if not (edits := self.get("hierarchy", themes=themes)["edits"]):
+            raise ContopicError("Each of these themes is one topic already. Ask for fewer.")
+        return self.edit(*edits)
+
+    def edit(self, *edits: Json, **options: Any) -> "Model":
+        """A model with these edits of `POST M/edits`, applied in order."""
+        accepted = self._client.request("POST", f"{self.path}/edits", {"edits": edits, **options})
+        return Model(self._client, self._client.finish("models", accepted))
+
+    def retrain(self, data: "Data | Corpus", topics: int | None = None, **options: Any) -> "Model":
+        """A model of later documents, in which each index and name keeps its subject."""
+        return self._client.train(data, topics, **{"name": self.name, "replaces": self.id} | options)
+
+    def discover(self, data: "Data | Corpus", **read_options: Any) -> Discovery:
+        """Look in later documents for themes that none of its topics covers."""
+        corpus = self._client.upload(data, **read_options)
+        accepted = self._client.request("POST", f"{self.path}/discoveries", {"corpus_id": corpus.id})
+        return Discovery(self._client, self._client.finish("discoveries", accepted))

@@ -1,0 +1,122 @@
+"""The service's answers as tables: DataFrames where pandas is wanted, and otherwise lists of dicts."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from datetime import date
+from typing import TYPE_CHECKING, Any, TypeAlias
+
+from .connection import Json
+
+if TYPE_CHECKING:
+    import pandas
+
+# `Any` stands for the list, so that a type checker asks for no test of which one it is.
+Table: TypeAlias = "pandas.DataFrame | Any"
+Row: TypeAlias = dict[Any, Any]
+
+FIGURES = ("topic_share", "fit", "mean", "low", "high", "effect", "share")
+
+
+@dataclass(frozen=True)
+class Rows:
+    """Rows with these columns, of which the first says what each row is about."""
+
+    columns: Sequence[Any]
+    values: Iterable[Sequence[Any]]
+
+    def as_dicts(self) -> list[Row]:
+        """A dict for each row."""
+        return [dict(zip(self.columns, row, strict=True)) for row in self.values]
+
+    def as_frame(self) -> "pandas.DataFrame":
+        """The first column is the index. Topics stay integers where some are missing."""
+        import pandas
+
+        frame = pandas.DataFrame(list(self.values), columns=list(self.columns))
+        types = {name: float for name in self.columns if name in FIGURES or isinstance(name, int)}
+        types |= {name: "Int64" for name in self.columns if name == "topic"}
+        return frame.astype(types).set_index(self.columns[0])
+
+
+def picked(items: Iterable[Mapping[str, Any]], columns: Sequence[str]) -> Rows:
+    """These fields of each item."""
+    return Rows(columns, ([item[name] for name in columns] for item in items))
+
+
+def topic_rows(topics: list[Json]) -> Rows:
+    """A row for each topic, in the order given."""
+    items = (
+        topic
+        | {"topic": topic["index"], "words": [word["word"] for word in topic["words"]]}
+        | {"phrases": [phrase["phrase"] for phrase in topic["phrases"]]}
+        for topic in topics
+    )
+    return picked(items, ["topic", "label", "documents", "share", "words", "phrases"])
+
+
+def document_rows(results: Iterable[Json], labels: list[str], extra: Sequence[str] = ()) -> Rows:
+    """Each document's largest topic. One that fits none has only its `fit`."""
+
+    def item(result: Json) -> Json:
+        if (topic := result["topic"]) is None:
+            return result | {"topic_label": None, "topic_share": None}
+        return result | {"topic_label": labels[topic], "topic_share": result["theta"][topic]}
+
+    return picked(map(item, results), ["id", "topic", "topic_label", "topic_share", "fit", *extra])
+
+
+def theta_rows(results: Iterable[Json], topics: int) -> Rows:
+    """Each document's θ, in a column for each topic's index."""
+    return Rows(["id", *range(topics)], ([it["id"], *(it["theta"] or [None] * topics)] for it in results))
+
+
+def tag_rows(results: Iterable[Json], labels: list[str]) -> Rows:
+    """Each known token, with its likeliest topics: a row for each of them."""
+    items = (
+        token | tag | {"id": result["id"], "topic_label": labels[tag["topic"]]}
+        for result in results
+        for token in result["tokens"]
+        for tag in token["topics"]
+    )
+    return picked(items, ["id", "start", "end", "text", "word", "topic", "topic_label", "p"])
+
+
+def segment_rows(results: Iterable[Json]) -> Rows:
+    """Each span of one topic."""
+    items = (
+        span | {"id": it["id"], "topic_label": span["label"], "text": it["text"][span["start"] : span["end"]]}
+        for it in results
+        for span in it["segments"]
+    )
+    return picked(items, ["id", "start", "end", "topic", "topic_label", "confidence", "text"])
+
+
+def impact_rows(impact: Json) -> Rows:
+    """A number's mean in each topic, the costliest first; or a row for each topic and category."""
+    groups = [
+        item | {"topic": item["index"], "label": impact["labels"][item["index"]]} for item in impact["items"]
+    ]
+    groups.append(impact["no_topic"] | {"topic": None, "label": "No topic"})
+    groups = [group for group in groups if group["documents"]]
+    if impact["kind"] == "numeric":
+        items = [group | {"overall": impact["overall"]} for group in groups]
+        items.sort(key=lambda item: item["effect"] or 0)
+        figures = ["documents", "mean", "low", "high", "overall", "effect"]
+    else:
+        overall = {category["value"]: category["share"] for category in impact["overall"]}
+        items = [group | it | {"overall": overall[it["value"]]} for group in groups for it in group["values"]]
+        figures = ["value", "documents", "share", "low", "high", "overall", "lift"]
+    return picked(items, ["topic", "label", *figures, "direction"])
+
+
+def trend_rows(trends: Json) -> Rows:
+    """Each topic's share in each period, and whether it really rises or falls."""
+    directions = {topic["index"]: topic["direction"] for topic in trends["topics"]}
+
+    def values() -> Iterator[list[Any]]:
+        for period in trends["items"]:
+            for topic, label in enumerate(trends["labels"]):
+                share = period["shares"] and period["shares"][topic]
+                yield [date.fromisoformat(period["start"]), topic, label, share, directions.get(topic)]
+
+    return Rows(["period", "topic", "label", "share", "direction"], values())
