@@ -2,7 +2,7 @@
 
 import typer
 
-from cli import client, service
+from cli import commands, embedded, service
 
 main = typer.Typer(
     name="contopic",
@@ -12,4 +12,5 @@ main = typer.Typer(
     pretty_exceptions_enable=False,
 )
 main.add_typer(service.commands)
-main.add_typer(client.commands)
+main.add_typer(commands.commands)
+main.command(hidden=True)(embedded.embedded)

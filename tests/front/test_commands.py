@@ -26,17 +26,20 @@ def test_help_imports_neither_jax_nor_the_service():
     done = subprocess.run(command, cwd=ROOT, capture_output=True, text=True, check=True)
     imported = {line.split()[-1] for line in done.stderr.splitlines()}
     assert "typer" in imported
-    assert not imported & {"jax", "numpy", "fastapi", "sqlalchemy"}
-    assert all(name in done.stdout for name in ("train", "topics", "tag", "export", "jobs", "cancel"))
+    assert not imported & {"jax", "numpy", "fastapi", "sqlalchemy", "pandas"}
+    assert all(
+        name in done.stdout for name in ("report", "train", "topics", "tag", "export", "jobs", "cancel")
+    )
 
 
 def test_train_prints_the_topics_of_what_becomes_the_default_model(contopic, keyed):
-    choices = "--read", "date_column=none", "--options", '{"seed": 3}'
+    choices = "--read", "date_column=none", "--options", '{"seed": 3}', "--encoder", "none"
     output, messages = contopic("train", SAMPLE, "--topics", 6, "--alias", "news", *choices)
     model = keyed.api.json("/v1/models/news")
     assert "Read 132 documents (format=csv, text_column=text, id_column=id)" in messages
-    assert f"{keyed.url}#/models/{model['id']}" in messages
+    assert f"{keyed.url}/#/models/{model['id']}" in messages
     assert model["options"]["seed"] == 3
+    assert "6 topics, from words alone. Documents that fit no topic: " in messages
     assert sorted(line.split()[0] for line in output.splitlines()[1:]) == list("012345")
     assert "loan" in output
     assert contopic("topics")[0] == output
@@ -57,7 +60,7 @@ def test_tag_in_a_pipe_gives_a_json_line_for_each_line(contopic, sample_model):
 def test_tag_in_a_terminal_colours_words_and_obeys_nothing_in_them(start, sample_model, tmp_path):
     (tmp_path / "note.txt").write_text(f"{LOAN} \x1b]0;title\x07 [red]:smile:[/]")
     screen, terminal = pty.openpty()
-    process = start("tag", "-m", sample_model["id"], "--file", "note.txt", stdout=terminal)
+    process = start("tag", "-m", sample_model["id"], "--file", "note.txt", "我们", stdout=terminal)
     os.close(terminal)
     shown = b""
     with suppress(OSError), os.fdopen(screen, "rb", 0) as reader:  # A closed terminal raises at its end.
@@ -66,6 +69,7 @@ def test_tag_in_a_terminal_colours_words_and_obeys_nothing_in_them(start, sample
     assert process.communicate()[1] == ""
     assert re.search(rb"\x1b\[1;[\d;]+mloan\x1b\[0m", shown)
     assert b"\x1b]" not in shown
+    assert b"This text fits no topic" in shown
     assert b"[red]:smile:[/]" in re.sub(rb"\x1b\[[\d;]*m", b"", shown)
 
 
@@ -78,6 +82,33 @@ def test_export_goes_to_a_file_or_to_standard_output(contopic, sample_model, tmp
     assert rows[0]["section"] == "money"
 
 
+def test_impact_prints_where_topics_are_over_represented(contopic, sample_model):
+    rows = contopic("impact", "section", "-m", sample_model["id"])[0].splitlines()
+    above = [row for row in rows if row.rstrip().endswith("above")]
+    assert len(above) == 6
+    assert any(re.search(r" money +\d+\.\d% +16\.7% ", row) for row in above)
+
+
+def test_report_needs_no_service_and_leaves_only_its_page(keyed, tmp_path):
+    (scratch := tmp_path / "scratch").mkdir()
+    environment = keyed.environment | {"PYTHONPATH": str(ROOT), "TMPDIR": str(scratch)}
+    arguments = [
+        "report",
+        ROOT / "examples/hotel_reviews.csv",
+        "-t",
+        "6",
+        "--encoder=none",
+        "--field",
+        "rating",
+    ]
+    command, jobs = [sys.executable, "-m", "cli", *arguments], keyed.api.json("/v1/jobs")
+    done = subprocess.run(command, cwd=tmp_path, env=environment, capture_output=True, text=True)
+    assert "Saved hotel_reviews-report.html" in done.stderr
+    assert all(word in (tmp_path / "hotel_reviews-report.html").read_text() for word in ("wifi", "rating"))
+    assert list(scratch.iterdir()) == []
+    assert keyed.api.json("/v1/jobs") == jobs
+
+
 @pytest.mark.parametrize(
     ("arguments", "cause"),
     [
@@ -87,7 +118,8 @@ def test_export_goes_to_a_file_or_to_standard_output(contopic, sample_model, tmp
         (["train", "absent.csv"], "absent.csv: No such file"),
         (["train", SAMPLE, "--options", "[1]"], "--options is not a JSON object"),
         (["train", SAMPLE, "--read", "text_column=body"], "body"),
-        (["export", "theta", "theta.xlsx"], ".csv or .parquet"),
+        (["export", "theta", "theta.txt"], ".csv or .parquet or .xlsx"),
+        (["report", SAMPLE, "-o", "absent/report.html"], "no folder absent"),
     ],
     ids=lambda value: value[0] if isinstance(value, list) else "",
 )

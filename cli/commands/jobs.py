@@ -1,17 +1,16 @@
 """`contopic jobs` and `contopic cancel`."""
 
-from datetime import datetime
 from typing import Annotated
-from urllib.parse import quote
 
 import typer
 from rich.table import Column
 
-from cli.client.connection import Json, connect
-from cli.client.failures import Failure
-from cli.client.options import DEFAULT_URL, Key, Url
-from cli.client.progress import describe
-from cli.client.terminal import print_table, tell
+from cli.commands.options import DEFAULT_URL, Key, Url
+from cli.commands.session import connect
+from cli.commands.terminal import local_time, print_table, tell
+from client.contopic_client import ContopicError, Json
+from client.contopic_client.connection import path_of
+from client.contopic_client.progress import describe
 
 
 def jobs(
@@ -20,8 +19,8 @@ def jobs(
     key: Key = None,
 ) -> None:
     """List jobs, the newest first."""
-    with connect(url, key) as service:
-        items = service.json("GET", "/v1/jobs", params={"limit": limit})["items"]
+    with connect(url, key) as client:
+        items = client.request("GET", "/v1/jobs", limit=limit)["items"]
         columns = [Column(name, no_wrap=True) for name in ("Job", "Created", "Kind", "Status")]
         print_table([*columns, Column("Outcome", overflow="fold")], [_row(job) for job in items])
 
@@ -32,16 +31,15 @@ def cancel(
     key: Key = None,
 ) -> None:
     """Cancel a job."""
-    with connect(url, key) as service:
-        status = service.json("POST", f"/v1/jobs/{quote(job_id, safe='')}/cancel")["status"]
+    with connect(url, key) as client:
+        status = client.request("POST", f"{path_of('jobs', job_id)}/cancel")["status"]
         if status != "cancelled":
-            raise Failure(f"{job_id} has already {status}, and stays as it is.")
+            raise ContopicError(f"{job_id} has already {status}, and stays as it is.")
         tell(f"Cancelled {job_id}.")
 
 
 def _row(job: Json) -> list[str]:
-    created = datetime.fromisoformat(job["created_at"]).astimezone()
-    return [job["id"], f"{created:%d %b %H:%M}", job["kind"], job["status"], _outcome(job)]
+    return [job["id"], local_time(job["created_at"]), job["kind"], job["status"], _outcome(job)]
 
 
 def _outcome(job: Json) -> str:

@@ -1,0 +1,55 @@
+"""`contopic report`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from cli.commands.export import tell_saved
+from cli.commands.options import (
+    FILES_HELP,
+    EncoderName,
+    Key,
+    MoreOptions,
+    ReadChoices,
+    TopicCount,
+    parse_choices,
+    parse_options,
+)
+from cli.commands.session import connect
+from cli.commands.terminal import tell
+from cli.commands.train import tell_of, train_on
+from client.contopic_client.downloads import check_writable
+
+
+def report(
+    files: Annotated[list[Path], typer.Argument(help=FILES_HELP)],
+    output: Annotated[
+        Path | None, typer.Option("--output", "-o", help="The page; by default NAME-report.html, here.")
+    ] = None,
+    field: Annotated[
+        list[str] | None,
+        typer.Option(help="A column to report on, such as a rating; by default the likeliest."),
+    ] = None,
+    topics: TopicCount = None,
+    encoder: EncoderName = None,
+    name: Annotated[str | None, typer.Option(help="The report's title; by default the file's name.")] = None,
+    read: ReadChoices = None,
+    options: MoreOptions = "{}",
+    url: Annotated[
+        str | None,
+        typer.Option(envvar="CONTOPIC_URL", help="A service to keep the model; by default none is needed."),
+    ] = None,
+    key: Key = None,
+) -> None:
+    """Turn a file into one HTML page of its topics, to hand on. No service needs to be running."""
+    stem = Path(files[0].name.removesuffix(".gz")).stem
+    with connect(url, key) as client:
+        output = output or Path(f"{stem}-report.html")
+        check_writable(output)
+        request = parse_options(options, name=name or stem[:200], topics=topics, encoder=encoder)
+        model = train_on(client, files, parse_choices(read), request)
+        tell_of(model)
+        tell_saved(model.report(output, field or []))
+        if url:
+            tell(f"Explore it at {model.url}")
