@@ -34,7 +34,7 @@ _CODE, _COMMENT = r"""{}();:=/"'\\""", r"(?<=/)/[^\n{}\0]{0,200}+(?=[\n{}])"
 _PATTERNS = {
     "handles": [
         Pattern("@", r"@(?<![A-Za-z0-9_]@)[A-Za-z_]\w?[A-Za-z0-9_]*+(?:[.-][a-z0-9_]++(?![A-Z]))?"),
-        Pattern("@", r"RT(?<!\wRT)(?= @)"),
+        Pattern("RT @", r"RT(?<!\wRT)(?= @)"),
         Pattern("/", r"/(?<=(?<![\w.])u/)[A-Za-z0-9_-]{3,20}+"),
     ],
     "markup": [
@@ -44,7 +44,7 @@ _PATTERNS = {
         ),
         Pattern("\\", r"\\(?:u[0-9a-fA-F]{4}|x[0-9a-fA-F]{2})"),
         # Lines of uuencode and base64.
-        Pattern("\n", r"\n(?:M[!-`]{60}|[A-Za-z0-9+/]{60,76}+={0,2})(?=\r?\n)"),
+        Pattern("\n", r"\n(?=[^ ]{60})(?:M[!-`]{60}|[A-Za-z0-9+/]{60,76}+={0,2})(?=\r?\n)"),
     ],
 }
 # The ampersand is left out, since a word may start with the entity of a letter.

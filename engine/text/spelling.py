@@ -53,8 +53,7 @@ def spell_forms(
     orthography, used = normalizer.orthography, np.flatnonzero(words >= 0)
     forms, words, (opening, inner) = [*map(forms.__getitem__, used.tolist())], words[used], counts[used].T
     tokens = opening + inner
-    folded = orthography.fold_all(forms)
-    folded = folded if all(map(str.isascii, keys)) else [*map(orthography.key, folded)]
+    folded = [word if word.isascii() else orthography.key(word) for word in orthography.fold_all(forms)]
     is_lemma = np.fromiter(map(eq, folded, map(keys.__getitem__, words.tolist())), bool, len(forms))
     is_title = np.fromiter(map(str.istitle, forms), bool, len(forms))
     is_upper = np.fromiter(map(str.isupper, forms), bool, len(forms))
