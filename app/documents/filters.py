@@ -54,7 +54,7 @@ class Selection:
             yield first + np.flatnonzero(kept), theta if kept.all() else theta[kept]
 
 
-Phrase = Annotated[str, Field(max_length=200, pattern=r"[^\s\p{Cc}]")]
+Phrase = Annotated[str, Field(max_length=200, pattern=r"[^\s\x00-\x1f]")]
 
 
 def _select(
