@@ -2,8 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 from datetime import datetime
-from functools import partial
-from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -138,19 +136,32 @@ def has_theta(stored: TaggedCorpus) -> NDArray[np.bool_]:
 
 
 def known_words(stored: TaggedCorpus) -> Iterator[Corpus]:
-    """The documents' known tokens, run by run. They are kept without their tags, which are far larger."""
+    """The documents' known tokens, run by run."""
+    return (_words_of_run(stored, run) for run in range(len(stored.firsts) - 1))
 
-    def load(run: int) -> dict[str, Any]:
-        return {"words": stored.folder.read_arrays(f"tags/{run}")["words"]}
 
-    for run, (first, last) in enumerate(pairwise(stored.firsts)):
-        words = remembered((stored.folder.id, "words", run), partial(load, run))["words"]
-        yield Corpus(words, np.append(0, stored.lengths[first:last].cumsum()))
+def words_at(stored: TaggedCorpus, position: int) -> NDArray[np.int32]:
+    """One document's known tokens."""
+    run = stored.run_of(position)
+    corpus, number = _words_of_run(stored, run), position - stored.firsts[run]
+    return corpus.words[corpus.offsets[number] : corpus.offsets[number + 1]]
 
 
 def texts_at(stored: TaggedCorpus, positions: Sequence[int]) -> list[Any]:
     """The rows of these documents, without their dates and metadata."""
     return _rows(stored, positions, DocumentRow.id, DocumentRow.text, DocumentRow.tokens)
+
+
+def _words_of_run(stored: TaggedCorpus, run: int) -> Corpus:
+    """Words are kept in memory apart from their tags, which are five times as large."""
+
+    def load() -> dict[str, Any]:
+        lengths = stored.lengths[stored.firsts[run] : stored.firsts[run + 1]]
+        words = stored.folder.read_arrays(f"tags/{run}")["words"]
+        return {"words": words, "offsets": np.append(0, lengths.cumsum())}
+
+    arrays = remembered((stored.folder.id, "words", run), load)
+    return Corpus(arrays["words"], arrays["offsets"])
 
 
 def _snippet(row: Any) -> str:

@@ -167,7 +167,7 @@ def _read_text(stored: TaggedCorpus, text: Text) -> Sought:
 def _read_document(stored: TaggedCorpus, position: int) -> Sought:
     [theta] = stored.theta([position])
     vector = None if stored.vectors is None else stored.vectors[position]
-    return Sought(stored.tags(position)[0], [], theta, vector, WEIGHTS)
+    return Sought(records.words_at(stored, position), [], theta, vector, WEIGHTS)
 
 
 def _rare_words(stored: TaggedCorpus, tokens: Tokens) -> list[str]:

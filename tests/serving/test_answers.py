@@ -138,3 +138,9 @@ def test_the_report_takes_fields_and_filters(model, query):
 def test_the_report_of_a_training_corpus_leaves_out_empty_topics(wide):
     used = sum(bool(item["documents"]) for item in wide.json("sizes")["items"])
     assert f"40 documents {used} topics" in Page(wide.download("exports/report")).text
+
+
+def test_the_report_gives_the_verdict(model):
+    verdict, text = model.json("quality")["verdict"], Page(model.download("exports/report")).text
+    assert verdict["summary"] in text
+    assert verdict["next_step"] in text

@@ -15,6 +15,7 @@ from app.loaded import columns
 from app.loaded.metadata import FieldProfile, profile
 from app.loaded.stored import TaggedCorpus
 from app.quality.report import get_quality
+from engine.quality.verdict import Verdict
 from engine.readers import names
 from engine.tagging.fit import NO_TOPIC
 
@@ -53,7 +54,7 @@ class ReportContent:
     no_topic_quotes: list[Quote]
     impacts: list[dict[str, Any]]
     trends: dict[str, Any]
-    verdict: dict[str, str] | None
+    verdict: Verdict | None
 
 
 def gather(selection: Selection, fields: list[str]) -> ReportContent:
@@ -62,6 +63,9 @@ def gather(selection: Selection, fields: list[str]) -> ReportContent:
     impacts = [impact_of(selection, field) for field in dict.fromkeys(fields or _likely_fields(stored))]
     sizes, quotes = sizes_of(selection), quotes_by_topic(selection)
     quality = get_quality(model.row.id) if model.row.corpus_id else None
+    # A quality report with no verdict is from 0.1.0, whose findings flag most topics of short texts.
+    verdict = quality.verdict if quality else None
+    findings = [topic.findings for topic in quality.topics] if quality and verdict else None
     sized_by_text = bool(np.median(stored.lengths) > LONG_DOCUMENT_TOKENS)
     total = max(sizes["documents"], 1)
 
@@ -73,7 +77,7 @@ def gather(selection: Selection, fields: list[str]) -> ReportContent:
             documents=documents,
             share=float(share) * (1 - sizes["no_topic"] / total) if sized_by_text else documents / total,
             quotes=quotes[index],
-            findings=[finding.kind for finding in quality.topics[index].findings] if quality else [],
+            findings=[finding.kind for finding in findings[index]] if findings else [],
         )
 
     topics = [reported(**size) for size in sizes["items"] if model.warm.ranking.shares[size["index"]] > 0]
@@ -91,7 +95,7 @@ def gather(selection: Selection, fields: list[str]) -> ReportContent:
         no_topic_quotes=quotes[NO_TOPIC],
         impacts=[impact for impact in impacts if impact["documents"]],
         trends=trends_of(selection),
-        verdict=model.row.verdict,
+        verdict=verdict,
     )
 
 
