@@ -18,10 +18,10 @@ from app.http.errors import BodyLimitProblems
 from app.http.observation import Observation
 from app.http.structures import StructureLimit
 from app.loaded.warm import lifespan
-from app.models import aliases, lifecycle, transfer
+from app.models import aliases, descent, discoveries, edits, lifecycle, transfer
 from app.operations import api_page, health, metrics
 from app.tagging import segments, tag
-from app.topics import examples
+from app.topics import examples, hierarchy
 from app.topics import listing as topics
 from engine.em import devices
 from store.settings import settings
@@ -32,7 +32,8 @@ Errors are problem+json (RFC 9457). Where keys are set, send one as `Authorizati
 # Routes are tried in order, and tagging is the most frequent request.
 RESOURCES = (
     tag, segments, topics, examples, documents, search, trends, impact, document_map, taggings,
-    downloads, report, transfer, aliases, corpora, lifecycle, quality, jobs,
+    downloads, report, transfer, aliases, corpora, lifecycle, descent, edits, hierarchy, discoveries,
+    quality, jobs,
     health, metrics, api_page, dashboard,
 )  # fmt: skip
 

@@ -13,8 +13,8 @@ from benchmarks.short_texts.data import LONG, SHORT, labelled
 from benchmarks.short_texts.ours import Contopic
 from benchmarks.tables import show
 from engine.corpus import Corpus
+from engine.editing.draft import em_of
 from engine.em.infer import Tagger
-from engine.model.regrouping import Regrouping
 from engine.model.topic_model import TopicModel
 from engine.quality.report import standard_scores
 from engine.quality.study import Study
@@ -41,13 +41,13 @@ def merge(model: TopicModel) -> TopicModel:
     """The first topics are each the sum of two random ones."""
     order = rng.permutation(len(model.keywords))
     pairs, rest = order[: 2 * PLANTED].reshape(-1, 2), order[2 * PLANTED :, None]
-    return model.regrouped(Regrouping(pairs.tolist() + rest.tolist()))
+    return regrouped(model, pairs.tolist() + rest.tolist())
 
 
 def double(model: TopicModel) -> TopicModel:
     """The first pairs of topics each share a random topic: one takes a third of its tokens and clusters."""
     order = rng.permutation(len(model.keywords))
-    shuffled = model.regrouped(Regrouping(order[:, None].tolist()))
+    shuffled = regrouped(model, order[:, None].tolist())
     sources = np.append(np.repeat(np.arange(PLANTED), 2), np.arange(PLANTED, len(order)))
     counts = (shuffled.em.phi * shuffled.em.topic_counts).round().astype(int)[:, sources]
     thirds, rests = slice(0, 2 * PLANTED, 2), slice(1, 2 * PLANTED, 2)
@@ -59,9 +59,19 @@ def double(model: TopicModel) -> TopicModel:
             own = rng.permutation(np.flatnonzero(centres.owners == topic))
             owners[own[: -(-len(own) // 3)]] -= 1
         centres = replace(centres, owners=owners)
-    doubled, sizes = shuffled.regrouped(Regrouping(sources[:, None].tolist())), counts.sum(0)
-    em = replace(doubled.em, phi=np.float32(counts / sizes), topic_counts=np.float32(sizes), centres=centres)
-    return replace(doubled, em=em)
+    em = em_of(counts.astype(np.float32), replace(shuffled.em, centres=centres))
+    return replace(shuffled, em=em, keywords=shuffled.keywords[sources])
+
+
+def regrouped(model: TopicModel, groups: list[list[int]]) -> TopicModel:
+    """Topic k is the sum of the topics `groups[k]`, with the keywords of the first."""
+    em, places = model.em, np.empty(len(model.keywords), np.int32)
+    for place, group in enumerate(groups):
+        places[group] = place
+    counts = np.column_stack([em.phi[:, group] @ em.topic_counts[group] for group in groups])
+    centres = em.centres and replace(em.centres, owners=places[em.centres.owners])
+    keywords = model.keywords[[group[0] for group in groups]]
+    return replace(model, em=em_of(counts, replace(em, centres=centres)), keywords=keywords, labels=())
 
 
 def kinds(model: TopicModel, corpus: Corpus) -> list[str | None]:

@@ -1,4 +1,4 @@
-"""Finding a model by its id or by an alias, and the labels that its topics were given."""
+"""Finding a model by its id or by an alias, and the labels and marks that its topics were given."""
 
 from collections.abc import Mapping
 
@@ -7,7 +7,7 @@ from sqlalchemy.orm import Session
 
 from store.products import find
 from store.tables.models import ModelRow
-from store.tables.taggings import AliasRow, LabelRow
+from store.tables.taggings import AliasRow, LabelRow, MarkRow, TaggingRow
 
 # The file of a model's folder that holds its arrays.
 ARRAYS = "model"
@@ -27,3 +27,18 @@ def given_labels(session: Session, model_id: str) -> dict[int, str]:
 def add_labels(session: Session, model_id: str, labels: Mapping[int, str]) -> None:
     """Label topics that have no label yet."""
     session.add_all(LabelRow(model_id=model_id, topic=topic, label=label) for topic, label in labels.items())
+
+
+def given_marks(session: Session, model_id: str) -> dict[int, str]:
+    """The marks by topic."""
+    return {row.topic: row.mark for row in session.scalars(select(MarkRow).filter_by(model_id=model_id))}
+
+
+def add_marks(session: Session, model_id: str, marks: Mapping[int, str]) -> None:
+    """Mark topics that have no mark yet."""
+    session.add_all(MarkRow(model_id=model_id, topic=topic, mark=mark) for topic, mark in marks.items())
+
+
+def tagging_of(session: Session, model_id: str, corpus_id: str) -> TaggingRow | None:
+    """The model's tagging of a corpus, in any status."""
+    return session.scalar(select(TaggingRow).filter_by(model_id=model_id, corpus_id=corpus_id))

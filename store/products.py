@@ -79,16 +79,23 @@ def remove(session: Session, product: Product) -> None:
     """Delete a product that no job makes or needs. `garbage.collect` then frees its storage."""
     table = type(product)
     session.execute(select(table.id).filter_by(id=product.id).with_for_update())
-    users = select(NeedRow.job_id).filter_by(needed_id=product.job_id)
-    related = JobRow.id.in_(users) | (JobRow.id == product.job_id)
-    busy = select(JobRow.id).where(JobRow.status.in_(ACTIVE), related)
-    if job_id := session.scalar(busy.limit(1)):
-        raise Problem(
-            409, f"The {product.noun} {product.id} is in use by {job_id}. Wait for it or cancel it."
-        )
+    if busy := jobs_using(session, product):
+        remedy = "Wait for it or cancel it" if len(busy) == 1 else "Wait for them or cancel them"
+        raise Problem(409, f"The {product.noun} {product.id} is in use by {', '.join(busy)}. {remedy}.")
     session.execute(delete(table).filter_by(id=product.id))
-    _erase_from_jobs(session, product, related)
+    _erase_from_jobs(session, product, _related(product))
     event.listen(session, "after_commit", lambda _: log_holds_deleted.set(), once=True)
+
+
+def jobs_using(session: Session, product: Product) -> list[str]:
+    """The jobs that make or need a product, and have not ended."""
+    busy = select(JobRow.id).where(JobRow.status.in_(ACTIVE), _related(product))
+    return list(session.scalars(busy.order_by(JobRow.id)))
+
+
+def _related(product: Product) -> ColumnElement[bool]:
+    users = select(NeedRow.job_id).filter_by(needed_id=product.job_id)
+    return JobRow.id.in_(users) | (JobRow.id == product.job_id)
 
 
 def _erase_from_jobs(session: Session, deleted: Product, related: ColumnElement[bool]) -> None:

@@ -2,9 +2,11 @@
 
 import numpy as np
 
-from engine.means import defined_mean, ratio
-from engine.model.distances import SAME_TOPIC
+from engine.editing.sameness import stability
+from engine.means import defined_mean
 from engine.model.matching import seed_distances
+from engine.tagging.chunks import stored_corpus
+from engine.training.starting import judged_texts
 from store.evaluations import REPORT, RESULTS
 from store.folders import Folder
 from store.products import unusable
@@ -14,6 +16,7 @@ from store.tables.models import ModelRow
 from worker.job import Job
 from worker.models import load_model
 
+JUDGED_RUNS = 30
 FIGURES = ("perplexity", "npmi", "diversity", "flagged_topics")
 BEST = {"perplexity": min, "npmi": max, "diversity": max, "stability": max}
 
@@ -39,13 +42,17 @@ def compare(job: Job) -> None:
 
 def _group(rows: list[ModelRow]) -> Json:
     """The figures of each model of one topic count, and their means."""
-    distances = seed_distances([load_model(row) for row in rows])
-    returned = ratio((distances < SAME_TOPIC).sum(axis=2), len(rows) - 1)
+    trained = [load_model(row) for row in rows]
+    distances, corpus = (
+        seed_distances(trained),
+        stored_corpus(Folder(rows[0].folder).read_arrays, JUDGED_RUNS),
+    )
+    returned = stability(trained, judged_texts(corpus, trained[0].vocabulary))
     models = []
     for row, by_topic in zip(rows, returned, strict=True):
         report = Folder(row.folder).read_json(REPORT)
-        stability = {"stability": by_topic.mean(), "topic_stability": by_topic.tolist()}
-        models.append({"model_id": row.id, "seed": row.options["seed"]} | stability)
+        figures = {"stability": by_topic.mean(), "topic_stability": by_topic.tolist()}
+        models.append({"model_id": row.id, "seed": row.options["seed"]} | figures)
         models[-1] |= {name: report[name] for name in FIGURES}
     means = {
         name: defined_mean(np.array([model[name] for model in models], float))

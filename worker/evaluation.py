@@ -65,10 +65,13 @@ def _study(job: Job, row: ModelRow, corpus: CorpusRow | None) -> Study:
 
     def training() -> Training:
         earlier = {
-            name: load_model(job.load(ModelRow, id)) for name, id in row.job.payload["earlier"].items()
+            name: load_model(job.load(ModelRow, id))
+            for name, id in row.job.payload.get("earlier", {}).items()
         }
         encoder = model.encoder
         asked = options if encoder else options.model_copy(update={"encoder": "none"})
+        if row.origin != "trained":
+            asked = asked.unguided(len(model.keywords) - len(model.retired), row.origin == "continued")
         find_encoder = (lambda _: encoder) if encoder else no_encoders
         return prepare(documents.texts(corpus), asked, earlier, corpus.ordered, find_encoder=find_encoder)
 

@@ -30,6 +30,8 @@ SHORT_KINDS = {
     "read": "worker.reading:read",
     "tag": "worker.tagging:tag",
     "evaluate": "worker.evaluation:evaluate",
+    "edit": "worker.editing:edit",
+    "discover": "worker.discovery:find_themes",
     "compare": "worker.comparison:compare",
 }
 KINDS = {"train": "worker.training:train", **SHORT_KINDS}

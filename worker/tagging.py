@@ -10,6 +10,7 @@ from typing import Any
 from engine.corpus import Corpus
 from engine.model.topic_model import TopicModel
 from engine.tagging.chunks import Chunker
+from engine.tagging.fit import DocumentFits
 from store.documents import batch_size, texts
 from store.tables.corpora import CorpusRow
 from store.tables.models import ModelRow
@@ -33,13 +34,16 @@ def tag(job: Job) -> None:
         pass
 
 
-def store_tags(job: Job, model: TopicModel, parts: Iterable[Corpus], report: Callable[[int], None]) -> None:
+def store_tags(
+    job: Job, model: TopicModel, parts: Iterable[Corpus], report: Callable[[int], None]
+) -> DocumentFits:
     """Write the θ and tags of the documents in `parts` into the job's folder; `report` counts them."""
     chunker = Chunker(model)
     with in_background() as later:
         for name, arrays in chunker.chunks(parts):
             later(job.folder.write_arrays, name, arrays)
             later(report, chunker.documents)
+    return chunker.fits
 
 
 @contextmanager

@@ -18,7 +18,7 @@ from store import garbage
 from store.database import reading, writing
 from store.documents import batch_size
 from store.problems import Problem
-from store.products import find, order, ready, remove
+from store.products import find, jobs_using, order, ready, remove
 from store.settings import settings
 from store.tables.corpora import CorpusRow, DocumentRow
 from store.tables.models import ModelRow
@@ -100,8 +100,10 @@ def delete_corpus(id: Id, tasks: BackgroundTasks) -> None:
     """
     with writing() as session:
         corpus = find(session, CorpusRow, id)
-        if model_id := session.scalar(select(ModelRow.id).filter_by(corpus_id=id).limit(1)):
-            raise Problem(409, f"The corpus {id} is in use by {model_id}. Delete its models first.")
+        if models := session.scalars(select(ModelRow).filter_by(corpus_id=id).order_by(ModelRow.id)).all():
+            named = (f"{each.id} ({each.name!r})" if each.name else each.id for each in models)
+            users = ", ".join([*named, *jobs_using(session, corpus)])
+            raise Problem(409, f"The corpus {id} is in use by {users}. Delete its models first.")
         remove(session, corpus)
     tasks.add_task(garbage.collect)
 

@@ -9,7 +9,7 @@ from fastapi.concurrency import run_in_threadpool
 
 from app.loaded.warm import WarmModel, warm_model
 from store.database import reading
-from store.models import find_model, given_labels
+from store.models import find_model, given_labels, given_marks
 from store.problems import Problem
 from store.products import ready
 from store.tables.models import ModelRow
@@ -27,6 +27,8 @@ class ServedModel:
     row: ModelRow
     warm: WarmModel
     labels: list[str]
+    named: set[int]  # the topics whose labels are users'
+    marks: dict[int, str]
 
     @property
     def fields(self) -> dict[str, Any]:
@@ -71,9 +73,10 @@ def forget_recent_models() -> None:
 def _read(name: str) -> ServedModel:
     with reading() as session:
         row = ready(find_model(session, name))
-        given = given_labels(session, row.id)
+        given, marks = given_labels(session, row.id), given_marks(session, row.id)
     warm = warm_model(row.folder)
-    return ServedModel(row, warm, [given.get(topic, label) for topic, label in enumerate(warm.labels)])
+    labels = [given.get(topic, label) for topic, label in enumerate(warm.labels)]
+    return ServedModel(row, warm, labels, set(given), marks)
 
 
 RequestedModel = Annotated[ServedModel, Depends(current_model)]

@@ -7,7 +7,6 @@ from typing import Annotated
 import numpy as np
 from fastapi import Depends, Query
 from numpy.typing import NDArray
-from sqlalchemy import select
 
 from app.loaded.memory import BoundedCache
 from app.loaded.served import RequestedModel, ServedModel
@@ -17,11 +16,11 @@ from engine.tagging.chunks import P_SCALE, VERSION, Arrays
 from engine.tagging.fit import judge_documents
 from store.database import reading
 from store.folders import Folder
+from store.models import tagging_of
 from store.problems import Problem
 from store.products import find, ready
 from store.settings import settings
 from store.tables.corpora import CorpusRow
-from store.tables.taggings import TaggingRow
 
 
 @cache
@@ -129,7 +128,7 @@ def find_tagged(model: ServedModel, corpus_id: str | None) -> TaggedCorpus:
         )
     with reading() as session:
         corpus = find(session, CorpusRow, corpus_id)
-        tagging = session.scalar(select(TaggingRow).filter_by(model_id=model.row.id, corpus_id=corpus_id))
+        tagging = tagging_of(session, model.row.id, corpus_id)
     if tagging is None:
         raise Problem(404, f"This model has not tagged {corpus_id}. {remedy}.")
     return TaggedCorpus(model, corpus, ready(tagging).folder)

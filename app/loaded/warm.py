@@ -16,6 +16,7 @@ from engine.corpus import Corpus
 from engine.em.infer import Tagger
 from engine.encoder.shelf import EncoderShelf
 from engine.model.distances import coordinates, hellinger
+from engine.model.hierarchy import Branch, branches
 from engine.model.phrase_scores import PhraseScores, ScoredPhrase
 from engine.model.ranking import Ranking
 from engine.model.topic_model import TopicModel
@@ -91,9 +92,20 @@ class WarmModel:
         return [scores.best_phrases(phi[:, topic] * counts[topic], PHRASES) for topic in range(self.topics)]
 
     @cached_property
-    def points(self) -> list[list[float]]:
-        """Each topic's place on the map."""
-        return coordinates(hellinger(self.model.em.phi, self.model.em.phi)).tolist()
+    def points(self) -> dict[int, list[float]]:
+        """Each topic's place on the map; a retired one has none."""
+        live = [topic for topic in range(self.topics) if topic not in self.model.retired]
+        phi = self.model.em.phi[:, live]
+        return dict(zip(live, coordinates(hellinger(phi, phi)).tolist(), strict=True))
+
+    @cached_property
+    def tree(self) -> tuple[list[Branch], list[str]]:
+        """The branches of the topics' tree, and the label of each."""
+        tree = branches(self.model.em)
+        joins = [branch.topics for branch in tree if branch.children]
+        return tree, [
+            self.labels[branch.id] for branch in tree if not branch.children
+        ] + self.model.labels_of(joins)
 
 
 @cache

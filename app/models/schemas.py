@@ -1,16 +1,27 @@
 """A model as it is asked for and as it is shown."""
 
 from datetime import datetime
-from typing import Any
+from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
 from app.http.creation import Accepted
 from app.http.errors import ProblemDetails
+from app.http.fields import RequestBody
+from engine.editing.descent import ChangeKind
+from engine.em.options import MAX_TOPICS
 from engine.em.state import StopReason
 from engine.fields import Name
+from engine.quality.verdict import Verdict
+from engine.text.options import Words
 from engine.training.options import TrainingOptions
 from store.settings import Queue
+
+Seeds = Annotated[
+    list[Annotated[list[Name], Field(min_length=1, max_length=1000, fail_fast=True)]],
+    Field(max_length=MAX_TOPICS, description="A list of words for each topic that later rounds should have."),
+]
+StopWords = Annotated[Words, Field(description="As `vocabulary.extra_stop_words`.")]
 
 
 class ModelRequest(TrainingOptions):
@@ -23,7 +34,8 @@ class ModelRequest(TrainingOptions):
     corpus_id: Name = Field(description="Training waits for a corpus that is still being read.")
     name: Name | None = Field(None, description="For people to recognise the model by.")
     replaces: Name | None = Field(
-        None, description="A model, by id or alias, whose topic indexes and labels the new one takes over."
+        None,
+        description="A model, by id or alias, whose subjects keep their indexes and names in the new one.",
     )
     queue: Queue = Field("cpu", description="Which workers may take the job.")
 
@@ -51,6 +63,24 @@ class EncoderView(BaseModel):
     reason: str = Field(description="Why this one, or why none.", examples=["The request named it."])
 
 
+class ModelChange(RequestBody):
+    """What is left out stays as it is."""
+
+    model_config = ConfigDict(json_schema_extra={"examples": [{"name": "support tickets"}]})
+
+    name: Name | None = None
+    seeds: Seeds = Field([])
+    stop_words: StopWords = Field([])
+
+
+class ChangeView(BaseModel):
+    kind: ChangeKind
+    topics: list[int] = Field(
+        description="The topic that was merged into or split comes first.", examples=[[1, 4]]
+    )
+    text: str = Field(examples=["Topic 7 (said, told) was removed."])
+
+
 class ModelView(Accepted):
     """A topic model."""
 
@@ -58,6 +88,14 @@ class ModelView(Accepted):
     corpus_id: str | None = Field(
         description="Null for an imported model.", examples=["corpus_663fe1a32a7ea474d4157"]
     )
+    parent_id: str | None = Field(
+        description="The model that it was edited or retrained from.", examples=[None]
+    )
+    origin: Literal["trained", "imported", "edited", "replaced", "continued"]
+    changes: list[ChangeView] = Field(description="How it differs from its parent.", examples=[[]])
+    seeds: list[list[str]] = Field(description="Later rounds are trained with these.", examples=[[]])
+    stop_words: list[str] = Field(description="Later rounds leave these out.", examples=[[]])
+    verdict: Verdict | None = Field(description="Null for a model that is imported, or of 0.1.0.")
     created_at: datetime
     options: dict[str, Any] = Field(
         description="The options of `POST /v1/models`; once training has ended, each as it was resolved.",

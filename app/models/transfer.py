@@ -9,12 +9,14 @@ from fastapi.concurrency import run_in_threadpool
 from pydantic import BaseModel, Field, ValidationError
 from sqlalchemy.orm import Session
 
+from app.exports.naming import download
 from app.http.creation import Accepted, Creation, Creator
-from app.http.responses import BINARY, NPZ, download_of, streamed
+from app.http.responses import BINARY, NPZ, download_of
 from app.loaded.served import RequestedModel
 from app.loaded.warm import shelf
-from app.models.schemas import TrainingFigures
-from app.topics.listing import Label
+from app.models.schemas import Seeds, StopWords, TrainingFigures
+from engine.editing.descent import Mark
+from engine.editing.edits import Label
 from engine.em.state import StopReason
 from engine.fields import Name
 from engine.model import model_file
@@ -22,7 +24,7 @@ from engine.plugins import STORED
 from engine.training.options import TrainingOptions
 from store.database import reading
 from store.folders import Draft
-from store.models import ARRAYS, add_labels, given_labels
+from store.models import ARRAYS, add_labels, add_marks, given_labels, given_marks
 from store.products import adopt
 from store.settings import settings
 from store.tables.models import ModelRow
@@ -39,15 +41,20 @@ class Manifest(BaseModel):
     stop_reason: StopReason | None
     warnings: list[str] = Field(fail_fast=True)
     labels: dict[int, Label] = Field(fail_fast=True)
+    marks: dict[int, Mark] = Field({}, fail_fast=True)
+    seeds: Seeds = Field([], fail_fast=True)
+    stop_words: StopWords = Field([], fail_fast=True)
 
 
 @router.get("/{model_id}/exports/model", **download_of(NPZ))
 def export_model(model: RequestedModel) -> Response:
     """Download the whole model as one versioned file: Φ, vocabulary, options and labels, but no document."""
     with reading() as session:
-        manifest: dict[str, Any] = {"labels": given_labels(session, model.row.id)}
-    manifest |= {field: getattr(model.row, field) for field in Manifest.model_fields if field != "labels"}
-    return streamed(model_file.write(model.warm.model, manifest), NPZ, f"{model.row.id}.contopic")
+        given = {"labels": given_labels(session, model.row.id), "marks": given_marks(session, model.row.id)}
+    manifest: dict[str, Any] = {
+        field: getattr(model.row, field) for field in Manifest.model_fields if field not in given
+    } | given
+    return download(model_file.write(model.warm.model, manifest), NPZ, model, ".contopic")
 
 
 @router.post(
@@ -73,14 +80,16 @@ def _adopt(file: IO[bytes], digest: str, creation: Creator) -> Accepted:
     except ValidationError as error:
         raise model_file.damaged(error) from error
     topics = len(model.em.topic_counts)
-    if not manifest.labels.keys() <= set(range(topics)):
-        raise model_file.damaged(ValueError(f"a label names none of the {topics} topics"))
+    if not {*manifest.labels, *manifest.marks} <= set(range(topics)):
+        raise model_file.damaged(ValueError(f"a label or a mark names none of the {topics} topics"))
     # What the model shows of itself must be what it does.
     in_use = {"topics": topics, "context": model.em.context, "vocabulary": model.vocabulary.options}
     encoder = model.encoder.id.name if model.encoder else "none"
     in_use |= {"encoder": encoder}
     manifest.options = manifest.options.model_copy(update=in_use)
-    fields = manifest.model_dump(mode="json", exclude={"labels"})
+    fields = manifest.model_dump(mode="json", exclude={"labels", "marks"})
+    if "seeds" not in described:  # A file of 0.1.0 has them in its options alone.
+        fields |= {"seeds": manifest.options.seeds, "stop_words": model.vocabulary.options.extra_stop_words}
     folder = Draft.create()
     folder.write_arrays(ARRAYS, model.to_arrays())
 
@@ -92,6 +101,7 @@ def _adopt(file: IO[bytes], digest: str, creation: Creator) -> Accepted:
             folder,
         )
         add_labels(session, row.id, manifest.labels)
+        add_marks(session, row.id, manifest.marks)
         return row
 
     return creation.once(Accepted, digest, create)

@@ -1,13 +1,20 @@
 """Two models, topic by topic."""
 
+import numpy as np
 from fastapi import APIRouter
 from pydantic import BaseModel, Field
 
 from app.loaded.served import ModelName, RequestedModel, ServedModel, current_model
+from app.loaded.stored import find_tagged, remembered
 from app.quality.report import figure
-from engine.means import Integers
-from engine.model.distances import SAME_TOPIC
+from engine.editing.sameness import SAME_SHARE, made_up_texts, overlap, pair_up
+from engine.editing.texts import Texts
+from engine.means import Floats
 from engine.model.matching import match_models
+from engine.tagging.chunks import Arrays, stored_corpus
+
+# A pair of models is judged on a sample of this many stored runs and texts.
+JUDGED_RUNS, JUDGED_TEXTS = 10, 5000
 
 router = APIRouter()
 
@@ -27,8 +34,17 @@ class Pair(BaseModel):
 
     topic: Side | None
     other_topic: Side | None
-    distance: float | None = figure("Hellinger distance: 0 for equal topics, 1 with no word in common.", 0.21)
-    same: bool = Field(description=f"Whether the distance is under {SAME_TOPIC}, as for one subject.")
+    distance: float | None = Field(
+        None, description="Hellinger distance: 0 for equal topics, 1 with no word in common.", examples=[0.21]
+    )
+    shared: float | None = Field(
+        None,
+        description="The texts that both topics are given, as a share of the larger one's.",
+        examples=[0.86],
+    )
+    same: bool = Field(
+        False, description=f"Whether `shared` is over {SAME_SHARE}, which makes them one subject."
+    )
 
 
 class Pairing(BaseModel):
@@ -38,32 +54,64 @@ class Pairing(BaseModel):
     other_model_id: str = Field(examples=["model_6579a3c2107f5b9e44a18"])
     mean_distance: float = figure("Over the matched pairs.", 0.38)
     same_topics: int = figure("How many pairs are about one subject.", 15)
-    items: list[Pair] = Field(description="The closest pairs first, and topics without a match last.")
+    items: list[Pair] = Field(
+        description="Pairs of one subject first, the closest first, and topics without a match last."
+    )
 
 
 @router.get("/v1/models/{model_id}/compare/{other_id}")
 def compare_models(model: RequestedModel, other_id: ModelName) -> Pairing:
     """Match the topics of two models, whose vocabularies and topic counts may differ."""
     other = current_model(other_id)
-    first, second, distances = match_models(model.warm.model, other.warm.model)
-    left, right = _sides(model, distances.argmin(axis=1)), _sides(other, distances.argmin(axis=0))
-    matched = distances[first, second]
+    distances, shared = match_models(model.warm.model, other.warm.model).distances, _shared(model, other)
+    left, right = _sides(model, other, distances), _sides(other, model, distances.T)
+    live = np.ix_(list(left), list(right))
+    rows, columns = pair_up(shared[live], distances[live])
+    pairs = zip(np.take(list(left), rows).tolist(), np.take(list(right), columns).tolist(), strict=True)
     items = [
-        Pair(topic=left.pop(t), other_topic=right.pop(s), distance=gap, same=gap < SAME_TOPIC)
-        for gap, t, s in sorted(zip(matched.tolist(), first, second, strict=True))
+        Pair(
+            topic=left.pop(t),
+            other_topic=right.pop(s),
+            distance=distances[t, s],
+            shared=shared[t, s],
+            same=shared[t, s] > SAME_SHARE,
+        )
+        for t, s in sorted(pairs, key=lambda pair: (shared[pair] <= SAME_SHARE, distances[pair]))
     ]
-    items += [Pair(topic=side, other_topic=None, distance=None, same=False) for side in left.values()]
-    items += [Pair(topic=None, other_topic=side, distance=None, same=False) for side in right.values()]
+    items += [Pair(topic=side, other_topic=None) for side in left.values()]
+    items += [Pair(topic=None, other_topic=side) for side in right.values()]
     return Pairing(
         model_id=model.row.id,
         other_model_id=other.row.id,
-        mean_distance=matched.mean(),
+        mean_distance=distances[live][rows, columns].mean(),
         same_topics=sum(pair.same for pair in items),
         items=items,
     )
 
 
-def _sides(model: ServedModel, nearest: Integers) -> dict[int, Side]:
+def _shared(model: ServedModel, other: ServedModel) -> Floats:
+    """Judged on the corpus of the later model that has one, as succession does."""
+    reader = max(model, other, key=lambda each: (each.row.corpus_id is not None, each.row.id))
+    guest = other if reader is model else model
+
+    def judge() -> Arrays:
+        own, visiting = reader.warm.model, guest.warm.model
+        if reader.row.corpus_id is None:
+            return {"shared": overlap(visiting, own.by_words_alone(), made_up_texts(own), False).shared}
+        tagged = find_tagged(reader, None)
+        corpus = stored_corpus(tagged.read, JUDGED_RUNS)
+        texts = Texts.of(corpus if tagged.corpus.ordered else corpus.shuffled(), len(own.vocabulary))
+        is_new_text = guest.row.corpus_id != reader.row.corpus_id
+        visiting = visiting.for_corpus(tagged.corpus.ordered)
+        return {"shared": overlap(visiting, own, texts.sample(JUDGED_TEXTS), is_new_text).shared}
+
+    shared = remembered((guest.row.folder, reader.row.folder, "shared"), judge)["shared"]
+    return shared if reader is other else shared.T
+
+
+def _sides(model: ServedModel, other: ServedModel, distances: Floats) -> dict[int, Side]:
+    """The topics that are not retired."""
+    nearest = (distances + np.isin(range(other.warm.topics), other.warm.model.retired) * 2).argmin(axis=1)
     ranking, words = model.warm.ranking, model.warm.words
     return {
         t: Side(
@@ -74,4 +122,5 @@ def _sides(model: ServedModel, nearest: Integers) -> dict[int, Side]:
             nearest=nearest[t],
         )
         for t, label in enumerate(model.labels)
+        if t not in model.warm.model.retired
     }

@@ -4,22 +4,21 @@ from typing import Annotated
 
 import numpy as np
 from fastapi import APIRouter, Depends, Path, Query
-from pydantic import BaseModel, Field, StringConstraints
+from pydantic import BaseModel, Field
 from sqlalchemy import delete
 
 from app.http.fields import ModelId, RequestBody, TopicIndex
 from app.loaded.served import RequestedModel, ServedModel, current_model, forget_recent_models
 from app.loaded.stored import find_tagged
+from engine.editing.descent import Mark
+from engine.editing.edits import Label
 from engine.tagging.fit import NO_TOPIC
 from store.database import writing
-from store.tables.taggings import LabelRow
+from store.tables.taggings import LabelRow, MarkRow
 
 router = APIRouter(prefix="/v1/models/{model_id}", tags=["topics"])
 
 Index = Annotated[int, Path(ge=0, description="A topic's index.", examples=[1])]
-Label = Annotated[
-    str, StringConstraints(strip_whitespace=True, min_length=1, max_length=200, pattern=r"^\P{Cc}*$")
-]
 
 
 class Word(BaseModel):
@@ -40,8 +39,11 @@ class Named(BaseModel):
         description="The user's, or else the topic's most telling phrases.", examples=["interest rate, loan"]
     )
     share: float = Field(
-        description="p(t): its share of the training tokens; 0 for a dead topic.", examples=[0.5]
+        description="p(t): its share of the training tokens; 0 for a dead or retired topic.", examples=[0.5]
     )
+    named: bool = Field(description="Whether the label is the user's.")
+    mark: str | None = Field(description="`good` or `bad`, as a user marked it.", examples=[None])
+    retired: bool = Field(description="Its subject has gone, or it was merged or removed.")
 
 
 class Topic(Named):
@@ -69,8 +71,13 @@ class TopicMap(BaseModel):
 
 
 class Renaming(RequestBody):
+    """What is left out stays as it is."""
+
     label: Label | None = Field(
-        description="One line; null brings the automatic label back.", examples=["Loans"]
+        None, description="One line; null brings the automatic label back.", examples=["Loans"]
+    )
+    mark: Mark | None = Field(
+        None, description="The next retraining removes a bad topic, and holds a good one to its words."
     )
 
 
@@ -108,12 +115,14 @@ def get_topic(model: RequestedModel, index: Index, listing: Listing) -> Topic:
 
 @router.patch("/topics/{index}")
 def rename_topic(model: RequestedModel, index: Index, renaming: Renaming, listing: Listing) -> Topic:
-    """Give a topic a label of your own, which all answers and exports then carry."""
+    """Give a topic a label of your own, which all answers and exports then carry, or a mark."""
     key = {"model_id": model.row.id, "topic": model.topic(index)}
     with writing() as session:
-        session.execute(delete(LabelRow).filter_by(**key))
-        if renaming.label:
-            session.add(LabelRow(**key, label=renaming.label))
+        for field, value in renaming.model_dump(exclude_unset=True).items():
+            table = {"label": LabelRow, "mark": MarkRow}[field]
+            session.execute(delete(table).filter_by(**key))
+            if value:
+                session.add(table(**key, **{field: value}))
     forget_recent_models()
     return _topic(current_model(model.row.id), index, _documents(model), *listing)
 
@@ -121,12 +130,19 @@ def rename_topic(model: RequestedModel, index: Index, renaming: Renaming, listin
 @router.get("/map")
 def get_topic_map(model: RequestedModel) -> TopicMap:
     """Place the topics on a plane, so that distances approach the Hellinger distances between them."""
-    points = [Point(**_named(model, index), x=x, y=y) for index, (x, y) in enumerate(model.warm.points)]
+    points = [Point(**_named(model, index), x=x, y=y) for index, (x, y) in model.warm.points.items()]
     return TopicMap(model_id=model.row.id, items=points)
 
 
 def _named(model: ServedModel, index: int) -> dict:
-    return {"index": index, "label": model.labels[index], "share": model.warm.ranking.shares[index]}
+    return {
+        "index": index,
+        "label": model.labels[index],
+        "share": model.warm.ranking.shares[index],
+        "named": index in model.named,
+        "mark": model.marks.get(index),
+        "retired": index in model.warm.model.retirement.words,
+    }
 
 
 def _documents(model: ServedModel) -> dict[int, int]:

@@ -59,7 +59,7 @@ class Guidance:
     shunned: tuple[np.ndarray, ...] = ()  # p(w|t) that no topic should start from
     background: tuple[int, ...] = ()  # topics for the words that the others have in common
     continued: np.ndarray | None = None  # n_wt of the model that training goes on from
-    memory: float = 1.0  # how much those counts weigh in each M-step
+    memory: np.ndarray | float = 1.0  # how much those counts weigh in each M-step, for all topics or for each
     centres: Centres | None = None  # the topics in an encoder's space, which the passes leave as they are
 
 

@@ -5,6 +5,7 @@ import tempfile
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator, Mapping
+from dataclasses import replace
 from typing import IO, Any
 
 import numpy as np
@@ -58,6 +59,7 @@ def read(
             model = TopicModel.from_arrays({name: _array(archive, name) for name in names}, find_encoder)
         _check_model(model)
         _check_fit(model)
+        _check_retirement(model)
     except InputError:
         raise
     except DAMAGE as error:
@@ -141,3 +143,11 @@ def _check_fit(model: TopicModel) -> None:
             and 0 <= owners.min() <= owners.max() < len(model.keywords)
         ):
             raise ValueError("a centre names a topic that the model lacks")
+
+
+def _check_retirement(model: TopicModel) -> None:
+    retirement, unused = model.retirement, set(np.flatnonzero(model.em.topic_counts == 0).tolist())
+    if not set(retirement.removed) <= set(model.retired) <= unused:
+        raise ValueError("a retired topic is not one without a share")
+    if retirement.centres:
+        _check_fit(replace(model, em=replace(model.em, centres=retirement.centres)))

@@ -1,8 +1,8 @@
 """A trained model whole: how it reads text, and its topics."""
 
 import json
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import asdict, dataclass, fields, replace
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from dataclasses import asdict, dataclass, field, fields, replace
 from typing import Self
 
 import numpy as np
@@ -19,7 +19,7 @@ from engine.encoder.reading import with_vectors
 from engine.model.fit_scale import UNCALIBRATED, FitScale
 from engine.model.labels import choose_labels
 from engine.model.ranking import Ranking
-from engine.model.regrouping import Regrouping
+from engine.model.retirement import Retirement, main_words
 from engine.text import Text, Tokens, Vocabulary
 
 CONTEXT, ENCODER_ID, LABELS = TypeAdapter(Context), TypeAdapter(EncoderId), TypeAdapter(list[str])
@@ -35,6 +35,12 @@ class TopicModel:
     encoder: Encoder | None = None
     fit_scale: FitScale = UNCALIBRATED
     labels: Sequence[str] = ()  # a model of 0.1.0 has none, and names each topic by its first keywords
+    retirement: Retirement = field(default_factory=Retirement)
+
+    @property
+    def retired(self) -> tuple[int, ...]:
+        """The indexes whose subjects have gone. They have no share, and no other subject ever gets them."""
+        return tuple(self.retirement.words)
 
     def automatic_labels(self) -> list[str]:
         if self.labels:
@@ -94,6 +100,7 @@ class TopicModel:
         if self.encoder and (centres := self.em.centres):
             texts["encoder"] = json.dumps(self.encoder.id)
             arrays |= {f"centre_{name}": getattr(centres, name) for name in CENTRE_FIELDS}
+        arrays |= self.retirement.to_arrays()
         return arrays | {name: np.frombuffer(text.encode(), np.uint8) for name, text in texts.items()}
 
     @classmethod
@@ -111,37 +118,51 @@ class TopicModel:
         )
         scale = FitScale(*map(float, arrays.get("fit_scale", UNCALIBRATED)))
         labels = LABELS.validate_json(arrays["labels"].tobytes()) if "labels" in arrays else []
-        return cls(vocabulary, em, arrays["keywords"], encoder=encoder, fit_scale=scale, labels=labels)
+        retirement = Retirement.from_arrays(arrays, centres)
+        return cls(vocabulary, em, arrays["keywords"], None, encoder, scale, labels, retirement)
 
     def for_corpus(self, ordered: bool) -> Self:
         """The model with the context that suits a corpus with or without word order."""
         return replace(self, em=replace(self.em, context=self.em.context.for_corpus(ordered)))
 
-    def regrouped(self, regrouping: Regrouping) -> Self:
-        """The model with new topics. Whatever belongs to a topic follows it here, and nowhere else."""
-        em = self.em
-        weights = regrouping.shares(len(em.topic_counts)) * np.maximum(em.topic_counts, TINY)[:, None]
-        counts = em.topic_counts @ regrouping.shares(len(em.topic_counts))
-        # A topic with no source is dead, and its column still has to be a distribution.
-        weights[:, ~weights.any(0)] = 1
-        phi, background = em.phi @ (weights / weights.sum(0)), tuple(regrouping.indexes(em.background))
-        labels = [
-            self.labels[sources[0]] if sources else f"topic {topic}"
-            for topic, sources in enumerate(regrouping.sources if self.labels else ())
+    def revived(self, topics: Collection[int]) -> Self:
+        """The model as if these topics had not been retired."""
+        if not topics:
+            return self
+        em, retirement = self.retirement.revived(self.em, self.vocabulary.keys, topics)
+        return replace(self, em=em, retirement=retirement)
+
+    def main_words(self, topic: int) -> dict[str, float]:
+        """What is remembered of a topic once it is retired."""
+        if topic in self.retirement.words:
+            return self.retirement.words[topic]
+        return main_words(self.em.phi[:, topic] * self.em.topic_counts[topic], self.vocabulary.keys)
+
+    def over(self, vocabulary: Vocabulary) -> Self:
+        """The model with another vocabulary, less the tokens of the words that that one lacks."""
+        if vocabulary.keys == self.vocabulary.keys:
+            return replace(self, vocabulary=vocabulary)
+        phi = self.phi_over(vocabulary)
+        kept = phi.sum(0)
+        phi = np.where(kept > 0, phi / np.maximum(kept, TINY), 1 / len(phi)).astype(np.float32)
+        ids = {key: word for word, key in enumerate(vocabulary.keys)}
+        keywords = np.array([*(ids.get(key, -1) for key in self.vocabulary.keys), -1], np.int32)[
+            self.keywords
         ]
-        centres = None
-        if em.centres:
-            clusters, owners = np.nonzero(regrouping.shares(len(em.topic_counts))[em.centres.owners])
-            centres = replace(em.centres.only(clusters), owners=owners.astype(np.int32))
         return replace(
             self,
-            em=replace(em, phi=phi, topic_counts=counts, background=background, centres=centres),
-            keywords=regrouping.inherited(self.keywords, -1),
-            labels=labels,
-            perplexities=None
-            if self.perplexities is None
-            else regrouping.inherited(self.perplexities, np.nan),
+            vocabulary=vocabulary,
+            em=replace(self.em, phi=phi, topic_counts=self.em.topic_counts * kept),
+            keywords=keywords,
+            labels=self.automatic_labels(),
         )
+
+    def by_words_alone(self) -> Self:
+        """The model without its encoder, for text that the encoder has not read."""
+        if not self.encoder:
+            return self
+        em, retirement = replace(self.em, centres=None), replace(self.retirement, centres=None)
+        return replace(self, em=em, retirement=retirement, encoder=None, fit_scale=UNCALIBRATED)
 
     def phi_over(self, vocabulary: Vocabulary) -> np.ndarray:
         """Φ with a row for each word of another vocabulary: zeros for the words that this model lacks."""

@@ -9,13 +9,15 @@
 Tags hold words and not offsets, so they stand on their own whatever becomes of the tokeniser.
 """
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
 
 import numpy as np
 from numpy.typing import NDArray
 
-from engine.corpus import Corpus
+from engine.corpus import Corpus, Vectors
 from engine.em.infer import Tagger, Tags
+from engine.errors import check_version
 from engine.model.topic_model import TopicModel
 from engine.tagging.fit import DocumentFits, judge_documents
 
@@ -59,7 +61,11 @@ class Chunker:
         keys = np.flatnonzero(self._examples)
         yield "examples", {"keys": keys, "documents": self._examples[keys] % (1 << DOCUMENT_BITS)}
         index = {"firsts": np.array(self._firsts), "lengths": np.concatenate(self._lengths)}
-        index |= {"fit": self.fits.fit, "topics": self.fits.topics}
+        index |= {
+            "fit": self.fits.fit,
+            "topics": self.fits.topics,
+            "has_vectors": np.array(bool(self._model.encoder)),
+        }
         yield "index", {"version": np.array(VERSION), **index}
 
     def _tag(self, run: Corpus) -> Iterator[tuple[str, Arrays]]:
@@ -88,3 +94,27 @@ class Chunker:
         # With the grade in the high bits, the maximum carries its document along.
         graded = grades << DOCUMENT_BITS | (documents + self.documents).astype(np.uint32)
         np.maximum.at(self._examples, run.words.astype(np.int64) * self._topics + best, graded)
+
+
+def stored_corpus(read: Callable[[str], Arrays], most_runs: int | None = None) -> Corpus:
+    """The words and any vectors of a stored tagging, whose groups `read` gives; or of evenly spread runs."""
+    index = read("index")
+    check_version("The stored tagging", int(index["version"]), VERSION)
+    count = len(index["firsts"]) - 1
+    runs = range(0, count, -(-count // (most_runs or count)))
+    lengths = np.concatenate(
+        [index["lengths"][index["firsts"][run] : index["firsts"][run + 1]] for run in runs]
+    )
+    corpus = Corpus(
+        np.concatenate([read(f"tags/{run}")["words"] for run in runs]),
+        np.append(0, lengths.cumsum(dtype=np.int64)),
+    )
+    if not index.get("has_vectors"):
+        return corpus
+    parts = [
+        (own["clauses"], own["rows"], read(f"vectors/{run}")["documents"])
+        for run in runs
+        for own in [read(f"clauses/{run}")]
+    ]
+    clauses, rows, documents = Vectors.joined(parts)
+    return replace(corpus, vectors=Vectors(clauses.astype(np.float32), rows, documents.astype(np.float32)))

@@ -8,9 +8,8 @@ from pydantic import Field, PrivateAttr, model_validator
 
 from engine.em.options import MAX_TOPICS, THESIS_CONTEXT, Batches, Context
 from engine.fields import Name, Options
-from engine.model.regrouping import Regrouping
 from engine.text import VocabularyOptions
-from engine.training.regularizers.options import FromEarlier, RegularizerOptions
+from engine.training.regularizers.options import FromEarlier, RegularizerOptions, SeedWords
 
 PRESETS: dict[str, dict[str, Any]] = {
     "default": {
@@ -28,7 +27,7 @@ class TrainingOptions(Options):
         None,
         ge=1,
         le=MAX_TOPICS,
-        description="Background ones included. By default, as many as the corpus shows.",
+        description="With background ones, but not retired ones. By default, as many as the corpus shows.",
     )
     preset: Literal["default", "thesis"] = Field(
         "default", description="`thesis` is the published scheme exactly; `default` gives far better topics."
@@ -52,7 +51,9 @@ class TrainingOptions(Options):
         "passes. By default 5%, at most 60,000 tokens, and none in a tiny corpus.",
     )
     start: Literal["clusters", "random"] = Field(
-        "clusters", description="Whether topics start from clusters of passages or at random."
+        "clusters",
+        description="Whether topics start from clusters of passages or at random. Left out with `replaces`, "
+        "they start from that model's.",
     )
     context: Context | None = Field(None, description="By default the preset's, or the continued model's.")
     vocabulary: VocabularyOptions = Field(VocabularyOptions(), description="A continued model keeps its own.")
@@ -62,7 +63,7 @@ class TrainingOptions(Options):
     )
     continue_from: Name | None = Field(
         None,
-        description="A model to go on training: its topics keep their indexes, and new words are added.",
+        description="A model to go on training: its subjects keep their indexes, and new ones are added.",
     )
     memory: float = Field(
         1.0, ge=0, le=1000, description="How much a token of the continued model counts beside a new one."
@@ -94,13 +95,45 @@ class TrainingOptions(Options):
         context = (earlier["context"] or {}) | (self.asked.get("context") or {})
         return self.model_validate({"preset": earlier["preset"]} | self.asked | {"context": context})
 
-    def regrouped(self, regrouping: Regrouping) -> Self:
-        """Resolved options, with the topics that regularizers name at their new indexes."""
+    def inheriting(self, seeds: list[list[str]], stop_words: list[str], encoder: str | None) -> Self:
+        """The request, with what it leaves out of these taken from its parent."""
+        request = dict(self.asked)
+        if seeds and not self.seeds:
+            regularizers = self.model_dump(mode="json")["regularizers"]
+            request["regularizers"] = [*regularizers, {"name": "seed_words", "words": seeds}]
+        request["vocabulary"] = {"extra_stop_words": stop_words} | request.get("vocabulary", {})
+        if encoder and self.preset != "thesis" and self.start != "random":
+            request.setdefault("encoder", encoder)
+        return self.model_validate(request)
+
+    def with_indexes(self, indexes: list[int], size: int) -> Self:
+        """Resolved options, once the trained topics have these indexes, of `size` in all."""
         moved = [
-            each.model_copy(update={"topics": regrouping.indexes(each.topics or ())})
+            each.model_copy(update={"topics": [indexes[topic] for topic in each.topics or ()]})
             for each in self.regularizers
         ]
-        return self.model_copy(update={"regularizers": moved})
+        return self.model_copy(update={"topics": size, "regularizers": moved})
+
+    def unguided(self, topics: int, is_continued: bool) -> Self:
+        """Resolved options for a model like a descendant, less all that is tied to that one's indexes."""
+        general = [
+            each.model_copy(update={"topics": None})
+            for each in self.regularizers
+            if not isinstance(each, SeedWords | FromEarlier)
+        ]
+        base = self.continue_from if is_continued else None
+        return self.model_copy(update={"topics": topics, "regularizers": general, "continue_from": base})
+
+    @property
+    def seeds(self) -> list[list[str]]:
+        """The lists of seed words."""
+        return [words for each in self.regularizers if isinstance(each, SeedWords) for words in each.words]
+
+    @property
+    def starts_afresh(self) -> bool:
+        """Whether the request says itself where topics start, so that they do not start from a parent's."""
+        has_sources = any(isinstance(each, FromEarlier) for each in self.regularizers)
+        return "start" in self.asked or self.start == "random" or has_sources
 
     @property
     def earlier_models(self) -> list[str]:

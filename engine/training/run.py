@@ -6,6 +6,10 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from engine.corpus import Corpus
+from engine.editing.descent import AnnotatedModel
+from engine.editing.inheritance import Inheritance
+from engine.editing.sameness import as_read_with
+from engine.editing.subjects import shows
 from engine.em.fit import fit
 from engine.em.guidance import Guidance
 from engine.em.holdout import default_share, hold_out
@@ -20,12 +24,13 @@ from engine.model.keywords import choose_keywords
 from engine.model.topic_model import TopicModel
 from engine.tagging.fit import calibrate
 from engine.text import Text, Vocabulary, encode
+from engine.text.stop_lists import with_named_stop_words
 from engine.training.encoder_choice import EncoderChoice, FindEncoder, TextSizes, choose_encoder, no_encoders
 from engine.training.options import TrainingOptions
-from engine.training.regularizers.building import GuidanceBuilder
-from engine.training.regularizers.topic_assignment import assign_topics, least_topics
+from engine.training.regularizers.options import SeedWords
 from engine.training.size import TrainingSize
-from engine.training.themes import Clustered, Themes
+from engine.training.starting import Starter
+from engine.training.themes import Clustered
 
 # The threshold of fit comes from at most this many documents and tokens.
 CALIBRATING_DOCUMENTS, CALIBRATING_TOKENS = 3000, 100_000
@@ -45,6 +50,7 @@ class Training:
     guidance: Guidance
     encoding: EncoderChoice
     clustered: Clustered | None
+    inheritance: Inheritance | None
 
     def passes(self, checkpoint: Mapping[str, np.ndarray] | None = None) -> Iterator[State]:
         """The state after each pass, from the beginning or from the arrays of an earlier state."""
@@ -64,6 +70,19 @@ class Training:
         return TopicModel(
             self.vocabulary, em, keywords, perplexities, encoder, self._fit_scale(em)
         ).relabelled()
+
+    def unshown_seeds(self, model: TopicModel) -> Iterator[str]:
+        """A warning for each list of seed words whose topic has come out as something else."""
+        for each in self.options.regularizers:
+            for words, topic in (
+                zip(each.words, each.topics or (), strict=True) if isinstance(each, SeedWords) else ()
+            ):
+                ids = [id for word in words for id in self.vocabulary.indexes(word)]
+                if not shows(model.keywords[topic], np.unique(ids)):
+                    yield (
+                        f"The seed words {', '.join(words)} came out as {model.labels[topic]!r}: "
+                        "little text is about them alone. An `add` edit with them makes a narrower topic."
+                    )
 
     def _fit_scale(self, em: EmModel) -> FitScale:
         documents = self.clustered.documents if self.clustered else np.flatnonzero(self.corpus.lengths)
@@ -98,15 +117,20 @@ def prepare(
     check_size: Callable[[TrainingSize], None] = lambda size: None,
     find_encoder: FindEncoder = no_encoders,
     report_encoded: Callable[[int], None] = lambda documents: None,
+    parent: AnnotatedModel | None = None,
 ) -> Training:
-    """Read the texts, and settle the options left to the corpus. `check_size` runs before any W × T array."""
+    """Read the texts, and settle the options left to the corpus. `check_size` runs before any W × T array.
+
+    The topics start from those of `parent`, which by default is any continued model.
+    """
     if not ordered and options.encoder not in ("auto", "none"):
         raise InputError(
             "An encoder reads sentences, and this corpus has no word order: leave `encoder` out."
         )
     base = earlier[options.continue_from] if options.continue_from else None
     context, sized = (options.context or Context()).for_corpus(ordered), TextSizes(texts, options)
-    encoded = encode(sized, options.vocabulary, context.borders, base.vocabulary if base else None)
+    known = _vocabulary_to_continue(base.vocabulary, options.vocabulary.extra_stop_words) if base else None
+    encoded = encode(sized, options.vocabulary, context.borders, known)
     vocabulary = encoded.with_phrases()
     if not len(encoded.training.words):
         raise InputError("No word of the corpus is left to train on: loosen the `vocabulary` options.")
@@ -121,51 +145,50 @@ def prepare(
         encoded = replace(encoded, corpus=replace(encoded.corpus, vectors=vectors))
     corpus = encoded.training if ordered or choice.encoder else encoded.training.shuffled()
 
-    themes = Themes(corpus, len(vocabulary), options.seed, options.topics)
-    topics = count_topics(options, themes, base)
-    check_size(size._replace(topics=topics))
-    regularizers = assign_topics(options.regularizers, topics)
-    builder = GuidanceBuilder(topics, vocabulary, corpus, earlier)
-    guidance, clustered = builder.build(regularizers), None
-    if base:
-        counts, background = base.phi_over(vocabulary) * base.em.topic_counts, base.em.background
-        guidance = replace(
-            guidance, continued=counts, memory=options.memory, background=guidance.background or background
-        )
-    if choice.encoder:
-        centres = base.em.centres if base else None
-        clustered = (
-            themes.continuing(centres, options.memory) if centres else themes.centres(topics, guidance)
-        )
-        guidance = replace(guidance, centres=clustered.centres)
+    starter = Starter(
+        options, vocabulary, corpus, earlier, lambda topics: check_size(size._replace(topics=topics))
+    )
+    if parent := parent or (AnnotatedModel(base) if base else None):
+        check_size(size._replace(topics=len(parent.model.keywords)))
+        model = as_read_with(parent.model.for_corpus(ordered), vocabulary, choice.encoder)
+        start = starter.from_parent(replace(parent, model=model))
+    else:
+        start = starter.afresh()
 
+    topics = start.topics
     holdout = default_share(len(corpus.words)) if options.holdout is None else options.holdout
-    settled = {"topics": topics, "holdout": holdout, "context": context, "regularizers": regularizers}
+    settled = {"topics": topics, "holdout": holdout, "context": context, "regularizers": start.regularizers}
     settled |= {
         "vocabulary": vocabulary.options,
         "encoder": choice.encoder.id.name if choice.encoder else "none",
     }
     return Training(
         options.model_copy(update=settled),
-        [*encoded.warnings, *builder.warnings, *_warnings(choice, ordered, topics, corpus, vocabulary)],
+        [*encoded.warnings, *start.warnings, *_warnings(choice, ordered, topics, corpus, vocabulary)],
         vocabulary,
         encoded.corpus,
         corpus,
         ordered,
         FitOptions(topics, options.seed, options.passes, holdout, options.start, context, options.batches),
-        guidance,
+        start.guidance,
         choice,
-        clustered,
+        start.clustered,
+        start.inheritance,
     )
 
 
-def count_topics(options: TrainingOptions, themes: Themes, base: TopicModel | None) -> int:
-    if base is None:
-        return options.topics or max(themes.count(), least_topics(options.regularizers))
-    kept = len(base.em.topic_counts)
-    if options.topics not in (None, kept):
-        raise InputError(f"A continued model keeps its {kept} topics: leave `topics` out.")
-    return kept
+def _vocabulary_to_continue(base: Vocabulary, stop_words: list[str]) -> Vocabulary:
+    """The same, less any further stop words."""
+    if not (further := [word for word in stop_words if word not in base.options.extra_stop_words]):
+        return base
+    options = base.options.model_copy(update={"extra_stop_words": [*base.options.extra_stop_words, *further]})
+    stopped = set(map(base.index, further))
+    kept = [word for word in range(len(base)) if word not in stopped]
+    keys = [base.keys[word] for word in kept]
+    gone = set(base.keys) - set(keys)
+    phrases = [phrase for phrase in base.phrases if gone.isdisjoint(phrase.terms)]
+    normalizer = with_named_stop_words(replace(base.normalizer, options=options))
+    return Vocabulary([base.words[word] for word in kept], normalizer, keys, phrases)
 
 
 def _warnings(

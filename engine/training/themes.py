@@ -23,8 +23,6 @@ FEW_TEXTS, FEW_TEXTS_TOPICS = 100, 20
 # How much the words' latent vector counts beside the encoder's.
 WORDS_WEIGHT = 0.45
 TEXTS_A_CLUSTER, MAX_CLUSTERS, CLUSTERS_A_TOPIC = 8, 800, 2
-# A continued model's clusters keep this much of their weight, or those with no new text would vanish.
-LEAST_MEMORY = 0.01
 
 
 class Clustered(NamedTuple):
@@ -62,13 +60,6 @@ class Themes:
         kept = (centres.sizes > 0) & ((owners < topics) | (owners[centres.sizes > 0] == topics).all())
         centres, used = replace(centres, owners=centres.owners % topics).only(kept), kept[clusters]
         return Clustered(centres, self._documents[used], (np.cumsum(kept) - 1)[clusters[used]])
-
-    def continuing(self, earlier: Centres, memory: float) -> Clustered:
-        """An earlier model's centres, with each text in its nearest cluster."""
-        clusters = earlier.nearest(self._vectors)
-        return Clustered(
-            earlier.adding(self._vectors, clusters, max(memory, LEAST_MEMORY)), self._documents, clusters
-        )
 
     def _cluster_count(self, topics: int) -> int:
         texts = len(self._sample)

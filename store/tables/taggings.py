@@ -1,4 +1,4 @@
-"""What applications keep beside a model: tagged corpora, topic labels and aliases."""
+"""What applications keep beside a model: tagged corpora, topics' labels and marks, and aliases."""
 
 from sqlalchemy import ForeignKey, UniqueConstraint
 from sqlalchemy.orm import Mapped, mapped_column
@@ -26,6 +26,16 @@ class LabelRow(Row):
     model_id: Mapped[str] = mapped_column(ForeignKey("models.id", ondelete="CASCADE"), primary_key=True)
     topic: Mapped[int] = mapped_column(primary_key=True)
     label: Mapped[str]
+
+
+class MarkRow(Row):
+    """A user's judgement of a topic: good or bad."""
+
+    __tablename__ = "topic_marks"
+
+    model_id: Mapped[str] = mapped_column(ForeignKey("models.id", ondelete="CASCADE"), primary_key=True)
+    topic: Mapped[int] = mapped_column(primary_key=True)
+    mark: Mapped[str]
 
 
 class AliasRow(Row):

@@ -77,27 +77,7 @@ def test_a_retrained_model_takes_over_indexes_and_labels(api, model, train, agre
     agree(stored, *heir.tag(stored["text"]))
 
 
-def test_a_topic_that_is_gone_loses_its_label_with_a_warning(
-    api, model, train, pets_and_finance, pets, finance
-):
-    texts = [each["text"] for each in pets_and_finance[:20]] + ["star moon orbit comet planet sun"] * 20
-    heir = train(api.upload(texts), replaces=model.id)
-    assert (heir.topic_of("cat"), heir.topic_of("moon")) == (pets, finance)
-    assert set(heir.json(f"topics/{finance}")["label"].split(", ")) < set(texts[-1].split())
-    assert any(
-        f"something else: {finance}." in each for each in api.json(f"/v1/models/{heir.id}")["warnings"]
-    )
-
-
 def test_an_automatic_label_loses_a_word_that_the_new_model_lacks(model, train, pets):
     first, _ = model.json(f"topics/{pets}")["label"].split(", ")
     heir = train(replaces=model.id, vocabulary={"extra_stop_words": [first]})
     assert first not in heir.json(f"topics/{pets}")["label"].split(", ")
-
-
-def test_fewer_topics_cannot_take_over(api, model, corpus_id, refused):
-    refused(
-        api.post("/v1/models", json={"corpus_id": corpus_id, "replaces": model.id, "topics": 1}),
-        422,
-        "2 topics",
-    )

@@ -36,10 +36,6 @@ def test_a_continued_model_keeps_its_topics_and_learns_new_words(api, trained, p
     assert np.array_equal(api.phi(plain.id), plain.phi)
 
 
-def test_a_continued_model_cannot_change_its_number_of_topics(failure, plain):
-    assert "keeps its 4 topics" in failure(continue_from=plain.id, topics=5)
-
-
 @pytest.mark.parametrize("through_a_comparison", [False, True])
 def test_a_continued_model_changes_only_what_is_asked(api, themes, through_a_comparison):
     base = api.train(themes, preset="thesis", passes=2, topics=4)

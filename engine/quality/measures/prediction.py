@@ -72,4 +72,7 @@ def _of_retrained(study: Study, share: float, form: Literal["halves", "context"]
     unseen = Study(twin, Tagger(twin.em), known, unknown=held.lengths - known.lengths, tick=study.tick)
     found = perplexity(unseen, Perplexity(form=form))
     matching = match_models(study.model, twin)
-    return Scores(found.model, {"perplexity": found.topics["perplexity"][matching.second]})
+    by_topic = np.full(len(study.model.keywords), np.nan)
+    by_topic[matching.first] = found.topics["perplexity"][matching.second]
+    by_topic[list(study.model.retired)] = np.nan
+    return Scores(found.model, {"perplexity": by_topic})

@@ -77,9 +77,9 @@ class GuidanceBuilder:
         return ((columns / columns.sum(0)).astype(np.float32),)
 
     def seeds(self, words: list[str]) -> np.ndarray:
-        ids = {word: self.vocabulary.index(word) for word in words}
-        unknown = ", ".join(repr(word) for word, number in ids.items() if number is None)
-        known = [number for number in ids.values() if number is not None]
+        ids = {word: self.vocabulary.indexes(word) for word in words}
+        unknown = ", ".join(repr(word) for word, found in ids.items() if not found)
+        known = [number for found in ids.values() for number in found]
         if not known:
             raise InputError(
                 f"None of the seed words {unknown} is in the vocabulary: choose words that the corpus has."

@@ -1,0 +1,62 @@
+"""The tree of topics, and cutting it into themes."""
+
+from typing import Annotated
+
+from fastapi import APIRouter, Query
+from pydantic import BaseModel, Field
+
+from app.http.fields import ModelId
+from app.loaded.served import RequestedModel, ServedModel
+from engine.editing.edits import Merge
+from engine.em.options import MAX_TOPICS
+from engine.model.hierarchy import Branch, cut
+
+router = APIRouter(prefix="/v1/models/{model_id}", tags=["editing"])
+
+
+class Node(BaseModel):
+    """A topic, or a theme of several."""
+
+    id: int = Field(description="For a topic, its index.", examples=[2])
+    label: str = Field(examples=["bank, account"])
+    share: float = Field(examples=[1.0])
+    topics: list[int] = Field(description="The largest first.", examples=[[1, 0]])
+    children: list[int] = Field(description="The ids of its two parts; none for a topic.", examples=[[0, 1]])
+    height: float = Field(
+        description="How unlike its parts are: 0 for a topic, 1 for the root.", examples=[1.0]
+    )
+
+
+class Hierarchy(BaseModel):
+    model_id: ModelId
+    themes: list[Node] = Field(description="The nodes at the cut, the largest first.")
+    edits: list[Merge] = Field(description="The edits that make a model with these themes as its topics.")
+    root: int | None = Field(description="Null if the model has only background topics.", examples=[2])
+    nodes: list[Node] = Field(description="The topics, then the joins by rising height.")
+
+
+@router.get("/hierarchy")
+def get_hierarchy(
+    model: RequestedModel,
+    themes: Annotated[
+        int | None,
+        Query(ge=1, le=MAX_TOPICS, description="Where to cut; by default, about the topics' square root."),
+    ] = None,
+) -> Hierarchy:
+    """Get the tree that groups the topics into labelled themes, and its cut at any number of themes."""
+    tree, labels = model.warm.tree
+    nodes = {branch.id: _node(model, branch, label) for branch, label in zip(tree, labels, strict=True)}
+    chosen = [nodes[branch.id] for branch in cut(tree, themes or max(round((len(tree) / 2) ** 0.5), 2))]
+    chosen.sort(key=lambda node: -node.share)
+    return Hierarchy(
+        model_id=model.row.id,
+        themes=chosen,
+        edits=[Merge(op="merge", topics=node.topics) for node in chosen if node.children],
+        root=tree[-1].id if tree else None,
+        nodes=list(nodes.values()),
+    )
+
+
+def _node(model: ServedModel, branch: Branch, label: str) -> Node:
+    share = model.warm.ranking.shares[branch.topics].sum()
+    return Node(**branch._asdict(), label=label if branch.children else model.labels[branch.id], share=share)

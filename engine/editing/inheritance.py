@@ -1,0 +1,175 @@
+"""Where a retrained model starts: from its parent's topics, edited to suit the new corpus."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from engine.editing import novelty
+from engine.editing.descent import AnnotatedModel
+from engine.editing.draft import Draft
+from engine.editing.subjects import Subject, texts_about, topic_covering, topic_showing
+from engine.editing.texts import Texts
+from engine.em.centres import Centres
+from engine.means import Floats, Integers
+from engine.model.hierarchy import squared_distances
+from engine.model.retirement import joined
+from engine.tagging.fit import NO_TOPIC
+
+# A subject has gone when it has fewer texts than this, or less than this share of its usual number.
+LEAST_TEXTS, LEAST_SHARE = 3, 0.2
+
+
+class Wishes(NamedTuple):
+    """What the request asks of the topics. `memory` is how much a token of the parent counts."""
+
+    topics: int | None
+    backgrounds: int
+    seeds: Sequence[Subject]
+    memory: float
+
+
+@dataclass(frozen=True)
+class Inheritance:
+    """Topic k of a training run starts as `indexes[k]` of the parent, or as a new one beyond its indexes."""
+
+    indexes: list[int]
+    counts: Floats  # n_wt to start from
+    memory: Floats  # for each topic, how much those counts weigh in every pass
+    background: list[int]
+    seeded: list[int | None]  # the topic of each list of seed words, if the corpus has its subject
+    centres: Centres | None
+    documents: Integers  # those that went into the centres, and the cluster of each
+    clusters: Integers
+
+    @classmethod
+    def of(cls, parent: AnnotatedModel, texts: Texts, wishes: Wishes) -> Self | None:
+        """None if no subject lasts. The parent must read as the texts were read.
+
+        Unwanted subjects are trained too, beyond the topics that are asked for, so that their text spoils no
+        other topic.
+        """
+        model = parent.model.revived(parent.model.retired)
+        reading, draft, background = (
+            novelty.read(model, texts),
+            Draft(model, texts),
+            list(model.em.background),
+        )
+        draft.retired = _gone(parent, reading, wishes.memory) - set(background)
+        if not set(draft.live) - set(background) - parent.unwanted:
+            return None
+        draft.owners = novelty.read(draft.finished(), texts, discover=False).largest
+        for theme in reading.themes:
+            draft.owners[theme] = draft.append(
+                texts.bags[theme].sum(0), texts.vectors[theme] if draft.centres else None
+            )
+        seeded = [_seeded(subject, draft) for subject in wishes.seeds]
+        background += [
+            draft.append(np.zeros(texts.words), None) for _ in range(wishes.backgrounds - len(background))
+        ]
+        newcomers = range(len(model.keywords), draft.size)
+        if wishes.topics:
+            spared = {
+                *parent.marked("good"),
+                *parent.names,
+                *newcomers,
+                *(t for t in seeded if t is not None),
+            }
+            count = wishes.topics + len(parent.unwanted - draft.retired)
+            _resize(draft, count, {*parent.unwanted, *background}, spared)
+
+        indexes = draft.live
+        memory = np.where(np.isin(indexes, newcomers), 0, wishes.memory).astype(np.float32)
+        counts, weights = _counts(draft, memory, parent.marked("good"))
+        return cls(
+            indexes,
+            counts,
+            weights,
+            [indexes.index(topic) for topic in background],
+            [indexes.index(topic) if topic in indexes else None for topic in seeded],
+            *_centres(draft, memory),
+        )
+
+
+def _gone(parent: AnnotatedModel, reading: novelty.Reading, memory: float) -> set[int]:
+    """The parent's topics that have too little text, new or remembered."""
+    model, topics = parent.model, reading.topics
+    found = np.bincount(topics[topics != NO_TOPIC], minlength=len(model.keywords))
+    former = model.revived(model.retired).em.topic_counts
+    usual = former / max(former.sum(), 1) * found.sum()
+    lasting = (found >= np.minimum(LEAST_TEXTS, usual / 2)) & (found > LEAST_SHARE * usual)
+    return set(np.flatnonzero(~lasting & (memory * model.em.topic_counts < 1)).tolist())
+
+
+def _seeded(subject: Subject, draft: Draft) -> int | None:
+    """The topic that has the subject, which is added if there is none."""
+    if not subject.words.any() or not len(chosen := texts_about(subject, draft)):
+        return None
+    found = topic_showing(subject, chosen, draft), topic_covering(chosen, draft)
+    return draft.add(chosen) if found == (None, None) else next(each for each in found if each is not None)
+
+
+def _resize(draft: Draft, count: int, apart: set[int], spared: set[int]) -> None:
+    """Merges the most alike topics, the `spared` ones last, or splits the largest. Those `apart` stay."""
+    free = [topic for topic in draft.live if topic not in apart]
+    if (surplus := min(len(draft.live) - count, len(free) - 1)) > 0:
+        em = draft.finished().em
+        squares, sizes = squared_distances(em, free), em.topic_counts[free] + 1e-9
+        is_spared = np.isin(free, list(spared)).astype(float)
+        for _ in range(surplus):
+            # Ward's cost, where a merged topic stays at the place of its main part.
+            costs = squares * sizes * sizes[:, None] / (sizes + sizes[:, None])
+            costs += 8 * sizes.sum() * is_spared * is_spared[:, None]
+            np.fill_diagonal(costs, np.inf)
+            pair = divmod(int(costs.argmin()), len(free))
+            kept, gone = sorted(pair, key=lambda k: (-is_spared[k], -sizes[k]))
+            draft.merge([free[kept], free[gone]])
+            sizes[kept] += sizes[gone]
+            squares[gone] = squares[:, gone] = np.inf
+    whole = set(apart)
+    while len(draft.live) < count:
+        texts = np.bincount(draft.owners[draft.owners != NO_TOPIC], minlength=draft.size)
+        free = [topic for topic in draft.live if topic not in whole]
+        if not free:
+            whole.add(draft.append(np.zeros(draft.texts.words), None))
+        elif not draft.split(
+            largest := max(free, key=lambda topic: texts[topic] / (1 + (topic in spared))), 2
+        ):
+            whole.add(largest)
+
+
+def _counts(draft: Draft, memory: Floats, good: set[int]) -> tuple[Floats, Floats]:
+    """With no memory a topic starts from its new texts; but a good one is held to its old words."""
+    live, given = draft.live, np.flatnonzero(draft.owners != NO_TOPIC)
+    found, counts = draft.texts.counts(given, draft.owners[given], draft.size)[:, live], draft.counts[:, live]
+    held = np.isin(live, list(good)) & (memory == 0)
+    found[:, held] = counts[:, held] * (found[:, held].sum(0) / np.maximum(counts[:, held].sum(0), 1e-9))
+    return np.where(memory > 0, counts, found), memory + held
+
+
+def _centres(draft: Draft, memory: Floats) -> tuple[Centres | None, Integers, Integers]:
+    """A topic's new texts join the clusters that it remembers, or else make new ones."""
+    texts, none = draft.texts, np.empty(0, np.int64)
+    if not texts.corpus.vectors:
+        return None, none, none
+    mean = texts.vectors.sum(0) / (len(texts) + 1)
+    earlier = draft.centres = draft.centres or Centres.of(mean, texts.vectors[:0], none, none)
+    parts: list[Centres] = []
+    documents: list[Integers] = []
+    clusters: list[Integers] = []
+    for topic, index in enumerate(draft.live):
+        own = np.flatnonzero((draft.owners == index) & (texts.corpus.lengths > 0))
+        part, vectors = earlier.only(earlier.owners == index), texts.vectors[own]
+        if memory[topic] and len(part.owners):
+            nearest = part.nearest(vectors)
+            part = part.adding(vectors, nearest, memory[topic])
+        elif len(own):
+            part = draft.clusters(vectors, index)
+            nearest = part.nearest(vectors)
+        else:
+            continue
+        documents.append(texts.documents[own])
+        clusters.append(nearest + sum(len(each.owners) for each in parts))
+        parts.append(replace(part, owners=np.full_like(part.owners, topic)))
+    return joined(*parts), np.concatenate(documents), np.concatenate(clusters)

@@ -1,0 +1,32 @@
+"""Keeping the scale of fit right when topics become fewer."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from engine.editing import novelty
+from engine.editing.sameness import made_up_texts
+from engine.editing.texts import Texts
+from engine.em.infer import Tagger
+from engine.model.topic_model import TopicModel
+from engine.tagging.fit import NO_TOPIC, calibrate
+
+CALIBRATING_TEXTS = 1000
+
+
+def refitted(model: TopicModel, before: TopicModel, texts: Texts, removed: Sequence[int]) -> TopicModel:
+    """The model with a threshold that the texts which fitted `before`, in topics not `removed`, still reach.
+
+    Words tell less of broader topics, so every gain falls. An encoder's closeness stays as it is.
+    """
+    if model.encoder:
+        return model
+    texts = texts.sample(CALIBRATING_TEXTS) if len(texts) else made_up_texts(before)
+    topics = novelty.read(before, texts, discover=False).topics
+    sample = texts.corpus.select(np.flatnonzero(~np.isin(topics, [NO_TOPIC, *removed])))
+    if not len(sample):
+        return model
+    theta = Tagger(model.em).theta(sample)
+    scale = calibrate(model.em, sample, theta, model.vocabulary.options.min_df or 1, None)
+    return replace(model, fit_scale=scale) if scale.threshold < model.fit_scale.threshold else model

@@ -1,0 +1,99 @@
+"""Finding the texts of a subject that a user names by words, a description or examples."""
+
+from collections.abc import Sequence
+from typing import NamedTuple, Self
+
+import numpy as np
+from scipy import sparse
+
+from engine.editing.draft import Draft
+from engine.em.clusters import members
+from engine.means import Floats, Integers, unit
+from engine.model.topic_model import TopicModel
+from engine.tagging.fit import NO_TOPIC
+
+LEAST_TEXTS = 3
+# With no text that has its words, a subject needs texts at this cosine to it, by the encoder.
+LEAST_COSINE = 0.45
+# How much the words count beside the encoder's cosine.
+WORDS_WEIGHT = 0.3
+# The first texts score this share of what the best ones do. Others join with this share of their likeness.
+CORE_SHARE_BY_WORDS, CORE_SHARE_BY_MEANING = 0.4, 0.7
+JOINING_SHARE = 0.75
+# A topic has a subject already if this share of its texts are about it, and they are most of the subject's.
+COVERED_SHARE = 0.7
+
+
+class Subject(NamedTuple):
+    """A weight for each word, any vector by the encoder, and any texts that are given as its own."""
+
+    words: Floats
+    vector: Floats | None = None
+    examples: Integers = np.empty(0, np.int64)
+
+    @classmethod
+    def of(cls, model: TopicModel, texts: Sequence[str], words: Sequence[str] | None = None) -> Self:
+        """The subject of some texts, or of the words that they list. A rarer word tells more of it."""
+        read = model.encode(list(texts))
+        ids = read.words.tolist()
+        if words:
+            ids = [each for word in words for each in model.vocabulary.indexes(word)]
+        elif read.unknown is not None and read.unknown.sum() >= len(ids):
+            ids = []  # The few words that are known are then the ones that say the least.
+        weights, counts = np.zeros(len(model.vocabulary), np.float32), model.em.word_counts
+        weights[ids] = np.log(counts.sum() / (counts[ids] + 1) + 1)
+        return cls(weights, unit(read.vectors.documents.sum(0)) if read.vectors else None)
+
+
+def texts_about(subject: Subject, draft: Draft) -> Integers:
+    """The texts that are most like the subject, and those that are closer to them than to their topics."""
+    core = _core(subject, draft)
+    if len(core) < LEAST_TEXTS:
+        return core[:0]
+    points = draft.centres.centred(draft.texts.vectors) if draft.centres else draft.texts.weights
+    total = points[core].sum(0)
+    likeness = points @ unit(total)
+    likeness[core] -= 1 / (np.linalg.norm(total) + 1e-9)
+    others = np.setdiff1d(np.flatnonzero(draft.owners != NO_TOPIC), core)
+    sums = members(draft.owners[others], draft.size) @ points[others]
+    directions = unit(sums.toarray() if sparse.issparse(sums) else sums)
+    joining = np.flatnonzero(likeness > max(JOINING_SHARE * np.median(likeness[core]), 0))
+    own = (points[joining] @ directions.T)[np.arange(len(joining)), draft.owners[joining]]
+    return np.union1d(core, joining[(likeness[joining] > own) | (draft.owners[joining] == NO_TOPIC)])
+
+
+def topic_covering(chosen: Integers, draft: Draft) -> int | None:
+    """The topic that these texts already make up, if there is one."""
+    topics, counts = np.unique(draft.owners[chosen], return_counts=True)
+    topic, shared = int(topics[counts.argmax()]), counts.max()
+    is_whole = shared >= COVERED_SHARE * len(draft.texts_of(topic)) and 2 * shared > len(chosen)
+    return topic if is_whole and topic != NO_TOPIC else None
+
+
+def topic_showing(subject: Subject, chosen: Integers, draft: Draft) -> int | None:
+    """The topic that has most of these texts, if its keywords show the subject."""
+    topics, counts = np.unique(draft.owners[chosen], return_counts=True)
+    topic, keywords = int(topics[counts.argmax()]), draft.model.keywords
+    return (
+        topic
+        if 0 <= topic < len(keywords) and shows(keywords[topic], np.flatnonzero(subject.words))
+        else None
+    )
+
+
+def shows(keywords: Integers, words: Integers) -> bool:
+    """Whether two of the words are among the keywords, or half of them."""
+    return bool(np.isin(words, keywords).sum() >= min(2, len(words) / 2))
+
+
+def _core(subject: Subject, draft: Draft) -> Integers:
+    scores = draft.texts.weights @ unit(subject.words)
+    share, has_words = CORE_SHARE_BY_WORDS, scores > 0
+    scores[subject.examples] = 0
+    if draft.centres and subject.vector is not None:
+        cosines = draft.centres.centred(draft.texts.vectors) @ draft.centres.centred(subject.vector[None])[0]
+        is_plausible = has_words | (draft.texts.vectors @ subject.vector > LEAST_COSINE)
+        scores, share = (cosines + WORDS_WEIGHT * scores) * is_plausible, CORE_SHARE_BY_MEANING
+        scores[subject.examples] = 0
+    best = np.sort(scores)[-LEAST_TEXTS:].mean() if len(scores) else 0
+    return np.union1d(np.flatnonzero(scores > max(share * best, 0)), subject.examples)

@@ -1,0 +1,103 @@
+"""The edit job: from a published model and a user's edits to a new one, with its tags and report."""
+
+from collections.abc import Mapping
+
+from pydantic import TypeAdapter
+
+from engine.corpus import Corpus
+from engine.editing.discovery import with_words
+from engine.editing.editor import AdoptedTheme, Editor
+from engine.editing.edits import Add, Edit
+from engine.editing.rereading import reread
+from engine.em.infer import Tagger
+from engine.model.topic_model import TopicModel
+from engine.quality.report import report_of
+from engine.quality.study import Study
+from engine.tagging.chunks import stored_corpus
+from engine.text import Text
+from store import documents
+from store.database import reading
+from store.discoveries import THEMES, texts_at
+from store.evaluations import REPORT
+from store.folders import Folder
+from store.models import ARRAYS, tagging_of
+from store.tables.base import Json
+from store.tables.corpora import CorpusRow
+from store.tables.models import DiscoveryRow, ModelRow
+from worker.job import Job
+from worker.models import load_annotated, publish_model
+from worker.tagging import store_tags
+
+EDITS = TypeAdapter(list[Edit])
+# A theme is adopted by this many of its most typical documents, at most.
+THEME_DOCUMENTS = 2000
+UNMEASURED = {
+    "perplexity": None,
+    "in_sample_perplexity": None,
+    "why_no_perplexity": "The model was not trained on this corpus.",
+}
+
+
+def edit(job: Job) -> None:
+    """Apply the edits to the parent, tag the corpus again, and publish the result as the job's model."""
+    row = job.load(ModelRow)
+    parent_row, edits = job.load(ModelRow, row.parent_id), EDITS.validate_python(job.payload["edits"])
+    job.report("editing")
+    parent = load_annotated(parent_row)
+    parent.model, themes = _adopted(job, parent.model, edits)
+    corpus_row = job.load(CorpusRow, row.corpus_id) if row.corpus_id else None
+    corpus = _read(parent.model, parent_row, corpus_row) if corpus_row else Corpus.of([])
+    ordered = corpus_row.ordered if corpus_row else True
+    measured = corpus if ordered or corpus.vectors else corpus.shuffled()
+    made = Editor(parent, measured, job.payload["positions"], themes).apply(edits)
+
+    model, report = made.annotated.model, None
+    job.folder.write_arrays(ARRAYS, model.to_arrays())
+    figures = row.figures | {"words": len(model.vocabulary)}
+    if corpus_row:
+        model = model.for_corpus(ordered)
+        fits = store_tags(job, model, [corpus], lambda done: job.report("tagging", done, len(corpus)))
+        job.report("measuring")
+        is_same = row.corpus_id == parent_row.corpus_id
+        held_out = Folder(parent_row.folder).read_json(REPORT) if is_same else UNMEASURED
+        report = report_of(Study(model, Tagger(model.em), measured, fits=fits), held_out)
+        job.folder.write_json(REPORT, report)
+        figures |= {"documents": len(corpus), "tokens": len(corpus.words)} | ({} if is_same else UNMEASURED)
+    with job.publishing() as session:
+        row = session.get_one(ModelRow, row.id)
+        row.options = row.options | {"topics": len(model.keywords)}
+        row.figures = figures | {"seconds": job.seconds}
+        publish_model(session, row, made, report)
+
+
+def _read(model: TopicModel, parent: ModelRow, corpus: CorpusRow) -> Corpus:
+    """The corpus as the model reads it, with the vectors that the parent stored, if it has tagged it."""
+    model = model.for_corpus(corpus.ordered)
+    if not model.encoder:
+        return model.vocabulary.encode(documents.texts(corpus), model.em.context.borders)
+    with reading() as session:
+        tagging = tagging_of(session, parent.id, corpus.id)
+    texts = list(documents.texts(corpus))
+    if tagging is None or tagging.status != "succeeded":
+        return model.encode(texts)
+    return reread(model, texts, stored_corpus(Folder(tagging.folder).read_arrays))
+
+
+def _adopted(
+    job: Job, model: TopicModel, edits: list[Edit]
+) -> tuple[TopicModel, Mapping[tuple[str, int], AdoptedTheme]]:
+    """The model with the new words of the themes that the edits adopt, and those themes as it reads them."""
+    found: dict[tuple[str, int], tuple[Json, list[Text]]] = {}
+    for each in edits:
+        if isinstance(each, Add) and each.discovery_id and each.theme is not None:
+            discovery = job.load(DiscoveryRow, each.discovery_id)
+            theme = Folder(discovery.folder).read_json(THEMES)["themes"][each.theme]
+            corpus = job.load(CorpusRow, discovery.corpus_id)
+            found[each.discovery_id, each.theme] = (
+                theme,
+                texts_at(corpus, theme["positions"][:THEME_DOCUMENTS]),
+            )
+            model = with_words(model, theme["new_words"])
+    return model, {
+        key: AdoptedTheme(theme["label"], model.encode(texts)) for key, (theme, texts) in found.items()
+    }
