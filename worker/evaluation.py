@@ -71,7 +71,7 @@ def _study(job: Job, row: ModelRow, corpus: CorpusRow | None) -> Study:
         encoder = model.encoder
         asked = options if encoder else options.model_copy(update={"encoder": "none"})
         if row.origin != "trained":
-            asked = asked.unguided(len(model.keywords) - len(model.retired), row.origin == "continued")
+            asked = asked.unguided(len(model.live), row.origin == "continued")
         find_encoder = (lambda _: encoder) if encoder else no_encoders
         return prepare(documents.texts(corpus), asked, earlier, corpus.ordered, find_encoder=find_encoder)
 

@@ -39,10 +39,9 @@ def json_response(value: Any) -> Response:
     return Response(dumps(value), media_type=JSON)
 
 
-def streamed(pieces: Iterable[bytes], media_type: str = JSON, filename: str | None = None) -> Response:
-    """An answer that is made in a thread as the client reads it; with a file name, a download."""
-    headers = {"Content-Disposition": f'attachment; filename="{filename}"'} if filename else None
-    return StreamingResponse(_gathered(pieces), headers=headers, media_type=media_type)
+def streamed(pieces: Iterable[bytes], media_type: str = JSON) -> Response:
+    """An answer that is made in a thread as the client reads it."""
+    return StreamingResponse(_gathered(pieces), media_type=media_type)
 
 
 def download_of(*media_types: str) -> dict[str, Any]:

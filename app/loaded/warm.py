@@ -94,9 +94,8 @@ class WarmModel:
     @cached_property
     def points(self) -> dict[int, list[float]]:
         """Each topic's place on the map; a retired one has none."""
-        live = [topic for topic in range(self.topics) if topic not in self.model.retired]
-        phi = self.model.em.phi[:, live]
-        return dict(zip(live, coordinates(hellinger(phi, phi)).tolist(), strict=True))
+        phi = self.model.em.phi[:, self.model.live]
+        return dict(zip(self.model.live, coordinates(hellinger(phi, phi)).tolist(), strict=True))
 
     @cached_property
     def tree(self) -> tuple[list[Branch], list[str]]:

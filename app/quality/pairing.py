@@ -9,7 +9,7 @@ from app.loaded.stored import find_tagged, remembered
 from app.quality.report import figure
 from engine.editing.sameness import SAME_SHARE, made_up_texts, overlap, pair_up
 from engine.editing.texts import Texts
-from engine.means import Floats
+from engine.means import Floats, Integers
 from engine.model.matching import match_models
 from engine.tagging.chunks import Arrays, stored_corpus
 
@@ -64,7 +64,7 @@ def compare_models(model: RequestedModel, other_id: ModelName) -> Pairing:
     """Match the topics of two models, whose vocabularies and topic counts may differ."""
     other = current_model(other_id)
     distances, shared = match_models(model.warm.model, other.warm.model).distances, _shared(model, other)
-    left, right = _sides(model, other, distances), _sides(other, model, distances.T)
+    left, right = _sides(model, distances.argmin(axis=1)), _sides(other, distances.argmin(axis=0))
     live = np.ix_(list(left), list(right))
     rows, columns = pair_up(shared[live], distances[live])
     pairs = zip(np.take(list(left), rows).tolist(), np.take(list(right), columns).tolist(), strict=True)
@@ -109,9 +109,8 @@ def _shared(model: ServedModel, other: ServedModel) -> Floats:
     return shared if reader is other else shared.T
 
 
-def _sides(model: ServedModel, other: ServedModel, distances: Floats) -> dict[int, Side]:
+def _sides(model: ServedModel, nearest: Integers) -> dict[int, Side]:
     """The topics that are not retired."""
-    nearest = (distances + np.isin(range(other.warm.topics), other.warm.model.retired) * 2).argmin(axis=1)
     ranking, words = model.warm.ranking, model.warm.words
     return {
         t: Side(

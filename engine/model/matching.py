@@ -31,8 +31,13 @@ def match_topics(phi: Floats, words: Sequence[str], other: Floats, other_words: 
 
 
 def match_models(model: TopicModel, other: TopicModel) -> Matching:
-    """The same for two whole models."""
-    return match_topics(model.em.phi, model.vocabulary.keys, other.em.phi, other.vocabulary.keys)
+    """The same for two whole models. Retired topics are in no pair, and infinitely far from all others."""
+    own, others = model.live, other.live
+    phi, other_phi = model.em.phi[:, own], other.em.phi[:, others]
+    first, second, found = match_topics(phi, model.vocabulary.keys, other_phi, other.vocabulary.keys)
+    distances = np.full((len(model.keywords), len(other.keywords)), np.inf)
+    distances[np.ix_(own, others)] = found
+    return Matching(np.take(own, first), np.take(others, second), distances)
 
 
 def seed_distances(models: Sequence[TopicModel]) -> Floats:

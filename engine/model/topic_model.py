@@ -42,6 +42,11 @@ class TopicModel:
         """The indexes whose subjects have gone. They have no share, and no other subject ever gets them."""
         return tuple(self.retirement.words)
 
+    @property
+    def live(self) -> list[int]:
+        """The other indexes."""
+        return [topic for topic in range(len(self.keywords)) if topic not in self.retirement.words]
+
     def automatic_labels(self) -> list[str]:
         if self.labels:
             return list(self.labels)

@@ -88,9 +88,7 @@ def report_of(study: Study, held_out: Mapping[str, Any]) -> dict[str, Any]:
         {name: held_out[name] for name in HELD_OUT if name in held_out}, {"perplexity": by_topic}
     )
     in_use = [
-        each
-        for topic, each in enumerate(scores.topics["findings"])
-        if topic not in getattr(study.model, "retired", ())
+        each for topic, each in enumerate(scores.topics["findings"]) if topic not in study.model.retired
     ]
     verdict = verdict_of(in_use, scores.model["documents"], held_out.get("has_structure", True))
     warnings = [] if verdict.level == "good" else [f"{verdict.summary} {verdict.next_step}"]

@@ -69,7 +69,7 @@ def judge(study: Study, scores: Scores, tokens: int | None) -> Scores:
         _disjointed_in_meaning(study, centres) if centres else _disjointed_in_words(study, high_s_t, tokens)
     )
     for topic, finding in chain(_dead(study), _duplicates(study), _background(study), disjointed):
-        if topic not in getattr(study.model, "retired", ()):
+        if topic not in study.model.retired:
             found[topic] = found[topic] or [finding]  # The first explains those that would follow.
     topics = {"findings": [[finding.model_dump() for finding in each] for each in found]}
     return scores | Scores({"flagged_topics": sum(map(bool, found))}, topics) | misfits(study)

@@ -74,5 +74,4 @@ def _of_retrained(study: Study, share: float, form: Literal["halves", "context"]
     matching = match_models(study.model, twin)
     by_topic = np.full(len(study.model.keywords), np.nan)
     by_topic[matching.first] = found.topics["perplexity"][matching.second]
-    by_topic[list(study.model.retired)] = np.nan
     return Scores(found.model, {"perplexity": by_topic})
