@@ -7,6 +7,7 @@ from statistics import mean
 import pytest
 
 from tests.conftest import FINANCE, PETS
+from tests.harness.service import SAMPLE
 
 MARKUP = "<script>alert(1)</script><img src=x onerror=alert(1)>{{7*7}}"
 CHANNEL = '<i>"channel"</i>'
@@ -144,3 +145,14 @@ def test_the_report_gives_the_verdict(model):
     verdict, text = model.json("quality")["verdict"], Page(model.download("exports/report")).text
     assert verdict["summary"] in text
     assert verdict["next_step"] in text
+
+
+def test_the_report_groups_many_topics_into_themes(api, train):
+    model = train(api.upload(SAMPLE), topics=12, passes=3, encoder="none")
+    text = Page(model.download("exports/report")).text
+    used = {item["index"] for item in model.json("sizes")["items"] if item["documents"]}
+    themes = [
+        theme for theme in model.json("hierarchy")["themes"] if len(used.intersection(theme["topics"])) > 1
+    ]
+    assert themes
+    assert [theme for theme in themes if f"Theme: {theme['label']}" not in text] == []

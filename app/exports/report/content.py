@@ -13,13 +13,16 @@ from app.documents.trends import sizes_of, trends_of
 from app.exports.report.quotes import Quote, quotes_by_topic
 from app.loaded import columns
 from app.loaded.metadata import FieldProfile, profile
+from app.loaded.served import ServedModel
 from app.loaded.stored import TaggedCorpus
 from app.quality.report import get_quality
+from app.topics.hierarchy import get_hierarchy
 from engine.quality.verdict import Verdict
 from engine.readers import names
 from engine.tagging.fit import NO_TOPIC
 
 WORDS = 8
+MIN_TOPICS_FOR_THEMES = 10
 FIELDS_OF_A_KIND = 3
 MAX_CATEGORIES, MIN_FILLED_SHARE = 50, 0.2
 # Documents with more known tokens than this are about many things, so topics are sized by their text.
@@ -40,6 +43,18 @@ class ReportedTopic:
 
 
 @dataclass(frozen=True)
+class ReportedTheme:
+    """Topics that belong together, the largest first. Those that stand alone have no label."""
+
+    label: str | None
+    topics: list[ReportedTopic]
+
+    @property
+    def share(self) -> float:
+        return sum(topic.share for topic in self.topics)
+
+
+@dataclass(frozen=True)
 class ReportContent:
     """`topics` come largest first, without those that hold no text. Impacts and trends are the API's."""
 
@@ -50,6 +65,7 @@ class ReportContent:
     dates: tuple[date, date] | None
     sized_by_text: bool
     topics: list[ReportedTopic]
+    themes: list[ReportedTheme]
     no_topic: int
     no_topic_quotes: list[Quote]
     impacts: list[dict[str, Any]]
@@ -81,6 +97,7 @@ def gather(selection: Selection, fields: list[str]) -> ReportContent:
         )
 
     topics = [reported(**size) for size in sizes["items"] if model.warm.ranking.shares[size["index"]] > 0]
+    topics = sorted((topic for topic in topics if topic.share > 0), key=lambda topic: -topic.share)
     days = columns.dates(stored.corpus)[selection.allowed]
     days = days[~np.isnat(days)]
     return ReportContent(
@@ -90,13 +107,26 @@ def gather(selection: Selection, fields: list[str]) -> ReportContent:
         documents=sizes["documents"],
         dates=(days.min().item(), days.max().item()) if len(days) else None,
         sized_by_text=sized_by_text,
-        topics=sorted((topic for topic in topics if topic.share > 0), key=lambda topic: -topic.share),
+        topics=topics,
+        themes=_themes(model, topics),
         no_topic=sizes["no_topic"],
         no_topic_quotes=quotes[NO_TOPIC],
         impacts=[impact for impact in impacts if impact["documents"]],
         trends=trends_of(selection),
         verdict=verdict,
     )
+
+
+def _themes(model: ServedModel, topics: list[ReportedTopic]) -> list[ReportedTheme]:
+    """The themes of several topics, the largest first, and then the remaining topics."""
+    nodes = get_hierarchy(model).themes if len(topics) >= MIN_TOPICS_FOR_THEMES else []
+    themes = [
+        ReportedTheme(node.label, [each for each in topics if each.index in node.topics]) for node in nodes
+    ]
+    themes = sorted((theme for theme in themes if len(theme.topics) > 1), key=lambda theme: -theme.share)
+    grouped = {topic.index for theme in themes for topic in theme.topics}
+    alone = [topic for topic in topics if topic.index not in grouped]
+    return [*themes, ReportedTheme(None, alone)] if alone else themes
 
 
 def _likely_fields(stored: TaggedCorpus) -> list[str]:
