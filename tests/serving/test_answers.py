@@ -156,3 +156,10 @@ def test_the_report_groups_many_topics_into_themes(api, train):
     ]
     assert themes
     assert [theme for theme in themes if f"Theme: {theme['label']}" not in text] == []
+
+
+def test_the_report_leaves_out_a_removed_topic(api, model, pets):
+    edited = api.finish(model.json("edits", {"edits": [{"op": "remove", "topic": pets}]}))
+    text = Page(api.get(f"/v1/models/{edited}/exports/report").raise_for_status().content).text
+    assert "40 documents 1 topic " in text
+    assert f"· topic {pets}" not in text
