@@ -135,3 +135,11 @@ def test_a_lone_surrogate_that_would_come_back_is_refused(api, model, refused, d
 
 def test_an_id_beyond_64_bits_is_refused(api, model, refused):
     refused(api.post(model / "tag", json={"documents": [{"id": 10**30, "text": "cat"}]}), 422, "id")
+
+
+def test_words_alone_tell_a_text_that_fits_no_topic(model, pets):
+    own, both, foreign, unknown = model.tag(
+        "cat dog", "cat dog loan cash", "cat orbit comet planet", "zzz qqq"
+    )
+    assert (own["topic"], foreign["topic"], unknown["topic"], unknown["fit"]) == (pets, None, None, 0)
+    assert min(own["fit"], both["fit"]) > 0.5 > foreign["fit"] > 0

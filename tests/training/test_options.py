@@ -58,3 +58,13 @@ def test_a_corpus_without_word_order_is_tagged_by_whole_documents(api, plain, tm
     for recomputed in False, True:
         first, second = (api.json(f"{path}/documents/{id}", context=recomputed, **query) for id in "ab")
         assert first["tokens"][50]["topics"][0] == pytest.approx(second["tokens"][100]["topics"][0], abs=1e-4)
+
+
+@pytest.mark.parametrize("count", [4, 25])
+def test_with_no_topics_the_count_comes_from_the_corpus(api, count):
+    random = np.random.default_rng(0)
+    documents = [
+        {"tokens": [f"w{n % count}x{word}" for word in random.integers(40, size=20)]} for n in range(1000)
+    ]
+    chosen = api.json(f"/v1/models/{api.train(api.upload(documents), passes=1)}")["options"]["topics"]
+    assert 0.8 * count <= chosen <= count
