@@ -67,9 +67,17 @@ def embed(vectors: sparse.csr_array, dimensions: int, random: np.random.Generato
     return unit(points)
 
 
-def k_means(points: np.ndarray, groups: int, random: np.random.Generator) -> np.ndarray:
-    """Spherical k-means from a random partition; an empty group takes one of the worst-fitting points."""
-    labels = random.permutation(len(points)) % groups
+def k_means(
+    points: np.ndarray, groups: int, random: np.random.Generator, from_points: bool = False
+) -> np.ndarray:
+    """Spherical k-means; an empty group takes one of the worst-fitting points.
+
+    It starts from a random partition or, which gives many small groups more even sizes, from random points.
+    """
+    if from_points:
+        labels = (points @ points[random.choice(len(points), groups, replace=False)].T).argmax(1)
+    else:
+        labels = random.permutation(len(points)) % groups
     for _ in range(KMEANS_ROUNDS):
         similarity = points @ unit(members(labels, groups) @ points).T
         labels = similarity.argmax(1)

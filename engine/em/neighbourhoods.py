@@ -7,11 +7,13 @@ import numpy as np
 from scipy import sparse
 from scipy.special import entr
 
-from engine.em.clusters import MAX_DIMENSIONS, groups_after, members, ward_merges
+from engine.em.clusters import MAX_DIMENSIONS, groups_after, k_means, members, ward_merges
 from engine.means import unit
 
 NEIGHBOURS = 15
 SMOOTHING_ROUNDS = 6
+# Within a theme that has contracted to a point, this share of each text's own place still tells them apart.
+ORIGINAL_SHARE = 0.15
 ROWS_AT_ONCE = 1024
 # Of the counts of groups that describe the links nearly as briefly as the best one, the smallest is taken.
 NEARLY_BEST = 0.95
@@ -23,18 +25,23 @@ class Neighbourhoods:
 
     links: sparse.csr_array
     points: np.ndarray
+    originals: np.ndarray
 
     @classmethod
     def of(cls, vectors: np.ndarray, neighbours: int = NEIGHBOURS) -> Self:
         axes = np.linalg.eigh(vectors.T @ vectors).eigenvectors[:, -MAX_DIMENSIONS:]
-        points = unit(vectors @ axes)
+        points = originals = unit(vectors @ axes)
         nearest = _nearest(points, min(neighbours + 1, len(points)))
         links = nearest + nearest.T
         # A link weighs as much as its two ends have neighbours in common, which weakens those between themes.
         weights = (nearest @ nearest.T).multiply(links).tocsr()
         for _ in range(SMOOTHING_ROUNDS):
             points = unit(weights @ points)
-        return cls(links, points)
+        return cls(links, points, originals)
+
+    def clusters(self, count: int, random: np.random.Generator) -> np.ndarray:
+        """The cluster of each text."""
+        return k_means(unit(self.points + ORIGINAL_SHARE * self.originals), count, random, from_points=True)
 
     def merges(self, clusters: np.ndarray, count: int, groups: int, fixed: int = 0) -> list[tuple[int, int]]:
         """Ward's merges of `count` clusters of the texts, down to `groups`."""

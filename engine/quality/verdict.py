@@ -20,7 +20,7 @@ class Verdict(BaseModel):
     """The report in two sentences."""
 
     level: Literal["good", "fair", "poor"]
-    summary: str = Field(examples=["18 of 20 topics are clear, and 97% of the documents fit one."])
+    summary: str = Field(examples=["18 of 20 topics are clear, and 97% of the texts with words fit one."])
     next_step: str = Field(examples=["Read the topics, and name those that matter to you."])
 
 
@@ -36,7 +36,9 @@ def verdict_of(
         )
     kinds = Counter(each[0]["kind"] for each in findings if each)
     clear, unfit = len(findings) - kinds.total(), documents["fit_no_topic"] / max(documents["judged"], 1)
-    summary = f"{clear} of {len(findings)} topics are clear, and {1 - unfit:.0%} of the documents fit one."
+    summary = (
+        f"{clear} of {len(findings)} topics are clear, and {1 - unfit:.0%} of the texts with words fit one."
+    )
     if kinds.total() > USUAL_FLAGGED * len(findings):
         level: Literal["fair", "poor"] = "fair" if clear >= kinds.total() else "poor"
         return Verdict(level=level, summary=summary, next_step=NEXT_STEPS[kinds.most_common(1)[0][0]])

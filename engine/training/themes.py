@@ -9,7 +9,7 @@ from scipy import sparse
 
 from engine.corpus import Corpus
 from engine.em.centres import Centres
-from engine.em.clusters import MAX_DIMENSIONS, embed, gather_round, groups_after, k_means, tf_idf
+from engine.em.clusters import MAX_DIMENSIONS, embed, gather_round, groups_after, tf_idf
 from engine.em.guidance import Guidance
 from engine.em.holdout import passages
 from engine.em.neighbourhoods import NEIGHBOURS, Neighbourhoods
@@ -19,7 +19,7 @@ from engine.means import Integers, unit
 # Finding neighbours costs the square of these.
 SAMPLE_DOCUMENTS, SAMPLE_PASSAGES = 12_000, 4_000
 # Fewer texts than this show no reliable themes, and the number of topics follows from the tokens.
-FEW_TEXTS, FEW_TEXTS_TOPICS = 100, 20
+FEW_TEXTS, FEW_TEXTS_TOPICS = 60, 20
 # How much the words' latent vector counts beside the encoder's.
 WORDS_WEIGHT = 0.45
 TEXTS_A_CLUSTER, MAX_CLUSTERS, CLUSTERS_A_TOPIC = 8, 800, 2
@@ -44,14 +44,14 @@ class Themes:
         """The number of topics that suits the corpus."""
         if len(self._sample) < FEW_TEXTS:
             return min(max(round((len(self._corpus.words) / 50) ** 0.5), 2), FEW_TEXTS_TOPICS)
-        count = self._cluster_count(2)
-        return self._neighbourhoods.count_groups(self._k_means(count), count)
+        count = self._cluster_count(FEW_TEXTS_TOPICS // 2)
+        return self._neighbourhoods.count_groups(self._neighbourhoods.clusters(count, self._random), count)
 
     def centres(self, topics: int, guidance: Guidance) -> Clustered:
         """Small clusters, merged into the topics. Seeded and kept topics gather round their words."""
         anchors, free, places = anchors_and_places(guidance, self._words, topics)
         fixed, count = len(anchors), self._cluster_count(free)
-        clusters = fixed + self._k_means(count)
+        clusters = fixed + self._neighbourhoods.clusters(count, self._random)
         gather_round(anchors, tf_idf(self._bags), clusters, max(len(clusters) // (3 * topics), 1))
         merges = self._neighbourhoods.merges(clusters, fixed + count, fixed + free, fixed)
         owners = np.take(places, groups_after(merges, fixed + count))
@@ -64,9 +64,6 @@ class Themes:
     def _cluster_count(self, topics: int) -> int:
         texts = len(self._sample)
         return min(max(min(texts // TEXTS_A_CLUSTER, MAX_CLUSTERS), CLUSTERS_A_TOPIC * topics), texts)
-
-    def _k_means(self, count: int) -> Integers:
-        return k_means(self._neighbourhoods.points, count, self._random)
 
     @cached_property
     def _documents(self) -> Integers:
