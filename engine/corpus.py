@@ -31,6 +31,7 @@ class Corpus:
 
     `borders` are the further positions, in order, that no context may cross: the starts of
     paragraphs or sentences. `unknown` counts each document's words that the vocabulary lacks.
+    `places` says where the tokens stand in their texts, as `engine.text.places` packs it.
     """
 
     words: NDArray[np.int32]
@@ -38,6 +39,7 @@ class Corpus:
     borders: NDArray[np.int64] | None = None
     unknown: NDArray[np.int32] | None = None
     vectors: Vectors | None = None
+    places: NDArray[np.uint32] | None = None
 
     @classmethod
     def of(cls, documents: list[ArrayLike]) -> Self:
@@ -111,4 +113,5 @@ class Corpus:
         unknown, vectors = None if self.unknown is None else self.unknown[documents], self.vectors
         if vectors:
             vectors = Vectors(vectors.clauses, vectors.rows[tokens], vectors.documents[documents])
-        return type(self)(self.words[tokens], offsets, borders, unknown, vectors)
+        places = None if self.places is None else self.places[tokens]
+        return type(self)(self.words[tokens], offsets, borders, unknown, vectors, places)

@@ -6,7 +6,7 @@
     index                 `version`, each run's first document; each document's known tokens, `fit` and topic
     vectors/N, clauses/N  with an encoder, float16 vectors: of `documents`; of `clauses`, with tokens' `rows`
 
-Tags hold words and not offsets, so they stand on their own whatever becomes of the tokeniser.
+Tags may also hold their tokens' `places`. Without them, the text is read again to find the words.
 """
 
 from collections.abc import Callable, Iterable, Iterator
@@ -85,7 +85,8 @@ class Chunker:
             )
         topics = tags.topics.astype(np.min_scalar_type(self._topics - 1))
         p = (tags.p.clip(0, 1) * P_SCALE + 0.5).astype(np.uint16)
-        yield f"tags/{number}", {"words": run.words, "topics": topics, "p": p}
+        places = {} if run.places is None else {"places": run.places}
+        yield f"tags/{number}", {"words": run.words, "topics": topics, "p": p, **places}
 
     def _note_examples(self, run: Corpus, tags: Tags) -> None:
         """An example is better the surer its tag and the more its document is about the topic."""
@@ -105,9 +106,13 @@ def stored_corpus(read: Callable[[str], Arrays], most_runs: int | None = None) -
     lengths = np.concatenate(
         [index["lengths"][index["firsts"][run] : index["firsts"][run + 1]] for run in runs]
     )
+    words, places = zip(
+        *((tags["words"], tags.get("places")) for run in runs for tags in [read(f"tags/{run}")]), strict=True
+    )
     corpus = Corpus(
-        np.concatenate([read(f"tags/{run}")["words"] for run in runs]),
+        np.concatenate(words),
         np.append(0, lengths.cumsum(dtype=np.int64)),
+        places=None if places[0] is None else np.concatenate(places),
     )
     if not index.get("has_vectors"):
         return corpus

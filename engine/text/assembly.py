@@ -15,9 +15,9 @@ def known(every: Corpus) -> Corpus:
     borders = None if every.borders is None else np.setdiff1d(kept.searchsorted(every.borders), offsets)
     unknown_before = (every.words == UNKNOWN).nonzero()[0].searchsorted(every.offsets)
     unknown = (unknown_before[1:] - unknown_before[:-1]).astype(np.int32)
-    return Corpus(
-        every.words[kept], offsets, borders, unknown if every.unknown is None else unknown + every.unknown
-    )
+    unknown = unknown if every.unknown is None else unknown + every.unknown
+    places = None if every.places is None else every.places[kept]
+    return Corpus(every.words[kept], offsets, borders, unknown, places=places)
 
 
 def concatenate(parts: list[Corpus], borders: str) -> Corpus:
@@ -28,9 +28,11 @@ def concatenate(parts: list[Corpus], borders: str) -> Corpus:
     placed = list(zip(parts, np.cumsum([0, *(len(part.words) for part in parts)]), strict=False))
     inner = [part.borders + start for part, start in placed if part.borders is not None]
     unknown = [np.zeros(len(part), np.int32) if part.unknown is None else part.unknown for part in parts]
+    places = [part.places for part in parts if part.places is not None]
     return Corpus(
         np.concatenate([nothing, *(part.words for part in parts)]),
         np.concatenate([[0], *(part.offsets[1:] + start for part, start in placed)]),
         None if borders == "document" else np.concatenate([nothing, *inner], dtype=np.int64),
         np.concatenate([nothing, *unknown]),
+        places=np.concatenate(places) if places else None,
     )

@@ -13,6 +13,7 @@ from engine.corpus import Corpus
 from engine.text.assembly import NO_WORD
 from engine.text.characters import Words, code_points, from_code_points
 from engine.text.noise import noise_spans
+from engine.text.places import pack
 from engine.text.spans import within
 
 Text = str | list[str]
@@ -86,7 +87,10 @@ class Scan:
     def corpus(self, ids: NDArray[np.int32]) -> Corpus:
         """Every token of the batch, given an id for each, which is overwritten where the token is muted."""
         ids[self.muted] = NO_WORD
-        return Corpus(ids, self.offsets, self.borders)
+        starts = self.words.starts - self.origins[:-1].repeat(self.offsets[1:] - self.offsets[:-1])
+        return Corpus(
+            ids, self.offsets, self.borders, places=pack(starts, self.words.ends - self.words.starts)
+        )
 
 
 def scan(
