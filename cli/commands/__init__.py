@@ -9,7 +9,15 @@ from cli.commands import discover, edits, export, impact, jobs, models, report, 
 PANELS: dict[str, list[Callable[..., None]]] = {
     "From a file to topics": [report.report, train.train],
     "Ask a model": [topics.topics, topics.tree, tag.tag, impact.impact, export.export],
-    "Correct a model": [edits.merge, edits.split, edits.remove, edits.add, edits.undo, models.rename],
+    "Correct a model": [
+        topics.findings,
+        edits.merge,
+        edits.split,
+        edits.remove,
+        edits.add,
+        edits.undo,
+        models.rename,
+    ],
     "Prepare the next round": [discover.discover, discover.adopt, models.mark, models.steer],
     "Manage": [models.models, jobs.jobs, jobs.cancel],
 }

@@ -9,7 +9,7 @@ from cli.commands.options import DEFAULT_URL, Key, ModelChoice, NewLabel, TopicN
 from cli.commands.session import connect
 from cli.commands.terminal import tell
 from cli.commands.topics import print_topics
-from cli.commands.train import tell_of
+from cli.commands.train import tell_flagged, tell_of
 from client.contopic_client import Client, ContopicError, Model
 
 
@@ -106,6 +106,7 @@ def apply(client: Client, name: str | None, edit: Callable[[Model], Model]) -> N
     tell(f"Made {model.id}.")
     print_topics(model, only={topic for change in model.info["changes"] for topic in change["topics"]})
     tell_of(model)
+    tell_flagged(model)
     _move_alias(name, parent, model)
 
 

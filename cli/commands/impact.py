@@ -1,5 +1,6 @@
 """`contopic impact`."""
 
+import math
 from typing import Annotated
 
 import typer
@@ -27,12 +28,18 @@ def impact(
 
 
 def _print_means(rows: list[Json]) -> None:
-    tell(f"The mean of all documents is {_number(rows[0]['overall'])}. Effect is how far a topic moves it.")
-    cells = [
-        [_number(row["mean"]), _interval(row), _number(row["effect"], "+"), row["direction"] or ""]
-        for row in rows
-    ]
-    _print(rows, [*figures("Mean", "95% interval", "Effect"), Column("Beyond chance")], cells)
+    overall = rows[0]["overall"]
+    spread = max(abs(row["mean"] - overall) for row in rows) or abs(overall) or 1
+    decimals = max(2 - round(math.log10(spread)), 0)  # enough to tell the topics apart
+    tell(f"The mean of all documents is {overall:,.{decimals}f}. Effect is how far a topic moves it.")
+
+    def cells(row: Json) -> list[str]:
+        low, high, effect = row["low"], row["high"], row["effect"]
+        interval = "" if low is None else f"{low:,.{decimals}f} to {high:,.{decimals}f}"
+        moved = "" if effect is None else f"{effect:+z,.{decimals}f}"
+        return [f"{row['mean']:,.{decimals}f}", interval, moved, row["direction"] or ""]
+
+    _print(rows, [*figures("Mean", "95% interval", "Effect"), Column("Beyond chance")], [*map(cells, rows)])
 
 
 def _print_shares(rows: list[Json]) -> None:
@@ -50,14 +57,3 @@ def _print(rows: list[Json], columns: list[Column], cells: list[list[str]]) -> N
     )
     lines = [head + rest for head, rest in zip(heads, cells, strict=True)]
     print_table([*figures("Topic"), Column("Label", style="bold"), *figures("Documents"), *columns], lines)
-
-
-def _interval(row: Json) -> str:
-    return "" if row["low"] is None else f"{_number(row['low'])} to {_number(row['high'])}"
-
-
-def _number(value: float | None, sign: str = "") -> str:
-    """Three significant figures, and all that stand before the point."""
-    if value is None:
-        return ""
-    return f"{value:{sign},.0f}" if abs(value) >= 99.95 else f"{value:{sign}#.3g}"

@@ -95,6 +95,8 @@ def _words(line: str) -> list[str]:
 
 def _row(info: Json, aliases: list[Json]) -> list[str]:
     own = " ".join(alias["name"] for alias in aliases if alias["model_id"] == info["id"])
-    origin = f"{info['origin']} from {info['parent_id']}" if info["parent_id"] else info["origin"]
+    origin = info["origin"].replace("replaced", "retrained")
+    if info["parent_id"]:
+        origin += f" from {info['parent_id']}"
     outcome = origin if info["status"] == "succeeded" else info["status"]
     return [info["id"], local_time(info["created_at"]), info["name"] or "", own, outcome]

@@ -18,7 +18,8 @@ from cli.commands.options import (
 )
 from cli.commands.session import connect
 from cli.commands.terminal import tell
-from cli.commands.train import tell_of, train_on
+from cli.commands.train import tell_of, train_on, upload
+from client.contopic_client import ContopicError, Corpus
 from client.contopic_client.downloads import check_writable
 
 
@@ -48,8 +49,19 @@ def report(
         output = output or Path(f"{stem}-report.html")
         check_writable(output)
         request = parse_options(options, name=name or stem[:200], topics=topics, encoder=encoder)
-        model = train_on(client, files, parse_choices(read), request)
+        corpus = upload(client, files, parse_choices(read))
+        _check_fields(corpus, field or [])
+        model = train_on(client, corpus, request)
         tell_of(model)
         tell_saved(model.report(output, field or []))
         if url:
             tell(f"Explore it at {model.url}")
+
+
+def _check_fields(corpus: Corpus, fields: list[str]) -> None:
+    """Refuse a misspelt field before the training, which a temporary service would not keep."""
+    read_as = corpus.info["read_as"]
+    roles = (read_as["text_column"], read_as["id_column"])
+    known = [column.removeprefix("meta.") for column in read_as["columns"] if column not in roles]
+    if known and (unknown := [field for field in fields if field not in [*known, "file", "folder"]]):
+        raise ContopicError(f"There is no column {unknown[0]!r} to report on. Use one of {known[:50]}.")

@@ -1,4 +1,4 @@
-"""`contopic topics` and `contopic tree`."""
+"""Commands that print a model's topics: as a list, as a tree, or with their faults."""
 
 from typing import Annotated
 
@@ -9,7 +9,7 @@ from rich.tree import Tree
 
 from cli.commands.options import DEFAULT_URL, Key, ModelChoice, Url
 from cli.commands.session import connect
-from cli.commands.terminal import figures, print_table, results
+from cli.commands.terminal import figures, print_table, results, tell
 from client.contopic_client import Json, Model
 from client.contopic_client.display import keywords, printable
 
@@ -44,11 +44,30 @@ def tree(
             results.print(branch)
 
 
+def findings(model: ModelChoice = None, url: Url = DEFAULT_URL, key: Key = None) -> None:
+    """Print the topics that the quality report flags, each with the command that would fix it."""
+    with connect(url, key) as client:
+        found, named = client.model(model), f" -m {model}" if model else ""
+        for finding in found.findings():
+            results.print(printable(f"Topic {finding['topic']} ({finding['label']})"), style="bold")
+            results.print(printable(f"  {finding['message']}"), soft_wrap=True)
+            if finding["edit"]:
+                results.print(f"  contopic {_command(finding['edit'])}{named}", style="dim")
+        if found.verdict:
+            tell(found.verdict)
+
+
 def print_topics(model: Model, words: int = WORDS, only: set[int] | None = None) -> None:
     """Print a row for each topic, the largest first."""
     rows = [_row(topic) for topic in model.live_topics(words) if only is None or topic["index"] in only]
     if rows:
         print_table([*figures("Topic", "Share"), Column("Label", style="bold"), Column("Words")], rows)
+
+
+def _command(edit: Json) -> str:
+    """The arguments that make an edit."""
+    parts = [edit["op"], *edit.get("topics", [edit.get("topic")])]
+    return " ".join(map(str, parts + (["--into", edit["into"]] if "into" in edit else [])))
 
 
 def _row(topic: Json) -> list[str]:

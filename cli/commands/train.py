@@ -41,11 +41,12 @@ def train(
 ) -> None:
     """Upload a file, train a model on it, and print the topics."""
     with connect(url, key) as client:
-        name = name or alias or files[0].name[:200]
+        name = name or (None if alias else files[0].name[:200])
         request = parse_options(options, name=name, topics=topics, encoder=encoder, alias=alias)
-        model = train_on(client, files, parse_choices(read), request)
+        model = train_on(client, upload(client, files, parse_choices(read)), request)
         print_topics(model)
         tell_of(model)
+        tell_flagged(model)
         tell(f"Explore it at {model.url}")
 
 
@@ -57,9 +58,9 @@ def upload(client: Client, files: list[Path], choices: Json) -> Corpus:
     return corpus
 
 
-def train_on(client: Client, files: list[Path], choices: Json, request: Json) -> Model:
-    """Upload files, and train a model on them."""
-    model = client.train(upload(client, files, choices), **request)
+def train_on(client: Client, corpus: Corpus, request: Json) -> Model:
+    """Train a model, and say its id."""
+    model = client.train(corpus, **request)
     tell(f"Trained {model.id} in {model.info['figures']['passes']} passes.")
     return model
 
@@ -71,11 +72,17 @@ def tell_of(model: Model) -> None:
         tell(f"Changes from {model.info['parent_id']}:")
     for change in model.changes:
         tell(f"- {change}")
-    verdict = model.info.get("verdict")
+    verdict = model.info["verdict"]
     told = [*model.changes, *([verdict["summary"]] if verdict else [])]
     _warn([warning for warning in model.info["warnings"] if not any(each in warning for each in told)])
     if verdict:
         tell(f"Verdict: {verdict['level']}. {model.verdict}", VERDICT_STYLES[verdict["level"]])
+
+
+def tell_flagged(model: Model) -> None:
+    """Name the topics that the verdict has flagged, if there is one."""
+    if model.verdict and (flagged := sorted({finding["topic"] for finding in model.findings()})):
+        tell(f"Flagged topics: {', '.join(map(str, flagged))}. `contopic findings` says why.")
 
 
 def _warn(warnings: list[str]) -> None:

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import AbstractContextManager
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal, Unpack
+from typing import TYPE_CHECKING, Any, Literal, Unpack, cast
 
 from . import downloads, tables
 from .connection import Json, path_of
@@ -49,6 +49,12 @@ class ModelReader:
     def topics(self, words: int = 10) -> Table:
         """A row for each topic, the largest first: its label, documents, share and best words."""
         return self._client.table(tables.topic_rows(self.live_topics(words)))
+
+    def findings(self) -> Table:
+        """A row for each fault that the quality report finds, with the `edit` that would fix it."""
+        return self._client.table(
+            tables.picked(self._findings(), ["topic", "label", "kind", "message", "edit"])
+        )
 
     def documents(self, texts: "Texts | None" = None, **among: Unpack[Among]) -> Table:
         """The topic and the `fit` of each stored document, or of each of these texts."""
@@ -107,7 +113,8 @@ class ModelReader:
     def trends(self, period: str | None = None, **among: Unpack[Among]) -> Table:
         """Each topic's share in each `day`, `week`, `month`, `quarter`, `year` or `decade`."""
         _, query = self._select(among)
-        return self._client.table(tables.trend_rows(self.get("trends", period=period, **query)))
+        live = sorted(topic["index"] for topic in self.live_topics(words=0))
+        return self._client.table(tables.trend_rows(self.get("trends", period=period, **query), live))
 
     def hierarchy(self, themes: int | None = None) -> Table:
         """The topics in this many labelled groups, the largest first."""
@@ -116,11 +123,13 @@ class ModelReader:
 
     def report(self, file: FilePath, fields: Iterable[str] = (), **among: Unpack[Among]) -> Path:
         """Save one HTML page to hand on. It reports on these metadata fields, or on the likeliest few."""
-        _, query = self._select(among)
-        return self.export("report", file, field=[fields] if isinstance(fields, str) else [*fields], **query)
+        return self.export("report", file, field=[fields] if isinstance(fields, str) else [*fields], **among)
 
     def export(self, what: downloads.Export, file: FilePath, **query: Any) -> Path:
-        """Save results, or the model itself. A table's format is that of the file's extension."""
+        """Save results, or the model itself, in the format of the file's extension.
+
+        The keywords are filters, and options of the request such as `names=True`.
+        """
         target = Path(file).expanduser()
         downloads.check_writable(target)
         with self.download(what, downloads.format_of(what, target), **query) as pieces:
@@ -131,13 +140,23 @@ class ModelReader:
         self, what: downloads.Export, format: str | None = None, **query: Any
     ) -> AbstractContextManager[Iterator[bytes]]:
         """An export's bytes, in pieces."""
+        if among := {name: query.pop(name) for name in Among.__annotations__ if name in query}:
+            query |= self._select(cast(Among, among))[1]
         resource = what if what == "phi" else f"exports/{what}"
         return self._client.connection.download(f"{self.path}/{resource}", format=format, **query)
 
     def live_topics(self, words: int) -> list[Json]:
         """The service's own description of each topic that is not retired, the largest first."""
-        topics = [topic for topic in self.get("topics", words=words)["items"] if not topic.get("retired")]
+        topics = [topic for topic in self.get("topics", words=words)["items"] if not topic["retired"]]
         return sorted(topics, key=lambda topic: -topic["share"])
+
+    def _findings(self) -> list[Json]:
+        labels, topics = self.labels, self.get("quality")["topics"]
+        return [
+            {"topic": topic["index"], "label": labels[topic["index"]], "edit": None} | finding
+            for topic in topics
+            for finding in topic["findings"]
+        ]
 
     def _select(self, among: Among) -> tuple[Corpus, Json]:
         """The corpus and the query of these filters. Another corpus is tagged first, if it is not yet."""

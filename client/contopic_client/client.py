@@ -57,7 +57,7 @@ class Client:
         """The JSON answer to any request of the API, such as `GET /v1/jobs`."""
         return self.connection.request(method, path, body, **query)
 
-    def upload(self, data: "Data | Corpus", **options: Any) -> Corpus:
+    def upload(self, data: "Data | Corpus", /, **options: Any) -> Corpus:
         """A corpus from a DataFrame, a Series, a list of texts or records, a file, or a list of `Path`s.
 
         The options, such as `text_column`, override how it is read. A corpus stays what it is.
@@ -73,16 +73,18 @@ class Client:
         return Corpus(self, self.finish("corpora", accepted))
 
     def train(
-        self, data: "Data | Corpus", topics: int | None = None, *, alias: str | None = None, **options: Any
+        self, data: "Data | Corpus", /, topics: int | None = None, *, alias: str | None = None, **options: Any
     ) -> Model:
         """A model of anything that `upload` takes. The options are those of reading and of training.
 
         If `alias` stands for a model already, the new one replaces that, and keeps its indexes and names.
         """
-        if alias and (current := self.aliased(alias)) and not options.get("continue_from"):
-            options.setdefault("replaces", current)
+        defaults: Json = {"topics": topics, "name": alias}
+        if alias and (current := self._aliased(alias)):
+            defaults["name"] = current.name
+            defaults["replaces"] = None if options.get("continue_from") else current.id
         corpus = self.upload(data, **{name: options.pop(name) for name in READ_OPTIONS if name in options})
-        request = {"corpus_id": corpus.id, "topics": topics, "name": alias} | options
+        request = defaults | options | {"corpus_id": corpus.id}
         model = Model(self, self.finish("models", self.request("POST", "/v1/models", request)))
         if alias:
             model.set_alias(alias)
@@ -119,15 +121,6 @@ class Client:
         """The discovery with this id."""
         return Discovery(self, self.request("GET", path_of("discoveries", id)))
 
-    def aliased(self, alias: str) -> str | None:
-        """The id of the model that an alias stands for, if it is in use."""
-        try:
-            return str(self.request("GET", path_of("aliases", alias))["model_id"])
-        except ServiceError as error:
-            if error.status != 404:
-                raise
-            return None
-
     def wait(self, job_id: str) -> None:
         """Wait until a job has succeeded, or raise `JobError`. An interrupt cancels it."""
         with progress_bar(self.progress) as bar:
@@ -144,6 +137,14 @@ class Client:
     def table(self, rows: Rows) -> Table:
         """Rows as this client gives them."""
         return rows.as_frame() if self.frames else rows.as_dicts()
+
+    def _aliased(self, alias: str) -> Model | None:
+        try:
+            return self.model(self.request("GET", path_of("aliases", alias))["model_id"])
+        except ServiceError as error:
+            if error.status != 404:
+                raise
+            return None
 
     def _send(self, path: str, query: Json, **body: Any) -> Json:
         with progress_bar(self.progress) as bar:

@@ -1,5 +1,6 @@
 """What a notebook shows. Every text is escaped, and marked so that MathJax leaves its dollar signs alone."""
 
+import colorsys
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -106,17 +107,19 @@ class ColouredTexts:
 def keywords(topic: Json) -> str:
     """A topic's best phrases, and then those of its words that they lack."""
     phrases = [phrase["phrase"] for phrase in topic["phrases"][:SHOWN_PHRASES]]
-    covered = " ".join(phrases).split()
-    return ", ".join(phrases + [word["word"] for word in topic["words"] if word["word"] not in covered])
+    covered = " ".join(phrases).lower().split()
+    return ", ".join(
+        phrases + [word["word"] for word in topic["words"] if word["word"].lower() not in covered]
+    )
 
 
-def topic_table(title: str, notes: list[str], topics: list[Json]) -> str:
-    """A model's topics with bars for their shares, under its title and the notes on it."""
+def topic_table(title: str, notes: list[str], topics: list[Json], findings: list[Json]) -> str:
+    """A model's topics with their shares and their faults, under its title and the notes on it."""
     largest = max((topic["share"] for topic in topics), default=1)
     header = "".join(
         f'<th style="{LEFT}">{name}</th>' for name in ("", "Topic", "Documents", "Share", "Words")
     )
-    rows = "".join(_topic_row(topic, largest) for topic in topics[:SHOWN_TOPICS])
+    rows = "".join(_topic_row(topic, largest, findings) for topic in topics[:SHOWN_TOPICS])
     if len(topics) > SHOWN_TOPICS:
         notes = [*notes, f"These are the largest {SHOWN_TOPICS} topics; topics() has all."]
     return _output(
@@ -130,14 +133,15 @@ def printable(text: str) -> str:
     return CONTROLS.sub(" ", text)
 
 
-def _topic_row(topic: Json, largest: float) -> str:
+def _topic_row(topic: Json, largest: float, findings: list[Json]) -> str:
     hue, width = HUES[topic["index"] % len(HUES)], 5 * topic["share"] / largest
     bar = f'<span style="display:inline-block;height:0.7em;width:{width:.2f}em;{_tint(hue, 0.7)}"></span>'
     documents = "" if topic["documents"] is None else f"{topic['documents']:,}"
+    faults = "".join(_quiet(f"⚠ {it['message']}") for it in findings if it["topic"] == topic["index"])
     return (
         f'<tr><td>{_chip(topic["index"], hue)}</td><td style="{LEFT}"><b>{escape(topic["label"])}</b></td>'
         f'<td>{documents}</td><td style="{LEFT};white-space:nowrap">{bar} {topic["share"]:.1%}</td>'
-        f'<td style="{LEFT}">{escape(keywords(topic))}</td></tr>'
+        f'<td style="{LEFT}">{escape(keywords(topic))}{faults}</td></tr>'
     )
 
 
@@ -151,7 +155,9 @@ def _distinct_hues(topics: list[int]) -> dict[int, int]:
 
 def _tint(hue: int | None, opacity: float) -> str:
     """A translucent background, which suits light and dark themes alike; grey without a hue."""
-    return f"background-color:hsla({hue or 0},{0 if hue is None else 85}%,55%,{opacity:.2f})"
+    parts = colorsys.hls_to_rgb((hue or 0) / 360, 0.55, 0 if hue is None else 0.85)
+    red, green, blue = (round(255 * part) for part in parts)  # JupyterLab drops hsla() from a saved output.
+    return f"background-color:rgba({red},{green},{blue},{opacity:.2f})"
 
 
 def _chip(topic: int, hue: int) -> str:

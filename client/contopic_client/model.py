@@ -10,6 +10,7 @@ from .discovery import Discovery
 from .display import topic_table
 from .errors import ContopicError
 from .uploads import Data
+from .values import is_pandas
 
 DISPLAYED_WORDS = 8
 
@@ -24,7 +25,8 @@ class Model(ModelReader):
         if self.info["status"] != "succeeded":
             return None
         notes = [self.summary, *self.changes, *filter(None, [self.verdict])]
-        return topic_table(self.name or self.id, notes, self.live_topics(DISPLAYED_WORDS))
+        findings = self._findings() if self.info["verdict"] else []
+        return topic_table(self.name or self.id, notes, self.live_topics(DISPLAYED_WORDS), findings)
 
     @property
     def name(self) -> str | None:
@@ -42,7 +44,7 @@ class Model(ModelReader):
         if self.info["status"] != "succeeded":
             return str(self.info["status"])
         listing, encoder = self.get("topics", words=0), (self.info["encoder"] or {}).get("name", "none")
-        live = [topic for topic in listing["items"] if not topic.get("retired")]
+        live = [topic for topic in listing["items"] if not topic["retired"]]
         source = "words alone" if encoder == "none" else f"words and the encoder {encoder}"
         summary = f"{len(live):,} topic{'s' * (len(live) != 1)}, from {source}."
         if (unfit := listing["no_topic"]) is not None:
@@ -53,13 +55,13 @@ class Model(ModelReader):
     @property
     def verdict(self) -> str | None:
         """How good it is, and what to do next. `info["verdict"]` has the parts."""
-        verdict = self.info.get("verdict")
+        verdict = self.info["verdict"]
         return verdict and f"{verdict['summary']} {verdict['next_step'] or ''}".strip()
 
     @property
     def changes(self) -> list[str]:
         """What changed from its parent, in words."""
-        return [change["text"] for change in self.info.get("changes", [])]
+        return [change["text"] for change in self.info["changes"]]
 
     @property
     def parent(self) -> "Model | None":
@@ -137,10 +139,19 @@ class Model(ModelReader):
 
     def retrain(self, data: "Data | Corpus", topics: int | None = None, **options: Any) -> "Model":
         """A model of later documents, in which each index and name keeps its subject."""
-        return self._client.train(data, topics, **{"name": self.name, "replaces": self.id} | options)
+        inherited = {"name": self.name, "replaces": self.id} | self._columns_in(data)
+        return self._client.train(data, topics, **inherited | options)
 
     def discover(self, data: "Data | Corpus", **read_options: Any) -> Discovery:
         """Look in later documents for themes that none of its topics covers."""
-        corpus = self._client.upload(data, **read_options)
+        corpus = self._client.upload(data, **self._columns_in(data) | read_options)
         accepted = self._client.request("POST", f"{self.path}/discoveries", {"corpus_id": corpus.id})
         return Discovery(self._client, self._client.finish("discoveries", accepted))
+
+    def _columns_in(self, data: Any) -> Json:
+        """Read options by which a later DataFrame is read from the columns that the model's corpus was."""
+        if not (is_pandas(data, "DataFrame") and self.info["corpus_id"]):
+            return {}
+        read_as, columns = self.corpus.info["read_as"], set(map(str, data.columns))
+        roles = ("text_column", "title_column", "date_column")
+        return {role: read_as[role] for role in roles if read_as[role] in columns}

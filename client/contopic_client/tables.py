@@ -109,14 +109,14 @@ def impact_rows(impact: Json) -> Rows:
     return picked(items, ["topic", "label", *figures, "direction"])
 
 
-def trend_rows(trends: Json) -> Rows:
-    """Each topic's share in each period, and whether it really rises or falls."""
+def trend_rows(trends: Json, topics: list[int]) -> Rows:
+    """The share of each of these topics in each period, and whether it really rises or falls."""
     directions = {topic["index"]: topic["direction"] for topic in trends["topics"]}
 
     def values() -> Iterator[list[Any]]:
         for period in trends["items"]:
-            for topic, label in enumerate(trends["labels"]):
-                share = period["shares"] and period["shares"][topic]
+            for topic in topics:
+                label, share = trends["labels"][topic], period["shares"] and period["shares"][topic]
                 yield [date.fromisoformat(period["start"]), topic, label, share, directions.get(topic)]
 
     return Rows(["period", "topic", "label", "share", "direction"], values())

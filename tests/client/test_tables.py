@@ -170,6 +170,6 @@ def test_a_model_moves_as_a_file_and_its_results_are_saved(client, model, review
     with pytest.raises(ContopicError, match="no documents of its own"):
         imported.documents()
     imported.delete()
-    table = pd.read_parquet(model.export("theta", tmp_path / "theta.parquet"))
-    assert table["booking"].tolist() == reviews.index.tolist()
+    table = pd.read_parquet(model.export("theta", tmp_path / "theta.parquet", meta={"rating": 1}))
+    assert table["booking"].tolist() == reviews.query("rating == 1").index.tolist()
     assert "rating" in model.report(tmp_path / "report.html", "rating").read_text()

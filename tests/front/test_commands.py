@@ -39,6 +39,8 @@ def test_train_prints_the_topics_of_what_becomes_the_default_model(contopic, key
     assert "Read 132 documents (format=csv, text_column=text, id_column=id)" in messages
     assert f"{keyed.url}/#/models/{model['id']}" in messages
     assert model["options"]["seed"] == 3
+    assert f"Verdict: {model['verdict']['level']}. {model['verdict']['summary']}" in messages
+    assert model["verdict"]["next_step"] in messages
     assert "6 topics, from words alone. Documents that fit no topic: " in messages
     assert sorted(line.split()[0] for line in output.splitlines()[1:]) == list("012345")
     assert "loan" in output

@@ -1,0 +1,51 @@
+"""The commands that correct a model, in one story under an alias."""
+
+import re
+
+from tests.harness.service import SAMPLE
+
+GYM = ["gym treadmill weights", "sauna gym towels", "weights sauna treadmill", "gym towels weights sauna"]
+
+
+def test_corrections_follow_an_alias_through_edits_undo_and_a_retraining(contopic, keyed, tmp_path):
+    api, alias = keyed.api, ("-m", "corrected")
+    first = api.train(api.upload(SAMPLE), topics=6, encoder="none", name="Our topics")
+    api.put("/v1/aliases/corrected", json={"model_id": first}).raise_for_status()
+
+    def current(resource=""):
+        return api.json(f"/v1/models/corrected{resource}")
+
+    def topic_of(text):
+        return api.json("/v1/models/corrected/theta", {"documents": [text]})["results"][0]["topic"]
+
+    loans, rivers, owls = map(topic_of, ["loan interest mortgage", "river water stream", "owl fox vole"])
+    assert "[red]Loans" in contopic("rename", "[red]Loans", "--topic", loans, *alias)[0]
+    assert "[red]Loans" in contopic("tree", "--themes", 2, *alias)[0]
+
+    output, messages = contopic("merge", rivers, owls, *alias)
+    merged = current()
+    assert [line.split()[0] for line in output.splitlines()[1:]] == [str(rivers)]
+    assert f"Changes from {first}:\n- {merged['changes'][0]['text']}" in messages
+    assert re.search(f"{merged['id']} .* corrected +edited from {first}", contopic("models")[0])
+    assert f"contopic split {rivers} --into 2 -m corrected" in contopic("findings", *alias)[0]
+    contopic("undo", *alias)
+    assert current()["id"] == first
+    assert "undo --delete" in contopic("undo", "-m", merged["id"], status=1)[1]
+
+    rows = (f'gym-{a}-{b},2024-01-01,gym,"{GYM[a]}, {GYM[b]}"\n' for a in range(4) for b in range(4))
+    (tmp_path / "later.csv").write_text(SAMPLE.read_text() + "".join(rows))
+    assert re.search(r"^ +0 +16 .*sauna", contopic("discover", "later.csv", *alias)[0], re.MULTILINE)
+    contopic("remove", owls, *alias)
+    contopic("adopt", 0, "--label", "Fitness", *alias)
+    assert (
+        contopic("steer", "--stop-words", "towels, customer", *alias)[0] == "Stop words: towels, customer\n"
+    )
+
+    adopted = current()["id"]
+    output, messages = contopic("train", "later.csv", "--alias", "corrected")
+    labels = [topic["label"] for topic in current("/topics")["items"]]
+    assert f"Changes from {adopted}:" in messages
+    assert (topic_of("loan interest mortgage"), labels[loans]) == (loans, "[red]Loans")
+    assert labels[topic_of(GYM[0])] == "Fitness"
+    assert "towels" not in output
+    assert current()["name"] == "Our topics"
