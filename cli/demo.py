@@ -3,8 +3,8 @@
 from pathlib import Path
 
 from cli.commands.session import connect
-from cli.commands.terminal import tell
 from cli.commands.topics import print_topics
+from cli.commands.train import tell_of
 from client.contopic_client import Model
 from store.settings import settings
 
@@ -21,7 +21,7 @@ def show(url: str) -> None:
         print("Training on the bundled sample of model-written texts...\n", flush=True)
         model = client.train(SAMPLE, TOPICS, name="demo")
         print_topics(model)
-        tell(model.summary)
+        tell_of(model)
         _print_senses(model)
     print(f"\nThe dashboard is at {url}, the API at {url}/docs, and this model at {url}{model.path}")
     print("Press Ctrl+C to stop.", flush=True)

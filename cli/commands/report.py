@@ -61,7 +61,9 @@ def report(
 def _check_fields(corpus: Corpus, fields: list[str]) -> None:
     """Refuse a misspelt field before the training, which a temporary service would not keep."""
     read_as = corpus.info["read_as"]
+    if read_as["format"] not in ("csv", "xlsx") or read_as["files"] > 1:
+        return  # Only a single table's header names all its fields.
     roles = (read_as["text_column"], read_as["id_column"])
     known = [column.removeprefix("meta.") for column in read_as["columns"] if column not in roles]
-    if known and (unknown := [field for field in fields if field not in [*known, "file", "folder"]]):
+    if unknown := [field for field in fields if field not in known]:
         raise ContopicError(f"There is no column {unknown[0]!r} to report on. Use one of {known[:50]}.")

@@ -91,6 +91,12 @@ def test_impact_prints_where_topics_are_over_represented(contopic, sample_model)
     assert any(re.search(r" money +\d+\.\d% +16\.7% ", row) for row in above)
 
 
+def test_report_refuses_a_misspelt_field_before_it_trains(contopic, keyed):
+    messages = contopic("report", SAMPLE, "--field", "sektion", status=1)[1]
+    assert "no column 'sektion' to report on. Use one of ['date', 'section']" in messages
+    assert keyed.api.json("/v1/jobs", limit=1)["items"][0]["kind"] == "read"
+
+
 def test_report_needs_no_service_and_leaves_only_its_page(keyed, tmp_path):
     (scratch := tmp_path / "scratch").mkdir()
     environment = keyed.environment | {"PYTHONPATH": str(ROOT), "TMPDIR": str(scratch)}
