@@ -13,7 +13,7 @@ from typing import Annotated
 
 import typer
 
-from cli.service import _processes
+from cli.service import import_processes
 
 # What the environment says of another installation must not apply to this one.
 FOREIGN_SETTINGS = ("DATABASE_URL", "REDIS_URL", "SECRETS_DIR", "READ_KEYS", "CORS_ORIGINS")
@@ -29,7 +29,7 @@ def embedded(folder: Annotated[Path | None, typer.Argument()] = None) -> None:
             os.environ.pop(f"CONTOPIC_{name}", None)
         os.environ.update(CONTOPIC_DATA_DIR=str(data_dir), CONTOPIC_WRITE_KEYS=key)
         os.environ.setdefault("CONTOPIC_LOG_LEVEL", "warning")
-        _processes().serve(
+        import_processes().serve(
             "127.0.0.1", 0, lambda url: print(json.dumps({"url": url, "key": key}), flush=True)
         )
 

@@ -14,7 +14,7 @@ commands = typer.Typer()
 Port = Annotated[int, typer.Option(min=1, max=65535, help="The port to listen on.")]
 
 
-def _processes() -> ModuleType:
+def import_processes() -> ModuleType:
     """`cli.processes`, which needs the file locks and signals of POSIX even to be imported."""
     if platform.system() == "Windows":
         sys.exit(
@@ -33,7 +33,7 @@ def serve(
     ] = "127.0.0.1",
 ) -> None:
     """Run the API and the dashboard. With no database set, it keeps its own, and runs its own worker."""
-    _processes().serve(host, port)
+    import_processes().serve(host, port)
 
 
 @commands.command()
@@ -41,13 +41,13 @@ def worker(
     queue: Annotated[list[str], typer.Option(help="cpu or gpu; repeat it to serve both.")] = ["cpu"],  # noqa: B006
 ) -> None:
     """Run jobs, with CONTOPIC_DATABASE_URL and CONTOPIC_REDIS_URL set."""
-    _processes().work(queue)
+    import_processes().work(queue)
 
 
 @commands.command()
 def migrate() -> None:
     """Bring the database's schema up to date. `serve` and `worker` also do so as they start."""
-    processes = _processes()
+    processes = import_processes()
     processes.configure()
     processes.open_database()
 
@@ -68,7 +68,7 @@ def secrets(
 def demo(port: Port = 8000) -> None:
     """Serve, train on a bundled sample, and show its topics and one word in two senses."""
     os.environ.setdefault("CONTOPIC_LOG_LEVEL", "warning")
-    processes = _processes()
+    processes = import_processes()
     from cli import demo
 
     processes.serve("127.0.0.1", port, once_listening=demo.show)

@@ -17,13 +17,15 @@ from tests.harness.service import ROOT, Service
 PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text())
 
 
-@pytest.mark.parametrize("source", [wheel, git_url])
-def test_the_installed_package_migrates_and_runs_the_demo(source, tmp_path):
+@pytest.mark.parametrize(("source", "has_hub"), [(wheel, True), (git_url, False)])
+def test_the_installed_package_migrates_and_runs_the_demo(source, has_hub, tmp_path):
     site = tmp_path / "site"
     pip("install", "--target", site, source(tmp_path / "source"))
     with Service(tmp_path / "data") as service:
         command = [sys.executable, site / "bin/contopic", "demo", "--port", str(service.port)]
         environment = service.environment | {"PYTHONPATH": str(site)}
+        if not has_hub:
+            environment |= {"HF_HUB_OFFLINE": "1", "HF_HUB_CACHE": str(tmp_path / "hub")}
         demo = subprocess.Popen(
             command,
             cwd=tmp_path,
@@ -35,9 +37,10 @@ def test_the_installed_package_migrates_and_runs_the_demo(source, tmp_path):
         )
         service.processes.append(demo)
         printed = ""
-        while (line := demo.stdout.readline()) and not re.search("Ctrl|Error", printed := printed + line):
+        while (line := demo.stdout.readline()) and not re.search("Ctrl|Error:", printed := printed + line):
             pass
         assert len(set(re.findall(r"topic (\d) \(", printed))) == 2, printed
+        assert ("from words and the encoder" if has_hub else "from words alone") in printed
         assert service.api.get("/").status_code == service.api.get("/docs").status_code == 200
         assert service.sql("SELECT version_num FROM alembic_version")
     # An editable install would make up for a missing file.
