@@ -4,7 +4,7 @@ import io
 import sys
 from xml.etree import ElementTree
 
-from contopic_client import progress
+from contopic_client import display, progress
 
 MARKUP = "<img src=x onerror=\"alert(1)\"> & $5 'or' $6"
 
@@ -29,6 +29,14 @@ def test_users_text_stays_text_in_the_topic_table_and_in_coloured_text(client, m
     for output in (table, coloured):
         assert output.find(".//img") is None
         assert "mathjax_ignore" in output.get("class")
+
+
+def test_a_finding_stands_in_its_topics_row(model):
+    topics = model.live_topics(words=3)
+    table = display.topic_table(MARKUP, [MARKUP], topics, [{"topic": topics[2]["index"], "message": MARKUP}])
+    rows = ElementTree.fromstring(table).findall(".//tbody/tr")
+    assert [place for place, row in enumerate(rows) if MARKUP in "".join(row.itertext())] == [2]
+    assert "<img" not in table
 
 
 def test_coloured_text_in_a_terminal_names_topics_and_says_when_there_is_none(model, topic_of):

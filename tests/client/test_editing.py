@@ -19,9 +19,7 @@ def test_an_edit_gives_a_child_that_keeps_the_other_topics_and_the_users_index(m
     assert merged.changes[0] in merged._repr_html_().replace("&#x27;", "'")
     assert (merged.parent.id, model.parent) == (model.id, None)
 
-    [finding] = merged.findings().loc[[kept]].itertuples()
-    assert finding.message in merged._repr_html_()
-    again = merged.edit(finding.edit)
+    again = merged.split(kept)
     assert again.documents(["station", "garage"])["topic"].nunique() == 2
     assert [each.id for each in again.history()] == [model.id, merged.id, again.id]
 
