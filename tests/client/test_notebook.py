@@ -2,8 +2,10 @@
 
 import os
 import shutil
+import subprocess
 
 import nbformat
+from contopic_client.embedded import COMMAND
 from nbclient import NotebookClient
 
 from tests.harness.backends import until
@@ -42,3 +44,17 @@ def test_the_example_runs_and_its_service_ends_with_a_killed_kernel(tmp_path):
     assert all(text in shown for text in ("<b>Hotel reviews</b>", "below", "This text fits no topic"))
     assert any("░" in output.get("text", "") for output in outputs)
     assert "breakfast" in (folder / "hotel-report.html").read_text()
+
+
+def test_a_service_whose_parent_is_gone_before_it_answers_ends_and_leaves_nothing(tmp_path):
+    environment = os.environ | {
+        "PYTHONPATH": str(ROOT),
+        "PYTHONDONTWRITEBYTECODE": "",
+        "TMPDIR": str(tmp_path),
+    }
+    with subprocess.Popen(
+        COMMAND, env=environment, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE
+    ) as service:
+        service.stdout.close()
+        until(lambda: any(tmp_path.iterdir()))
+    assert list(tmp_path.iterdir()) == []
