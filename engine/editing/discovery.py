@@ -7,10 +7,11 @@ from typing import NamedTuple
 import numpy as np
 
 from engine.corpus import Corpus
-from engine.editing import novelty
 from engine.editing.draft import Draft
+from engine.editing.reading import read
 from engine.editing.texts import Texts
 from engine.encoder.reading import corpus_vectors
+from engine.model.fit_scale import LEAST_FIT
 from engine.model.keywords import KEYWORDS
 from engine.model.ranking import Ranking, largest
 from engine.model.topic_model import TopicModel
@@ -58,8 +59,8 @@ def discover(model: TopicModel, vocabulary: Vocabulary, corpus: Corpus) -> Findi
     """A subject that a user removed is no news. The vocabulary starts with the model's own."""
     texts, known = Texts(corpus, np.arange(len(corpus)), len(vocabulary)), len(model.vocabulary)
     wider = model.over(vocabulary)
-    reading = novelty.read(wider.revived(model.retirement.removed), texts)
-    plain = novelty.read(wider, texts, discover=False) if model.retirement.removed else reading
+    reading = read(wider.revived(model.retirement.removed), texts, themes="sure")
+    plain = read(wider, texts, themes="none") if model.retirement.removed else reading
     tokens, documents = texts.bags.sum(0), np.bincount(texts.bags.indices, minlength=len(vocabulary))
 
     draft = Draft(wider, texts)
@@ -86,7 +87,7 @@ def discover(model: TopicModel, vocabulary: Vocabulary, corpus: Corpus) -> Findi
         UnknownWord(vocabulary.words[word], int(tokens[word]), int(documents[word]))
         for word in known + largest(documents[known:].astype(float), UNKNOWN_WORDS)
     ]
-    return Findings(themes, unknown, int((~plain.fitting).sum()))
+    return Findings(themes, unknown, int((plain.fit < LEAST_FIT).sum()))
 
 
 def with_words(model: TopicModel, new_words: Mapping[str, str]) -> TopicModel:

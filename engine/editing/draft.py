@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from engine.editing import novelty
+from engine.editing.reading import read
 from engine.editing.texts import CLUSTERED_TEXTS, Texts
 from engine.em.centres import Centres
 from engine.em.clusters import k_means
@@ -36,7 +36,7 @@ class Draft:
     @cached_property
     def owners(self) -> Integers:
         """The topic of each text, or NO_TOPIC."""
-        return novelty.read(self.finished(), self.texts, discover=False).largest
+        return read(self.finished(), self.texts, themes="none").largest
 
     @property
     def size(self) -> int:

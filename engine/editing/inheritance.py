@@ -6,9 +6,9 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from engine.editing import novelty
 from engine.editing.descent import AnnotatedModel
 from engine.editing.draft import Draft
+from engine.editing.reading import Reading, read
 from engine.editing.subjects import Subject, texts_about, topic_covering, topic_showing
 from engine.editing.texts import Texts
 from engine.em.centres import Centres
@@ -17,8 +17,13 @@ from engine.model.hierarchy import squared_distances
 from engine.model.retirement import joined
 from engine.tagging.fit import NO_TOPIC
 
-# A subject has gone when it has fewer texts than this, or less than this share of its usual number.
-LEAST_TEXTS, LEAST_SHARE = 3, 0.2
+# A subject is there if it has this many texts and this share of its usual number; more if it is retired.
+LEAST_TEXTS, LEAST_SHARE, RETURNING_SHARE = 3, 0.3, 0.5
+# Strays from other subjects fit loosely, so a text counts from the first fit on, and in full from the second.
+COUNTING_FITS = 0.7, 0.95
+# Without memory, a topic's old words still weigh this much beside its new texts', or a small corpus would
+# let it drift. A topic that is marked as good is held twice as firmly.
+HOLD = 0.3
 
 
 class Wishes(NamedTuple):
@@ -37,6 +42,7 @@ class Inheritance:
     indexes: list[int]
     counts: Floats  # n_wt to start from
     memory: Floats  # for each topic, how much those counts weigh in every pass
+    remembered: float  # how much a token of the parent's own corpus still counts
     background: list[int]
     seeded: list[int | None]  # the topic of each list of seed words, if the corpus has its subject
     centres: Centres | None
@@ -52,14 +58,14 @@ class Inheritance:
         """
         model = parent.model.revived(parent.model.retired)
         reading, draft, background = (
-            novelty.read(model, texts),
+            read(model, texts),
             Draft(model, texts),
             list(model.em.background),
         )
         draft.retired = _gone(parent, reading, wishes.memory) - set(background)
         if not set(draft.live) - set(background) - parent.unwanted:
             return None
-        draft.owners = novelty.read(draft.finished(), texts, discover=False).largest
+        draft.owners = read(draft.finished(), texts, themes="none").largest
         for theme in reading.themes:
             draft.owners[theme] = draft.append(
                 texts.bags[theme].sum(0), texts.vectors[theme] if draft.centres else None
@@ -86,19 +92,23 @@ class Inheritance:
             indexes,
             counts,
             weights,
+            wishes.memory,
             [indexes.index(topic) for topic in background],
             [indexes.index(topic) if topic in indexes else None for topic in seeded],
             *_centres(draft, memory),
         )
 
 
-def _gone(parent: AnnotatedModel, reading: novelty.Reading, memory: float) -> set[int]:
+def _gone(parent: AnnotatedModel, reading: Reading, memory: float) -> set[int]:
     """The parent's topics that have too little text, new or remembered."""
     model, topics = parent.model, reading.topics
-    found = np.bincount(topics[topics != NO_TOPIC], minlength=len(model.keywords))
+    given = topics != NO_TOPIC
+    weights = np.interp(reading.fit[given], COUNTING_FITS, (0, 1))
+    found = np.bincount(topics[given], weights, len(model.keywords))
     former = model.revived(model.retired).em.topic_counts
-    usual = former / max(former.sum(), 1) * found.sum()
-    lasting = (found >= np.minimum(LEAST_TEXTS, usual / 2)) & (found > LEAST_SHARE * usual)
+    usual = former / max(model.em.topic_counts.sum(), 1) * found.sum()
+    least = np.where(model.em.topic_counts > 0, LEAST_SHARE, RETURNING_SHARE)
+    lasting = (found >= np.minimum(LEAST_TEXTS, usual / 2)) & (found > least * usual)
     return set(np.flatnonzero(~lasting & (memory * model.em.topic_counts < 1)).tolist())
 
 
@@ -140,12 +150,12 @@ def _resize(draft: Draft, count: int, apart: set[int], spared: set[int]) -> None
 
 
 def _counts(draft: Draft, memory: Floats, good: set[int]) -> tuple[Floats, Floats]:
-    """With no memory a topic starts from its new texts; but a good one is held to its old words."""
-    live, given = draft.live, np.flatnonzero(draft.owners != NO_TOPIC)
-    found, counts = draft.texts.counts(given, draft.owners[given], draft.size)[:, live], draft.counts[:, live]
-    held = np.isin(live, list(good)) & (memory == 0)
-    found[:, held] = counts[:, held] * (found[:, held].sum(0) / np.maximum(counts[:, held].sum(0), 1e-9))
-    return np.where(memory > 0, counts, found), memory + held
+    """n_wt and their weights. With no memory, a topic has its old words at the size of its new texts."""
+    live, given = draft.live, draft.owners != NO_TOPIC
+    counts, holds = draft.counts[:, live], np.where(np.isin(live, list(good)), 2 * HOLD, HOLD)
+    sizes = np.bincount(draft.owners[given], draft.texts.corpus.lengths[given], draft.size)[live]
+    counts *= np.where(memory > 0, 1, sizes / np.maximum(counts.sum(0), 1e-9))
+    return counts, np.where(memory > 0, memory, holds).astype(np.float32)
 
 
 def _centres(draft: Draft, memory: Floats) -> tuple[Centres | None, Integers, Integers]:

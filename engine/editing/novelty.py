@@ -4,62 +4,22 @@ Most texts of a new subject still fit some topic, if badly. What gives them away
 closer to each other than to anything that the model knows.
 """
 
-from dataclasses import replace
-from typing import NamedTuple
-
 import numpy as np
+from scipy.cluster.hierarchy import fcluster, linkage
 
-from engine.editing.texts import CLUSTERED_TEXTS, Texts
-from engine.em.infer import Tagger
+from engine.editing.texts import Texts
 from engine.means import Floats, Integers, unit
 from engine.model.topic_model import TopicModel
-from engine.tagging.fit import NO_TOPIC, judge_documents
 
-LEAST_TEXTS = 5
-# A theme's margins must average over LEAST_MARGIN, with THEME_COST to spare in their sum.
-LEAST_MARGIN, THEME_COST = 0.06, 1.0
-# A text belongs to a theme with this share of the theme's mean margin.
-MEMBER_SHARE = 0.25
-# A word counts for a theme once the topics account for less than this share of its tokens.
-ACCOUNTED_SHARE = 0.6
+LEAST_TEXTS, GROWING_ROUNDS = 5, 3
 
 
-class Reading(NamedTuple):
-    """What a model makes of some texts. Each theme is its texts, the most typical first."""
-
-    largest: Integers  # each text's largest topic that is no background, or NO_TOPIC if it has no θ
-    fitting: np.ndarray
-    themes: list[Integers]
-
-    @property
-    def topics(self) -> Integers:
-        """The topic that the model gives each text: none if it does not fit, or is of a new theme."""
-        topics = np.where(self.fitting, self.largest, NO_TOPIC)
-        for theme in self.themes:
-            topics[theme] = NO_TOPIC
-        return topics
-
-
-def read(model: TopicModel, texts: Texts, discover: bool = True) -> Reading:
-    """The model must have the texts' vocabulary; words that it has no count for are unknown to it."""
-    if not model.em.topic_counts.any():
-        return Reading(np.full(len(texts), NO_TOPIC), np.zeros(len(texts), bool), [])
-    known = texts.corpus.keep((model.em.word_counts > 0)[texts.corpus.words])
-    unknown = texts.corpus.lengths - known.lengths + (0 if known.unknown is None else known.unknown)
-    known = replace(known, unknown=unknown.astype(np.int32))
-    theta = Tagger(model.em).theta(known)
-    fit, topics, has_theta = judge_documents(model, known, theta)
-    themes = []
-    if discover and has_theta.size >= LEAST_TEXTS:
-        margins = _ByMeaning(model, texts) if model.em.centres else _ByWords(model, texts, theta)
-        readable = np.flatnonzero(has_theta | (texts.corpus.lengths > 0))
-        themes = _themes(margins, texts, readable[np.argsort(fit[readable], kind="stable")[:CLUSTERED_TEXTS]])
-    theta[:, list(model.em.background)] = 0
-    return Reading(np.where(has_theta & theta.any(1), theta.argmax(1), NO_TOPIC), topics != NO_TOPIC, themes)
-
-
-class _ByMeaning:
+class ByMeaning:
     """A text's margin is its cosine to the rest of a group, less that to the model's nearest cluster."""
+
+    # A theme's margins average over LEAST_MARGIN, with COST to spare in their sum; a sure one has SURE times
+    # as much. Further texts join it from JOINING_MARGIN, and so does a group at the cosine ALIKE.
+    LEAST_MARGIN, COST, SURE, JOINING_MARGIN, ALIKE = 0.055, 0.7, 1.7, -0.02, 0.5
 
     def __init__(self, model: TopicModel, texts: Texts) -> None:
         centres = model.em.centres
@@ -67,50 +27,85 @@ class _ByMeaning:
         self._points = centres.centred(texts.vectors)
         self._known = (self._points * centres.directions[centres.nearest(texts.vectors)]).sum(1)
 
+    def direction(self, group: Integers) -> Floats:
+        return unit(self._points[group].sum(0))
+
     def within(self, group: Integers) -> Floats:
         own = self._points[group]
         return (own * unit(own.sum(0) - own)).sum(1) - self._known[group]
 
     def of_all(self, group: Integers) -> Floats:
-        return self._points @ unit(self._points[group].sum(0)) - self._known
+        return self._points @ self.direction(group) - self._known
 
 
-class _ByWords:
-    """A text's margin is its tf-idf cosine to the rest of a group, with each word weighted by its surprise.
+class ByWords:
+    """A text's margin is its tf-idf cosine to the rest of a group, counting only the words that surprise.
 
-    The surprise is ACCOUNTED_SHARE less the share of the word's tokens that the texts' topics predict.
+    A word surprises as far as more texts have it than twice what their topics predict, and two more.
     """
 
+    LEAST_MARGIN, COST, SURE, JOINING_MARGIN, ALIKE = 0.008, 0.2, 1.1, 0.008, 0.3
+    # A word counts in full from this many standard deviations, and one that is no surprise counts against.
+    FULL_DEVIATIONS, NO_SURPRISE = 3, -0.05
+
     def __init__(self, model: TopicModel, texts: Texts, theta: Floats) -> None:
-        predicted = model.em.phi @ (texts.corpus.lengths @ theta).astype(np.float32)
-        self._surprise = ACCOUNTED_SHARE - np.minimum(predicted / np.maximum(texts.bags.sum(0), 1), 1)
+        predicted_tokens = model.em.phi @ (texts.corpus.lengths @ theta).astype(np.float32)
+        found = np.bincount(texts.bags.indices, minlength=texts.words)
+        predicted = found * predicted_tokens / np.maximum(texts.bags.sum(0), 1)
+        # The root of a count has a standard deviation of ½.
+        deviations = 2 * (np.sqrt(found) - np.sqrt(2 * predicted + 2))
+        self._surprise = np.clip(deviations / self.FULL_DEVIATIONS, 0, 1) + self.NO_SURPRISE
         self._weights = texts.weights
+
+    def direction(self, group: Integers) -> Floats:
+        return unit(self._weights[group].sum(0))
 
     def within(self, group: Integers) -> Floats:
         own = self._weights[group]
         total = own.sum(0)
-        return (own @ (total * self._surprise) - own.power(2) @ self._surprise) / (
-            np.linalg.norm(total) + 1e-9
-        )
+        products = own @ (total * self._surprise) - own.power(2) @ self._surprise
+        return products / (np.linalg.norm(total) + 1e-9)
 
     def of_all(self, group: Integers) -> Floats:
-        return self._weights @ (unit(self._weights[group].sum(0)) * self._surprise)
+        return self._weights @ (self.direction(group) * self._surprise)
 
 
-def _themes(margins: _ByMeaning | _ByWords, texts: Texts, candidates: Integers) -> list[Integers]:
-    """Each text goes to the group that gives it the largest margin, if that is enough. Largest first."""
-    if len(candidates) < LEAST_TEXTS:
-        return []
-    best, owners = np.zeros(len(texts)), np.full(len(texts), -1)
-    groups = _best_groups(margins, texts, candidates)
+Margins = ByMeaning | ByWords
+
+
+def new_themes(margins: Margins, texts: Texts, candidates: Integers, only_sure: bool) -> list[Integers]:
+    """The best groups, grown and joined until they have their whole subjects. Largest first."""
+    groups = (
+        _best_groups(margins, texts, candidates, margins.SURE if only_sure else 1)
+        if len(candidates) >= LEAST_TEXTS
+        else []
+    )
+    for _ in range(GROWING_ROUNDS):
+        groups = _grown(margins, _joined(margins, groups), len(texts))
+        groups = [group for group in groups if _is_wide(group, texts)]
+    return sorted(groups, key=len, reverse=True)
+
+
+def _joined(margins: Margins, groups: list[Integers]) -> list[Integers]:
+    """Groups that point the same way are parts of one theme."""
+    if len(groups) < 2:
+        return groups
+    directions = np.array([margins.direction(group) for group in groups])
+    distances = 1 - (directions @ directions.T)[np.triu_indices(len(groups), 1)]
+    themes = fcluster(linkage(distances.clip(0), "average"), 1 - margins.ALIKE, "distance")
+    return [np.concatenate([groups[k] for k in np.flatnonzero(themes == theme)]) for theme in set(themes)]
+
+
+def _grown(margins: Margins, groups: list[Integers], count: int) -> list[Integers]:
+    """Each of the `count` texts goes to the group that gives it the largest margin, if that is enough."""
+    best, owners = np.full(count, -np.inf), np.full(count, -1)
     for number, group in enumerate(groups):
         found = margins.of_all(group)
         found[group] = margins.within(group)
-        joining = found > np.maximum(best, MEMBER_SHARE * found[group].mean())
+        joining = found > np.maximum(best, margins.JOINING_MARGIN)
         best[joining], owners[joining] = found[joining], number
     order = np.argsort(-best, kind="stable")
-    themes = [order[owners[order] == number] for number in range(len(groups))]
-    return sorted((theme for theme in themes if _is_wide(theme, texts)), key=len, reverse=True)
+    return [order[owners[order] == number] for number in range(len(groups))]
 
 
 def _is_wide(group: Integers, texts: Texts) -> bool:
@@ -118,11 +113,13 @@ def _is_wide(group: Integers, texts: Texts) -> bool:
     return len(np.unique(texts.documents[group])) >= LEAST_TEXTS
 
 
-def _best_groups(margins: _ByMeaning | _ByWords, texts: Texts, candidates: Integers) -> list[Integers]:
+def _best_groups(margins: Margins, texts: Texts, candidates: Integers, caution: float) -> list[Integers]:
     """Of the branches of the candidates' tree, those that have the most margin to spare between them."""
 
     def as_one(group: Integers) -> tuple[float, list[Integers]]:
-        spare = float((margins.within(group) - LEAST_MARGIN).sum()) - THEME_COST
+        spare = float(margins.within(group).sum()) - caution * (
+            len(group) * margins.LEAST_MARGIN + margins.COST
+        )
         return (spare, [group]) if spare > 0 and _is_wide(group, texts) else (0.0, [])
 
     clusters, merges = texts.tree(candidates)

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from engine.editing import novelty
+from engine.editing.reading import read
 from engine.editing.sameness import made_up_texts
 from engine.editing.texts import Texts
 from engine.em.infer import Tagger
@@ -23,7 +23,7 @@ def refitted(model: TopicModel, before: TopicModel, texts: Texts, removed: Seque
     if model.encoder:
         return model
     texts = texts.sample(CALIBRATING_TEXTS) if len(texts) else made_up_texts(before)
-    topics = novelty.read(before, texts, discover=False).topics
+    topics = read(before, texts, themes="none").topics
     sample = texts.corpus.select(np.flatnonzero(~np.isin(topics, [NO_TOPIC, *removed])))
     if not len(sample):
         return model

@@ -8,7 +8,7 @@ import numpy as np
 from scipy.optimize import linear_sum_assignment
 
 from engine.corpus import Corpus
-from engine.editing import novelty
+from engine.editing.reading import read
 from engine.editing.texts import Texts
 from engine.encoder.encoder import Encoder
 from engine.means import Floats, Integers, ratio
@@ -53,10 +53,12 @@ def as_read_with(model: TopicModel, vocabulary: Vocabulary, encoder: Encoder | N
 
 def overlap(model: TopicModel, reader: TopicModel, texts: Texts, is_new_text: bool = True) -> Overlap:
     """On texts that `reader` was trained on. If they are new to `model`, it may lack their themes."""
-    topics = novelty.read(
-        as_read_with(model, reader.vocabulary, reader.encoder), texts, discover=is_new_text
+    topics = read(
+        as_read_with(model, reader.vocabulary, reader.encoder),
+        texts,
+        themes="likely" if is_new_text else "none",
     ).topics
-    others = novelty.read(reader, texts, discover=False).topics
+    others = read(reader, texts, themes="none").topics
     return Overlap.of(topics, others, (len(model.keywords), len(reader.keywords)))
 
 
@@ -82,7 +84,7 @@ def pair_up(shared: Floats, distances: Floats) -> tuple[Integers, Integers]:
 def stability(models: Sequence[TopicModel], texts: Texts) -> Floats:
     """Models × topics: the share of the other models that have the same topic. All have read these texts."""
     size = len(models[0].keywords)
-    topics = [novelty.read(model, texts, discover=False).topics for model in models]
+    topics = [read(model, texts, themes="none").topics for model in models]
     returns = np.zeros((len(models), size))
     for m, n in combinations(range(len(models)), 2):
         same = Overlap.of(topics[m], topics[n], (size, size)).same

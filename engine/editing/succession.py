@@ -59,7 +59,7 @@ def _add_remembered(
     before = parent.model.em.topic_counts
     for topic, index in enumerate(start.indexes):
         if index < len(before):
-            tokens = start.memory[topic] * min(before[index], start.counts[:, topic].sum())
+            tokens = start.remembered * min(before[index], start.counts[:, topic].sum())
             shared.texts[index, topic] += STARTING_TEXTS + tokens * texts_a_token
             if index in parent.unwanted:
                 shared.texts[index, topic] += shared.texts.sum()

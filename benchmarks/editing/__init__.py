@@ -1,0 +1,1 @@
+"""Edits, descent and discoveries, through HTTP."""
