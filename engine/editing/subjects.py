@@ -30,19 +30,19 @@ class Subject(NamedTuple):
     words: Floats
     vector: Floats | None = None
     examples: Integers = np.empty(0, np.int64)
+    least_words: int = 1  # that a text needs of them; any one word of a sentence may be beside the point
 
     @classmethod
     def of(cls, model: TopicModel, texts: Sequence[str], words: Sequence[str] | None = None) -> Self:
         """The subject of some texts, or of the words that they list. A rarer word tells more of it."""
         read = model.encode(list(texts))
-        ids = read.words.tolist()
+        ids, unknown = read.words.tolist(), 0 if read.unknown is None else read.unknown.sum()
         if words:
             ids = [each for word in words for each in model.vocabulary.indexes(word)]
-        elif read.unknown is not None and read.unknown.sum() >= len(ids):
-            ids = []  # The few words that are known are then the ones that say the least.
         weights, counts = np.zeros(len(model.vocabulary), np.float32), model.em.word_counts
         weights[ids] = np.log(counts.sum() / (counts[ids] + 1) + 1)
-        return cls(weights, unit(read.vectors.documents.sum(0)) if read.vectors else None)
+        vector = unit(read.vectors.documents.sum(0)) if read.vectors else None
+        return cls(weights, vector, least_words=1 if words else min(len(set(ids)) + unknown, 2))
 
 
 def texts_about(subject: Subject, draft: Draft) -> Integers:
@@ -87,7 +87,8 @@ def shows(keywords: Integers, words: Integers) -> bool:
 
 
 def _core(subject: Subject, draft: Draft) -> Integers:
-    scores = draft.texts.weights @ unit(subject.words)
+    held = draft.texts.bags[:, np.flatnonzero(subject.words)].sign().sum(1)
+    scores = draft.texts.weights @ unit(subject.words) * (held >= subject.least_words)
     share, has_words = CORE_SHARE_BY_WORDS, scores > 0
     scores[subject.examples] = 0
     if draft.centres and subject.vector is not None:
