@@ -30,7 +30,9 @@ def measure(service: Service, folder: Path) -> Iterator[dict[str, object]]:
             "add": [[{"op": "add", "words": words}] for words in subjects],
         }
         for kind, requests in kinds.items():
-            kept, seconds, processor = zip(*(_edit(service, model, each, before) for each in requests), strict=True)
+            kept, seconds, processor = zip(
+                *(_edit(service, model, each, before) for each in requests), strict=True
+            )
             yield {
                 "Corpus": name,
                 "Edit": kind,

@@ -65,7 +65,9 @@ class Inheritance:
         draft.retired = _gone(parent, reading, wishes.memory) - set(background)
         if not set(draft.live) - set(background) - parent.unwanted:
             return None
-        draft.owners = read(draft.finished(), texts, themes="none").largest
+        # What is left of a subject that has shrunk may yet make a theme, and so keep its index.
+        reading = read(draft.finished(), texts)
+        draft.owners = reading.largest
         for theme in reading.themes:
             draft.owners[theme] = draft.append(
                 texts.bags[theme].sum(0), texts.vectors[theme] if draft.centres else None
@@ -106,7 +108,7 @@ def _gone(parent: AnnotatedModel, reading: Reading, memory: float) -> set[int]:
     weights = np.interp(reading.fit[given], COUNTING_FITS, (0, 1))
     found = np.bincount(topics[given], weights, len(model.keywords))
     former = model.revived(model.retired).em.topic_counts
-    usual = former / max(model.em.topic_counts.sum(), 1) * found.sum()
+    usual = former / max(former[found >= 1].sum(), 1) * found.sum()
     least = np.where(model.em.topic_counts > 0, LEAST_SHARE, RETURNING_SHARE)
     lasting = (found >= np.minimum(LEAST_TEXTS, usual / 2)) & (found > least * usual)
     return set(np.flatnonzero(~lasting & (memory * model.em.topic_counts < 1)).tolist())
