@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Annotated, Self
 
 import numpy as np
@@ -61,6 +62,13 @@ class Retirement:
         words = {topic: own for topic, own in self.words.items() if topic not in topics}
         rest = type(self)(words, tuple(topic for topic in self.removed if topic in words), dormant)
         return replace(em, phi=phi, topic_counts=counts, centres=centres), rest
+
+    @cached_property
+    def removed_centres(self) -> Centres | None:
+        """The clusters of the removed topics, if there are any."""
+        if self.centres and (own := np.isin(self.centres.owners, self.removed)).any():
+            return self.centres.only(own)
+        return None
 
     def to_arrays(self) -> dict[str, np.ndarray]:
         text = orjson.dumps([self.words, self.removed], option=orjson.OPT_NON_STR_KEYS)
