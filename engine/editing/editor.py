@@ -21,6 +21,8 @@ from engine.model.topic_model import TopicModel
 
 # A word that a topic was added by is listed among its keywords if the topic has this share of its tokens.
 SHOWN_SHARE = 0.2
+# A topic that gives up this share of its texts gets new keywords and a new automatic label.
+RESHAPING_SHARE = 0.2
 
 
 class AdoptedTheme(NamedTuple):
@@ -128,7 +130,7 @@ class Editor:
         owners = self._draft.owners
         for topic in np.unique(owners[chosen]).tolist():
             share = (owners[chosen] == topic).sum() / (owners == topic).sum()
-            if topic >= 0 and share > SHOWN_SHARE:
+            if topic >= 0 and share > RESHAPING_SHARE:
                 self._reshaped.add(topic)
             if share > 0.5 and (name := self._names.pop(topic, None)):
                 self._warnings.append(f"Topic {topic} gave up most of its text, and so its name {name!r}.")

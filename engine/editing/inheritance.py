@@ -57,33 +57,24 @@ class Inheritance:
         other topic.
         """
         model = parent.model.revived(parent.model.retired)
-        reading, draft, background = (
-            read(model, texts),
-            Draft(model, texts),
-            list(model.em.background),
-        )
-        draft.retired = _gone(parent, reading, wishes.memory) - set(background)
+        draft, background = Draft(model, texts), list(model.em.background)
+        draft.retired = _gone(parent, read(model, texts), wishes.memory) - set(background)
         if not set(draft.live) - set(background) - parent.unwanted:
             return None
         # What is left of a subject that has shrunk may yet make a theme, and so keep its index.
         reading = read(draft.finished(), texts)
         draft.owners = reading.largest
         for theme in reading.themes:
-            draft.owners[theme] = draft.append(
-                texts.bags[theme].sum(0), texts.vectors[theme] if draft.centres else None
-            )
+            vectors = texts.vectors[theme] if draft.centres else None
+            draft.owners[theme] = draft.append(texts.bags[theme].sum(0), vectors)
         seeded = [_seeded(subject, draft) for subject in wishes.seeds]
         background += [
             draft.append(np.zeros(texts.words), None) for _ in range(wishes.backgrounds - len(background))
         ]
         newcomers = range(len(model.keywords), draft.size)
         if wishes.topics:
-            spared = {
-                *parent.marked("good"),
-                *parent.names,
-                *newcomers,
-                *(t for t in seeded if t is not None),
-            }
+            named = {*parent.marked("good"), *parent.names}
+            spared = named | {*newcomers} | {topic for topic in seeded if topic is not None}
             count = wishes.topics + len(parent.unwanted - draft.retired)
             _resize(draft, count, {*parent.unwanted, *background}, spared)
 
@@ -145,9 +136,9 @@ def _resize(draft: Draft, count: int, apart: set[int], spared: set[int]) -> None
         free = [topic for topic in draft.live if topic not in whole]
         if not free:
             whole.add(draft.append(np.zeros(draft.texts.words), None))
-        elif not draft.split(
-            largest := max(free, key=lambda topic: texts[topic] / (1 + (topic in spared))), 2
-        ):
+            continue
+        largest = max(free, key=lambda topic: texts[topic] / (1 + (topic in spared)))
+        if not draft.split(largest, 2):
             whole.add(largest)
 
 
