@@ -1,60 +1,71 @@
 // Requests to the API. Paths are relative, so the dashboard also works behind a proxy's prefix.
 
+import { queryString } from "./routes.js";
+
 const UNREACHABLE = "The service does not answer. Check that it is running, then try again.";
+const UNREADABLE =
+  "This is a folder, or a file that has just changed. Zip the folder, or choose the file again.";
 
 export const key = {
   get: () => sessionStorage.getItem("key"),
   set: (value) => sessionStorage.setItem("key", value),
+  forget: () => sessionStorage.removeItem("key"),
 };
 
 export const get = async (path, query) => (await request(address(path, query))).json();
-export const post = (path, body) => send("POST", path, body);
-export const patch = (path, body) => send("PATCH", path, body);
+export const post = (path, body, query) => send("POST", address(path, query), body);
+export const patch = (path, body) => send("PATCH", address(path), body);
 export const remove = (path) => request(address(path), { method: "DELETE" });
 
-export function address(path, query = {}) {
-  const given = Object.entries(query).filter(([, value]) => value != null && value !== "");
-  return `v1/${path}${given.length ? "?" : ""}${new URLSearchParams(given)}`;
-}
+export const address = (path, query = {}) => `v1/${path}${queryString(query)}`;
 
 /** The items of all pages of a list. */
-export async function every(path) {
+export async function every(path, query) {
   const items = [];
   let after;
   do {
-    const page = await get(path, { limit: 1000, after });
+    const page = await get(path, { ...query, limit: 1000, after });
     items.push(...page.items);
     after = page.next;
   } while (after);
   return items;
 }
 
-/** A link cannot carry the key, so with one the file is fetched first. */
-export async function download(url, filename) {
-  const href = URL.createObjectURL(await (await request(url)).blob());
-  Object.assign(document.createElement("a"), { href, download: filename }).click();
+/** Saves a file under the name that the service gives it. A link could not carry the key, or show an error. */
+export async function download(url) {
+  const response = await request(url);
+  const naming = response.headers.get("Content-Disposition");
+  const name = naming.match(/filename\*=UTF-8''(.+)/) ?? naming.match(/filename="(.+?)"/);
+  const href = URL.createObjectURL(await response.blob());
+  Object.assign(document.createElement("a"), { href, download: decodeURIComponent(name[1]) }).click();
   setTimeout(() => URL.revokeObjectURL(href), 60_000);
 }
 
 /** Send files as a corpus. Unlike fetch, XMLHttpRequest tells how much has gone. */
-export function upload(files, choices, onProgress) {
+export function upload(files, onProgress) {
   const form = new FormData();
   for (const file of files) form.append("file", file);
   return new Promise((resolve, reject) => {
     const sending = Object.assign(new XMLHttpRequest(), { responseType: "json" });
-    sending.open("POST", address("corpora", choices));
+    sending.open("POST", address("corpora"));
     for (const header of Object.entries(authorization())) sending.setRequestHeader(...header);
     sending.upload.onprogress = (event) => onProgress(event.loaded / event.total);
-    sending.onerror = () => reject(new Error(`${UNREACHABLE} A folder has to be zipped first.`));
+    sending.onerror = async () => reject(new Error((await areReadable(files)) ? UNREACHABLE : UNREADABLE));
     sending.onload = () =>
       sending.status === 202 ? resolve(sending.response) : reject(failure(sending.status, sending.response));
     sending.send(form);
   });
 }
 
-async function send(method, path, body) {
+const areReadable = (files) =>
+  Promise.all(files.map((file) => file.stream().getReader().read())).then(
+    () => true,
+    () => false,
+  );
+
+async function send(method, url, body) {
   const headers = { "Content-Type": "application/json" };
-  return (await request(address(path), { method, headers, body: JSON.stringify(body) })).json();
+  return (await request(url, { method, headers, body: JSON.stringify(body) })).json();
 }
 
 async function request(url, { headers, ...options } = {}) {

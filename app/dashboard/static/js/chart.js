@@ -7,10 +7,17 @@ import { Table } from "./table.js";
 
 const DASHES = [[], [7, 3], [2, 3], [10, 3, 2, 3]];
 const POINTS = ["circle", "rect", "triangle", "rectRot", "star", "crossRot", "rectRounded", "cross"];
+const DARK = matchMedia("(prefers-color-scheme: dark)");
 
-/** A canvas that shows a Chart.js configuration. */
-export function Canvas({ name, config }) {
+/** A canvas that shows a Chart.js configuration. CSS cannot recolour it, so a new theme draws it again. */
+function Canvas({ name, config }) {
   const canvas = useRef();
+  const [dark, setDark] = useState(DARK.matches);
+  useEffect(() => {
+    const follow = () => setDark(DARK.matches);
+    DARK.addEventListener("change", follow);
+    return () => DARK.removeEventListener("change", follow);
+  }, []);
   useEffect(() => {
     const { color, fontFamily } = getComputedStyle(canvas.current);
     Object.assign(Chart.defaults, {
@@ -22,7 +29,7 @@ export function Canvas({ name, config }) {
     Chart.defaults.font.family = fontFamily;
     const chart = new Chart(canvas.current, config);
     return () => chart.destroy();
-  }, [config]);
+  }, [config, dark]);
   return html`<div class="chart"><canvas ref=${canvas} role="img" aria-label=${name}></canvas></div>`;
 }
 

@@ -1,4 +1,6 @@
-// Numbers and dates for people.
+// Numbers, dates and text for people.
+
+const RIGHT_TO_LEFT = /[\p{sc=Arabic}\p{sc=Hebrew}\p{sc=Syriac}\p{sc=Thaana}\p{sc=Nko}]/u;
 
 const numbers = (options) => {
   const { format } = new Intl.NumberFormat("en", options);
@@ -13,10 +15,31 @@ export const figure = numbers({
 });
 export const percent = numbers({ style: "percent" });
 export const finePercent = numbers({ style: "percent", minimumFractionDigits: 1 });
+export const decimal = numbers({ minimumFractionDigits: 2, maximumFractionDigits: 2 });
 
-export const counted = (number, noun) => `${count(number)} ${noun}${number === 1 ? "" : "s"}`;
+export const listed = (items) => new Intl.ListFormat("en-GB").format(items);
+export const nameOf = ({ id, name }) => name ?? `Unnamed ${id.split("_")[0]}`;
+/** A document's date, in UTC like the filters and the trends. */
+export const day = (date) => date.replace(/T00:00:00.*/, "").replace(/T(\d\d:\d\d).*/, " $1 UTC");
+export const counted = (number, one, many = `${one}s`) => `${count(number)} ${number === 1 ? one : many}`;
 export const moment = (time) =>
   new Date(time).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "short" });
 export const shortened = (text, length) =>
   text?.length >= length ? `${text.slice(0, length).replace(/\s\S{0,20}$/, "")}…` : text;
 export const cell = (value) => (value == null || typeof value === "string" ? value : JSON.stringify(value));
+
+/** The direction of most of a text's letters. A browser's `dir="auto"` looks only at the first. */
+export function directionOf(text) {
+  const letters = text.slice(0, 2000).match(/\p{L}/gu) ?? [];
+  return 2 * letters.filter((letter) => RIGHT_TO_LEFT.test(letter)).length > letters.length ? "rtl" : "ltr";
+}
+
+/** What tells two corpora apart, also when they were read from one file. */
+export const contentsOf = ({ documents, read_as }) =>
+  [
+    documents != null && counted(documents, "document"),
+    read_as?.sheet && `sheet “${read_as.sheet}”`,
+    read_as?.text_column && `column “${read_as.text_column}”`,
+  ]
+    .filter(Boolean)
+    .join(" · ");

@@ -5,13 +5,13 @@ import { CorpusPage } from "./corpora/page.js";
 import { Home } from "./home.js";
 import { KeyForm } from "./key.js";
 import { ModelPage } from "./models/page.js";
-import { html, render, useEffect, useLayoutEffect, useRef, useState } from "./preact.js";
-import { useRoute } from "./routes.js";
+import { html, render, useLayoutEffect, useRef, useState } from "./preact.js";
+import { Route, useRoute } from "./routes.js";
+import { restoreScroll } from "./scrolling.js";
 
-function Page({ route: [kind, id, ...rest] }) {
-  if (kind === "models" && id)
-    return html`<${ModelPage} key=${id} id=${encodeURIComponent(id)} route=${rest} />`;
-  if (kind === "corpora" && id) return html`<${CorpusPage} key=${id} id=${encodeURIComponent(id)} />`;
+function Page({ parts: [kind, id, view, item] }) {
+  if (kind === "models" && id) return html`<${ModelPage} key=${id} id=${id} view=${view} item=${item} />`;
+  if (kind === "corpora" && id) return html`<${CorpusPage} key=${id} id=${id} />`;
   return html`<${Home} />`;
 }
 
@@ -19,20 +19,32 @@ function Dashboard() {
   const route = useRoute();
   const main = useRef();
   const [asking, setAsking] = useState(null);
-  useLayoutEffect(() => addEventListener("unauthorized", () => setAsking({ refused: !!key.get() })), []);
-  useEffect(() => {
+  useLayoutEffect(() => addEventListener("unauthorized", () => setAsking({ needed: true })), []);
+  useLayoutEffect(() => {
     // The link that led here may be gone, and the keyboard's place with it.
     if (document.activeElement === document.body) main.current.focus({ preventScroll: true });
-    scrollTo(0, 0);
-  }, [route.join("/"), asking]);
+    restoreScroll();
+  }, [route.visit, asking]);
+  function signOut() {
+    key.forget();
+    setAsking({ needed: true });
+  }
   return html`
     <header class="masthead">
       <a class="brand" href="#/"><img src="dashboard/icon.svg" alt="" width="24" height="24" />contopic</a>
-      ${key.get() && !asking && html`<button class="plain" onClick=${() => setAsking({})}>Change key</button>`}
+      ${
+        key.get() &&
+        !asking &&
+        html`
+        <button class="plain" onClick=${() => setAsking({ needed: false })}>Change key</button>
+        <button class="plain" onClick=${signOut}>Sign out</button>`
+      }
       <a href="docs">API</a>
     </header>
     <main ref=${main} tabindex="-1">
-      ${asking ? html`<${KeyForm} ...${asking} onDone=${() => setAsking(null)} />` : html`<${Page} route=${route} />`}
+      <${Route.Provider} value=${route}>
+        ${asking ? html`<${KeyForm} ...${asking} onDone=${() => setAsking(null)} />` : html`<${Page} parts=${route.parts} />`}
+      <//>
     </main>`;
 }
 

@@ -1,26 +1,42 @@
 // Hooks that hold the state of a request.
 
 import { get } from "./api.js";
-import { useEffect, useState } from "./preact.js";
+import { useEffect, useLayoutEffect, useState } from "./preact.js";
 
-const POLL_MS = 300;
+const RETRY_MS = 2000;
 
-/** What `load` gives, loaded again when `inputs` change. The last data stays meanwhile. */
+/** What `load` gives, loaded again when `inputs` change. The last data stays meanwhile, and is `stale`. */
 export function useLoaded(load, inputs) {
   const [state, setState] = useState({});
   const [round, setRound] = useState(0);
-  useEffect(() => {
+  const asked = JSON.stringify(inputs);
+  useLayoutEffect(() => {
     let current = true;
     Promise.resolve(load()).then(
-      (data) => current && setState({ data }),
-      (error) => current && setState({ error }),
+      (data) => current && setState({ data, asked }),
+      (error) => current && setState({ error, asked }),
     );
     return () => (current = false);
-  }, [...inputs, round]);
-  return { ...state, reload: () => setRound((round) => round + 1) };
+  }, [asked, round]);
+  const stale = state.asked !== asked;
+  return {
+    data: state.data,
+    error: stale ? null : state.error,
+    stale,
+    reload: () => setRound((round) => round + 1),
+  };
 }
 
-export const useAnswer = (path, query) => useLoaded(() => get(path, query), [path, JSON.stringify(query)]);
+export const useAnswer = (path, query) => useLoaded(() => get(path, query), [path, query]);
+
+/** Loads an answer again and again while `goesOn` holds for its data, through outages too. */
+export function usePolling(answer, goesOn, milliseconds) {
+  useEffect(() => {
+    const again = answer.error ? isPassing(answer.error) : answer.data && goesOn(answer.data);
+    const timer = again && setTimeout(answer.reload, answer.error ? RETRY_MS : milliseconds);
+    return () => clearTimeout(timer);
+  }, [answer.data, answer.error]);
+}
 
 /** Something that the user starts: `run` it, and see whether it is `busy` or has an `error`. */
 export function useAction(act) {
@@ -31,23 +47,14 @@ export function useAction(act) {
     setState(
       await act(...values).then(
         () => ({}),
-        (error) => ({ error }),
+        (error) => ({ error, retry: () => run(...values) }),
       ),
     );
   }
-  return { ...state, run };
+  return { ...state, run, dismiss: () => setState({}) };
 }
 
-/** A job, followed until it ends, through outages too. */
-export function useJob(id, onEnd) {
-  const job = useAnswer(`jobs/${id}`);
-  useEffect(() => {
-    if (job.data?.finished_at) return void onEnd();
-    if (!job.data && !job.error) return;
-    const timer = setTimeout(job.reload, job.error ? 10 * POLL_MS : POLL_MS);
-    return () => clearTimeout(timer);
-  }, [job.data, job.error]);
-  return job;
-}
+/** Whether the same request may succeed later. */
+export const isPassing = ({ status }) => !status || status === 429 || status >= 500;
 
 export const isActive = ({ status }) => status === "queued" || status === "running";

@@ -1,38 +1,82 @@
-// The choices that reading a file took, and a form that overrides them.
+// The choices that reading a file took, and the fields that override them.
 
-import { remove } from "../api.js";
 import { Facts } from "../facts.js";
-import { submitted } from "../forms.js";
-import { html } from "../preact.js";
-import { Sending, sent, useSending } from "./sending.js";
+import { listed } from "../formats.js";
+import { Choice, Field } from "../forms.js";
+import { CONTROLS } from "../messages.js";
+import { Problem } from "../notices.js";
+import { html, useState } from "../preact.js";
+import { useQuery } from "../routes.js";
 
-// Each choice's title, and the values that it can take where they are known.
-const CHOICES = {
-  text_column: ["Text column", ({ columns }) => columns],
-  title_column: ["Title column", ({ columns }) => columns],
-  id_column: ["Id column", ({ columns }) => columns && [...columns, "none"]],
-  date_column: ["Date column", ({ columns }) => columns && [...columns, "none"]],
-  date_order: ["Date order", () => ["dmy", "mdy"]],
-  format: ["Format", () => ["csv", "xlsx", "json", "parquet", "lines", "text", "vw", "uci"]],
-  sheet: ["Sheet", ({ sheets }) => sheets],
-  header_row: ["Header row"],
-  delimiter: ["Separator"],
-  encoding: ["Encoding"],
+// In the address, this overrides an option that the corpus was read with.
+const AUTOMATIC = "(automatic)";
+
+const orNone = ({ columns }) => (columns?.length ? [...columns, "none"] : columns);
+
+// For each option, the values that it can take where they are known, and else what may be typed.
+const OPTIONS = {
+  text_column: { values: ({ columns }) => columns },
+  title_column: { values: orNone },
+  id_column: { values: orNone },
+  date_column: { values: orNone },
+  date_order: { values: () => ["dmy", "mdy", "ymd"] },
+  format: { values: () => ["csv", "xlsx", "json", "parquet", "lines", "text", "citations", "vw", "uci"] },
+  sheet: { values: ({ sheets }) => sheets },
+  header_row: { type: "number", min: 0, max: 1000, title: "Counted from 1; 0 if there is none" },
+  delimiter: { pattern: '[^"]|tab|none', title: "One character, “tab” or “none”" },
+  quoting: { values: () => ["doubled", "backslash", "single", "none"] },
+  encoding: { pattern: "[\\w\\-]+", title: "A name such as utf-8 or cp1252" },
 };
 
-export function ReadAs({ corpus }) {
-  const found = corpus.read_as ?? {};
-  const facts = Object.entries(CHOICES)
-    .filter(([name]) => found[name] != null)
-    .map(([name, [title]]) => [title, found[name] === "\t" ? "tab" : found[name], doubt(found, name)]);
+/** The read options in a form's fields, or null if the corpus was read with just these. */
+export function changedOptions(corpus, fields) {
+  const options = { ...corpus.options };
+  for (const [name, value] of Object.entries(fields)) {
+    if (value === "" || value === AUTOMATIC) delete options[name];
+    else options[name] = name === "header_row" ? +value : value;
+  }
+  return Object.keys(OPTIONS).some((name) => options[name] !== corpus.options[name]) ? options : null;
+}
+
+/** An error that a choice may cure names the choices, as the screen does. */
+export function ReadingProblem({ error, retry }) {
+  if (!error.cause) return html`<${Problem} error=${error} retry=${retry} />`;
+  const titles = Object.keys(error.candidates).map((name) => `“${CONTROLS[name]}”`);
+  return html`<${Problem} error=${{ detail: `${error.cause} Check ${listed(titles)} below, or repair the file.` }} />`;
+}
+
+export function ReadAs({ corpus, error, busy }) {
+  const found = corpus.read_as ?? { candidates: {} };
+  const query = useQuery();
+  const facts = Object.keys(OPTIONS)
+    .filter((name) => found[name] != null)
+    .map((name) => [CONTROLS[name], found[name] === "\t" ? "tab" : found[name], doubt(found, name)]);
+  const chosen = { ...corpus.options, ...query };
   const inDoubt = !corpus.read_as || Object.keys(found.candidates).length > 0;
+  const [startsOpen] = useState(inDoubt || Object.keys(OPTIONS).some((name) => name in chosen));
   return html`
     <section class="stack">
       ${facts.length > 0 && html`<h2>How it was read</h2><${Facts} of=${facts} />`}
-      <details open=${inDoubt}>
-        <summary>Read it differently</summary>
-        <${Overrides} corpus=${corpus} found=${found} />
-      </details>
+      ${
+        corpus.upload_kept
+          ? html`
+        <details open=${startsOpen}>
+          <summary>Read it differently</summary>
+          <div class="panel stack">
+            <div class="fields">
+              ${Object.keys(OPTIONS).map(
+                (name) => html`
+                <${Override} name=${name} value=${chosen[name]} found=${found} offered=${error?.candidates?.[name]} />`,
+              )}
+            </div>
+            <div class="row">
+              <button value="read" aria-disabled=${busy}>Read again</button>
+              <span class="quiet">This makes a new corpus, and leaves this one as it is.</span>
+            </div>
+          </div>
+        </details>`
+          : html`<p class="quiet">Its file was not kept. To read it differently, upload it again.</p>`
+      }
     </section>`;
 }
 
@@ -41,33 +85,18 @@ function doubt({ candidates, ...found }, name) {
   return others?.length ? `or ${others.join(", ")}` : null;
 }
 
-function Overrides({ corpus, found }) {
-  const { files, choices = {} } = sent.get(corpus.id) ?? {};
-  // The misread copy goes, unless a model uses it or the file may be another one.
-  const sending = useSending(() => files && remove(`corpora/${corpus.id}`).catch(() => {}));
-  const send = ({ file, ...choices }) => sending.run(files ?? [file], choices);
-  const field = ([name, [title, list]]) => {
-    const values = list?.(found);
-    return (
-      values?.length !== 0 &&
-      html`
-      <label>${title}${
-        values
-          ? html`
-        <select name=${name}>
-          <option value="">automatic</option>
-          ${values.map((value) => html`<option value=${value} selected=${value === choices[name]}>${value}</option>`)}
-        </select>`
-          : html`<input name=${name} placeholder="automatic" defaultValue=${choices[name]} />`
-      }
-      </label>`
-    );
-  };
+/** One option's field. `offered` are the values that a failed reading suggests. */
+function Override({ name, value, found, offered }) {
+  const { values: known, ...typing } = OPTIONS[name];
+  const values = known && (offered?.length && name.endsWith("_column") ? offered : (known(found) ?? offered));
+  if (values?.length === 0 && !value && !offered) return null;
+  const options = [...new Set([AUTOMATIC, ...(values ?? []), value ?? AUTOMATIC])].map((each) => [each]);
   return html`
-    <form class="panel stack" onSubmit=${submitted(send)}>
-      <div class="fields">${Object.entries(CHOICES).map(field)}</div>
-      ${!files && html`<label>The file, once more <input type="file" name="file" required /></label>`}
-      <button>Read again</button>
-      <${Sending} ...${sending} />
-    </form>`;
+    <label class=${offered && "suspect"}>${CONTROLS[name]}
+      ${
+        values?.length
+          ? html`<${Choice} name=${name} value=${value} options=${options} />`
+          : html`<${Field} name=${name} initial=${value} placeholder=${AUTOMATIC} ...${typing} />`
+      }
+    </label>`;
 }

@@ -1,29 +1,32 @@
-// Downloads.
+// The report, and the other downloads.
 
-import { address, download, key } from "../api.js";
-import { Problem } from "../notices.js";
+import { useFields } from "../answers/fields.js";
+import { address } from "../api.js";
+import { Download } from "../download.js";
+import { Tick } from "../forms.js";
 import { html } from "../preact.js";
-import { useAction } from "../requests.js";
+import { useQueryList } from "../routes.js";
 
+const MOST_FIELDS = 10;
 const EXPORTS = [
   {
     path: "exports/theta",
     title: "Documents",
-    formats: ["csv", "parquet"],
+    formats: ["xlsx", "csv", "parquet"],
     needsCorpus: true,
     about: "Your own rows and columns, with each document's top topic and the share of every topic (θ).",
   },
   {
     path: "exports/tags",
     title: "Tags",
-    formats: ["csv", "parquet"],
+    formats: ["xlsx", "csv", "parquet"],
     needsCorpus: true,
     about: "A row for each word in each document: where it stands, and its likeliest topics.",
   },
   {
     path: "phi",
     title: "Words",
-    formats: ["csv", "parquet", "npz"],
+    formats: ["xlsx", "csv", "parquet", "npz"],
     about: "A row for each word of the vocabulary, with its weight in every topic (Φ).",
   },
   {
@@ -31,7 +34,7 @@ const EXPORTS = [
     title: "pyLDAvis",
     formats: ["json"],
     needsCorpus: true,
-    about: "The arguments of pyLDAvis.prepare, with the same topic numbers as here.",
+    about: "The arguments of pyLDAvis.prepare, which counts from 1: its circle 1 is topic 0.",
   },
   {
     path: "exports/model",
@@ -42,19 +45,11 @@ const EXPORTS = [
 ];
 
 export function Exports({ model }) {
-  const fetching = useAction(download);
-  const button = ({ path, title, formats }, format) => {
-    const url = address(`${model.path}/${path}`, formats.length > 1 ? { format } : {});
-    const filename = `${model.id}-${path.split("/").at(-1)}.${format}`;
-    const withKey = (event) => {
-      event.preventDefault();
-      fetching.run(url, filename);
-    };
-    return html`<a class="button" href=${url} download=${filename} aria-label=${`${title} as ${format}`}
-      aria-disabled=${fetching.busy} onClick=${key.get() && withKey}>↓ .${format}</a>`;
-  };
+  const button = ({ path, title, formats }, format) => html`
+    <${Download} url=${address(`${model.path}/${path}`, formats.length > 1 ? { format } : {})}
+      streamed=${format !== "xlsx"} aria-label=${`${title} as ${format}`}>↓ .${format}<//>`;
   return html`
-    <p class="quiet">In the <a href="docs">API</a> and on the command line, this model is <code>${model.id}</code>.</p>
+    ${model.corpus && html`<${Report} model=${model} />`}
     <div class="cards">
       ${EXPORTS.filter(({ needsCorpus }) => model.corpus || !needsCorpus).map(
         (each) => html`
@@ -65,6 +60,33 @@ export function Exports({ model }) {
         </section>`,
       )}
     </div>
-    ${fetching.busy && html`<p class="waiting" role="status">Downloading…</p>`}
-    <${Problem} error=${fetching.error} />`;
+    <p class="quiet">In the <a href="docs">API</a> and on the command line, this model is <code>${model.id}</code>.</p>`;
+}
+
+function Report({ model }) {
+  const fields = useFields(model).data?.filter(({ kind, values }) => values || kind === "numeric") ?? [];
+  const chosen = useQueryList("field");
+  return html`
+    <section class="panel stack">
+      <h2>The report</h2>
+      <p>
+        One page for someone who has never seen the model: the topics with their sizes and quotes, what goes with a
+        rating, what is growing, and the verdict. It opens offline and prints. The quotes are real, so read it before
+        you hand it on.
+      </p>
+      ${
+        fields.length > 0 &&
+        html`
+        <div class="row" role="group" aria-label="Columns to report on">
+          <span class="quiet">Report on the likeliest columns, or only on:</span>
+          ${fields.map(
+            ({ name }) => html`
+            <label class="inline">
+              <${Tick} name="field" value=${name} disabled=${chosen.length >= MOST_FIELDS && !chosen.includes(name)} /><bdi>${name}</bdi>
+            </label>`,
+          )}
+        </div>`
+      }
+      <${Download} class="primary" url=${address(`${model.path}/exports/report`, { field: chosen })}>Download the report<//>
+    </section>`;
 }

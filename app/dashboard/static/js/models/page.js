@@ -1,82 +1,83 @@
-// A model: its job while it trains, and then its views.
+// A model: its job while it is made, and then its views.
 
-import { get } from "../api.js";
-import { counted } from "../formats.js";
-import { Compare } from "../improving/compare.js";
-import { Improve } from "../improving/improve.js";
-import { useMarks } from "../improving/marks.js";
+import { get, patch } from "../api.js";
+import { DeleteButton } from "../deleting.js";
+import { Changes, useEditing } from "../editing/edits.js";
+import { counted, nameOf } from "../formats.js";
 import { Loaded } from "../notices.js";
-import { html } from "../preact.js";
+import { html, useState } from "../preact.js";
 import { Unmade } from "../progress.js";
+import { Renamable } from "../renaming.js";
 import { isActive, useAnswer, useLoaded } from "../requests.js";
-import { link } from "../routes.js";
-import { Documents } from "../tagging/documents.js";
-import { Paste } from "../tagging/paste.js";
-import { Topics } from "../topics/list.js";
-import { TopicMap } from "../topics/map.js";
-import { Trends } from "../topics/trends.js";
-import { Exports } from "./exports.js";
-import { Trained, Training } from "./training.js";
+import { go, useTitle } from "../routes.js";
+import { Navigation, viewOf } from "./navigation.js";
+import { Source } from "./origin.js";
+import { Training } from "./training.js";
 
-const VIEWS = [
-  { name: "topics", title: "Topics", View: Topics },
-  { name: "tag", title: "Tag text", View: Paste },
-  { name: "documents", title: "Documents", View: Documents, needsCorpus: true },
-  { name: "map", title: "Map", View: TopicMap },
-  { name: "trends", title: "Trends", View: Trends, needsCorpus: true },
-  { name: "improve", title: "Improve", View: Improve, needsCorpus: true },
-  { name: "compare", title: "Compare", View: Compare },
-  { name: "export", title: "Export", View: Exports },
-  { name: "training", title: "Training", View: Trained, needsCorpus: true },
-];
-
-export function ModelPage({ id, route }) {
-  const loading = useAnswer(`models/${id}`);
-  const body = (model) => {
-    if (isActive(model)) return html`<${Training} model=${model} onEnd=${loading.reload} />`;
-    if (model.status === "succeeded") return html`<${Views} trained=${model} route=${route} />`;
-    return html`<${Unmade} product=${model} />`;
-  };
-  return html`<${Loaded} from=${loading}>${(model) => html`<${Heading} ...${model} />${body(model)}`}<//>`;
-}
-
-function Heading({ id, name, corpus_id, options, figures: { words, documents } }) {
-  const size = words && `${counted(options.topics, "topic")} · ${counted(words, "word")} · `;
-  const corpus = documents ? counted(documents, "document") : "Its corpus";
+export function ModelPage({ id, view, item }) {
+  const loading = useAnswer(`models/${encodeURIComponent(id)}`);
+  if (!loading.data) return html`<${Titled} /><${Loaded} from=${loading} />`;
+  const path = `models/${loading.data.id}`;
+  const model = { ...loading.data, path, change: (members) => patch(path, members).then(loading.reload) };
+  if (model.status === "succeeded")
+    return html`<${Views} trained=${model} view=${viewOf(model, view)} item=${item} />`;
   return html`
-    <header class="row apart baseline">
-      <h1>${name ?? id}</h1>
-      <p class="quiet">
-        ${size}${corpus_id ? html`<a href=${link("corpora", corpus_id)}>${corpus}</a>` : "imported"}
-      </p>
-    </header>`;
+    <${Titled} model=${model} />
+    <${Heading} model=${model} />
+    ${
+      isActive(model)
+        ? html`<${Training} model=${model} onEnd=${loading.reload} />`
+        : html`<${Unmade} product=${model} /><button onClick=${() => history.back()}>Go back</button>`
+    }`;
 }
 
-/** Each view gets the model with its `path`, `topics`, `quality`, `corpus` and `marks`, and the address's last part. */
-function Views({ trained, route: [name, item] }) {
-  const path = `models/${trained.id}`;
-  const marking = useMarks(trained);
-  const parts = useLoaded(() => loadParts(path, trained.corpus_id), [path]);
-  const views = VIEWS.filter(({ needsCorpus }) => trained.corpus_id || !needsCorpus);
-  const current = views.find((view) => view.name === name) ?? views[0];
+function Titled({ model }) {
+  useTitle(model && nameOf(model), "Model");
+}
+
+const Heading = ({ model }) => html`
+  <header class="row apart baseline">
+    <div class="stack tight">
+      <${Renamable} what="model" name=${model.name} save=${(name) => model.change({ name })}>
+        <h1><bdi>${nameOf(model)}</bdi></h1>
+      <//>
+      <p class="quiet">${model.live && `${counted(model.live.length, "topic")} · `}<${Source} model=${model} linked /></p>
+    </div>
+    <${DeleteButton} kind="models" item=${model} onDone=${() => (model.parent_id ? go("models", model.parent_id) : go())} />
+  </header>`;
+
+/**
+ * Each view gets the address's last part as `item`, and the model with:
+ * - `path`, `corpus`, `quality` and `noTopic`, the number of documents that fit no topic;
+ * - `topics` by index, and the `live` ones among them;
+ * - the functions `change(members)`, `changeTopic(index, members)` and `edit(edits)`.
+ */
+function Views({ trained, view, item }) {
+  const parts = useLoaded(() => loadParts(trained), []);
+  const [changed, setChanged] = useState({});
+  const editing = useEditing(trained, view);
+  async function changeTopic(index, members) {
+    const topic = await patch(`${trained.path}/topics/${index}`, members);
+    setChanged((changed) => ({ ...changed, [index]: topic }));
+  }
+  const topics = parts.data?.topics.map((topic) => ({ ...topic, ...changed[topic.index] }));
+  const live = topics?.filter(({ retired }) => !retired);
+  const model = { ...trained, ...parts.data, topics, live, changeTopic, edit: editing.run };
+  useTitle(item && view.nameItem?.(model, item), view.title, nameOf(model));
   return html`
-    <nav class="tabs" aria-label="Views of the model">
-      ${views.map(
-        (view) => html`
-        <a href=${link("models", trained.id, view.name)} aria-current=${view === current && "page"}>${view.title}</a>`,
-      )}
-    </nav>
-    <${Loaded} from=${parts}>${(loaded) => html`
-      <${current.View} item=${item} model=${{ ...trained, ...loaded, ...marking, path, reload: parts.reload }} />`}
-    <//>`;
+    <${Heading} model=${model} />
+    <${Changes} model=${model} view=${view} />
+    <${Navigation} model=${model} current=${view} item=${item} />
+    <${Loaded} from=${parts}>${() => html`<${view.View} model=${model} item=${item} />`}<//>
+    ${editing.dialog}`;
 }
 
-async function loadParts(path, corpusId) {
+async function loadParts({ path, corpus_id }) {
   const [topics, quality, corpus] = await Promise.all([
     get(`${path}/topics`),
-    corpusId && get(`${path}/quality`),
-    corpusId && get(`corpora/${corpusId}`),
+    corpus_id && get(`${path}/quality`),
+    corpus_id && get(`corpora/${corpus_id}`),
   ]);
   const judged = (topic) => ({ ...topic, findings: quality?.topics[topic.index].findings ?? [] });
-  return { topics: topics.items.map(judged), quality, corpus };
+  return { topics: topics.items.map(judged), noTopic: topics.no_topic, quality, corpus };
 }

@@ -4,11 +4,13 @@ import { every } from "../api.js";
 import { Plot } from "../chart.js";
 import { Facts } from "../facts.js";
 import { count, figure, percent } from "../formats.js";
+import { Field } from "../forms.js";
 import { hueOf } from "../palette.js";
 import { html, useMemo } from "../preact.js";
 import { Progress } from "../progress.js";
-import { useJob, useLoaded } from "../requests.js";
+import { useLoaded } from "../requests.js";
 
+const MOST_TOPICS = 2000;
 const CURVES = [
   ["perplexity", "Perplexity", "How surprised it is by text that it has not seen. Lower is better."],
   [
@@ -28,25 +30,25 @@ const STOP_REASONS = {
   pass_limit: "the most that are allowed",
 };
 
-export function Training({ model, onEnd }) {
-  const job = useJob(model.job_id, onEnd);
-  return html`<${Progress} job=${job} /><${Curves} jobId=${model.job_id} done=${job.data?.progress.done} />`;
-}
+/** The field `topics` of a form that starts a training. */
+export const TopicCount = () => html`
+  <label class="inline">Topics <${Field} name="topics" type="number" min="1" max=${MOST_TOPICS} placeholder="automatic" /></label>`;
 
-export function Trained({ model: { figures, quality, stop_reason, job_id } }) {
+export const Training = ({ model: { job_id }, onEnd }) => html`
+  <${Progress} jobId=${job_id} onEnd=${onEnd}>${(progress) => html`
+    <${Curves} jobId=${job_id} done=${progress?.stage === "training" && progress.done} />`}
+  <//>`;
+
+export function Trained({ model: { figures, quality, encoder, stop_reason, job_id } }) {
   const seconds = Object.values(figures.seconds).reduce((sum, part) => sum + part, 0);
   const facts = [
     ["Passes", count(figures.passes), `${STOP_REASONS[stop_reason]}, in ${figure(seconds)} s`],
     ["Perplexity", count(quality.perplexity), quality.why_no_perplexity ?? "on unseen text; lower is better"],
     ["Coherence (NPMI)", figure(quality.npmi), "from −1 to 1; higher is better"],
     ["Diversity", percent(quality.diversity), "of the top words are distinct"],
-    [
-      "Fit no topic",
-      count(quality.documents.fit_no_topic),
-      `of ${count(quality.documents.judged)} documents judged`,
-    ],
+    ["Read by", encoder && encoder.name !== "none" ? "words and meaning" : "words alone", encoder?.reason],
   ];
-  return html`<${Facts} of=${facts} /><${Curves} jobId=${job_id} />`;
+  return html`<h2>How it was trained</h2><${Facts} of=${facts} /><${Curves} jobId=${job_id} />`;
 }
 
 function Curves({ jobId, done }) {

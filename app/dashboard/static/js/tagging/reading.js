@@ -14,7 +14,8 @@ export async function readText(model, text) {
 }
 
 export async function readDocument(model, id) {
-  const tagged = await get(`${model.path}/documents/${encodeURIComponent(id)}`, OPTIONS);
+  // In a path, the ids "." and ".." would mean folders.
+  const tagged = await get(`${model.path}/documents/`, { id, ...OPTIONS });
   return reading(tagged, await segment(model, tagged.text));
 }
 
@@ -23,8 +24,8 @@ async function segment(model, text) {
   return results[0].segments;
 }
 
-/** `present` lists the topics that some token or segment has, the largest first. */
-function reading({ text, theta, meta, columns: { start, end, word, topics, p } }, segments) {
+/** `present` lists the topics that the text, a token or a segment has, the largest first. */
+function reading({ text, theta, topic, date, meta, columns: { start, end, word, topics, p } }, segments) {
   const tokens = start.map((_, at) => ({
     start: start[at],
     end: end[at],
@@ -32,11 +33,14 @@ function reading({ text, theta, meta, columns: { start, end, word, topics, p } }
     topics: topics[at],
     p: p[at],
   }));
-  const present = [...new Set([...topics.map(([best]) => best), ...segments.map(({ topic }) => topic)])];
+  const found = [topic, ...topics.map(([best]) => best), ...segments.map(({ topic }) => topic)];
+  const present = [...new Set(found)].filter((topic) => topic !== null);
   const hues = distinctHues(present.sort((a, b) => theta?.[b] - theta?.[a]));
   return {
     text: unwrapped(text),
     theta,
+    topic,
+    date,
     meta,
     tokens,
     segments,

@@ -1,5 +1,6 @@
 // A word's topics across the corpus, with an example of each.
 
+import { directionOf } from "../formats.js";
 import { Loaded } from "../notices.js";
 import { html } from "../preact.js";
 import { useAnswer } from "../requests.js";
@@ -25,7 +26,7 @@ export function Senses({ model, reading, word }) {
 function Example({ text, start, word_start, word_end }) {
   const [from, to] = [word_start - start, word_end - start];
   return html`
-    <p class="excerpt" dir="auto">
+    <p class="excerpt" dir=${directionOf(text)}>
       ${text.slice(0, from)}<mark>${text.slice(from, to)}</mark>${text.slice(to)}
     </p>`;
 }

@@ -1,7 +1,8 @@
 // The tagged view: a text with each word coloured by its topic, beside the text's θ.
 
-import { count, percent } from "../formats.js";
-import { html, useMemo, useState } from "../preact.js";
+import { count, directionOf, percent } from "../formats.js";
+import { html, useEffect, useMemo, useState } from "../preact.js";
+import { TopicLink } from "../topics/name.js";
 import { Distribution } from "./distribution.js";
 import { moveFocus } from "./keyboard.js";
 import { Segments } from "./segments.js";
@@ -11,21 +12,30 @@ import { Theta } from "./theta.js";
 // A whole book is drawn a part at a time.
 const TOKENS_AT_A_TIME = 3000;
 
-export function Tagged({ model, reading }) {
-  const [limit, setLimit] = useState(TOKENS_AT_A_TIME);
+/** A `passage`, with its `start` and `end`, is marked and brought into sight. */
+export function Tagged({ model, reading, passage }) {
+  const [[first, last], setPart] = useState(() => partAround(reading.tokens, passage));
   const [pointed, setPointed] = useState(null);
   const [chosen, choose] = useState(null);
   const [word, setWord] = useState(null);
   const only = reading.present.includes(chosen) ? chosen : null;
   const segments = useMemo(
     () =>
-      html`<${Segments} key=${reading.text} model=${model} reading=${reading} limit=${limit} only=${only} />`,
-    [reading, limit, only],
+      html`<${Segments} key=${reading.text} model=${model} reading=${reading} first=${first} last=${last}
+        only=${only} passage=${passage} />`,
+    [reading, first, last, only],
   );
+  useEffect(() => document.querySelector(".passage")?.scrollIntoView({ block: "center" }), []);
   if (!reading.tokens.length || !reading.segments.length) {
     return html`
-      <p class="notice" role="status">The model knows none of these words, so this text has no topics.</p>
-      <p class="prose" dir="auto">${reading.text}</p>`;
+      <p class="notice" role="status">
+        The model knows none of these words${
+          reading.topic === null
+            ? ", and the text fits no topic."
+            : html`. By its meaning, the text belongs to <${TopicLink} modelId=${model.id} topic=${model.topics[reading.topic]} />`
+        }
+      </p>
+      <p class="prose" dir=${directionOf(reading.text)}>${reading.text}</p>`;
   }
 
   const tokenOf = (element) => reading.tokens[element.dataset.token];
@@ -36,11 +46,23 @@ export function Tagged({ model, reading }) {
     else if (event.key === "Enter") open(event);
     else moveFocus(event);
   }
-  const hidden = reading.tokens.length - limit;
+  const hidden = reading.tokens.length - last;
   return html`
+    ${
+      reading.topic === null &&
+      html`
+      <p class="notice" role="status">This text fits no topic. The colours show only the nearest ones.</p>`
+    }
     <div class="tagged">
       <div class="panel sheet">
         <${Ribbon} reading=${reading} />
+        ${
+          first > 0 &&
+          html`
+          <button onClick=${() => setPart([Math.max(first - TOKENS_AT_A_TIME, 0), last])}>
+            Show earlier (${count(first)} words before)
+          </button>`
+        }
         <div class="segments" role="group" aria-label="Tagged text. The arrow keys move from word to word."
           onMouseOver=${point} onMouseLeave=${() => setPointed(null)} onClick=${open} onKeyDown=${press}
           onfocusin=${point} onfocusout=${() => setPointed(null)}>
@@ -55,7 +77,7 @@ export function Tagged({ model, reading }) {
         ${
           hidden > 0 &&
           html`
-          <button onClick=${() => setLimit(limit + TOKENS_AT_A_TIME)}>
+          <button onClick=${() => setPart([first, last + TOKENS_AT_A_TIME])}>
             Show more (${count(hidden)} words to go)
           </button>`
         }
@@ -68,11 +90,18 @@ export function Tagged({ model, reading }) {
             : html`
           <p class="quiet hint">
             Point at a word for its topics, and choose it for its other senses. The stronger the colour, the
-            surer the model. A small number marks a word whose topic differs from its segment's.
+            larger the topic's share of the word. A small number marks a word whose topic differs from its segment's.
           </p>`
         }
       </aside>
     </div>`;
+}
+
+/** The range of tokens to draw at first: from the text's start, unless the passage lies far beyond it. */
+function partAround(tokens, passage) {
+  const middle = passage ? tokens.findIndex(({ start }) => start >= passage.start) : 0;
+  const first = Math.max(middle - TOKENS_AT_A_TIME / 2, 0);
+  return [first, first + TOKENS_AT_A_TIME];
 }
 
 /** The segments to scale, from the text's start to its end. */

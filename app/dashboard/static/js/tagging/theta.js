@@ -2,16 +2,13 @@ import { percent } from "../formats.js";
 import { html } from "../preact.js";
 import { Share } from "./share.js";
 
-const LISTED = 8;
-
 /** A text's θ, which is also its legend: choosing a topic singles its words out. */
 export function Theta({ model, reading: { theta, present, tintOf }, only, onChoose }) {
-  const listed = present.slice(0, LISTED);
-  const rest = listed.reduce((rest, topic) => rest - theta[topic], 1);
+  const rest = present.reduce((rest, topic) => rest - theta[topic], 1);
   return html`
     <section class="theta">
       <h3>Topics in this text <span class="quiet">θ</span></h3>
-      ${listed.map(
+      ${present.map(
         (topic) => html`
         <button key=${topic} aria-pressed=${topic === only} onClick=${() => onChoose(topic === only ? null : topic)}>
           <${Share} topic=${model.topics[topic]} share=${theta[topic]} style=${tintOf(topic)} />

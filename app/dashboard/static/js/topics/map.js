@@ -1,89 +1,83 @@
-// The topics on a plane.
+// The topics on a plane. Each circle is a link, so the keyboard, a finger and the theme need nothing more.
 
-import { Canvas } from "../chart.js";
-import { finePercent } from "../formats.js";
+import { useWidth } from "../measuring.js";
 import { Loaded } from "../notices.js";
-import { hueOf, paint } from "../palette.js";
-import { html } from "../preact.js";
+import { hueOf, tint } from "../palette.js";
+import { html, useMemo } from "../preact.js";
 import { useAnswer } from "../requests.js";
-import { go } from "../routes.js";
-import { largestFirst } from "./name.js";
+import { link } from "../routes.js";
+import { largestFirst, sizeOf, titleOf, TopicLink, TopicTick, weightOf } from "./name.js";
 
-// The circles cover this share of the map.
-const [COVER, NUDGES] = [0.26, 80];
+// The circles cover this share of the map, besides a least radius that a finger can hit.
+const [COVER, LEAST_RADIUS, LABELLED_RADIUS] = [0.2, 13, 36];
+const [LEAST_HEIGHT, LEAST_AREA_EACH, NUDGES] = [520, 3000, 80];
 
 export const TopicMap = ({ model }) => html`
-  <section class="panel stack map">
-    <p class="quiet">Topics that use similar words lie close together, and a circle's area is its topic's share.
-      Choose one to open it; its page also names its nearest neighbour.</p>
-    <${Loaded} from=${useAnswer(`${model.path}/map`)}>${({ items }) => html`
-      <${Canvas} name="Map of the topics" config=${bubbles(largestFirst(items), model.id)} />`}
-    <//>
-  </section>`;
+  <p class="quiet">Topics that use similar words lie close together, and a larger topic has a larger circle.</p>
+  <div class="mapped">
+    <${Loaded} from=${useAnswer(`${model.path}/map`)}>${({ items }) => html`<${Circles} model=${model} points=${items} />`}<//>
+    <ul class="panel legend" aria-label="The topics on the map">
+      ${model.live.map((topic) => html`<li class="leaf"><${TopicLink} modelId=${model.id} topic=${topic} /><${TopicTick} topic=${topic} /></li>`)}
+    </ul>
+  </div>`;
 
-function bubbles(topics, modelId) {
-  const colours = (opacity) => topics.map(({ index }) => paint(hueOf(index), opacity));
-  const radius = ({ chart, raw }) =>
-    3 + Math.sqrt((COVER * chart.width * chart.height * (raw?.share ?? 0)) / Math.PI);
-  const dataset = {
-    data: topics,
-    radius,
-    hoverRadius: 0,
-    backgroundColor: colours(0.3),
-    hoverBackgroundColor: colours(0.55),
+function Circles({ model, points }) {
+  const [plane, width] = useWidth();
+  const height = width && Math.max(LEAST_HEIGHT, (LEAST_AREA_EACH * points.length) / width);
+  const circles = useMemo(
+    () =>
+      width
+        ? placed(
+            largestFirst(points.map((point) => ({ ...model.topics[point.index], ...point }))),
+            width,
+            height,
+          )
+        : [],
+    [points, width],
+  );
+  return html`
+    <div class="panel">
+      <div class="plane" ref=${plane} style=${{ height }} role="group" aria-label="Map of the topics">
+        ${circles.map(
+          ({ topic, x, y, radius }) => html`
+          <a class="circle tinted" href=${link("models", model.id, "topics", topic.index)} aria-label=${titleOf(topic)}
+            title=${`${titleOf(topic)} (${sizeOf(topic)})`}
+            style=${{ ...tint(hueOf(topic.index)), left: x - radius, top: y - radius, width: 2 * radius, height: 2 * radius }}>
+            <b>${topic.index}</b>${radius >= LABELLED_RADIUS && html`<bdi>${topic.label}</bdi>`}
+          </a>`,
+        )}
+      </div>
+    </div>`;
+}
+
+function placed(topics, width, height) {
+  const total = topics.reduce((sum, topic) => sum + weightOf(topic), 0) || 1;
+  const scale = (axis, length) => {
+    const values = topics.map((topic) => topic[axis]);
+    const [low, high] = [Math.min(...values), Math.max(...values)];
+    return (topic) => length * (high > low ? (topic[axis] - low) / (high - low) : 0.5);
   };
-  const label = ({ raw }) => `${raw.index} · ${raw.label} (${finePercent(raw.share)})`;
-  const axis = { display: false, bounds: "data" };
-  return {
-    type: "bubble",
-    data: { datasets: [{ ...dataset, borderColor: colours(1), hoverBorderColor: colours(1) }] },
-    plugins: [
-      {
-        id: "circles",
-        afterUpdate: (chart) => separate(chart.getDatasetMeta(0).data, chart.chartArea),
-        afterDatasetDraw: (chart, { meta }) => caption(chart, meta.data, topics),
-      },
-    ],
-    options: {
-      scales: { x: axis, y: axis },
-      layout: { padding: 4, autoPadding: false },
-      plugins: {
-        legend: { display: false },
-        tooltip: { displayColors: false, callbacks: { label, title: () => "" } },
-      },
-      onHover: (_, hits, chart) => (chart.canvas.style.cursor = hits.length ? "pointer" : ""),
-      onClick: (_, [hit]) => hit && go("models", modelId, "topics", topics[hit.index].index),
-    },
-  };
+  const [x, y] = [scale("x", width), scale("y", height)];
+  const radius = (topic) =>
+    Math.hypot(LEAST_RADIUS, Math.sqrt((COVER * width * height * weightOf(topic)) / total / Math.PI));
+  const circles = topics.map((topic) => ({ topic, x: x(topic), y: y(topic), radius: radius(topic) }));
+  for (let round = 0; round < NUDGES; round++) separate(circles, width, height);
+  return circles;
 }
 
 /** Nudges overlapping circles apart, so that each can be seen and chosen. */
-function separate(circles, { left, right, top, bottom }) {
-  for (let round = 0; round < NUDGES; round++) {
-    circles.forEach((one, at) => {
-      for (const other of circles.slice(0, at)) {
-        const [x, y] = [one.x - other.x || 0.1, one.y - other.y || 0.1 * (at % 3)];
-        const overlap = (one.options.radius + other.options.radius + 2) / Math.hypot(x, y) - 1;
-        if (overlap <= 0) continue;
-        Object.assign(one, { x: one.x + (x * overlap) / 2, y: one.y + (y * overlap) / 2 });
-        Object.assign(other, { x: other.x - (x * overlap) / 2, y: other.y - (y * overlap) / 2 });
-      }
-      const within = (value, low, high) =>
-        Math.min(Math.max(value, low + one.options.radius), high - one.options.radius);
-      Object.assign(one, { x: within(one.x, left, right), y: within(one.y, top, bottom) });
-    });
-  }
-}
-
-/** Writes on each circle as much as fits: its topic's index and first word, or only the index. */
-function caption({ ctx, options }, circles, topics) {
-  Object.assign(ctx, { fillStyle: options.color, textAlign: "center", textBaseline: "middle" });
-  circles.forEach(({ x, y, options: { radius } }, at) => {
-    const { index, label } = topics[at];
-    const [word] = label.split(",");
-    ctx.font = `${Math.min(14, 7 + radius / 5)}px ${options.font.family}`;
-    const fits = radius > 15 && ctx.measureText(word).width < 2 * radius;
-    if (fits) ctx.fillText(word, x, y + 5);
-    if (radius > 8) ctx.fillText(index, x, fits ? y - 6 - radius / 8 : y);
+function separate(circles, width, height) {
+  circles.forEach((one, at) => {
+    for (const other of circles.slice(0, at)) {
+      const [x, y] = [one.x - other.x || 0.1, one.y - other.y || 0.1 * (at % 3)];
+      const overlap = (one.radius + other.radius + 2) / Math.sqrt(x * x + y * y) - 1;
+      if (overlap <= 0) continue;
+      Object.assign(one, { x: one.x + (x * overlap) / 2, y: one.y + (y * overlap) / 2 });
+      Object.assign(other, { x: other.x - (x * overlap) / 2, y: other.y - (y * overlap) / 2 });
+    }
   });
+  for (const circle of circles) {
+    const within = (value, length) => Math.min(Math.max(value, circle.radius), length - circle.radius);
+    Object.assign(circle, { x: within(circle.x, width), y: within(circle.y, height) });
+  }
 }

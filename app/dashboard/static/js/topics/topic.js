@@ -1,36 +1,40 @@
-// One topic: its words, warnings, best passages and trend.
+// One topic: its words, warnings, best passages and trend, and its edits.
 
+import { Timeline } from "../answers/trends.js";
+import { FixButton } from "../checking/review.js";
+import { EditButtons, merging } from "../editing/edits.js";
+import { MarkButtons } from "../editing/marks.js";
+import { Excerpt } from "../excerpt.js";
 import { finePercent } from "../formats.js";
-import { MarkButtons } from "../improving/marks.js";
-import { Loaded, Warnings } from "../notices.js";
+import { Loaded } from "../notices.js";
 import { hueOf, tint } from "../palette.js";
 import { html } from "../preact.js";
+import { Renamable } from "../renaming.js";
 import { useAnswer } from "../requests.js";
 import { link } from "../routes.js";
-import { Label } from "./label.js";
-import { TopicLink } from "./name.js";
-import { Trend } from "./trends.js";
+import { Badge, sizeOf, TopicLink } from "./name.js";
+import { TopicPicker } from "./picker.js";
 
 const [WORDS, PASSAGES] = [20, 4];
 
 export function Topic({ model, topic }) {
   const path = `${model.path}/topics/${topic.index}`;
-  const nearest = model.topics[model.quality?.topics[topic.index].nearest_topic];
+  if (topic.retired) {
+    return html`
+      <p class="panel">
+        Topic ${topic.index} is retired: it was merged or removed, or its subject has gone.${" "}
+        <a href=${link("models", model.id, "history")}>See the history</a>
+      </p>`;
+  }
   return html`
     <div class="stack loose tinted" style=${tint(hueOf(topic.index))}>
-      <header class="stack tight">
-        <div class="row apart">
-          <${Label} model=${model} topic=${topic} />
-          <${MarkButtons} model=${model} index=${topic.index} />
-        </div>
-        <p class="quiet">
-          ${finePercent(topic.share)} of the text.
-          ${nearest && html`${" Nearest to "}<${TopicLink} modelId=${model.id} topic=${nearest} />`}
-        </p>
-      </header>
-      <${Warnings} of=${topic.findings.map(({ message }) => message)} />
+      <${Header} model=${model} topic=${topic} />
+      ${topic.findings.map(
+        (finding) => html`
+        <div class="notice row apart"><p class="grow">${finding.message}</p><${FixButton} model=${model} finding=${finding} /></div>`,
+      )}
       <div class="sided">
-        <section class="panel stack"><h3>Words</h3><${Words} path=${path} /></section>
+        <section class="panel stack"><${Words} path=${path} /></section>
         ${
           model.corpus &&
           html`
@@ -41,7 +45,7 @@ export function Topic({ model, topic }) {
               html`
               <section class="panel stack">
                 <h3>Over time</h3>
-                <${Trend} model=${model} topics=${[topic.index]} />
+                <${Trend} model=${model} topic=${topic} />
               </section>`
             }
           </div>`
@@ -50,26 +54,55 @@ export function Topic({ model, topic }) {
     </div>`;
 }
 
+function Header({ model, topic }) {
+  const nearest = model.topics[model.quality?.topics[topic.index].nearest_topic];
+  const documents = link("models", model.id, "documents", { topic: topic.index });
+  return html`
+    <header class="stack">
+      <div class="row apart">
+        <${Renamable} what="topic" name=${topic.label} placeholder="Empty for the automatic label"
+          save=${(label) => model.changeTopic(topic.index, { label })}>
+          <h2 class="topic large"><${Badge} index=${topic.index} /> <bdi>${topic.label}</bdi></h2>
+        <//>
+        ${model.corpus && html`<${MarkButtons} model=${model} topic=${topic} />`}
+      </div>
+      <p class="quiet">
+        ${model.corpus && html`<a href=${documents}>Its ${sizeOf(topic)}</a> · `}${finePercent(topic.share)} of all words
+        ${nearest && html` · nearest to <${TopicLink} modelId=${model.id} topic=${nearest} />`}
+      </p>
+      <div class="row">
+        <${EditButtons} model=${model} topics=${[topic]} />
+        <${TopicPicker} prompt="Merge with" action="Merge" topics=${model.live.filter((other) => other !== topic)}
+          onPick=${(index) => model.edit([merging([topic, model.topics[index]])])} />
+      </div>
+    </header>`;
+}
+
 function Words({ path }) {
-  return html`<${Loaded} from=${useAnswer(path, { words: WORDS })}>${({ words }) => {
-    const heaviest = Math.max(...words.map(({ weight }) => weight));
-    const row = ({ word, weight }) => html`
+  return html`<${Loaded} from=${useAnswer(path, { words: WORDS })}>${({ words, phrases }) => {
+    const heaviest = Math.max(...[...words, ...phrases].map(({ weight }) => weight));
+    const row = ({ word, phrase, weight }) => html`
       <li>
-        <bdi>${word}</bdi>
+        <bdi>${word ?? phrase}</bdi>
         <span class="bar" style=${{ "--share": weight / heaviest }}></span>
         <span class="quiet">${finePercent(weight)}</span>
       </li>`;
-    return html`<ol class="weights">${words.map(row)}</ol>`;
+    return html`
+      ${phrases.length > 0 && html`<h3>Phrases</h3><ol class="weights">${phrases.map(row)}</ol>`}
+      <h3>Words</h3><ol class="weights">${words.map(row)}</ol>`;
   }}<//>`;
 }
 
 function Passages({ model, path }) {
-  const passages = useAnswer(`${path}/passages`, { limit: PASSAGES });
-  const quote = ({ text, start, document_id }) => html`
+  const passages = useAnswer(`${path}/passages`, { limit: PASSAGES, offsets: "utf16" });
+  const quote = ({ text, start, end, document_id }) => html`
     <blockquote>
-      <p dir="auto">${start > 0 && "…"}${text}…</p>
-      <a href=${link("models", model.id, "documents", document_id)}>Open document ${document_id}</a>
+      <${Excerpt} text=${text} />
+      <a href=${link("models", model.id, "documents", document_id, { start, end })}>Open document <bdi>${document_id}</bdi></a>
     </blockquote>`;
   const none = html`<p class="quiet">No passage belongs to this topic.</p>`;
   return html`<${Loaded} from=${passages}>${({ items }) => (items.length ? items.map(quote) : none)}<//>`;
 }
+
+const Trend = ({ model, topic }) => html`
+  <${Loaded} from=${useAnswer(`${model.path}/trends`)}>${(trends) => html`<${Timeline} topics=${[topic]} trends=${trends} />`}<//>`;

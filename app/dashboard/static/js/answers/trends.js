@@ -1,0 +1,172 @@
+// Topics' shares over time, or across the values of one of the corpus's columns.
+
+import { Plot } from "../chart.js";
+import { count, counted, finePercent } from "../formats.js";
+import { Choice } from "../forms.js";
+import { Loaded } from "../notices.js";
+import { distinctHues, tint } from "../palette.js";
+import { html } from "../preact.js";
+import { useAnswer } from "../requests.js";
+import { link, setQuery, useQuery, useQueryList } from "../routes.js";
+import { Table } from "../table.js";
+import { Badge, largestFirst, titleOf, TopicLink } from "../topics/name.js";
+import { TopicPicker } from "../topics/picker.js";
+import { useFields } from "./fields.js";
+
+const [FIRST_TOPICS, MOST_TOPICS, MOST_BARS, ROWS_AT_A_TIME] = [4, 8, 12, 100];
+// How much of its first day names a period.
+const PERIODS = { day: 10, week: 10, month: 7, quarter: 7, year: 4, decade: 4 };
+const ORDERS = [
+  ["", "Most documents first"],
+  ["name", "A to Z"],
+];
+
+export function Trends({ model }) {
+  const { by } = useQuery();
+  const dated = !!model.corpus.read_as.date_column;
+  return html`<${Loaded} from=${useFields(model)}>${(fields) => {
+    const field = fields.find(({ name }) => name === by) ?? (dated ? null : fields[0]);
+    if (field === undefined)
+      return html`<p class="panel">This corpus has no dates, and no other columns to compare by.</p>`;
+    const options = [...(dated ? [["", "time"]] : []), ...fields.map(({ name }) => [name])];
+    return html`
+      <${field ? ByColumn : ByTime} model=${model} field=${field}>
+        <label class="inline">By <${Choice} name="by" value=${field?.name} options=${options} resets=${{ rows: null }} /></label>
+      <//>`;
+  }}<//>`;
+}
+
+function ByTime({ model, children: controls }) {
+  const { period } = useQuery();
+  const trends = useAnswer(`${model.path}/trends`, { period });
+  const moving = (trends.data?.topics ?? [])
+    .filter(({ direction }) => direction)
+    .sort((a, b) => Math.abs(b.later - b.earlier) - Math.abs(a.later - a.earlier));
+  const topics = useShownTopics(
+    model,
+    moving.map(({ index }) => model.topics[index]),
+  );
+  const periods = [["", "automatic"], ...Object.keys(PERIODS).map((name) => [name])];
+  return html`
+    <div class="row">${controls}<label class="inline">Period <${Choice} name="period" value=${period} options=${periods} /></label></div>
+    <${Loaded} from=${trends}>${(answer) => html`
+      <${ShownTopics} model=${model} topics=${topics} />
+      <section class="panel stack tall"><${Timeline} topics=${topics} trends=${answer} /></section>
+      <div class="halves">
+        ${["rising", "falling"].map(
+          (direction) => html`
+          <${Moving} model=${model} direction=${direction} middle=${answer.middle}
+            trends=${moving.filter((trend) => trend.direction === direction)} />`,
+        )}
+      </div>`}
+    <//>`;
+}
+
+const Moving = ({ model, direction, middle, trends }) => html`
+  <section class="panel stack tight">
+    <h2>${direction === "rising" ? "Rising" : "Falling"}</h2>
+    <p class="quiet">
+      ${trends.length ? `By more than chance. The shares are before ${middle}, and since.` : `No topic is ${direction} by more than chance.`}
+    </p>
+    ${trends.map(
+      ({ index, earlier, later }) => html`
+      <div class="leaf">
+        <${TopicLink} modelId=${model.id} topic=${model.topics[index]} />
+        <span class="quiet">${finePercent(earlier)} → <b>${finePercent(later)}</b></span>
+      </div>`,
+    )}
+  </section>`;
+
+export const Timeline = ({ topics, trends: { items, period, undated } }) => html`
+  <${Caption} by=${period} without=${undated} />
+  <${Plot} name=${`Topic shares by ${period}`} across=${period} format=${finePercent} fromZero
+    labels=${items.map(({ start }) => start.slice(0, PERIODS[period]))} series=${seriesOf(topics, items)} />`;
+
+function ByColumn({ model, field: { name, kind }, children: controls }) {
+  const { order } = useQuery();
+  const topics = useShownTopics(model, []);
+  const shares = useAnswer(`${model.path}/shares`, { field: name });
+  const byName = (a, b) => a.value.localeCompare(b.value, undefined, { numeric: true });
+  return html`
+    <div class="row">
+      ${controls}${kind !== "numeric" && html`<${Choice} name="order" aria-label="Order" value=${order} options=${ORDERS} />`}
+    </div>
+    <${ShownTopics} model=${model} topics=${topics} />
+    <${Loaded} from=${shares}>${({ items, missing }) =>
+      kind === "numeric"
+        ? html`
+      <section class="panel stack tall">
+        <${Caption} by=${name} without=${missing} />
+        <${Plot} name=${`Topic shares by ${name}`} type=${items.length > MOST_BARS ? "line" : "bar"} across=${name} fromZero
+          format=${finePercent} labels=${items.map(({ value }) => value)} series=${seriesOf(topics, items)} />
+      </section>`
+        : html`
+      <${Caption} by=${name} without=${missing} />
+      <${Values} model=${model} field=${name} topics=${topics} groups=${order ? items.toSorted(byName) : items} />`}
+    <//>`;
+}
+
+/** A row for each value, since names of any length and number do not fit under a chart. */
+function Values({ model, field, topics, groups }) {
+  const shown = +useQuery().rows || ROWS_AT_A_TIME;
+  const series = seriesOf(topics, groups);
+  const largest = Math.max(...series.map(({ data }) => Math.max(...data))) || 1;
+  const rows = groups.slice(0, shown).map(({ value, documents }, at) => [
+    html`<bdi>${value}</bdi>`,
+    html`<a href=${link("models", model.id, "documents", { meta: `${field}=${value}` })}>${count(documents)}</a>`,
+    ...series.map(
+      ({ hue, data }) => html`
+      ${finePercent(data[at])}<span class="bar tinted" style=${{ ...tint(hue), "--share": data[at] / largest }}></span>`,
+    ),
+  ]);
+  return html`
+    <${Table} name=${`Topic shares by ${field}`} head=${[field, "Documents", ...topics.map(titleOf)]} rows=${rows} />
+    ${
+      groups.length > shown &&
+      html`
+      <button onClick=${() => setQuery({ rows: shown + ROWS_AT_A_TIME })}>Show more (${count(groups.length - shown)} to go)</button>`
+    }`;
+}
+
+const Caption = ({ by, without }) => html`
+  <p class="quiet">
+    The topic's mean share of a document, by ${by}, among the documents that fit a topic.
+    ${without > 0 && ` Left out: ${counted(without, "document")} with no ${by}.`}
+  </p>`;
+
+function seriesOf(topics, groups) {
+  const hues = distinctHues(topics.map(({ index }) => index));
+  return topics.map((topic) => ({
+    label: titleOf(topic),
+    hue: hues.get(topic.index),
+    data: groups.map(({ shares }) => shares?.[topic.index] ?? null),
+  }));
+}
+
+/** The topics that the address names; by default the `notable` ones, and then the largest. */
+function useShownTopics(model, notable) {
+  const named = useQueryList("topic")
+    .map((index) => model.topics[+index])
+    .filter((topic) => topic && !topic.retired);
+  return named.length
+    ? named
+    : [...new Set([...notable, ...largestFirst(model.live)])].slice(0, FIRST_TOPICS);
+}
+
+function ShownTopics({ model, topics }) {
+  const indexes = topics.map(({ index }) => index);
+  const hues = distinctHues(indexes);
+  const others =
+    topics.length < MOST_TOPICS ? model.live.filter(({ index }) => !indexes.includes(index)) : [];
+  return html`
+    <div class="row">
+      ${topics.map(
+        ({ index, label }) => html`
+        <button class="topic" aria-label=${`Hide topic ${index}`} disabled=${topics.length === 1}
+          onClick=${() => setQuery({ topic: indexes.filter((other) => other !== index) })}>
+          <${Badge} index=${index} style=${tint(hues.get(index))} /> <bdi>${label}</bdi> ×
+        </button>`,
+      )}
+      <${TopicPicker} prompt="Another topic" action="Show" topics=${others} onPick=${(index) => setQuery({ topic: [...indexes, index] })} />
+    </div>`;
+}

@@ -1,0 +1,77 @@
+// Whether the model is right: the verdict, each finding with its fix, and the documents that fit no topic.
+
+import { Summaries } from "../documents/list.js";
+import { Retraining } from "../editing/retraining.js";
+import { counted, percent } from "../formats.js";
+import { Loaded, Warnings } from "../notices.js";
+import { html } from "../preact.js";
+import { useAnswer } from "../requests.js";
+import { link } from "../routes.js";
+import { largestFirst, Terms, TopicLink } from "../topics/name.js";
+
+const EXAMPLES = 4;
+const LEVELS = { good: "Good", fair: "Fair", poor: "Poor" };
+const FIXES = { merge: "Merge them", split: "Split it", remove: "Remove it" };
+export const FINDINGS = {
+  dead: "Unused",
+  duplicate: "Repeats another topic",
+  background: "Background words",
+  mixed: "Mixes two subjects",
+  incoherent: "No clear subject",
+};
+
+export function Review({ model }) {
+  const flagged = largestFirst(model.live).filter(({ findings }) => findings.length);
+  return html`
+    <${Verdict} model=${model} />
+    <${Warnings} of=${model.warnings.filter((warning) => !model.verdict || !warning.includes(model.verdict.summary))} />
+    <section class="stack">
+      <h2>${flagged.length ? `${counted(flagged.length, "topic")} to look at` : "No topic has a warning"}</h2>
+      ${
+        flagged.length > 0 &&
+        html`
+        <ul class="panel rows findings">${flagged.map((topic) => html`<${Flagged} model=${model} topic=${topic} />`)}</ul>`
+      }
+    </section>
+    ${model.noTopic > 0 && html`<${Unfit} model=${model} />`}
+    <${Retraining} model=${model} />`;
+}
+
+export const Verdict = ({ model: { verdict }, children }) =>
+  verdict &&
+  html`
+  <section class=${`verdict ${verdict.level}`} aria-label="Verdict">
+    <b class="level">${LEVELS[verdict.level]}</b>
+    <p>${verdict.summary} <b>${verdict.next_step}</b> ${children}</p>
+  </section>`;
+
+export const FixButton = ({ model, finding: { edit } }) =>
+  edit && html`<button onClick=${() => model.edit([edit])}>${FIXES[edit.op]}</button>`;
+
+function Flagged({ model, topic }) {
+  const [finding] = topic.findings;
+  const side = (topic) =>
+    html`<p><b><${TopicLink} modelId=${model.id} topic=${topic} /></b></p><${Terms} topic=${topic} />`;
+  return html`
+    <li>
+      <div class="stack tight">
+        ${side(topic)}
+        <p class="flag">${finding.message}</p>
+        ${finding.other_topic !== null && side(model.topics[finding.other_topic])}
+      </div>
+      <${FixButton} model=${model} finding=${finding} />
+    </li>`;
+}
+
+function Unfit({ model }) {
+  const examples = useAnswer(`${model.path}/documents`, { topic: "none", limit: EXAMPLES });
+  return html`
+    <section class="stack">
+      <div class="row baseline">
+        <h2 class="grow">No topic fits ${counted(model.noTopic, "document")} (${percent(model.noTopic / model.corpus.documents)})</h2>
+        <a href=${link("models", model.id, "documents", { topic: "none" })}>Read them all</a>
+        <a href=${link("models", model.id, "themes")}>Look for themes among them</a>
+      </div>
+      <${Loaded} from=${examples}>${({ items }) => html`<${Summaries} model=${model} documents=${items} />`}<//>
+    </section>`;
+}
