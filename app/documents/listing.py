@@ -30,6 +30,9 @@ class DocumentOptions(TagOptions):
     corpus_id: str | None = Field(
         None, description="A corpus that the model has tagged; by default, its own."
     )
+    id: str | None = Field(
+        None, description="The document's id, where a path cannot hold it: `documents/?id=..`."
+    )
 
 
 class TaggedDocument(TagResult):
@@ -59,7 +62,7 @@ def get_tagged_document(
 ) -> Response:
     """Get a document with its stored tags. Each token's best five topics are stored; more are recomputed."""
     stored, warm = find_tagged(model, options.corpus_id), model.warm
-    positions = [records.position_of(stored, document_id)]
+    positions = [records.position_of(stored, document_id or options.id or "")]
     [document] = records.documents_at(stored, positions)
     text = records.content(document)
     if inference.is_plain(warm, options):

@@ -6,30 +6,14 @@ import re
 
 from playwright.sync_api import expect
 
+from tests.front.browsing import press, show, tab_to, wait_until
+
 MARKUP = '<img src=x onerror="alert(1)"><b id=injected>'
-VIEWS = ("topics", "topics/0", "documents", "map", "trends", "improve", "export", "training", "tag")
-
-
-def tab_to(page, target):
-    expect(target).to_be_visible()
-    for _ in range(60):
-        if target.evaluate("element => element === document.activeElement"):
-            return
-        page.keyboard.press("Tab")
-    raise AssertionError(f"Tab does not reach {target}")
-
-
-def show(page, address):
-    """Go to another view, and wait until it has loaded."""
-    page.evaluate(
-        """(address) => new Promise((done) => {
-            addEventListener("hashchange", () => requestAnimationFrame(() => setTimeout(done)));
-            location.hash = address;
-        })""",
-        f"#/{address}",
-    )
-    expect(page.locator(".waiting")).to_have_count(0)
-    expect(page.get_by_role("alert")).to_have_count(0)
+VIEWS = (
+    *("topics", "topics?layout=tree&add=words&chosen=0", "topics?layout=map", "topics/0"),
+    *("documents", "documents?layout=map", "tag", "review", "themes", "history"),
+    *("impact", "trends", "export"),
+)
 
 
 def test_the_keyboard_alone_marks_a_topic_and_reads_tags(page, visit, sample_model):
@@ -38,6 +22,8 @@ def test_the_keyboard_alone_marks_a_topic_and_reads_tags(page, visit, sample_mod
     tab_to(page, good)
     page.keyboard.press("Space")
     expect(good).to_have_attribute("aria-pressed", "true")
+    page.keyboard.press("Space")
+    expect(good).to_have_attribute("aria-pressed", "false")
     tab_to(page, page.get_by_role("link", name="Tag text"))
     page.keyboard.press("Enter")
     tab_to(page, page.get_by_label("Text to tag"))
@@ -47,7 +33,7 @@ def test_the_keyboard_alone_marks_a_topic_and_reads_tags(page, visit, sample_mod
 
     words, card = page.locator(".prose mark"), page.get_by_role("tooltip")
     tab_to(page, words.first)
-    expect(card).to_contain_text(re.compile(r"^bank.*loan.*\d+%"))
+    expect(card).to_contain_text(re.compile(r"^bank.*(loan|interest).*\d+%"))
     for key, word in [("ArrowDown", "interest"), ("ArrowRight", "debt"), ("Home", "bank"), ("End", "owl")]:
         page.keyboard.press(key)
         expect(card.locator("strong")).to_have_text(word)
@@ -59,29 +45,49 @@ def test_the_keyboard_alone_marks_a_topic_and_reads_tags(page, visit, sample_mod
     expect(page.locator(".theta button").first).to_be_focused()
 
 
-def test_a_number_marks_each_word_whose_colour_is_not_its_segments(page, visit, sample_model):
-    visit(f"models/{sample_model['id']}/tag")
-    page.get_by_label("Text to tag").fill("loan rate guitar melody goal striker owl vole debt river")
-    expect(page.locator(".prose mark")).to_have_count(10)
-    signs = page.locator(".prose mark").evaluate_all(
-        """(words) => words.map((word) => {
-            const hue = (element) => element.style.getPropertyValue("--hue");
-            return [hue(word) !== hue(word.closest(".segment")), getComputedStyle(word, "::after").content];
-        })"""
-    )
-    assert any(differs for differs, _ in signs)
-    assert all(differs == number.strip('"').isdigit() for differs, number in signs)
+def test_the_keyboard_alone_reads_both_maps(page, visit, sample_model):
+    model = f"models/{sample_model['id']}"
+    visit(f"{model}/topics?layout=map")
+    tab_to(page, page.locator(".circle", has_text="3"))
+    page.keyboard.press("Enter")
+    expect(page).to_have_url(re.compile("topics/3$"))
+    show(page, f"{model}/documents?layout=map")
+    tab_to(page, page.get_by_label("Map of the documents"))
+    page.keyboard.press("ArrowRight")
+    tab_to(page, page.get_by_role("link", name="Open document"))
+    page.keyboard.press("Enter")
+    expect(page.get_by_role("heading", name="Document model-written-")).to_be_visible()
 
 
-def test_no_view_is_wider_than_a_phone(page, visit, sample_model):
+def test_arrow_keys_choose_a_topic_for_a_trend_without_adding_it(page, visit, sample_model):
+    visit(f"models/{sample_model['id']}/trends?topic=0")
+    tab_to(page, page.get_by_label("Another topic"))
+    for key in ("ArrowDown", "ArrowDown", "Tab", "Enter"):
+        page.keyboard.press(key)
+    expect(page).to_have_url(re.compile(r"\?topic=0&topic=2$"))
+
+
+def test_a_chart_is_drawn_again_when_the_theme_changes(page, visit, sample_model):
+    visit(f"models/{sample_model['id']}/trends")
+    canvas = page.get_by_role("img", name="Topic shares").element_handle()
+    in_the_pages_ink = "(canvas) => Chart.getChart(canvas)?.options.color === getComputedStyle(canvas).color"
+    for scheme in ("light", "dark"):
+        page.emulate_media(color_scheme=scheme)
+        wait_until(page, in_the_pages_ink, canvas)
+
+
+def test_each_view_fits_a_phone_and_has_its_own_title(page, visit, sample_model):
     page.set_viewport_size({"width": 340, "height": 700})
     visit()
     overflow = "document.documentElement.scrollWidth - document.documentElement.clientWidth"
     model = f"models/{sample_model['id']}"
     addresses = [f"corpora/{sample_model['corpus_id']}", "", *(f"{model}/{view}" for view in VIEWS)]
+    titles = {}
     for address in [*addresses, f"{model}/documents/model-written-001"]:
         show(page, address)
         assert page.evaluate(overflow) <= 0, address
+        titles[address.partition("?")[0]] = page.title()
+    assert len(set(titles.values())) == len(titles)
     page.locator(".prose mark").last.click()
     box = page.get_by_role("tooltip").bounding_box()
     assert 0 <= box["x"] <= 340 - box["width"]
@@ -91,9 +97,10 @@ def test_an_imported_model_has_the_views_that_need_no_corpus(page, visit, keyed,
     file = keyed.api.get(f"/v1/models/{sample_model['id']}/exports/model").content
     model = f"models/{keyed.api.post('/v1/models/import', content=file).json()['id']}"
     visit(model)
-    views = page.get_by_role("navigation").get_by_role("link")
-    expect(views).to_have_text(["Topics", "Tag text", "Map", "Compare", "Export"])
-    for view in ("topics/0", "tag", "export", f"compare/{sample_model['id']}"):
+    expect(page.locator(".tabs b, .pills a")).to_have_text(
+        ["Explore", "Check", "Take away", "Topics", "Tag text"]
+    )
+    for view in (*VIEWS, f"history?other={sample_model['id']}"):
         show(page, f"{model}/{view}")
     expect(page.get_by_role("heading", name="6 of 6 topics are the same")).to_be_visible()
 
@@ -104,17 +111,27 @@ def test_a_read_key_is_told_what_it_may_not_do(page, visit, keyed, sample_model)
     expect(page.get_by_role("alert")).to_contain_text("Use a write key")
 
 
+def test_changing_the_key_can_be_cancelled_and_signing_out_forgets_it(page, visit):
+    visit()
+    press(page, "Change key")
+    press(page, "Cancel")
+    press(page, "Sign out")
+    page.reload()
+    expect(page.get_by_label("API key")).to_be_visible()
+    expect(page.get_by_role("button", name="Cancel")).to_have_count(0)
+
+
 def test_markup_in_files_labels_and_addresses_stays_text(page, visit, keyed, pets_and_finance):
     table = io.StringIO()
     rows = [(f"{MARKUP}/?#%{n}", f"{it['text']} {MARKUP}", MARKUP) for n, it in enumerate(pets_and_finance)]
     csv.writer(table).writerows([("id", "text", MARKUP), *rows])
     upload = keyed.api.post("/v1/corpora", params={"filename": f"{MARKUP}.csv"}, content=table.getvalue())
     corpus = keyed.api.finish(upload.json())
-    model = f"models/{keyed.api.train(corpus, topics=2, name=MARKUP)}"
+    model = f"models/{keyed.api.train(corpus, topics=2, name=MARKUP, encoder='none')}"
     keyed.api.patch(f"/v1/{model}/topics/0", json={"label": MARKUP}).raise_for_status()
 
     visit(f"models/{MARKUP}")
-    expect(page.get_by_role("alert")).to_contain_text(MARKUP)
+    expect(page.get_by_role("alert")).to_have_text("There is no such model. It may have been deleted.")
     for address in ["", f"corpora/{corpus}", *(f"{model}/{view}" for view in VIEWS), f"{model}/documents"]:
         show(page, address)
         expect(page.locator("main")).to_contain_text(MARKUP)

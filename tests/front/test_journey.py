@@ -1,16 +1,33 @@
-"""From a file to a better model and its exports, in a browser, with a key."""
+"""From a file to a corrected model and its report, in a browser, on Postgres and Redis with keys."""
 
 import csv
 import re
+from contextlib import contextmanager
 
+import pytest
 from playwright.sync_api import expect
 
-from tests.harness.service import SAMPLE
+from tests.front.browsing import open_id, press, text_file, view
+from tests.harness import backends
+from tests.harness.service import SAMPLE, running
 
 TEXT = (
     "😀 The bank raised the interest rate on my loan, so the mortgage and the credit card debt cost more.\n"
     "We fished for trout from the muddy bank of the river, where the stream flows under the bridge."
 )
+BAKING = [
+    f"{how} the {what} dough with flour, butter and yeast, then bake it in a hot oven."
+    for how in ("Knead", "Mix", "Fold", "Prepare", "Shape")
+    for what in ("bread", "pastry", "pizza", "bun", "cake", "biscuit")
+]
+
+
+@pytest.fixture(scope="module")
+def keyed(require):
+    require(backends.installed(), "Postgres and Redis")
+    with running(production=True, write_keys="write-key-for-the-tests") as service:
+        service.api.headers["Authorization"] = f"Bearer {service.settings['write_keys']}"
+        yield service
 
 
 def test_the_whole_journey(page, visit, keyed):
@@ -20,28 +37,30 @@ def test_the_whole_journey(page, visit, keyed):
     press(page, "Continue")
 
     upload_and_train(page)
-    first = re.search(r"model_\w+", page.url)[0]
-    topic = rename_and_browse(page)
+    money = rename_and_browse(page)
     tag_text(page)
-    open_a_document(page, topic)
-    second = retrain_and_compare(page, topic)
+    explain(page)
+    merge_and_undo(page, money)
+    remove_and_add(page)
+    adopt_a_theme(page)
+    train_again(page, money)
+    assert keyed.api.json(f"/v1/models/{open_id(page)}")["seeds"] == [["guitar", "song"]]
+    assert keyed.api.get(f"/v1/models/{open_id(page)}/words/goal").status_code == 404
     download(page)
-
-    options = keyed.api.json(f"/v1/models/{second}")["options"]
-    asked = {each["name"]: each for each in options["regularizers"]}
-    assert (asked["keep"]["model_id"], asked["keep"]["source_topics"]) == (first, [topic])
-    assert len(asked["avoid"]["source_topics"]) == 1
-    assert asked["seed_words"]["words"] == [["guitar", "song"]]
-    assert sorted(asked["decorrelation"]["topics"]) == list(range(7))
-    assert keyed.api.get(f"/v1/models/{second}/words/goal").status_code == 404
+    find_and_delete(page)
 
 
-def press(page, name):
-    page.get_by_role("button", name=name, exact=True).click()
+@contextmanager
+def new_model(page, change):
+    """Waits for the model that the block makes, which must tell of this change."""
+    parent = open_id(page)
+    yield
+    expect(page).not_to_have_url(re.compile(parent))
+    expect(page.get_by_label("The last change")).to_contain_text(change)
 
 
-def view(page, name):
-    page.get_by_role("navigation").get_by_role("link", name=name).click()
+def card(page, word):
+    return page.get_by_role("article").filter(has_text=word).first
 
 
 def drop(page, target, file):
@@ -59,13 +78,10 @@ def upload_and_train(page):
     expect(page.get_by_role("heading", name="132 documents read")).to_be_visible()
     expect(page.locator(".facts")).to_contain_text("Id columnid")
     expect(page.get_by_role("table")).to_contain_text("model-written-001")
-    page.get_by_text("Read it differently").click()
-    page.get_by_label("Id column").select_option("none")
-    press(page, "Read again")
-    expect(page.get_by_role("columnheader", name="id", exact=True)).to_be_visible()
     page.get_by_label("Topics").fill("6")
     press(page, "Find topics")
     expect(page.get_by_role("article")).to_have_count(6)
+    expect(page.get_by_label("Verdict")).to_contain_text("topics are clear")
 
 
 def rename_and_browse(page):
@@ -73,37 +89,28 @@ def rename_and_browse(page):
     expect(page.get_by_role("article")).to_have_count(1)
     page.get_by_role("article").get_by_role("link").click()
     topic = int(page.url.rpartition("/")[2])
-    expect(page.locator(".weights")).to_contain_text("loan")
+    expect(page.locator(".weights").last).to_contain_text("loan")
     expect(page.get_by_role("blockquote")).to_have_count(4)
     page.get_by_text("Numbers").click()
     expect(page.get_by_role("table")).to_contain_text("2025-")
-    press(page, "Rename")
-    page.get_by_label("Label").fill("Money")
+    press(page, "Rename the topic")
+    page.get_by_label("Name of the topic").fill("Money")
     press(page, "Save")
     expect(page.get_by_role("heading", name=f"{topic} Money")).to_be_visible()
 
-    view(page, "Trends")
-    page.get_by_role("combobox", name="By").select_option("section")
-    expect(page.get_by_role("img", name="Topic shares by section")).to_be_visible()
-    view(page, "Training")
-    expect(page.get_by_role("img", name="Coherence")).to_be_visible()
-    view(page, "Map")
-    canvas = page.get_by_role("img", name="Map of the topics")
-    find = """async (canvas, topic) => {
-        while (!Chart.getChart(canvas)) await new Promise(requestAnimationFrame);
-        const chart = Chart.getChart(canvas);
-        const at = chart.data.datasets[0].data.findIndex((t) => t.index === topic);
-        return chart.getDatasetMeta(0).data[at].getCenterPoint();
-    }"""
-    canvas.click(position=canvas.evaluate(find, topic))
-    expect(page.get_by_role("heading", name=f"{topic} Money")).to_be_visible()
+    page.get_by_role("link", name=re.compile(r"Its \d+ documents")).click()
+    expect(page.locator(".documents .topic")).to_have_text([f"{topic} Money"] * 20)
+    page.get_by_label("Search").fill("missed payments")
+    expect(page.get_by_role("listitem").first).to_contain_text("He missed two loan payments")
+    view(page, "Topics")
+    page.get_by_label("Find a topic").clear()
+    press(page, "Map")
+    expect(page.locator(".circle", has_text="Money")).to_be_visible()
     return topic
 
 
 def tag_text(page):
-    view(page, "Tag text")
-    press(page, "Try passages from the corpus")
-    expect(page.locator("mark").first).to_be_visible()
+    view(page, "Explore", "Tag text")
     page.get_by_label("Text to tag").fill(TEXT)
     expect(page.locator(".prose")).to_have_text(TEXT.splitlines())
     expect(page.locator(".segment header").first).to_contain_text("Money")
@@ -120,47 +127,101 @@ def tag_text(page):
     expect(loan).not_to_contain_class("faded")
 
 
-def open_a_document(page, topic):
-    view(page, "Documents")
-    expect(page.get_by_role("listitem")).to_have_count(20)
-    press(page, "Next")
-    expect(page.get_by_role("listitem").first).not_to_contain_text("He missed two loan payments")
-    page.get_by_label("Mostly about").select_option(str(topic))
-    page.get_by_role("link", name="He missed two loan payments").click()
-    expect(page.locator(".segment header")).to_contain_text("Money")
+def explain(page):
+    view(page, "Explain")
+    page.get_by_role("combobox", name="Value").select_option("money")
+    expect(page.locator(".intervals .above")).to_have_text([re.compile("Money")])
 
 
-def retrain_and_compare(page, topic):
-    view(page, "Topics")
-    press(page, f"Topic {topic} is good")
-    page.get_by_role("article").filter(has_text="river").get_by_role("button", name="is bad").click()
-    page.reload()
-    page.get_by_role("link", name="Retrain with 2 marks").click()
-    page.get_by_label("Seed words").fill("unicorn")
-    page.get_by_label("Stop words").fill("Goal")
-    press(page, "Retrain and compare")
-    expect(page.get_by_role("alert")).to_contain_text("unicorn")
-    press(page, "Go back")
-    expect(page.get_by_label("Stop words")).to_have_value("Goal")
+def merge_and_undo(page, money):
+    view(page, "Explore")
+    press(page, "Tree")
+    expect(page.locator(".theme .leaf")).to_have_count(6)
+    press(page, "Cards")
+    for word in ("guitar", "Money"):
+        card(page, word).get_by_role("checkbox").check()
+    with new_model(page, "merged"):
+        press(page, "Merge")
+    expect(page.get_by_role("article")).to_have_count(5)
+    expect(card(page, "Just merged")).to_contain_text(f"{money} Money")
+    page.get_by_role("link", name="Undo").click()
+    expect(page.get_by_role("article")).to_have_count(6)
+
+
+def remove_and_add(page):
+    card(page, "guitar").get_by_role("checkbox").check()
+    with new_model(page, "removed"):
+        press(page, "Remove")
+    press(page, "Add a topic")
+    words = page.get_by_role("textbox", name="Words")
+    words.fill("unicorn, zeppelin")
+    press(page, "Add the topic")
+    expect(page.get_by_role("dialog").get_by_role("alert")).to_contain_text("unicorn")
+    press(page, "Close")
+    expect(words).to_have_value("unicorn, zeppelin")
+    words.fill("guitar, melody, song")
+    page.get_by_label("Label").fill("Music")
+    with new_model(page, "Music"):
+        press(page, "Add the topic")
+    expect(card(page, "Just added")).to_contain_text("guitar")
+
+
+def adopt_a_theme(page):
+    view(page, "Check", "New themes")
+    page.get_by_label("drop a later file").set_input_files(text_file("later.txt", "\n".join(BAKING)))
+    with new_model(page, "added"):
+        press(card(page, "dough"), "Add it as a topic")
+
+
+def train_again(page, money):
+    view(page, "Explore")
+    press(page, f"Topic {money} is good")
+    page.get_by_role("link", name="Train again with 1 mark").click()
     page.get_by_label("Seed words").fill("guitar, song\n")
-    page.get_by_label("Topics").fill("7")
-    press(page, "Retrain and compare")
-    pairs = page.get_by_role("region", name="Matched topics").locator("tbody tr")
-    expect(pairs).to_have_count(7)
-    expect(pairs.first).to_contain_text("No match")
-    expect(pairs.get_by_role("link", name=f"{topic} Money")).to_have_count(2)
-    return re.search(r"model_\w+", page.url)[0]
+    page.get_by_label("Stop words").fill("Goal")
+    expect(page.get_by_text("Saved")).to_have_count(2)
+    page.evaluate("localStorage.clear()")
+    page.reload()
+    expect(page.get_by_label("Stop words")).to_have_value("Goal")
+    expect(page.get_by_label("Marked good")).to_contain_text("Money")
+    press(page, "Train again")
+    pairs = page.get_by_role("list", name="Matched topics").get_by_role("listitem")
+    expect(pairs.get_by_role("link", name=f"{money} Money")).to_have_count(2)
+    expect(page.locator(".steps li b:first-child")).to_have_text(
+        ["Trained", *["Edited"] * 3, "Trained again"]
+    )
 
 
 def download(page):
-    view(page, "Export")
-    expect(page.locator("a[download]")).to_have_count(9)
+    press(page, "Rename the model")
+    page.get_by_label("Name of the model").fill("Corrected")
+    press(page, "Save")
+    expect(page.get_by_role("heading", name="Corrected")).to_be_visible()
+    view(page, "Take away")
+    expect(page.locator(".card button")).to_have_count(12)
     files = {}
-    for link in page.locator("a[download]").all():
+    for button in [
+        page.get_by_role("button", name="Download the report"),
+        *page.locator(".card button").all(),
+    ]:
         with page.expect_download() as downloading:
-            link.click()
-        files[link.get_attribute("aria-label")] = downloading.value.path()
+            button.click()
+        files[downloading.value.suggested_filename] = downloading.value.path()
+    assert len(files) == 13
     assert all(file.stat().st_size > 1000 for file in files.values())
-    rows = list(csv.DictReader(files["Documents as csv"].read_text().splitlines()))
+    assert "Money" in files["Corrected-report.html"].read_text()
+    rows = list(csv.DictReader(files["Corrected-theta.csv"].read_text().splitlines()))
     assert len(rows) == 132
     assert "Money" in rows[0].values()
+
+
+def find_and_delete(page):
+    page.get_by_role("link", name="contopic").first.click()
+    page.get_by_label("Find a model").fill("correct")
+    found = page.get_by_role("list", name="Models").get_by_role("listitem")
+    expect(found).to_have_text([re.compile("sample.csv · 132 documents · column “text”Trained again from")])
+    found.get_by_role("link").click()
+    press(page, "Delete Corrected")
+    expect(page.get_by_role("dialog")).to_contain_text(re.compile("2 labels that you gave.*documents stay"))
+    press(page, "Delete")
+    expect(page.get_by_role("heading", name="sample.csv")).to_be_visible()

@@ -9,7 +9,7 @@ import { link } from "../routes.js";
 import { largestFirst, sizeOf, titleOf, TopicLink, TopicTick, weightOf } from "./name.js";
 
 // The circles cover this share of the map, besides a least radius that a finger can hit.
-const [COVER, LEAST_RADIUS, LABELLED_RADIUS] = [0.2, 13, 36];
+const [COVER, LEAST_RADIUS, LABELLED_RADIUS] = [0.25, 13, 30];
 const [LEAST_HEIGHT, LEAST_AREA_EACH, NUDGES] = [520, 3000, 80];
 
 export const TopicMap = ({ model }) => html`
