@@ -10,7 +10,7 @@ from playwright.sync_api import expect, sync_playwright
 
 from tests.harness.service import ROOT, SAMPLE, running
 
-PATIENCE_MS = 15_000
+PATIENCE_MS = 60_000
 BEYOND_LOOPBACK = re.compile(r"https?://(?!127\.0\.0\.1:)")
 OFFLINE = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
 

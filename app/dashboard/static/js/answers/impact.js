@@ -11,7 +11,7 @@ import { useFields } from "./fields.js";
 
 const DIRECTIONS = { above: "▲ above", below: "▼ below" };
 const ORDERS = [
-  ["", "Lowest first", (a, b) => a.value - b.value],
+  ["lowest", "Lowest first", (a, b) => a.value - b.value],
   ["highest", "Highest first", (a, b) => b.value - a.value],
   ["effect", "Greatest pull on the whole first", (a, b) => Math.abs(b.pull) - Math.abs(a.pull)],
 ];
@@ -28,10 +28,12 @@ export function Impact({ model }) {
 }
 
 function Comparison({ model, fields, field }) {
-  const { value, order } = useQuery();
+  const { value, order: asked } = useQuery();
   const impact = useAnswer(`${model.path}/impact`, { field });
   const categories = impact.data?.kind === "categorical" && impact.data.overall;
   const category = categories && (categories.find((each) => each.value === value) ?? categories[0]);
+  // Of a rating, the low end matters; of a category, where it is common.
+  const order = asked ?? (category ? "highest" : "lowest");
   const [, , compare] = ORDERS.find(([name]) => name === order) ?? ORDERS[0];
   return html`
     <div class="row">

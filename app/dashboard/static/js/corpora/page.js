@@ -22,7 +22,7 @@ export function CorpusPage({ id }) {
   const loading = useAnswer(`corpora/${encodeURIComponent(id)}`);
   useTitle(loading.data && nameOf(loading.data), "Corpus");
   return html`<${Loaded} from=${loading}>${(corpus) => html`
-    <header class="row apart baseline">
+    <header class="row apart baseline joined">
       <div><p class="kicker">Corpus</p><h1><bdi>${nameOf(corpus)}</bdi></h1></div>
       <${DeleteButton} kind="corpora" item=${corpus} onDone=${() => go()} />
     </header>

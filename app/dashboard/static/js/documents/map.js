@@ -2,7 +2,7 @@
 
 import { Excerpt } from "../excerpt.js";
 import { count, counted } from "../formats.js";
-import { useWidth } from "../measuring.js";
+import { stretching, useWidth } from "../measuring.js";
 import { Loaded } from "../notices.js";
 import { hueOf, tint } from "../palette.js";
 import { html, useMemo, useState } from "../preact.js";
@@ -21,8 +21,8 @@ function Dots({ model, map: { items, documents } }) {
   const [plane, width] = useWidth();
   const [[pointedId, pinnedId], point] = useState([]);
   const dots = useMemo(() => {
-    const scaled = (value, length) => MARGIN + value * (length - 2 * MARGIN);
-    const placed = items.map((item) => ({ ...item, x: scaled(item.x, width), y: scaled(item.y, HEIGHT) }));
+    const [x, y] = [stretching(items, "x", width, MARGIN), stretching(items, "y", HEIGHT, MARGIN)];
+    const placed = items.map((item) => ({ ...item, x: x(item), y: y(item) }));
     return placed.sort((a, b) => (a.topic ?? -1) - (b.topic ?? -1) || a.x - b.x);
   }, [items, width]);
   const drawing = useMemo(() => html`<${Drawing} model=${model} dots=${dots} />`, [dots]);

@@ -36,7 +36,7 @@ function Titled({ model }) {
 }
 
 const Heading = ({ model }) => html`
-  <header class="row apart baseline">
+  <header class="row apart baseline joined">
     <div class="stack tight">
       <${Renamable} what="model" name=${model.name} save=${(name) => model.change({ name })}>
         <h1><bdi>${nameOf(model)}</bdi></h1>

@@ -1,6 +1,6 @@
 // The topics on a plane. Each circle is a link, so the keyboard, a finger and the theme need nothing more.
 
-import { useWidth } from "../measuring.js";
+import { stretching, useWidth } from "../measuring.js";
 import { Loaded } from "../notices.js";
 import { hueOf, tint } from "../palette.js";
 import { html, useMemo } from "../preact.js";
@@ -52,12 +52,7 @@ function Circles({ model, points }) {
 
 function placed(topics, width, height) {
   const total = topics.reduce((sum, topic) => sum + weightOf(topic), 0) || 1;
-  const scale = (axis, length) => {
-    const values = topics.map((topic) => topic[axis]);
-    const [low, high] = [Math.min(...values), Math.max(...values)];
-    return (topic) => length * (high > low ? (topic[axis] - low) / (high - low) : 0.5);
-  };
-  const [x, y] = [scale("x", width), scale("y", height)];
+  const [x, y] = [stretching(topics, "x", width), stretching(topics, "y", height)];
   const radius = (topic) =>
     Math.hypot(LEAST_RADIUS, Math.sqrt((COVER * width * height * weightOf(topic)) / total / Math.PI));
   const circles = topics.map((topic) => ({ topic, x: x(topic), y: y(topic), radius: radius(topic) }));
