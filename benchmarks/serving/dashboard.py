@@ -30,7 +30,8 @@ VIEWS = (
 )
 IS_DRAWN = """async () => {
     await new Promise((drawn) => requestAnimationFrame(() => setTimeout(drawn)));
-    return !!document.querySelector("nav, [role=alert]") && !document.querySelector(".waiting, [aria-busy=true]");
+    const shows = (selector) => !!document.querySelector(selector);
+    return shows("nav, [role=alert]") && !shows(".waiting, [aria-busy=true]");
 }"""
 
 

@@ -112,8 +112,8 @@ def test_every_topic_of_a_text_has_a_colour_and_english_runs_left_to_right(page,
 
 def test_a_number_marks_each_word_whose_colour_is_not_its_segments(page, visit, odd_model):
     visit(f"{odd_model}/tag")
-    page.get_by_label("Text to tag").fill(" ".join([*SUBJECTS[0], SUBJECTS[1][0], *SUBJECTS[0]]))
-    expect(page.locator(".prose mark")).to_have_count(11)
+    page.get_by_label("Text to tag").fill(" ".join(SUBJECTS[0] * 2 + SUBJECTS[1]))
+    expect(page.locator(".prose mark")).to_have_count(15)
     signs = page.locator(".prose mark").evaluate_all(
         """(words) => words.map((word) => {
             const hue = (element) => element.style.getPropertyValue("--hue");

@@ -24,7 +24,7 @@ export function Review({ model }) {
   const flagged = largestFirst(model.live).filter(({ findings }) => findings.length);
   return html`
     <${Verdict} model=${model} />
-    <${Warnings} of=${model.warnings.filter((warning) => !model.verdict || !warning.includes(model.verdict.summary))} />
+    <${Warnings} of=${notesOf(model)} />
     <section class="stack">
       <h2>${flagged.length ? `${counted(flagged.length, "topic")} to look at` : "No topic has a warning"}</h2>
       ${
@@ -36,6 +36,10 @@ export function Review({ model }) {
     ${model.noTopic > 0 && html`<${Unfit} model=${model} />`}
     <${Retraining} model=${model} />`;
 }
+
+/** The model's warnings, but for the one that repeats its verdict. */
+export const notesOf = ({ warnings, verdict }) =>
+  warnings.filter((warning) => !verdict || !warning.includes(verdict.summary));
 
 export const Verdict = ({ model: { verdict }, children }) =>
   verdict &&

@@ -15,12 +15,12 @@ export function Source({ model: { corpus_id }, linked }) {
   return html`${linked ? html`<a href=${link("corpora", corpus_id)}>${name}</a>` : name} · ${contentsOf(corpus)}`;
 }
 
-export function Descent({ model: { origin, parent_id, changes, options } }) {
+export function Descent({ model: { name, origin, parent_id, changes, options } }) {
   const parent = useLoaded(() => parent_id && get(`models/${parent_id}`), [parent_id]).data;
   if (!ORIGINS[origin]) {
     const size = options.topics ? ` with ${counted(options.topics, "topic")}` : "";
     return `${origin === "imported" ? "Imported" : "Trained"}${size}`;
   }
-  const from = parent ? `“${nameOf(parent)}”` : "an earlier model";
+  const from = parent && parent.name !== name ? `“${nameOf(parent)}”` : "an earlier version";
   return `${ORIGINS[origin]} ${from}. ${shortened(changes.map(({ text }) => text).join(" "), 160)}`;
 }

@@ -1,11 +1,12 @@
 // All topics, as cards, a tree or a map, with the edits of those that are ticked.
 
-import { Verdict } from "../checking/review.js";
+import { notesOf, Verdict } from "../checking/review.js";
 import { Dock } from "../dock.js";
 import { Adding } from "../editing/adding.js";
 import { EditButtons } from "../editing/edits.js";
 import { counted } from "../formats.js";
 import { Switch } from "../forms.js";
+import { Warnings } from "../notices.js";
 import { html } from "../preact.js";
 import { link, setQuery, useQuery, useQueryList } from "../routes.js";
 import { Cards } from "./cards.js";
@@ -28,8 +29,12 @@ export function Topics({ model, item }) {
   const [, , Layout] = LAYOUTS.find(([name]) => name === layout) ?? LAYOUTS[0];
   const chosen = model.live.filter(({ index }) => ticked.includes(`${index}`));
   const marks = model.live.filter(({ mark }) => mark).length;
+  const notes = notesOf(model);
   return html`
-    <${Verdict} model=${model}><a href=${link("models", model.id, "review")}>Review the model</a><//>
+    <${Verdict} model=${model}>
+      <a href=${link("models", model.id, "review")}>Review it${notes.length > 0 && `, with ${counted(notes.length, "note")}`}</a>
+    <//>
+    ${!model.verdict && html`<${Warnings} of=${notes} />`}
     <div class="row">
       <${Switch} name="layout" label="Layout" options=${LAYOUTS} />
       <span class="grow"></span>
