@@ -59,7 +59,7 @@ def discover(model: TopicModel, vocabulary: Vocabulary, corpus: Corpus) -> Findi
     """A subject that a user removed is no news. The vocabulary starts with the model's own."""
     texts, known = Texts(corpus, np.arange(len(corpus)), len(vocabulary)), len(model.vocabulary)
     wider = model.over(vocabulary)
-    reading = read(wider.revived(model.retirement.removed), texts, themes="sure")
+    reading = read(wider.revived(model.retirement.removed), texts, themes="for users")
     plain = read(wider, texts, themes="none") if model.retirement.removed else reading
     tokens, documents = texts.bags.sum(0), np.bincount(texts.bags.indices, minlength=len(vocabulary))
 

@@ -4,6 +4,8 @@ Most texts of a new subject still fit some topic, if badly. What gives them away
 closer to each other than to anything that the model knows.
 """
 
+from typing import NamedTuple
+
 import numpy as np
 from scipy.cluster.hierarchy import fcluster, linkage
 
@@ -14,12 +16,20 @@ from engine.model.topic_model import TopicModel
 LEAST_TEXTS, GROWING_ROUNDS = 5, 3
 
 
+class Limits(NamedTuple):
+    """A theme's margins average over `mean`, with `spare` left in their sum. Texts join it from `joining`."""
+
+    mean: float
+    spare: float
+    joining: float
+
+
 class ByMeaning:
     """A text's margin is its cosine to the rest of a group, less that to the model's nearest cluster."""
 
-    # A theme's margins average over LEAST_MARGIN, with COST to spare in their sum; a sure one has SURE times
-    # as much. Further texts join it from JOINING_MARGIN, and so does a group at the cosine ALIKE.
-    LEAST_MARGIN, COST, SURE, JOINING_MARGIN, ALIKE = 0.055, 0.7, 1.7, -0.02, 0.5
+    # A theme that retraining misses can put a name on another subject, so it takes less sure ones too.
+    FOR_USERS, FOR_RETRAINING = Limits(0.095, 1.2, -0.02), Limits(0.055, 0.7, -0.02)
+    ALIKE = 0.5  # Two groups at this cosine are one theme.
 
     def __init__(self, model: TopicModel, texts: Texts) -> None:
         centres = model.em.centres
@@ -44,7 +54,9 @@ class ByWords:
     A word surprises as far as more texts have it than twice what their topics predict, and two more.
     """
 
-    LEAST_MARGIN, COST, SURE, JOINING_MARGIN, ALIKE = 0.008, 0.2, 1.1, 0.008, 0.3
+    # A passing story has words of its own too. It is news to users, but retraining leaves it in its topic.
+    FOR_USERS, FOR_RETRAINING = Limits(0.009, 0.22, 0.008), Limits(0.015, 0.5, 0.025)
+    ALIKE = 0.3
     # A word counts in full from this many standard deviations, and one that is no surprise counts against.
     FULL_DEVIATIONS, NO_SURPRISE = 3, -0.05
 
@@ -73,15 +85,11 @@ class ByWords:
 Margins = ByMeaning | ByWords
 
 
-def new_themes(margins: Margins, texts: Texts, candidates: Integers, only_sure: bool) -> list[Integers]:
+def new_themes(margins: Margins, texts: Texts, candidates: Integers, limits: Limits) -> list[Integers]:
     """The best groups, grown and joined until they have their whole subjects. Largest first."""
-    groups = (
-        _best_groups(margins, texts, candidates, margins.SURE if only_sure else 1)
-        if len(candidates) >= LEAST_TEXTS
-        else []
-    )
+    groups = _best_groups(margins, texts, candidates, limits) if len(candidates) >= LEAST_TEXTS else []
     for _ in range(GROWING_ROUNDS):
-        groups = _grown(margins, _joined(margins, groups), len(texts))
+        groups = _grown(margins, _joined(margins, groups), len(texts), limits)
         groups = [group for group in groups if _is_wide(group, texts)]
     return sorted(groups, key=len, reverse=True)
 
@@ -96,13 +104,13 @@ def _joined(margins: Margins, groups: list[Integers]) -> list[Integers]:
     return [np.concatenate([groups[k] for k in np.flatnonzero(themes == theme)]) for theme in set(themes)]
 
 
-def _grown(margins: Margins, groups: list[Integers], count: int) -> list[Integers]:
+def _grown(margins: Margins, groups: list[Integers], count: int, limits: Limits) -> list[Integers]:
     """Each of the `count` texts goes to the group that gives it the largest margin, if that is enough."""
     best, owners = np.full(count, -np.inf), np.full(count, -1)
     for number, group in enumerate(groups):
         found = margins.of_all(group)
         found[group] = margins.within(group)
-        joining = found > np.maximum(best, margins.JOINING_MARGIN)
+        joining = found > np.maximum(best, limits.joining)
         best[joining], owners[joining] = found[joining], number
     order = np.argsort(-best, kind="stable")
     return [order[owners[order] == number] for number in range(len(groups))]
@@ -113,13 +121,11 @@ def _is_wide(group: Integers, texts: Texts) -> bool:
     return len(np.unique(texts.documents[group])) >= LEAST_TEXTS
 
 
-def _best_groups(margins: Margins, texts: Texts, candidates: Integers, caution: float) -> list[Integers]:
+def _best_groups(margins: Margins, texts: Texts, candidates: Integers, limits: Limits) -> list[Integers]:
     """Of the branches of the candidates' tree, those that have the most margin to spare between them."""
 
     def as_one(group: Integers) -> tuple[float, list[Integers]]:
-        spare = float(margins.within(group).sum()) - caution * (
-            len(group) * margins.LEAST_MARGIN + margins.COST
-        )
+        spare = float(margins.within(group).sum()) - len(group) * limits.mean - limits.spare
         return (spare, [group]) if spare > 0 and _is_wide(group, texts) else (0.0, [])
 
     clusters, merges = texts.tree(candidates)

@@ -17,6 +17,8 @@ from engine.tagging.fit import NO_TOPIC, judge_documents
 
 # Two samples of one subject come out near 1, and under this about one time in a hundred.
 LEAST_LIKENESS = 0.92
+# Later text on the same subject has other names and terms, which lower its fit by words alone.
+LEAST_FIT_BY_WORDS = 0.05
 
 
 class Reading(NamedTuple):
@@ -25,21 +27,21 @@ class Reading(NamedTuple):
     largest: Integers  # each text's largest topic that is no background, or NO_TOPIC if it has no θ
     fit: Floats
     themes: list[Integers]
+    least_fit: float = LEAST_FIT
 
     @property
     def topics(self) -> Integers:
         """The topic that the model gives each text: none if it does not fit, or is of a new theme."""
-        topics = np.where(self.fit >= LEAST_FIT, self.largest, NO_TOPIC)
+        topics = np.where(self.fit >= self.least_fit, self.largest, NO_TOPIC)
         for theme in self.themes:
             topics[theme] = NO_TOPIC
         return topics
 
 
-def read(model: TopicModel, texts: Texts, themes: Literal["none", "likely", "sure"] = "likely") -> Reading:
-    """The model must have the texts' vocabulary; words that it has no count for are unknown to it.
-
-    A theme that is missed can put a name on another subject, so only one that is shown to users must be sure.
-    """
+def read(
+    model: TopicModel, texts: Texts, themes: Literal["none", "for retraining", "for users"] = "for retraining"
+) -> Reading:
+    """The model must have the texts' vocabulary; words that it has no count for are unknown to it."""
     if not model.em.topic_counts.any():
         return Reading(np.full(len(texts), NO_TOPIC), np.zeros(len(texts)), [])
     known = texts.corpus.keep((model.em.word_counts > 0)[texts.corpus.words])
@@ -48,15 +50,19 @@ def read(model: TopicModel, texts: Texts, themes: Literal["none", "likely", "sur
     theta = Tagger(model.em).theta(known)
     fit, _, has_theta = judge_documents(model, known, theta)
     weights = theta * ~np.isin(np.arange(theta.shape[1]), model.em.background)
-    reading = Reading(np.where(has_theta & weights.any(1), weights.argmax(1), NO_TOPIC), fit, [])
+    reading = Reading(
+        np.where(has_theta & weights.any(1), weights.argmax(1), NO_TOPIC),
+        fit,
+        [],
+        LEAST_FIT if model.em.centres else LEAST_FIT_BY_WORDS,
+    )
     if themes == "none":
         return reading
     margins = ByMeaning(model, texts) if model.em.centres else ByWords(model, texts, theta)
+    limits = margins.FOR_USERS if themes == "for users" else margins.FOR_RETRAINING
     readable = np.flatnonzero(has_theta | (texts.corpus.lengths > 0))
     worst_first = readable[np.argsort(fit[readable], kind="stable")]
-    reading = reading._replace(
-        themes=new_themes(margins, texts, worst_first[:CLUSTERED_TEXTS], themes == "sure")
-    )
+    reading = reading._replace(themes=new_themes(margins, texts, worst_first[:CLUSTERED_TEXTS], limits))
     if model.em.centres:
         fit[np.isin(reading.topics, _misled_topics(model.em.centres, texts, reading.topics))] = 0
     return reading

@@ -56,7 +56,7 @@ def overlap(model: TopicModel, reader: TopicModel, texts: Texts, is_new_text: bo
     topics = read(
         as_read_with(model, reader.vocabulary, reader.encoder),
         texts,
-        themes="likely" if is_new_text else "none",
+        themes="for retraining" if is_new_text else "none",
     ).topics
     others = read(reader, texts, themes="none").topics
     return Overlap.of(topics, others, (len(model.keywords), len(reader.keywords)))
