@@ -63,8 +63,10 @@ def serve(host: str, port: int, once_listening: Callable[[str], None] | None = N
     configure()
     listener = _bind(host, port)
     open_database()
-    # uvicorn raises the signal again once it has stopped; the worker must still hand its job back.
-    signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
+    # uvicorn has its own handler while it runs, and then raises the signal again. An exception from here
+    # could be swallowed by the garbage collector, or keep the worker from handing its job back.
+    terminated = threading.Event()
+    signal.signal(signal.SIGTERM, lambda *_: terminated.set())
     with _embedded_worker() if settings().embedded else nullcontext(), suppress(KeyboardInterrupt):
         server = _server()
         listener.listen()
@@ -72,7 +74,8 @@ def serve(host: str, port: int, once_listening: Callable[[str], None] | None = N
         log.info("serving", url=url, data=str(settings().data_dir) if settings().embedded else "database")
         if once_listening:
             threading.Thread(target=once_listening, args=[url], daemon=True).start()
-        server.run([listener])
+        if not terminated.is_set():
+            server.run([listener])
 
 
 def _bind(host: str, port: int) -> socket.socket:

@@ -15,7 +15,7 @@ from app.http.fields import ModelId, RequestBody
 from app.http.responses import json_response
 from app.loaded.phrases import holding
 from app.loaded.stored import TaggedCorpus
-from app.tagging.inference import MAX_CHARACTERS
+from app.tagging.inference import MAX_CHARACTERS, check_length
 from app.topics.listing import Index
 from engine.model.ranking import largest
 from engine.tagging.fit import judge_documents
@@ -155,6 +155,7 @@ def _best(scores: NDArray[np.floating], limit: int) -> list[int]:
 
 def _read_text(stored: TaggedCorpus, text: Text) -> Sought:
     warm = stored.model.warm
+    check_length(len(joined(text)), warm.has_encoder)
     tokens = warm.model.tokenize([text])
     corpus = tokens.corpus
     theta = warm.tagger.theta(corpus)

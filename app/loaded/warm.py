@@ -46,6 +46,7 @@ class WarmModel:
 
     def __init__(self, model: TopicModel) -> None:
         self.model, self.vocabulary = model, model.vocabulary
+        self.has_encoder = model.encoder is not None
         self.topics = len(model.em.topic_counts)
         self.ranking = Ranking(model.em.phi, model.em.topic_counts, model.keywords)
         self.labels = model.automatic_labels()

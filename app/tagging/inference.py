@@ -21,28 +21,36 @@ from engine.tagging.offsets import in_utf16, joined
 from engine.text import Text, Tokens
 from store.problems import Problem
 
-MAX_CHARACTERS = 10_000_000
+MAX_CHARACTERS, MAX_ENCODED_CHARACTERS = 10_000_000, 1_000_000
 MAX_VALUES = 20_000_000
 # Up to here, a request takes a few milliseconds, of which a change of thread would be a good part.
 QUICK_CHARACTERS = 20_000
-QUICK_ENCODED = 300
 LONG_CHARACTERS = 1_000_000
+# An encoder takes about this many times as long for a character.
+ENCODER_COST = 100
 
 # The longest requests queue among themselves, so that they take neither all threads nor all memory.
 _LONG = anyio.CapacityLimiter(2)
 
 
-async def answer(texts: list[Text], quick: bool, work: Callable[[], Iterable[bytes]]) -> Response:
+async def answer(
+    texts: list[Text], quick: bool, work: Callable[[], Iterable[bytes]], encoded: bool = False
+) -> Response:
     """The JSON that `work` gives for these texts. If it is `quick`, short ones run without a thread."""
-    size = sum(len(joined(text)) + 100 for text in texts)
-    if quick and size <= QUICK_CHARACTERS:
+    characters = sum(len(joined(text)) for text in texts)
+    cost = characters * (ENCODER_COST if encoded else 1) + 100 * len(texts)
+    if quick and cost <= QUICK_CHARACTERS:
         return Response(b"".join(work()), media_type=JSON)
-    if size - 100 * len(texts) > MAX_CHARACTERS:
+    check_length(characters, encoded)
+    return streamed(await anyio.to_thread.run_sync(work, limiter=_LONG if cost > LONG_CHARACTERS else None))
+
+
+def check_length(characters: int, encoded: bool) -> None:
+    limit, kind = (MAX_ENCODED_CHARACTERS, " to a model with an encoder") if encoded else (MAX_CHARACTERS, "")
+    if characters > limit:
         raise Problem(
-            413,
-            f"A request may hold {MAX_CHARACTERS:,} characters. Send fewer, or tag them as a corpus.",
+            413, f"A request{kind} may hold {limit:,} characters. Send fewer, or tag them as a corpus."
         )
-    return streamed(await anyio.to_thread.run_sync(work, limiter=_LONG if size > LONG_CHARACTERS else None))
 
 
 def top_count(warm: WarmModel, options: TagOptions) -> int:
@@ -99,13 +107,6 @@ def result_fields(
             "fit": own_fit,
             "topic": None if topic == NO_TOPIC else topic,
         }
-
-
-def is_quick(warm: WarmModel, texts: list[Text]) -> bool:
-    """Whether short texts take the model only a few milliseconds: with an encoder, only a sentence or two."""
-    return warm.compile().done() and not (
-        warm.model.encoder and sum(len(joined(text)) + 20 for text in texts) > QUICK_ENCODED
-    )
 
 
 def results(

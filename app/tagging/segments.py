@@ -54,7 +54,9 @@ async def segments(model_id: ModelName, request: SegmentRequest) -> Response:
         results = [{"id": each.id, "segments": _segments(model, each.content, request)} for each in documents]
         return [dumps({"model_id": model.row.id, "results": results})]
 
-    return await inference.answer([document.content for document in documents], False, work)
+    return await inference.answer(
+        [document.content for document in documents], False, work, model.warm.has_encoder
+    )
 
 
 def _segments(model: ServedModel, text: Text, request: SegmentRequest) -> list[dict[str, Any]]:

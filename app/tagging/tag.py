@@ -48,8 +48,8 @@ async def tag(model_id: ModelName, request: TagRequest) -> Response:
         fields = inference.judged_fields(warm, ids, tokens.corpus, tags, request.method)
         return with_list(model.fields, "results", inference.results(warm, fields, tagged, texts, request))
 
-    quick = request.method == "mean" and inference.is_plain(warm, request) and inference.is_quick(warm, texts)
-    return await inference.answer(texts, quick, work)
+    quick = request.method == "mean" and inference.is_plain(warm, request) and warm.compile().done()
+    return await inference.answer(texts, quick, work, warm.has_encoder)
 
 
 @router.post("/v1/models/{model_id}/theta", response_model=ThetaAnswer)
@@ -65,4 +65,6 @@ async def theta(model_id: ModelName, request: ThetaRequest) -> Response:
         fields = inference.judged_fields(warm, ids, corpus, tags, request.method)
         return with_list(model.fields, "results", separated([dumps(each)] for each in fields))
 
-    return await inference.answer(texts, request.method == "mean" and inference.is_quick(warm, texts), work)
+    return await inference.answer(
+        texts, request.method == "mean" and warm.compile().done(), work, warm.has_encoder
+    )

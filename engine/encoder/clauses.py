@@ -19,6 +19,8 @@ from engine.text.scan import ENDS
 NEIGHBOUR_SHARE = 0.3
 # In characters. A sentence is cut only into parts of at least the first, and always to about the second.
 SHORTEST_CLAUSE, LONGEST_CLAUSE = 14, 200
+# A shorter sentence, such as "Hi.", goes with the next. That also bounds the vectors that a text can have.
+SHORTEST_SENTENCE = 8
 
 _CLAUSE_START = re.compile(
     r"[,;]\s+|[，；]|\n(?![^\S\n]*+[a-zа-я])|\s(?=(?:and|but|also|plus|und|aber|et|mais|y|pero|и|но)\s)"
@@ -49,7 +51,11 @@ def vectors_of(
 def clauses_of(text: str) -> Iterator[tuple[int, str]]:
     """Each clause that has a letter or a digit, and where it starts."""
     text = _SURROGATE.sub(" ", text)
-    for sentence in pairwise([0, *(found.end() for found in ENDS["sentence"].finditer(text)), len(text)]):
+    starts = [0]
+    for found in ENDS["sentence"].finditer(text):
+        if found.end() >= starts[-1] + SHORTEST_SENTENCE:
+            starts.append(found.end())
+    for sentence in pairwise([*starts, len(text)]):
         for start, end in pairwise(_edges(text, *sentence)):
             if _HAS_CONTENT.search(text, start, end):
                 yield start, " ".join(text[start:end].split())

@@ -187,3 +187,12 @@ def test_with_no_hub_auto_does_without_and_a_stored_encoder_still_answers(api, m
             tag(api, model, "Someone nicked my purse"),
         )
         assert numbers(there) == pytest.approx(numbers(here), abs=1e-6)
+
+
+@pytest.mark.parametrize("path", ["tag", "theta", "segments", "similar"])
+def test_a_request_too_long_for_the_encoder_is_refused(api, model, path):
+    text = "a" * 1_000_001
+    response = api.post(
+        f"/v1/models/{model}/{path}", json={"text": text} if path == "similar" else {"documents": [text]}
+    )
+    assert (response.status_code, "1,000,000" in response.json()["detail"]) == (413, True)
