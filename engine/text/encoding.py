@@ -138,7 +138,7 @@ def _warnings(vocabulary: Vocabulary, corpus: Corpus, cut: int) -> list[str]:
         )
     if empty := int(np.count_nonzero(corpus.lengths == 0)):
         warnings.append(
-            f"{empty:,} of {len(corpus):,} documents have no word of the vocabulary, and so no topics."
+            f"{empty:,} of {len(corpus):,} documents have no word of the vocabulary, and so no tags."
         )
     if normalizer.boilerplate:
         warnings.append(
