@@ -21,7 +21,7 @@ Row = dict[str, Any]
 
 
 def nmi(folder: Path, name: str) -> Row:
-    """A text with no topic, like one of BERTopic's outliers, is in a cluster of all such."""
+    """Of the top topics. For `topic`, texts with none make one cluster, as BERTopic's outliers do."""
     from benchmarks.short_texts.peers import Peers
 
     data, scores = labelled(folder, name), defaultdict(list)
@@ -33,13 +33,15 @@ def nmi(folder: Path, name: str) -> Row:
             "No `topics`": Contopic(data.train, seed=seed),
         }
         scores["Its count"].append(ours["No `topics`"].tagger.topics)
-        found = {tool: model.judge(data.test).topics for tool, model in ours.items()} | dict(
-            peers.topics(seed)
-        )
+        found = {
+            tool: model.tagger.theta(model.model.encode(data.test)).argmax(1) for tool, model in ours.items()
+        }
+        found["By `topic`"] = ours["contopic"].judge(data.test).topics
+        found |= (theirs := dict(peers.topics(seed)))
         for tool, topics in found.items():
             scores[tool].append(normalized_mutual_info_score(data.test_labels, topics))
     means = {tool: np.mean(values) for tool, values in scores.items()}
-    best = max(means[tool] for tool in found.keys() - ours.keys())
+    best = max(means[tool] for tool in theirs)
     return {"Corpus": name, "Labels": data.topics, **means, "Times the best": means["contopic"] / best}
 
 

@@ -20,7 +20,7 @@ EXPLAINING_TOPICS, FULL_SHARE = 3, 0.5
 # The lift of an unknown word, and the least of any, so that one word does not condemn a document.
 LEAST_LIFT = 0.2
 SMOOTHING = 0.1
-GAIN_WEIGHT = 0.05
+GAIN_WEIGHT = 0.08
 HIGHEST_THRESHOLD_BY_MEANING = 0.1
 
 
