@@ -2,6 +2,7 @@
 
 import json
 import re
+from itertools import pairwise
 
 import pytest
 from playwright.sync_api import expect
@@ -122,6 +123,18 @@ def test_a_number_marks_each_word_whose_colour_is_not_its_segments(page, visit, 
     )
     assert any(differs for differs, _ in signs)
     assert all(differs == number.strip('"').isdigit() for differs, number in signs)
+
+
+def test_compare_tells_shared_text_from_shared_words_and_fits_a_phone(page, visit, odd_model, sample_model):
+    topic, other = ({"index": 0, "label": word, "share": 0.5, "words": [word]} for word in ("loan", "owl"))
+    pair = {"topic": topic, "other_topic": other, "same": True, "shared": 0.8}
+    page.route("**/compare/*", lambda route: route.fulfill(json={"items": [pair], "same_topics": 1}))
+    page.set_viewport_size({"width": 340, "height": 700})
+    visit(f"{odd_model}/history?other={sample_model['id']}")
+    parts = page.locator(".pairs li > *")
+    expect(parts.last).to_contain_text("Same text, other words")
+    for above, below in pairwise(part.bounding_box() for part in parts.all()):
+        assert above["y"] + above["height"] <= below["y"]
 
 
 def test_a_hanging_request_greys_the_old_colours_and_a_failed_one_can_be_retried(page, visit, sample_model):

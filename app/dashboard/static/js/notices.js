@@ -19,7 +19,7 @@ export const Waiting = ({ children = "Loading…" }) => html`<p class="waiting" 
 
 /** Calls its child with the data of a request, once that has come. Stale data loses its colours. */
 export function Loaded({ from, children: show }) {
-  if (from.error) return html`<${Problem} error=${from.error} retry=${from.reload} />`;
+  if (from.error) return html`<${Problem} error=${from.error} retry=${from.retry} />`;
   if (from.data === undefined) return html`<${Waiting} />`;
   return html`<div class="loaded" aria-busy=${from.stale}>${show(from.data)}</div>`;
 }

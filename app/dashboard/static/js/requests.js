@@ -19,12 +19,12 @@ export function useLoaded(load, inputs) {
     return () => (current = false);
   }, [asked, round]);
   const stale = state.asked !== asked;
-  return {
-    data: state.data,
-    error: stale ? null : state.error,
-    stale,
-    reload: () => setRound((round) => round + 1),
-  };
+  const reload = () => setRound((round) => round + 1);
+  function retry() {
+    setState({});
+    reload();
+  }
+  return { data: state.data, error: stale ? null : state.error, stale, reload, retry };
 }
 
 export const useAnswer = (path, query) => useLoaded(() => get(path, query), [path, query]);

@@ -9,7 +9,7 @@ import { useQuery } from "../routes.js";
 /** The field `corpus` of a form: the model's own corpus, or another. */
 export function CorpusChoice({ model }) {
   const { corpus: chosen = model.corpus_id } = useQuery();
-  const { data: corpora, error, reload } = useLoaded(() => every("corpora"), []);
+  const { data: corpora, error, retry } = useLoaded(() => every("corpora"), []);
   const others = (corpora ?? []).filter(({ id, status }) => id !== model.corpus_id && status === "succeeded");
   const options = [
     [model.corpus_id, `${nameOf(model.corpus)} (the model's own)`],
@@ -20,5 +20,5 @@ export function CorpusChoice({ model }) {
   ];
   return html`
     <label class="inline">Corpus <${Choice} name="corpus" value=${chosen} required options=${corpora ? options : []} /></label>
-    <${Problem} error=${error} retry=${reload} />`;
+    <${Problem} error=${error} retry=${retry} />`;
 }

@@ -15,8 +15,7 @@ export function Drop({ title = "Drop a file here, or choose one", onUploaded }) 
   const [drops, setDrops] = useState([]);
   const [over, setOver] = useState(false);
   function take({ target }) {
-    const drop = { files: [...target.files], time: performance.now() };
-    if (drop.files.length) setDrops([...drops.filter(({ failed }) => !failed), drop]);
+    if (target.files.length) setDrops([...drops, [...target.files]]);
     target.value = "";
   }
   return html`
@@ -27,23 +26,18 @@ export function Drop({ title = "Drop a file here, or choose one", onUploaded }) 
         <strong>${title}</strong>
         <span class="quiet">CSV, Excel, JSON, Parquet, PDF, Word, plain text, or a zip of them</span>
       </label>
-      ${drops.map(
-        (drop) => html`
-        <${Upload} key=${drop.time} files=${drop.files} onFailed=${(failed) => (drop.failed = failed)}
-          onUploaded=${(id) => onUploaded(id, drops.length === 1)} />`,
-      )}
+      ${drops.map((files) => html`<${Upload} files=${files} onUploaded=${(id) => onUploaded(id, drops.length === 1)} />`)}
     </div>`;
 }
 
-function Upload({ files, onUploaded, onFailed }) {
+function Upload({ files, onUploaded }) {
   const [share, setShare] = useState(0);
-  const { data: corpus, error, reload } = useLoaded(() => upload(files, setShare), []);
+  const { data: corpus, error, retry } = useLoaded(() => upload(files, setShare), []);
   const name = files.length > 1 ? `${files.length} files` : files[0].name;
   useEffect(() => {
-    onFailed(!!error);
     if (corpus) onUploaded(corpus.id);
-  }, [corpus, error]);
-  if (error) return html`<p><bdi>${name}</bdi></p><${Problem} error=${error} retry=${reload} />`;
+  }, [corpus]);
+  if (error) return html`<p><bdi>${name}</bdi></p><${Problem} error=${error} retry=${retry} />`;
   if (corpus) return html`<p role="status">Uploaded: <a href=${link("corpora", corpus.id)}>${name}</a></p>`;
   return html`<label>Uploading ${name}: ${percent(share)}<progress value=${share}></progress></label>`;
 }

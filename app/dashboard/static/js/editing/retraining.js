@@ -35,14 +35,8 @@ const LISTS = {
 export function Retraining({ model }) {
   const training = useAction(async ({ corpus, topics, seeds, stop_words }) => {
     await model.change({ seeds: LISTS.seeds.read(seeds), stop_words: LISTS.stop_words.read(stop_words) });
-    const request = {
-      corpus_id: corpus,
-      replaces: model.id,
-      name: model.name,
-      topics: +topics || null,
-      track: true,
-    };
-    go("models", (await post("models", request)).id, "history");
+    const request = { corpus_id: corpus, replaces: model.id, topics: +topics || null, track: true };
+    go("models", (await post("models", { ...request, ...lastingOptions(model, corpus) })).id, "history");
   });
   return html`
     <form class="panel stack" onSubmit=${submitted(training.run)}>
@@ -62,6 +56,14 @@ export function Retraining({ model }) {
       </div>
       <${Problem} error=${training.error} />
     </form>`;
+}
+
+/** How the model reads text, less what was chosen to suit its corpus. The service hands on the stop words. */
+function lastingOptions({ corpus_id, options: { vocabulary, context } }, nextCorpusId) {
+  const { extra_stop_words, language, min_df, ...general } = vocabulary;
+  return nextCorpusId === corpus_id
+    ? { vocabulary: { ...general, language, min_df }, context }
+    : { vocabulary: general };
 }
 
 function Marked({ model, mark, title }) {
@@ -89,6 +91,6 @@ function StoredList({ model, name }) {
         <textarea name=${name} rows="3" placeholder=${example} ...${typing}></textarea>
       </label>
       <p class="quiet" role="status">${text === typing.value && !saving.stale && !saving.error ? "Saved" : "\u00a0"}</p>
-      <${Problem} error=${saving.error} retry=${saving.reload} />
+      <${Problem} error=${saving.error} retry=${saving.retry} />
     </div>`;
 }

@@ -51,7 +51,7 @@ export function Tagged({ model, reading, passage }) {
     ${
       reading.topic === null &&
       html`
-      <p class="notice" role="status">This text fits no topic. The colours show only the nearest ones.</p>`
+      <p class="notice" role="status">Taken whole, this text fits no one topic. The colours show the nearest for each word.</p>`
     }
     <div class="tagged">
       <div class="panel sheet">
