@@ -1,4 +1,4 @@
-// New themes: groups among the documents of a corpus that fit no topic.
+// New themes: groups of a corpus's documents whose subject the model lacks.
 
 import { every, post } from "../api.js";
 import { CorpusChoice } from "../corpora/choice.js";
@@ -25,7 +25,7 @@ export function Themes({ model }) {
   return html`
     <div class="halves compact">
       <form class="panel stack" onSubmit=${submitted(({ corpus }) => starting.run(corpus))}>
-        <p>Look for subjects that the model lacks, among the documents that fit none of its topics.</p>
+        <p>Look for subjects that the model lacks, among the documents that its topics fit worst.</p>
         <div class="row">
           <${CorpusChoice} model=${model} />
           <button class="primary" aria-disabled=${starting.busy}>Look for themes</button>
@@ -61,7 +61,7 @@ function Found({ model, corpus_id, documents, unfit_documents, themes, unknown_w
       <p class="quiet">
         No topic fits ${count(unfit_documents)} of the ${counted(documents, "document")}
         ${corpus && html` of <a href=${link("corpora", corpus_id)}><bdi>${nameOf(corpus)}</bdi></a>`}.
-        ${themes.length === 0 && unfit_documents > 0 && " They have no subject in common."}
+        ${themes.length === 0 && unfit_documents > 0 && " No subject stands out among them."}
       </p>
     </header>
     <div class="halves">${themes.map((theme) => html`<${Theme} model=${model} ...${theme} />`)}</div>
@@ -79,7 +79,7 @@ const Theme = ({ model, label, words, documents, share, examples, nearest_topic,
   <article class="panel card">
     <h3><bdi>${label}</bdi> <span class="quiet">${counted(documents, "document")}, ${finePercent(share)}</span></h3>
     <p class="words" dir="auto">${words.join(", ")}</p>
-    ${examples.slice(0, EXAMPLES).map(({ text }) => html`<blockquote><${Excerpt} text=${text} length=${EXAMPLE_CHARACTERS} /></blockquote>`)}
+    ${[...new Set(examples.map(({ text }) => text))].slice(0, EXAMPLES).map((text) => html`<blockquote><${Excerpt} text=${text} length=${EXAMPLE_CHARACTERS} /></blockquote>`)}
     <footer class="row apart">
       <button onClick=${() => model.edit([edit])}>Add it as a topic</button>
       ${model.topics[nearest_topic] && html`<p class="quiet">Nearest to <${TopicLink} modelId=${model.id} topic=${model.topics[nearest_topic]} /></p>`}

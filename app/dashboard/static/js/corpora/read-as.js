@@ -40,8 +40,8 @@ export function changedOptions(corpus, fields) {
 
 /** An error that a choice may cure names the choices, as the screen does. */
 export function ReadingProblem({ error, retry }) {
-  if (!error.cause) return html`<${Problem} error=${error} retry=${retry} />`;
-  const titles = Object.keys(error.candidates).map((name) => `“${CONTROLS[name]}”`);
+  const titles = Object.keys(error.candidates ?? {}).map((name) => `“${CONTROLS[name]}”`);
+  if (titles.length === 0) return html`<${Problem} error=${error} retry=${retry} />`;
   return html`<${Problem} error=${{ detail: `${error.cause} Check ${listed(titles)} below, or repair the file.` }} />`;
 }
 
