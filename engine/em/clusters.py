@@ -14,6 +14,8 @@ MAX_EXTRA_CLUSTERS = 256
 MAX_DIMENSIONS = 128
 POWER_ROUNDS = 4
 KMEANS_ROUNDS = 12
+# A passage or a cluster is like an anchor if it scores this share of what the anchor's best ones do.
+LEAST_LIKENESS = 0.2
 
 
 def cluster(
@@ -24,21 +26,32 @@ def cluster(
     free = min(max(CLUSTERS_PER_TOPIC * (topics + fixed), 8), topics + MAX_EXTRA_CLUSTERS, counts.shape[0])
     points = embed(vectors, min(free, MAX_DIMENSIONS), random)
     labels = fixed + k_means(points, free, random)
-    gather_round(anchors, vectors, labels, max(len(labels) // free, 1))
+    unlike = gather_round(anchors, vectors, labels, fixed + free, max(len(labels) // free, 1))
     sums = (members(labels, fixed + free) @ counts).toarray()
     sizes = sums.sum(1, dtype=np.float64) + 1e-9
     # Euclidean distances between the roots of word shares are Hellinger distances.
-    merges = ward_merges(np.sqrt(sums / sizes[:, None].astype(np.float32)), sizes, fixed + topics, fixed)
+    merges = ward_merges(np.sqrt(sums / sizes[:, None].astype(np.float32)), sizes, fixed + topics, unlike)
     return groups_after(merges, fixed + free)[labels]
 
 
-def gather_round(anchors: np.ndarray, vectors: sparse.csr_array, labels: np.ndarray, most: int) -> None:
-    """Moves the passages that are most like anchor k, by tf-idf, into cluster k."""
+def gather_round(
+    anchors: np.ndarray, vectors: sparse.csr_array, labels: np.ndarray, count: int, most: int
+) -> np.ndarray:
+    """Moves the passages that are most like anchor k, by tf-idf, into cluster k of `count`.
+
+    Marks, for each anchor, the clusters that are unlike it: taking those in would change its subject.
+    """
     similarity = vectors @ anchors.T
     nearest = similarity.argmax(1) if len(anchors) else None
     for anchor in range(len(anchors)):
         own = np.flatnonzero((nearest == anchor) & (similarity[:, anchor] > 0))
-        labels[own[np.argsort(-similarity[own, anchor])[:most]]] = anchor
+        best = own[np.argsort(-similarity[own, anchor])[:most]]
+        labels[best[similarity[best, anchor] > LEAST_LIKENESS * similarity[best[:5], anchor].sum() / 5]] = (
+            anchor
+        )
+    holds = members(labels, count)
+    means = (holds @ similarity).T / np.maximum(holds.sum(1), 1)
+    return means < LEAST_LIKENESS * means.diagonal()[:, None]
 
 
 def members(labels: np.ndarray, groups: int) -> sparse.csr_array:
@@ -87,15 +100,21 @@ def k_means(
     return labels
 
 
-def ward_merges(points: np.ndarray, sizes: np.ndarray, groups: int, fixed: int = 0) -> list[tuple[int, int]]:
-    """The pairs of clusters that Ward's method joins until `groups` are left. The first `fixed` stay apart.
+def ward_merges(
+    points: np.ndarray, sizes: np.ndarray, groups: int, unlike: np.ndarray | None = None
+) -> list[tuple[int, int]]:
+    """The pairs of clusters that Ward's method joins until `groups` are left.
 
+    The first clusters have a row of `unlike`: they stay apart, and take in the clusters that it marks last.
     The second of a pair goes into the first. SciPy's linkage takes no sizes.
     """
     products, sizes = points @ points.T, sizes.astype(np.float64)
     squares = products.diagonal() + products.diagonal()[:, None] - 2 * products
     costs = squares * sizes * sizes[:, None] / (sizes + sizes[:, None])
-    costs[:fixed, :fixed] = np.inf
+    if unlike is not None and (fixed := len(unlike)):
+        costs[:fixed] += unlike * costs.sum()
+        costs[:, :fixed] = costs[:fixed].T
+        costs[:fixed, :fixed] = np.inf
     np.fill_diagonal(costs, np.inf)
     merges = []
     for _ in range(len(points) - groups):

@@ -43,11 +43,13 @@ class Neighbourhoods:
         """The cluster of each text."""
         return k_means(unit(self.points + ORIGINAL_SHARE * self.originals), count, random, from_points=True)
 
-    def merges(self, clusters: np.ndarray, count: int, groups: int, fixed: int = 0) -> list[tuple[int, int]]:
+    def merges(
+        self, clusters: np.ndarray, count: int, groups: int, unlike: np.ndarray | None = None
+    ) -> list[tuple[int, int]]:
         """Ward's merges of `count` clusters of the texts, down to `groups`."""
         holds = members(clusters, count)
         sizes = holds.sum(1) + np.float32(1e-9)
-        return ward_merges(holds @ self.points / sizes[:, None], sizes, groups, fixed)
+        return ward_merges(holds @ self.points / sizes[:, None], sizes, groups, unlike)
 
     def count_groups(self, clusters: np.ndarray, count: int) -> int:
         """The number of groups, 2 or more, that a random walk along the links tends to stay within."""

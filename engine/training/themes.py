@@ -52,8 +52,9 @@ class Themes:
         anchors, free, places = anchors_and_places(guidance, self._words, topics)
         fixed, count = len(anchors), self._cluster_count(free)
         clusters = fixed + self._neighbourhoods.clusters(count, self._random)
-        gather_round(anchors, tf_idf(self._bags), clusters, max(len(clusters) // (3 * topics), 1))
-        merges = self._neighbourhoods.merges(clusters, fixed + count, fixed + free, fixed)
+        most = max(len(clusters) // (3 * topics), 1)
+        unlike = gather_round(anchors, tf_idf(self._bags), clusters, fixed + count, most)
+        merges = self._neighbourhoods.merges(clusters, fixed + count, fixed + free, unlike)
         owners = np.take(places, groups_after(merges, fixed + count))
         centres = Centres.of(self._mean, self._vectors, clusters, owners)
         # Were every cluster like a shunned topic, the text would still have to go somewhere.

@@ -116,3 +116,9 @@ def test_a_model_is_renamed_found_and_deleted_without_breaking_its_line(api, nam
         api.delete(path).raise_for_status()
     assert last.view["parent_id"] == named.id
     assert last.changes() == [("removed", [at["food"]]), ("removed", [at["pets"]])]
+
+
+@on_one_backend
+def test_a_seeded_topic_takes_in_no_other_subject(trained):
+    model = trained(topics=2, regularizers=[{"name": "seed_words", "words": [["moon", "orbit"]]}])
+    assert model.places() == dict.fromkeys(FIRST, 1) | {"space": 0}
