@@ -21,6 +21,8 @@ EXPLAINING_TOPICS, FULL_SHARE = 3, 0.5
 LEAST_LIFT = 0.2
 SMOOTHING = 0.1
 GAIN_WEIGHT = 0.08
+# A document loses this many times what it is closer to a removed topic than to the others.
+REMOVED_WEIGHT = 2
 HIGHEST_THRESHOLD_BY_MEANING = 0.1
 
 
@@ -36,7 +38,13 @@ def judge_documents(model: TopicModel, corpus: Corpus, theta: Floats) -> Documen
     """`theta` is the mean of the documents' tags."""
     scores, has_theta = gains(model.em, corpus, theta), corpus.lengths > 0
     if model.em.centres and corpus.vectors:
-        scores = _with_meaning(scores, model.em.centres.closeness(corpus.vectors.documents))
+        closeness = model.em.centres.closeness(corpus.vectors.documents)
+        if removed := model.retirement.removed_centres:
+            # Or the text of a removed topic would fill its neighbours, and change what they are about.
+            closeness -= REMOVED_WEIGHT * np.maximum(
+                removed.closeness(corpus.vectors.documents) - closeness, 0
+            )
+        scores = _with_meaning(scores, closeness)
         # The encoder reads unknown words too, but stop words alone are about nothing.
         has_theta = _words_read(corpus) > 0
     fit = (model.fit_scale.fit(scores) * has_theta).astype(np.float32)
