@@ -86,3 +86,12 @@ def test_what_a_newer_release_stored_is_refused(embedded, pets_and_finance, name
 def npz(arrays):
     np.savez(file := io.BytesIO(), **arrays)
     return file.getvalue()
+
+
+def test_a_stored_model_is_edited_and_replaced(opened):
+    stored = opened.json("/v1/models/stored")
+    edits = [{"op": "merge", "topics": [0, 1]}, {"op": "split", "topic": 0}]
+    edited = opened.finish(opened.json("/v1/models/stored/edits", {"edits": edits}))
+    assert opened.json(f"/v1/models/{edited}/compare/stored")["same_topics"] == 2
+    child = opened.train(stored["corpus_id"], replaces="stored")
+    assert opened.json(f"/v1/models/{child}/topics/0")["label"] == "renamed"
