@@ -34,9 +34,13 @@ class Child:
             self.platform = self._receive()
         return self.platform is not None
 
+    @property
+    def pid(self) -> int:
+        return self._process.pid or 0
+
     def begin(self, attempt: Attempt) -> MemoryWatch:
         """Have it run an attempt."""
-        watch = MemoryWatch(self._process.pid or 0)
+        watch = MemoryWatch(self.pid)
         with suppress(BrokenPipeError):  # `failure` will tell that it has died.
             self._pipe.send_bytes(f"{attempt.job_id} {attempt.number}".encode())
         return watch

@@ -91,7 +91,7 @@ class Lane:
             remedy = "Check the worker's memory, disk and log, and ask again."
             attempt.fail(Problem(500, f"{tried}; the last time, {job.last_failure}. {remedy}"))
             return
-        log.info("job started")
+        log.info("job started", runner=child.pid)
         memory = child.begin(attempt)
         if not self._watch(attempt, child, memory):
             child.kill()

@@ -7,9 +7,6 @@ from numpy.typing import NDArray
 
 from engine.means import FLOOR, Floats, Integers
 
-# Two topics nearer than this, by Hellinger distance, read as one subject.
-SAME_TOPIC = 0.5
-
 
 def cosine(phi: Floats, other: Floats) -> Floats:
     """One minus the cosine of the angle between the columns."""

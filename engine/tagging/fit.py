@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from engine.corpus import Corpus
+from engine.em.centres import Centres
 from engine.em.model import EmModel
 from engine.means import Floats, Integers
 from engine.model.fit_scale import LEAST_FIT, FitScale
@@ -21,6 +22,8 @@ EXPLAINING_TOPICS, FULL_SHARE = 3, 0.5
 LEAST_LIFT = 0.2
 SMOOTHING = 0.1
 GAIN_WEIGHT = 0.08
+# A text is on several subjects if no topic has this much of its θ.
+ONE_SUBJECT = 0.7
 # A document loses this many times what it is closer to a removed topic than to the others.
 REMOVED_WEIGHT = 2
 HIGHEST_THRESHOLD_BY_MEANING = 0.1
@@ -38,7 +41,7 @@ def judge_documents(model: TopicModel, corpus: Corpus, theta: Floats) -> Documen
     """`theta` is the mean of the documents' tags."""
     scores, has_theta = gains(model.em, corpus, theta), corpus.lengths > 0
     if model.em.centres and corpus.vectors:
-        closeness = model.em.centres.closeness(corpus.vectors.documents)
+        closeness = _closeness(model.em.centres, corpus, theta)
         if removed := model.retirement.removed_centres:
             # Or the text of a removed topic would fill its neighbours, and change what they are about.
             closeness -= REMOVED_WEIGHT * np.maximum(
@@ -83,6 +86,18 @@ def gains(model: EmModel, corpus: Corpus, theta: Floats, left_out_below: int | N
     lifts = (counts * model.topic_counts.sum() / np.maximum(sizes, 1e-9) + prior) / (totals + prior)
     logs = np.log(np.maximum((lifts * weights).max(1), LEAST_LIFT) / LEAST_LIFT)
     return np.bincount(documents, logs, len(corpus)) / np.maximum(_words_read(corpus), 1) + np.log(LEAST_LIFT)
+
+
+def _closeness(centres: Centres, corpus: Corpus, theta: Floats) -> Floats:
+    """A text on several subjects lies between them, so there the mean closeness of its clauses counts too."""
+    assert corpus.vectors
+    closeness = centres.closeness(corpus.vectors.documents)
+    several = np.flatnonzero((theta.max(1) < ONE_SUBJECT) & (corpus.lengths > 1))
+    if len(several) and (vectors := (part := corpus.select(several)).vectors):
+        clauses, rows = np.unique(vectors.rows, return_inverse=True)
+        sums = np.bincount(part.token_documents, centres.closeness(vectors.clauses[clauses])[rows])
+        closeness[several] = np.maximum(closeness[several], sums / part.lengths)
+    return closeness
 
 
 def _with_meaning(gains: Floats, closeness: Floats) -> Floats:

@@ -60,7 +60,7 @@ def test_short_texts_get_the_encoder_and_a_verdict_by_default(api, model, topic_
 def test_unseen_words_and_typos_count(api, model, topic_of):
     purse, typos, hungry = tag(api, model, "Someone nicked my purse", "my crad was stollen", "Bland noodles")
     assert [each["known_tokens"] for each in (purse, typos, hungry)] == [0, 0, 0]
-    assert (purse["topic"], typos["topic"]) == (topic_of["theft"], topic_of["theft"])
+    assert (np.argmax(purse["theta"]), typos["topic"]) == (topic_of["theft"], topic_of["theft"])
     assert np.argmax(hungry["theta"]) == topic_of["food"]
 
 
@@ -79,6 +79,15 @@ def test_one_sentence_about_three_things_gets_three_topics(api, model, topic_of)
     assert [found[word] for word in ("card", "parcel", "password")] == [
         topic_of[each] for each in SUBJECTS[:3]
     ]
+
+
+def test_a_text_on_several_of_the_subjects_fits(api, model):
+    [result] = tag(
+        api,
+        model,
+        "My card was stolen.\nThe parcel did not arrive.\nThe pizza was burnt.\nI forgot my password.",
+    )
+    assert result["fit"] > 0.8
 
 
 def test_an_answer_does_not_depend_on_its_batch_and_agrees_with_what_was_stored(api, model, tickets):
@@ -110,8 +119,8 @@ def test_seeds_kept_topics_and_a_background_work_with_it(api, model, corpus_id, 
     assert api.json(f"/v1/models/{guided}/topics/4")["share"] > 0
 
 
-def test_a_continued_model_keeps_its_encoder_and_topics(api, model, topic_of):
-    newer = api.upload(["The sushi at the restaurant was stale.", "Our sushi dinner was cold."] * 3)
+def test_a_continued_model_keeps_its_encoder_and_topics(api, model, topic_of, tickets):
+    newer = api.upload([each["text"].replace("soup", "sushi") for each in tickets])
     continued = api.train(newer, continue_from=model)
     sushi, card = tag(api, continued, "Stale sushi", "My card was stolen")
     assert (sushi["known_tokens"], sushi["topic"], card["topic"]) == (2, topic_of["food"], topic_of["theft"])

@@ -1,5 +1,6 @@
 """Services of these tests' own, to break. Their leases are short, so that recovery is quick."""
 
+import json
 import sqlite3
 import time
 from contextlib import closing
@@ -38,11 +39,16 @@ class Victim:
         """The process that supervises jobs."""
         return self.service.server if self.embedded else self.service.keep_workers(1)[0]
 
-    @property
-    def runner(self):
-        """Its child, which runs them."""
-        children = psutil.Process(self.worker.pid).children
-        return until(lambda: [child for child in children() if "spawn_main" in " ".join(child.cmdline())])[0]
+    def runner_of(self, accepted, attempt=1):
+        """The child that makes this attempt: a worker may have a second one, for short jobs."""
+
+        def started():
+            lines = (json.loads(line) for line in self.service.logged("job started") if line.endswith("}"))
+            return [
+                each for each in lines if (each["job_id"], each["attempt"]) == (accepted["job_id"], attempt)
+            ]
+
+        return psutil.Process(until(started)[0]["runner"])
 
     def replace_worker(self):
         self.service.start() if self.embedded else self.service.keep_workers(1)
@@ -52,7 +58,8 @@ class Victim:
 
     def interrupt(self):
         """A job that has saved a checkpoint, with its runner suspended there."""
-        runner, accepted = self.runner, self.order()
+        accepted = self.order()
+        runner = self.runner_of(accepted)
         until(lambda: self.field(accepted, "checkpoint"), pause=0)
         runner.suspend()
         while self.embedded and self._holds_sqlite():

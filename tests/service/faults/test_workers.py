@@ -63,8 +63,7 @@ def test_a_job_that_gets_further_between_faults_keeps_its_attempts(alone):
     accepted, runner = alone.interrupt()
     first = alone.field(accepted, "checkpoint")
     runner.kill()
-    until(lambda: alone.field(accepted, "attempt") == 2)
-    runner = alone.runner
+    runner = alone.runner_of(accepted, attempt=2)
     until(lambda: alone.field(accepted, "checkpoint") != first, pause=0)
     runner.kill()
     assert alone.ends_well(accepted)
@@ -106,8 +105,9 @@ def test_what_lost_attempts_wrote_is_collected(victim):
 
 @pytest.mark.skipif(sys.platform != "linux", reason="needs Linux")
 def test_the_temporary_files_of_a_killed_runner_are_collected(alone):
-    alone.api.upload(["cat dog"])
-    runner = alone.runner
+    accepted = alone.api.json("/v1/corpora", {"documents": ["cat dog"]})
+    alone.api.finish(accepted)
+    runner = alone.runner_of(accepted)
     opened = (path.readlink() for path in Path(f"/proc/{runner.pid}/fd").iterdir() if path.exists())
     [folder] = [path for path in opened if path.name.startswith(scratch.PREFIX)]
     (folder / "upload").write_text("cat dog")
