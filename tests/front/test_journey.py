@@ -198,21 +198,24 @@ def download(page):
     press(page, "Save")
     expect(page.get_by_role("heading", name="Corrected")).to_be_visible()
     view(page, "Take away")
-    expect(page.locator(".card button")).to_have_count(12)
-    files = {}
-    for button in [
-        page.get_by_role("button", name="Download the report"),
-        *page.locator(".card button").all(),
-    ]:
-        with page.expect_download() as downloading:
-            button.click()
-        files[downloading.value.suggested_filename] = downloading.value.path()
-    assert len(files) == 13
-    assert all(file.stat().st_size > 1000 for file in files.values())
-    assert "Money" in files["Corrected-report.html"].read_text()
-    rows = list(csv.DictReader(files["Corrected-theta.csv"].read_text().splitlines()))
+    assert "Money" in saved(page, "Download the report", "Corrected-report.html")
+    rows = list(csv.DictReader(saved(page, "Documents as csv", "Corrected-theta.csv").splitlines()))
     assert len(rows) == 132
     assert "Money" in rows[0].values()
+    # Chromium drops the eleventh download of a second, so for the rest the answer has to do.
+    expect(page.locator(".card button")).to_have_count(12)
+    for button in page.locator(".card button").all():
+        with page.expect_response(re.compile("/exports/|/phi")) as answer:
+            button.click()
+        assert answer.value.headers["content-disposition"].startswith('attachment; filename="Corrected')
+
+
+def saved(page, button, name):
+    """The text of the file that a button downloads, which must have this name."""
+    with page.expect_download() as downloading:
+        press(page, button)
+    assert downloading.value.suggested_filename == name
+    return downloading.value.path().read_text()
 
 
 def find_and_delete(page):

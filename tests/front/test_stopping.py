@@ -20,7 +20,7 @@ def test_the_dashboard_shows_curves_grow_and_cancels(keyed, sample_model, page, 
     first = until(lambda: curve.evaluate(points))
     until(lambda: curve.evaluate(points) > first)
     page.get_by_role("button", name="Cancel").click()
-    expect(page.get_by_role("alert")).to_contain_text("cancelled")
+    expect(page.get_by_role("status")).to_contain_text("cancelled")
     assert keyed.api.wait(model["job_id"])["status"] == "cancelled"
 
 
