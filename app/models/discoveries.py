@@ -14,6 +14,8 @@ from app.http.fields import ModelId, RequestBody
 from app.http.paging import Page, Paging
 from app.loaded.served import ModelName
 from engine.fields import Name
+from engine.tagging.offsets import joined
+from engine.tagging.passages import fingerprint
 from store import garbage
 from store.database import reading, writing
 from store.discoveries import THEMES, texts_at
@@ -27,6 +29,8 @@ from store.tables.corpora import CorpusRow
 from store.tables.models import DiscoveryRow
 
 LISTED_IDS, EXAMPLES, EXAMPLE_CHARACTERS = 1000, 3, 500
+# The examples are the first distinct texts among this many.
+EXAMPLE_CANDIDATES = 30
 DISCOVERY_ID = "discovery_6579a3c27d40b6e1f8a52"
 
 router = APIRouter(prefix="/v1", tags=["editing"])
@@ -132,17 +136,15 @@ def _theme(row: DiscoveryRow, corpus: CorpusRow, index: int, stored: Json) -> Ne
     positions = stored["positions"]
     named = document_ids(corpus, positions[:LISTED_IDS])
     ids = [named[position] for position in positions[:LISTED_IDS]]
-    texts = [
-        each if isinstance(each, str) else " ".join(each) for each in texts_at(corpus, positions[:EXAMPLES])
-    ]
+    examples: dict[int, ThemeExample] = {}
+    for id, text in zip(ids, map(joined, texts_at(corpus, positions[:EXAMPLE_CANDIDATES])), strict=False):
+        examples.setdefault(fingerprint(text), ThemeExample(id=id, text=text[:EXAMPLE_CHARACTERS]))
     return NewTheme(
         **{name: stored[name] for name in ("label", "words", "nearest_topic")},
         index=index,
         documents=len(positions),
         share=len(positions) / (corpus.documents or 1),
         document_ids=ids,
-        examples=[
-            ThemeExample(id=id, text=text[:EXAMPLE_CHARACTERS]) for id, text in zip(ids, texts, strict=False)
-        ],
+        examples=list(examples.values())[:EXAMPLES],
         edit={"op": "add", "discovery_id": row.id, "theme": index},
     )

@@ -19,6 +19,8 @@ from engine.em.options import Context
 
 # Any `top` up to this shares one program; a larger one sorts the whole distributions.
 QUICK_TOP = 5
+# More would hand a text on two subjects to whichever its whole vector is nearer to.
+MEANING_TOKENS = 2
 
 table_of = jax.jit(make_table, static_argnames="smoothing")
 
@@ -79,9 +81,9 @@ class Tagger:
         return Tags(topics, p, thetas[0], thetas[1] if geometric else thetas[0][:0])
 
     def _add_meaning(self, thetas: np.ndarray, lengths: np.ndarray, weights: np.ndarray) -> None:
-        """A document's own q counts as 1 + n/2 more tokens in the mean, and as a factor in the geometric."""
+        """A document's own q counts as a few more tokens in the mean, and as a factor in the geometric."""
         q = weights * self._alive
-        thetas[0] = thetas[0] * lengths[:, None] + (1 + lengths[:, None] / 2) * q / q.sum(1, keepdims=True)
+        thetas[0] = thetas[0] * lengths[:, None] + MEANING_TOKENS * q / q.sum(1, keepdims=True)
         thetas[1:] = np.where(lengths[:, None] > 0, thetas[1:], 1) * q
         thetas /= thetas.sum(2, keepdims=True)
 

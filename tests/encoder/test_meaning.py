@@ -88,6 +88,7 @@ def test_a_text_on_several_of_the_subjects_fits(api, model):
         "My card was stolen.\nThe parcel did not arrive.\nThe pizza was burnt.\nI forgot my password.",
     )
     assert result["fit"] > 0.8
+    assert max(result["theta"]) < 0.45
 
 
 def test_an_answer_does_not_depend_on_its_batch_and_agrees_with_what_was_stored(api, model, tickets):
@@ -115,15 +116,16 @@ def test_seeds_kept_topics_and_a_background_work_with_it(api, model, corpus_id, 
         {"name": "background"},
     ]
     guided = api.train(corpus_id, topics=5, regularizers=regularizers)
-    assert [each["topic"] for each in tag(api, guided, "The steak was raw", "I forgot my password")] == [3, 0]
+    assert [each["topic"] for each in tag(api, guided, "A pizza was cold", "I forgot my password")] == [3, 0]
     assert api.json(f"/v1/models/{guided}/topics/4")["share"] > 0
 
 
 def test_a_continued_model_keeps_its_encoder_and_topics(api, model, topic_of, tickets):
     newer = api.upload([each["text"].replace("soup", "sushi") for each in tickets])
     continued = api.train(newer, continue_from=model)
-    sushi, card = tag(api, continued, "Stale sushi", "My card was stolen")
-    assert (sushi["known_tokens"], sushi["topic"], card["topic"]) == (2, topic_of["food"], topic_of["theft"])
+    sushi, steak, card = tag(api, continued, "Stale sushi", "The steak was raw", "My card was stolen")
+    assert api.json(f"/v1/models/{continued}")["encoder"]["name"] == ENGLISH
+    assert (sushi["known_tokens"], steak["topic"], card["topic"]) == (2, topic_of["food"], topic_of["theft"])
 
 
 def test_evaluations_read_with_it_and_know_seen_texts_by_their_text(api, model, tickets):

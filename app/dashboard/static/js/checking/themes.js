@@ -79,7 +79,7 @@ const Theme = ({ model, label, words, documents, share, examples, nearest_topic,
   <article class="panel card">
     <h3><bdi>${label}</bdi> <span class="quiet">${counted(documents, "document")}, ${finePercent(share)}</span></h3>
     <p class="words" dir="auto">${words.join(", ")}</p>
-    ${[...new Set(examples.map(({ text }) => text))].slice(0, EXAMPLES).map((text) => html`<blockquote><${Excerpt} text=${text} length=${EXAMPLE_CHARACTERS} /></blockquote>`)}
+    ${examples.slice(0, EXAMPLES).map(({ text }) => html`<blockquote><${Excerpt} text=${text} length=${EXAMPLE_CHARACTERS} /></blockquote>`)}
     <footer class="row apart">
       <button onClick=${() => model.edit([edit])}>Add it as a topic</button>
       ${model.topics[nearest_topic] && html`<p class="quiet">Nearest to <${TopicLink} modelId=${model.id} topic=${model.topics[nearest_topic]} /></p>`}
