@@ -10,6 +10,7 @@ from functools import cache, cached_property
 import numpy as np
 from fastapi import FastAPI
 from sqlalchemy import exists, select
+from threadpoolctl import threadpool_limits
 
 from app.loaded.memory import BoundedCache
 from engine.corpus import Corpus
@@ -127,6 +128,8 @@ def warm_model(folder: int, ordered: bool = True) -> WarmModel:
 async def lifespan(_: FastAPI) -> AsyncIterator[None]:
     """Warm the likeliest models while the service already answers."""
     sys.setswitchinterval(SWITCH_SECONDS)
+    # BLAS's idle threads spin, and take the cores from an encoder's next request.
+    threadpool_limits(1, "blas")
     # Otherwise each full collection walks all that the imports made, for a tenth of a second.
     gc.freeze()
     background.submit(_preload)

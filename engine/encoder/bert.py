@@ -30,6 +30,8 @@ class Bert:
         self._layers = [_on_device(weights, f"encoder.layer.{number}.") for number in range(layers)]
         self._heads, self._epsilon = heads, epsilon
         self._row_counts = ROWS_ON_CPU if jax.default_backend() == "cpu" else ROWS_ON_GPU
+        # With the weights compiled in, XLA lays them out once, which halves the time of a single sentence.
+        self._forward_short = jax.jit(self._forward)
 
     def states(self, sentences: Sequence[Sequence[int]]) -> Iterator[tuple[int, np.ndarray]]:
         """For each sentence of word piece ids, in any order: its number, and the last state of each piece."""
@@ -56,11 +58,15 @@ class Bert:
                 start, end = end, end + len(sentences[number])
                 cells[number] = cell = row, slice(start, end)
                 pieces[cell], places[cell], owners[cell] = sentences[number], range(end - start), number
-        states = _normalised(self._pieces[pieces] + self._places[places], self._input, self._epsilon)
+        forward = self._forward_short if count == 1 and width in SHORT_WIDTHS else self._forward
+        found = np.asarray(forward(self._pieces[pieces] + self._places[places], owners))
+        return ((number, found[cell]) for number, cell in cells.items())
+
+    def _forward(self, inputs: np.ndarray, owners: np.ndarray) -> Array:
+        states = _normalised(inputs, self._input, self._epsilon)
         for layer in self._layers:
             states = _layer(states, owners, layer, self._heads, self._epsilon)
-        found = np.asarray(states)
-        return ((number, found[cell]) for number, cell in cells.items())
+        return states
 
 
 def _packed(lengths: list[int]) -> dict[int, list[list[int]]]:

@@ -1,6 +1,7 @@
 """Adding an encoder's vectors to the tokens of some texts."""
 
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from functools import cache
 from itertools import pairwise
@@ -13,7 +14,7 @@ from engine.encoder.encoder import Encoder
 from engine.encoder.typos import intended_word
 from engine.text import Text, Tokens, Vocabulary, without_noise
 
-BATCH_CHARACTERS = 1 << 16
+BATCH_CHARACTERS = 1 << 15
 
 
 def with_vectors(tokens: Tokens, texts: list[Text], vocabulary: Vocabulary, encoder: Encoder) -> Tokens:
@@ -48,8 +49,18 @@ def corpus_vectors(
     """The vectors of a whole corpus, a batch at a time; `report` is told how many texts are done."""
     batches = np.cumsum([len(text) for text in texts]) // BATCH_CHARACTERS
     edges, parts = [0, *(np.flatnonzero(np.diff(batches)) + 1).tolist(), len(texts)], []
-    for first, end in pairwise(edges):
-        report(first)
+
+    def encode(first: int, end: int) -> Vectors | None:
         batch = texts[first:end]
-        parts.append(with_vectors(vocabulary.tokenize(batch), batch, vocabulary, encoder).corpus.vectors)
+        return with_vectors(vocabulary.tokenize(batch), batch, vocabulary, encoder).corpus.vectors
+
+    # While one batch is on the device, the next is cut into word pieces.
+    threads = ThreadPoolExecutor(2, "encoding")
+    report(0)
+    try:
+        for end, part in zip(edges[1:], threads.map(encode, edges, edges[1:]), strict=True):
+            report(end)
+            parts.append(part)
+    finally:
+        threads.shutdown(cancel_futures=True)
     return Vectors.joined(parts)
