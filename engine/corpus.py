@@ -1,7 +1,7 @@
 """A corpus as the engine sees it: one flat array of word ids, and where documents start."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, fields, replace
 from itertools import accumulate, pairwise
 from typing import Any, NamedTuple, Self
 
@@ -24,6 +24,11 @@ class Vectors(NamedTuple):
         shifted = [own + first for own, first in zip(rows, firsts, strict=False)]
         return cls(np.concatenate(clauses), np.concatenate(shifted), np.concatenate(documents))
 
+    def in_use(self) -> Self:
+        """Without the clauses that no token stands in."""
+        used, rows = np.unique(self.rows, return_inverse=True)
+        return self._replace(clauses=self.clauses[used], rows=rows.astype(np.int32))
+
 
 @dataclass(frozen=True)
 class Corpus:
@@ -32,6 +37,7 @@ class Corpus:
     `borders` are the further positions, in order, that no context may cross: the starts of
     paragraphs or sentences. `unknown` counts each document's words that the vocabulary lacks.
     `places` says where the tokens stand in their texts, as `engine.text.places` packs it.
+    `repeated` marks the tokens that are left out of training because the corpus has said them before.
     """
 
     words: NDArray[np.int32]
@@ -40,6 +46,7 @@ class Corpus:
     unknown: NDArray[np.int32] | None = None
     vectors: Vectors | None = None
     places: NDArray[np.uint32] | None = None
+    repeated: NDArray[np.bool_] | None = None
 
     @classmethod
     def of(cls, documents: list[ArrayLike]) -> Self:
@@ -47,6 +54,36 @@ class Corpus:
         parts = [np.asarray(document, np.int32) for document in documents]
         words = np.concatenate([np.empty(0, np.int32), *parts])
         return cls(words, np.cumsum([0, *map(len, parts)], dtype=np.int64))
+
+    @classmethod
+    def joined(cls, parts: Sequence[Self]) -> Self:
+        """The documents of one or more corpora that were read alike, one after another."""
+        if len(parts) == 1:
+            return parts[0]
+        starts = list(accumulate((len(part.words) for part in parts), initial=0))
+
+        def whole(name: str, shifted: bool = False) -> Any:
+            arrays = [getattr(part, name) for part in parts]
+            if any(array is None for array in arrays):
+                return None
+            return np.concatenate(list(map(np.add, arrays, starts)) if shifted else arrays)
+
+        offsets = np.concatenate([[0], *(part.lengths for part in parts)]).cumsum()
+        vectors = Vectors.joined([part.vectors for part in parts]) if parts[0].vectors else None
+        marks = whole("unknown"), vectors, whole("places"), whole("repeated")
+        return cls(whole("words"), offsets, whole("borders", shifted=True), *marks)
+
+    @classmethod
+    def from_arrays(cls, arrays: Mapping[str, Any]) -> Self:
+        """The corpus that `to_arrays` gave, less any optional arrays that are missing."""
+        vectors = Vectors(*(arrays[name] for name in Vectors._fields)) if "rows" in arrays else None
+        own: dict[str, Any] = {each.name: arrays.get(each.name) for each in fields(cls)}
+        return replace(cls(**own), vectors=vectors)
+
+    def to_arrays(self) -> dict[str, np.ndarray]:
+        """Its arrays by name, with only those clauses that its tokens stand in."""
+        arrays = vars(self) | {"vectors": None} | (self.vectors.in_use()._asdict() if self.vectors else {})
+        return {name: array for name, array in arrays.items() if array is not None}
 
     def __len__(self) -> int:
         return len(self.offsets) - 1
@@ -75,6 +112,10 @@ class Corpus:
         before = np.concatenate([[0], np.cumsum(tokens)])
         borders = None if self.borders is None else before[self.borders]
         return self._part(tokens, slice(None), before[self.offsets], borders)
+
+    def without_repeats(self) -> Self:
+        """The same documents with only the tokens that training sees."""
+        return self if self.repeated is None else replace(self, repeated=None).keep(~self.repeated)
 
     def shuffled(self) -> Self:
         """The same documents, each with its tokens in a fixed random order."""
@@ -114,4 +155,5 @@ class Corpus:
         if vectors:
             vectors = Vectors(vectors.clauses, vectors.rows[tokens], vectors.documents[documents])
         places = None if self.places is None else self.places[tokens]
-        return type(self)(self.words[tokens], offsets, borders, unknown, vectors, places)
+        repeated = None if self.repeated is None else self.repeated[tokens]
+        return type(self)(self.words[tokens], offsets, borders, unknown, vectors, places, repeated)

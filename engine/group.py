@@ -1,0 +1,37 @@
+"""The processes that share one job."""
+
+from collections.abc import Mapping
+
+import numpy as np
+
+Arrays = dict[str, np.ndarray]
+
+
+class Group:
+    """A group of one. `engine.em.network` joins several, who must all make the same calls in turn."""
+
+    rank, size = 0, 1
+
+    @property
+    def leads(self) -> bool:
+        """Whether this member decides for all, and publishes the result."""
+        return self.rank == 0
+
+    def share(self, parts: int) -> range:
+        """The numbers of this member's own parts, out of so many."""
+        return range(self.rank, parts, self.size)
+
+    def total(self, array: np.ndarray) -> np.ndarray:
+        """The sum of all members' arrays, which have one shape."""
+        return array
+
+    def gather(self, arrays: Mapping[str, np.ndarray]) -> list[Arrays]:
+        """Every member's arrays, of any shapes, by rank."""
+        return [dict(arrays)]
+
+    def leaders(self, arrays: Mapping[str, np.ndarray]) -> Arrays:
+        """The leader's arrays, whatever the others pass."""
+        return self.gather(arrays if self.leads else {})[0]
+
+
+ALONE = Group()

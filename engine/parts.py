@@ -1,0 +1,77 @@
+"""A corpus in parts, so that only a few are in memory at a time, and each worker can take its own."""
+
+import os
+import tempfile
+import weakref
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from engine.group import Arrays
+
+# A part has about this many characters, but fewer in a small corpus, which would not share out evenly.
+PART_CHARACTERS = 4 << 20
+LEAST_PARTS, LEAST_DOCUMENTS, MOST_DOCUMENTS = 16, 1000, 20_000
+
+
+@dataclass(frozen=True)
+class TextParts:
+    """`at` gives the texts or tokens at some positions, in order. The cut depends on the corpus alone."""
+
+    documents: int
+    characters: int
+    at: Callable[[range], Iterable[str | list[str]]]
+
+    @classmethod
+    def of(cls, texts: Iterable[str | list[str]]) -> Self:
+        """Texts that are in memory."""
+        listed: Sequence[str | list[str]] = list(texts)
+        characters = sum(len(text) if isinstance(text, str) else sum(map(len, text)) for text in listed)
+        return cls(len(listed), characters, lambda positions: map(listed.__getitem__, positions))
+
+    def __len__(self) -> int:
+        return -(-self.documents // self._documents_a_part)
+
+    def positions(self, part: int) -> range:
+        """Those of a part's documents."""
+        return range(self.documents)[part * self._documents_a_part :][: self._documents_a_part]
+
+    def read(self, part: int) -> Iterable[str | list[str]]:
+        """A part's texts."""
+        return self.at(self.positions(part))
+
+    @property
+    def _documents_a_part(self) -> int:
+        even = min(max(-(-self.documents // LEAST_PARTS), LEAST_DOCUMENTS), MOST_DOCUMENTS)
+        return min(even, 1 + PART_CHARACTERS * self.documents // max(self.characters, 1))
+
+
+class Spool:
+    """Numbered groups of arrays in a temporary file, which has no name and so goes with its process."""
+
+    def __init__(self) -> None:
+        self._file = tempfile.TemporaryFile()  # noqa: SIM115
+        self._places: dict[int, dict[str, tuple[int, np.dtype, tuple[int, ...]]]] = {}
+        weakref.finalize(self, self._file.close)
+
+    def __iter__(self) -> Iterator[int]:
+        return iter(self._places)
+
+    def write(self, number: int, arrays: Mapping[str, np.ndarray]) -> None:
+        """Add these arrays to the group with this number. Only one thread may write."""
+        places = self._places.setdefault(number, {})
+        for name, array in arrays.items():
+            places[name] = self._file.tell(), array.dtype, array.shape
+            self._file.write(np.ascontiguousarray(array).reshape(-1).view(np.uint8).data)
+        self._file.flush()
+
+    def read(self, number: int, without: Sequence[str] = ()) -> Arrays:
+        """A group's arrays, less any that are not needed."""
+        arrays = {}
+        for name, (offset, dtype, shape) in self._places[number].items():
+            if name not in without:
+                arrays[name] = np.empty(shape, dtype)
+                os.preadv(self._file.fileno(), [arrays[name].reshape(-1).view(np.uint8).data], offset)
+        return arrays
