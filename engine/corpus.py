@@ -24,10 +24,20 @@ class Vectors(NamedTuple):
         shifted = [own + first for own, first in zip(rows, firsts, strict=False)]
         return cls(np.concatenate(clauses), np.concatenate(shifted), np.concatenate(documents))
 
-    def in_use(self) -> Self:
-        """Without the clauses that no token stands in."""
+    @classmethod
+    def from_arrays(cls, arrays: Mapping[str, Any]) -> Self:
+        """The vectors that `to_arrays` gave."""
+        clauses, rows, documents = (arrays[name] for name in cls._fields)
+        return cls(clauses.astype(np.float32), rows, documents.astype(np.float32))
+
+    def to_arrays(self) -> dict[str, np.ndarray]:
+        """In half precision, and without the clauses that no token stands in."""
         used, rows = np.unique(self.rows, return_inverse=True)
-        return self._replace(clauses=self.clauses[used], rows=rows.astype(np.int32))
+        return {
+            "clauses": self.clauses[used].astype(np.float16),
+            "rows": rows.astype(np.int32),
+            "documents": self.documents.astype(np.float16),
+        }
 
 
 @dataclass(frozen=True)
@@ -76,13 +86,13 @@ class Corpus:
     @classmethod
     def from_arrays(cls, arrays: Mapping[str, Any]) -> Self:
         """The corpus that `to_arrays` gave, less any optional arrays that are missing."""
-        vectors = Vectors(*(arrays[name] for name in Vectors._fields)) if "rows" in arrays else None
+        vectors = Vectors.from_arrays(arrays) if "rows" in arrays else None
         own: dict[str, Any] = {each.name: arrays.get(each.name) for each in fields(cls)}
         return replace(cls(**own), vectors=vectors)
 
     def to_arrays(self) -> dict[str, np.ndarray]:
-        """Its arrays by name, with only those clauses that its tokens stand in."""
-        arrays = vars(self) | {"vectors": None} | (self.vectors.in_use()._asdict() if self.vectors else {})
+        """Its arrays by name."""
+        arrays = vars(self) | {"vectors": None} | (self.vectors.to_arrays() if self.vectors else {})
         return {name: array for name, array in arrays.items() if array is not None}
 
     def __len__(self) -> int:

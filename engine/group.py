@@ -1,6 +1,8 @@
 """The processes that share one job."""
 
+import json
 from collections.abc import Mapping
+from typing import Any
 
 import numpy as np
 
@@ -32,6 +34,10 @@ class Group:
     def leaders(self, arrays: Mapping[str, np.ndarray]) -> Arrays:
         """The leader's arrays, whatever the others pass."""
         return self.gather(arrays if self.leads else {})[0]
+
+    def agreed(self, value: Any) -> Any:
+        """The leader's value, which JSON can hold, whatever the others pass."""
+        return json.loads(self.leaders({"json": np.array(json.dumps(value))})["json"].item())
 
 
 ALONE = Group()

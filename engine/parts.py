@@ -67,11 +67,11 @@ class Spool:
             self._file.write(np.ascontiguousarray(array).reshape(-1).view(np.uint8).data)
         self._file.flush()
 
-    def read(self, number: int, without: Sequence[str] = ()) -> Arrays:
-        """A group's arrays, less any that are not needed."""
+    def read(self, number: int, only: Sequence[str] | None = None) -> Arrays:
+        """A group's arrays, or those of them that have these names."""
         arrays = {}
         for name, (offset, dtype, shape) in self._places[number].items():
-            if name not in without:
+            if only is None or name in only:
                 arrays[name] = np.empty(shape, dtype)
                 os.preadv(self._file.fileno(), [arrays[name].reshape(-1).view(np.uint8).data], offset)
         return arrays

@@ -13,9 +13,9 @@ from engine.em.options import MAX_PASSES, FitOptions
 from engine.em.perplexity import perplexity
 from engine.em.start import first_counts
 from engine.em.state import Progress, State, StopReason, read_checkpoint
-from engine.em.steps import Parameters
 from engine.em.trainer import Trainer
 from engine.errors import InputError
+from engine.spooled import SpooledCorpus
 
 LEAST_GAIN = 0.001  # in held-out perplexity, a pass
 LEAST_CHANGE = 0.002  # of Φ's mass, a pass
@@ -56,27 +56,29 @@ class Stopping:
 
 
 def fit(
-    corpus: Corpus,
+    corpus: Corpus | SpooledCorpus,
     words: int,
     options: FitOptions,
     start: Mapping[str, np.ndarray] | None = None,
     guidance: Guidance = NO_GUIDANCE,
 ) -> Iterator[State]:
-    """Yield the state after each pass. `start` is a checkpoint; one of the last pass is yielded again."""
-    training, held = hold_out(corpus, options.holdout)
+    """Yield the state after each pass. `start` is a checkpoint; one of the last pass is yielded again.
+
+    In a group, the leader's start and its decisions hold for all.
+    """
+    training, held = hold_out(SpooledCorpus.of(corpus), options.holdout)
     settled = max((each.start + each.ramp - 1 for each in guidance.regularizers), default=1)
-    stopping = Stopping(JOINED_PASSES if held else 0, max(settled + 1, LEAST_PASSES))
-    if start is None:
-        parameters = first_parameters(training, words, options, guidance)
-        progress = stopping.begin(options.passes)
-    else:
-        parameters, progress = read_checkpoint(start)
+    stopping, group = Stopping(JOINED_PASSES if held else 0, max(settled + 1, LEAST_PASSES)), training.group
+    if not group.agreed(start is not None):
+        start = first_checkpoint(training, words, options, guidance, stopping.begin(options.passes))
+    parameters, progress = read_checkpoint(group.leaders(start or {}))
     trainer = Trainer(
         parameters, options, guidance, [training, held] if held else [training], progress.passes
     )
+    frequencies = training.word_counts(words) / max(training.tokens, 1)
+    scored = held.sample().corpus if held else None
     # The model has no weight yet for a word that only the held-out passages have.
-    frequencies = np.bincount(training.words, minlength=words) / max(len(training.words), 1)
-    scored = held.keep(frequencies[held.words] > 0) if held else None
+    scored = scored.keep(frequencies[scored.words] > 0) if scored and group.leads else None
     del parameters, start
 
     def state() -> State:
@@ -107,7 +109,8 @@ def advance(
         overall, by_topic, baseline, blended = perplexity(trainer.tagger, scored, frequencies)
         after = replace(after, perplexity=overall, topic_perplexity=by_topic.tolist())
         after = replace(after, baseline_perplexity=baseline, blended_perplexity=blended)
-    return stopping.judge(before, after, partial(trainer.change_since, old))
+    after = stopping.judge(before, after, partial(trainer.change_since, old))
+    return Progress(**trainer.group.agreed(vars(after)))
 
 
 def check_topics(topic_counts: np.ndarray, number: int) -> None:
@@ -121,8 +124,14 @@ def check_topics(topic_counts: np.ndarray, number: int) -> None:
         )
 
 
-def first_parameters(corpus: Corpus, words: int, options: FitOptions, guidance: Guidance) -> Parameters:
-    counts = first_counts(corpus, words, options, guidance)
+def first_checkpoint(
+    corpus: SpooledCorpus, words: int, options: FitOptions, guidance: Guidance, progress: Progress
+) -> dict[str, np.ndarray]:
+    """Where the first pass starts. All members give to the sample, but only the leader works on it."""
+    sample = corpus.sample().corpus
+    if not corpus.group.leads:
+        return {}
+    counts = first_counts(sample, words, options, guidance)
     sizes = counts.sum(0)
     counts /= sizes
-    return Parameters(counts, sizes * (len(corpus.words) / sizes.sum()))
+    return {"phi": counts, "topic_counts": sizes * (corpus.tokens / sizes.sum()), **progress.to_arrays()}

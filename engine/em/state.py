@@ -35,6 +35,11 @@ class Progress:
         """Why training ended; None before the last pass."""
         return self.reason if self.passes == self.planned_passes else None
 
+    def to_arrays(self) -> dict[str, np.ndarray]:
+        """Its part of a checkpoint."""
+        progress = {each.name: getattr(self, each.name) for each in fields(Progress)}
+        return {"progress": np.array(json.dumps(progress))}
+
 
 @dataclass(frozen=True, kw_only=True)
 class State(Progress):
@@ -58,9 +63,8 @@ class State(Progress):
 
     def to_arrays(self) -> dict[str, np.ndarray]:
         """A checkpoint, which `fit` can start from."""
-        progress = {each.name: getattr(self, each.name) for each in fields(Progress)}
         owners = {"owners": self.centres.owners} if self.centres else {}
-        return {**self.arrays(*Parameters._fields), **owners, "progress": np.array(json.dumps(progress))}
+        return {**self.arrays(*Parameters._fields), **owners, **super().to_arrays()}
 
     def arrays(self, *names: str) -> dict[str, np.ndarray]:
         unpadded = tuple(map(slice, self.shape))

@@ -17,7 +17,11 @@ from engine.em.guidance import Guidance
 from engine.em.infer import Tagger
 from engine.em.online import schedule
 from engine.em.options import FitOptions
-from engine.em.steps import Constants, Parameters, count_block, distance, m_step, prepare
+from engine.em.steps import Constants, Counts, Parameters, count_block, distance, m_step, prepare
+from engine.spooled import SpooledCorpus
+
+# So many blocks' worth of parts are read from the spool at once, which leaves few blocks half full.
+BLOCKS_AT_ONCE = 2
 
 
 class Trainer:
@@ -28,12 +32,12 @@ class Trainer:
         parameters: Parameters,
         options: FitOptions,
         guidance: Guidance,
-        corpora: list[Corpus],
+        corpora: list[SpooledCorpus],
         passes: int,
     ) -> None:
         phi, topic_counts, running = parameters
         self.options, self.corpora, self.size = options, corpora, (len(phi), options.topics)
-        self.centres = guidance.centres
+        self.centres, self.group = guidance.centres, corpora[0].group
         self.shape = devices.padded_shape(*self.size)
         if options.batches and running is None:
             running = phi * topic_counts
@@ -43,8 +47,8 @@ class Trainer:
         constants = devices.put(Constants(*self.size, guidance.regularizers, background, None))
         self.constants = constants._replace(remembered=self.put(remembered))
         self.workspace = prepare(self.parameters, self.constants, passes + 1, options.context, None)
-        fits = not options.batches and len(corpora[0].words) <= devices.resident_tokens()
-        self.resident = [list(self.lay_out(corpus)) for corpus in corpora] if fits else None
+        fits = not options.batches and corpora[0].tokens <= devices.resident_tokens() * self.group.size
+        self.resident = [list(self.stream(corpus)) for corpus in corpora] if fits else None
 
     @property
     def tagger(self) -> Tagger:
@@ -66,9 +70,9 @@ class Trainer:
                 )
             )
         else:
-            laid = self.resident[: 1 + joined] if self.resident else map(self.lay_out, corpora)
+            laid = self.resident[: 1 + joined] if self.resident else map(self.stream, corpora)
             log_likelihood = self.update(chain.from_iterable(laid), number, number + 1, 1.0, 1.0)
-        return float(np.exp(-log_likelihood / len(corpora[0].words))) if len(self.corpora) == 1 else None
+        return float(np.exp(-log_likelihood / corpora[0].tokens)) if len(self.corpora) == 1 else None
 
     def update(
         self, batches: Iterable[Batch], number: int, upcoming: int, scale: float, step: float
@@ -84,11 +88,30 @@ class Trainer:
                 counts = count_block(
                     counts, piece.block, table, emphasis, sums, context, len(self.corpora) == 1
                 )
-        log_likelihood = float(np.asarray(counts.log_likelihood).sum())
+        log_likelihood = float(self.group.total(np.asarray(counts.log_likelihood).sum(keepdims=True))[0])
+        if self.group.size > 1:
+            counts = self.of_all_members(counts)
         self.parameters = m_step(self.parameters, counts, self.constants, number, scale, step)
         spent = self.workspace._replace(counts=counts)
         self.workspace = prepare(self.parameters, self.constants, upcoming, context, spent)
         return log_likelihood
+
+    def of_all_members(self, counts: Counts) -> Counts:
+        """The sums of the whole group's counts, as if this member's first device had counted them all."""
+
+        def pooled(own: Any) -> Any:
+            # Members with other numbers of devices pad their rows differently.
+            by_device = np.asarray(own).reshape(devices.mesh().size, -1, self.shape[1])
+            total = self.group.total(by_device[:, : self.size[0]].sum(0))
+            return devices.put(devices.pad(total, own.shape), SPLIT)
+
+        topics = None if counts.topics is None else pooled(counts.topics)
+        return counts._replace(words=pooled(counts.words), topics=topics)
+
+    def stream(self, corpus: SpooledCorpus) -> Iterator[Batch]:
+        """This member's share of a corpus."""
+        for run in corpus.runs(BLOCKS_AT_ONCE * STRIPS[-1] * devices.mesh().size):
+            yield from self.lay_out(run)
 
     def lay_out(self, corpus: Corpus) -> Iterator[Batch]:
         for part in batches_of(corpus):

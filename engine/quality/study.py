@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,18 +15,13 @@ from engine.model.topic_model import TopicModel
 from engine.quality.cooccurrence import PairShares, by_pairs, frequencies
 from engine.quality.independence import TaggedSample
 from engine.quality.lexicon import Lexicon
+from engine.spooled import Sample
 from engine.tagging.fit import DocumentFits, judge_documents
 from engine.training.run import Training
 
 SHORTEST_EXCERPT = 500
 BATCH_TOKENS = 1 << 18
 BATCH_DOCUMENTS = 1 << 12
-
-
-class Sample(NamedTuple):
-    corpus: Corpus
-    documents: Integers
-    """Where each of its documents stands in the whole corpus."""
 
 
 def sample(corpus: Corpus, tokens: int) -> Sample:

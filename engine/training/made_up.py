@@ -4,8 +4,8 @@ from itertools import product
 
 import numpy as np
 
-from engine.em.fit import first_parameters
 from engine.em.model import EmModel
+from engine.em.start import first_counts
 from engine.model.topic_model import TopicModel
 from engine.training.options import TrainingOptions
 from engine.training.run import Training, prepare
@@ -22,7 +22,6 @@ def made_up_training() -> Training:
 def made_up_model() -> TopicModel:
     """That run's model as it starts, for a process that only tags."""
     run = made_up_training()
-    phi, counts, _ = first_parameters(run.corpus, len(run.vocabulary), run.fit_options, run.guidance)
-    return TopicModel(
-        run.vocabulary, EmModel(phi, counts, run.fit_options.context), np.full((len(counts), 1), -1)
-    )
+    counts = first_counts(run.corpus, len(run.vocabulary), run.fit_options, run.guidance)
+    em = EmModel(counts / counts.sum(0), counts.sum(0), run.fit_options.context)
+    return TopicModel(run.vocabulary, em, np.full((counts.shape[1], 1), -1))

@@ -12,7 +12,7 @@ from engine.editing.sameness import as_read_with
 from engine.editing.subjects import shows
 from engine.em.fit import fit
 from engine.em.guidance import Guidance
-from engine.em.holdout import default_share, hold_out
+from engine.em.holdout import default_share
 from engine.em.infer import Tagger
 from engine.em.model import EmModel
 from engine.em.options import Context, FitOptions
@@ -94,10 +94,6 @@ class Training:
         )
         theta = Tagger(em).tag(sample).mean
         return calibrate(em, sample, theta, self.vocabulary.options.min_df or 1, clusters)
-
-    @property
-    def held_out(self) -> Corpus | None:
-        return hold_out(self.trained_on, self.fit_options.holdout)[1]
 
     @property
     def why_no_perplexity(self) -> str:

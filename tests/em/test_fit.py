@@ -18,6 +18,7 @@ from engine.em.holdout import hold_out
 from engine.em.infer import Tagger
 from engine.em.options import Batches, Context, FitOptions
 from engine.em.perplexity import perplexity
+from engine.spooled import SpooledCorpus
 
 quick = settings(max_examples=20, deadline=None, derandomize=True, database=None)
 # A GPU adds in no fixed order.
@@ -121,7 +122,7 @@ def test_any_corpus_gives_distributions(train, documents, topics):
 @given(st.lists(st.integers(0, 900), min_size=2, max_size=8), st.floats(0.1, 0.5))
 def test_holding_out_loses_no_token_and_joins_none(lengths, share):
     corpus = Corpus(np.arange(sum(lengths), dtype=np.int32), np.cumsum([0, *lengths]))
-    parts = [part for part in hold_out(corpus, share) if part is not None]
+    parts = [each.part(0) for each in hold_out(SpooledCorpus.of(corpus), share) if each is not None]
     assert_array_equal(np.sort(np.concatenate([part.words for part in parts])), corpus.words)
     for part in parts:
         jumps = np.flatnonzero((np.diff(part.words) != 1) | np.isin(part.words[1:], corpus.offsets)) + 1
