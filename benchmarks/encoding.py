@@ -17,6 +17,7 @@ from sklearn.feature_extraction.text import CountVectorizer
 from benchmarks.corpora import load
 from benchmarks.processes import peak_megabytes
 from benchmarks.tables import seconds, show
+from engine.parts import TextParts
 from engine.text import VocabularyOptions, encode
 from tests.harness.backends import until
 from tests.harness.service import Api, Service, running
@@ -30,15 +31,14 @@ def beside_count_vectorizer(folder: Path) -> None:
     rows = []
     for name in CORPORA:
         texts = [row["text"] for row in load(folder / f"{name}.jsonl.gz")]
-        works = [partial(encode, texts, VocabularyOptions(lemmatize=each)) for each in (None, False)]
+        works = [
+            partial(encode, TextParts.of(texts), VocabularyOptions(lemmatize=each)) for each in (None, False)
+        ]
         works.append(partial(CountVectorizer().fit_transform, texts))
-        works.append(encode(texts, VocabularyOptions()).with_phrases)
-        ours, plain, theirs, phrases = np.min(
-            [[seconds(work) for work in works] for _ in range(2 * REPEATS)], axis=0
-        )
+        ours, plain, theirs = np.min([[seconds(work) for work in works] for _ in range(2 * REPEATS)], axis=0)
         times = {"Corpus": f"`{name}`", "contopic, s": ours, "CountVectorizer, s": theirs}
         ratios = {"Times faster": theirs / ours, "Without lemmas": theirs / plain}
-        rows.append(times | ratios | {"Then finding phrases, s": phrases})
+        rows.append(times | ratios)
     show("Raw text to an encoded corpus", rows)
 
 

@@ -14,6 +14,7 @@ from sklearn.metrics import normalized_mutual_info_score
 from benchmarks.corpora import load
 from benchmarks.tables import show
 from engine.em.infer import Tagger
+from engine.parts import TextParts
 from engine.text import Text, VocabularyOptions, encode
 from engine.training.options import TrainingOptions
 from engine.training.run import prepare
@@ -37,7 +38,7 @@ def nmi(texts: list[Text], labels: list) -> float:
 
 def with_phrases_as_units(texts: list[str]) -> list[Text]:
     """Each text's known words, with one token in place of each phrase."""
-    vocabulary = encode(texts, VocabularyOptions()).with_phrases()
+    vocabulary = encode(TextParts.of(texts), VocabularyOptions()).vocabulary
     tokens, documents = vocabulary.tokenize(texts), []
     for first, end in pairwise(tokens.offsets.tolist()):
         units = []

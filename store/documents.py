@@ -60,12 +60,16 @@ def batch_size(corpus: CorpusRow) -> int:
     return min(BATCH, 1 + BATCH_CHARACTERS * (corpus.documents or 0) // (corpus.characters or 1))
 
 
-def texts(corpus: CorpusRow) -> Iterator[str | list[str]]:
-    """Each document's text or tokens, in order, a batch in memory at a time."""
+def texts(corpus: CorpusRow, positions: range | None = None) -> Iterator[str | list[str]]:
+    """The text or tokens at these rising positions, by default all, a batch in memory at a time."""
+    positions = range(corpus.documents or 0) if positions is None else positions
     everything = select(DocumentRow.text, DocumentRow.tokens).filter_by(folder=corpus.folder)
-    size = batch_size(corpus)
-    for first in range(0, corpus.documents or 0, size):
-        batch = everything.where(DocumentRow.position.between(first, first + size - 1))
+    size, position = batch_size(corpus), DocumentRow.position
+    for first in range(0, len(positions), size):
+        wanted = positions[first : first + size]
+        batch = everything.where(
+            position.between(wanted[0], wanted[-1]) if wanted.step == 1 else position.in_(wanted)
+        )
         with reading() as session:
-            rows = session.execute(batch.order_by(DocumentRow.position)).all()
+            rows = session.execute(batch.order_by(position)).all()
         yield from (text or "" if tokens is None else tokens for text, tokens in rows)

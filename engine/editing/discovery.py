@@ -15,6 +15,7 @@ from engine.model.fit_scale import LEAST_FIT
 from engine.model.keywords import KEYWORDS
 from engine.model.ranking import Ranking, largest
 from engine.model.topic_model import TopicModel
+from engine.parts import TextParts
 from engine.tagging.fit import NO_TOPIC
 from engine.text import Text, Vocabulary, encode
 
@@ -49,10 +50,10 @@ def read_with_new_words(
     """The texts as the model reads them, but with a vocabulary that their repeated words are added to."""
     known = model.vocabulary
     options = known.options.model_copy(update={"min_df": 2, "max_words": len(known) + MOST_NEW_WORDS})
-    encoded = encode(texts, options, model.em.context.borders, known)
-    vocabulary = encoded.with_phrases()
+    encoded = encode(TextParts.of(texts), options, model.em.context.borders, known)
+    vocabulary = encoded.vocabulary
     vectors = corpus_vectors(texts, vocabulary, model.encoder, report) if model.encoder else None
-    return vocabulary, replace(encoded.corpus, vectors=vectors)
+    return vocabulary, replace(encoded.joined(), vectors=vectors)
 
 
 def discover(model: TopicModel, vocabulary: Vocabulary, corpus: Corpus) -> Findings:

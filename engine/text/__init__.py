@@ -1,6 +1,6 @@
 """Text in, word ids out: tokens, languages and the vocabulary."""
 
-from engine.text.encoding import Encoded, encode
+from engine.text.encoding import Encoded, TextSizes, encode
 from engine.text.options import VocabularyOptions
 from engine.text.scan import Borders, Text
 from engine.text.vocabulary import Tokens, Vocabulary, without_noise
@@ -9,6 +9,7 @@ __all__ = [
     "Borders",
     "Encoded",
     "Text",
+    "TextSizes",
     "Tokens",
     "Vocabulary",
     "VocabularyOptions",

@@ -1,12 +1,14 @@
 """Raw text to a vocabulary and an encoded corpus."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from engine.corpus import Corpus
+from engine.group import ALONE, Group
+from engine.parts import Spool, TextParts
 from engine.text import korean, language
 from engine.text.assembly import NO_WORD, UNKNOWN, concatenate
 from engine.text.boilerplate import stock_sentences
@@ -26,38 +28,64 @@ from engine.text.vocabulary import Vocabulary
 _FILTERS = {"min_df", "max_df_share", "max_words", "deduplicate"}
 
 
+class TextSizes(NamedTuple):
+    """A corpus's texts that are not empty, their characters, and whether any came as a list of tokens."""
+
+    documents: int
+    characters: int
+    has_tokens: bool
+
+
 @dataclass(frozen=True)
 class Encoded:
-    """`corpus` holds every document; `trained` marks the tokens that are no repeats, or is None for all."""
+    """The vocabulary, warnings and sizes of a whole corpus, and this member's own parts of it."""
 
     vocabulary: Vocabulary
-    corpus: Corpus
-    trained: NDArray[np.bool_] | None
     warnings: list[str]
-    sample: Sample
+    sizes: TextSizes
+    _spool: Spool
 
-    @property
-    def training(self) -> Corpus:
-        """The same documents, less any repeats that are left out."""
-        return self.corpus if self.trained is None else self.corpus.keep(self.trained)
+    def parts(self) -> Iterator[tuple[int, Corpus]]:
+        """Each part with its number, in order, one in memory at a time."""
+        return ((number, Corpus.from_arrays(self._spool.read(number))) for number in self._spool)
 
-    def with_phrases(self) -> Vocabulary:
-        """The vocabulary with the corpus's phrases, and then any others that its base had."""
-        own = self.vocabulary
-        found = find_phrases(
-            self.sample, dict(zip(own.keys, own.words, strict=True)), own.normalizer.orthography
-        )
-        seen = {tuple(phrase.terms) for phrase in found}
-        found += [phrase for phrase in own.phrases if tuple(phrase.terms) not in seen]
-        return Vocabulary(own.words, own.normalizer, own.keys, found[:MOST_PHRASES])
+    def joined(self) -> Corpus:
+        """All its parts as one corpus in memory."""
+        return Corpus.joined([part for _, part in self.parts()])
 
 
 def encode(
-    texts: Iterable[Text],
+    texts: TextParts,
     options: VocabularyOptions,
     borders: Borders = "document",
     base: Vocabulary | None = None,
+    group: Group = ALONE,
+    report: Callable[[int], None] = lambda documents: None,
+    threads: int = 1,
 ) -> Encoded:
+    """Numbers the texts' words by falling frequency. `report` gets the number of documents read so far."""
+    listed = list(texts.at(range(texts.documents)))
+    report(len(listed))
+    vocabulary, corpus, warnings = _encode(listed, options, borders, base)
+    spool = Spool()
+    for number in group.share(len(texts)):
+        positions = texts.positions(number)
+        spool.write(number, corpus.slice(positions.start, positions.stop).to_arrays())
+    has_tokens = not all(isinstance(text, str) for text in listed)
+    sizes = TextSizes(sum(map(bool, listed)), TextParts.of(listed).characters, has_tokens)
+    return Encoded(vocabulary, warnings, sizes, spool)
+
+
+def _with_phrases(own: Vocabulary, sample: Sample) -> Vocabulary:
+    found = find_phrases(sample, dict(zip(own.keys, own.words, strict=True)), own.normalizer.orthography)
+    seen = {tuple(phrase.terms) for phrase in found}
+    found += [phrase for phrase in own.phrases if tuple(phrase.terms) not in seen]
+    return Vocabulary(own.words, own.normalizer, own.keys, found[:MOST_PHRASES])
+
+
+def _encode(
+    texts: Iterable[Text], options: VocabularyOptions, borders: Borders, base: Vocabulary | None
+) -> tuple[Vocabulary, Corpus, list[str]]:
     """Reads the texts once and numbers their words by falling frequency.
 
     With `base`, text is read as it reads text and its words keep their ids; `options` only filter new words.
@@ -89,7 +117,9 @@ def encode(
     corpus = concatenate(forms.parts, borders)
     warnings = _warnings(vocabulary, corpus, len(passing) - len(chosen))
     warnings += [] if base else unknown_stop_words(normalizer, forms.written, set(forms.given))
-    return Encoded(vocabulary, corpus, forms.trained(), warnings, sample)
+    trained = forms.trained()
+    corpus = corpus if trained is None else replace(corpus, repeated=~trained)
+    return _with_phrases(vocabulary, sample), corpus, warnings
 
 
 def _normalizer(options: VocabularyOptions, forms: Forms, boilerplate: list[str]) -> Normalizer:

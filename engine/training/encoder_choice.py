@@ -1,13 +1,13 @@
 """Whether a run reads its texts with a sentence encoder, and with which."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable
 from typing import NamedTuple
 
 from engine.encoder.encoder import Encoder
 from engine.encoder.sources import ENGLISH, encoder_for
 from engine.errors import InputError
 from engine.model.topic_model import TopicModel
-from engine.text import Text, Vocabulary
+from engine.text import TextSizes, Vocabulary
 from engine.text.lemmas import look_up
 from engine.training.options import TrainingOptions
 
@@ -28,29 +28,6 @@ class EncoderChoice(NamedTuple):
     encoder: Encoder | None
     reason: str
     warning: str | None = None
-
-
-class TextSizes:
-    """Passes texts on, and measures them. It keeps them too, for as long as an encoder may want them."""
-
-    def __init__(self, texts: Iterable[Text], options: TrainingOptions) -> None:
-        self._texts = texts
-        self._limit = (
-            MAX_CHARACTERS if options.continue_from or options.encoder != "auto" else AUTO_CHARACTERS
-        )
-        self.kept: list[Text] | None = None if options.encoder == "none" else []
-        self.documents = self.characters = 0
-        self.has_tokens = False
-
-    def __iter__(self) -> Iterator[Text]:
-        for text in self._texts:
-            if self.kept is not None:
-                self.kept.append(text)
-                self.documents += bool(text)
-                self.has_tokens |= not isinstance(text, str)
-                self.characters += len(text) if isinstance(text, str) else sum(map(len, text))
-                self.kept = self.kept if self.characters <= self._limit else None
-            yield text
 
 
 def choose_encoder(
@@ -92,7 +69,7 @@ def _of_continued(texts: TextSizes, options: TrainingOptions, base: TopicModel) 
 
 
 def _check_size(texts: TextSizes) -> None:
-    if texts.kept is None:
+    if texts.characters > MAX_CHARACTERS:
         raise InputError(f'An encoder reads at most {MAX_CHARACTERS:,} characters: set `encoder` to "none".')
 
 
@@ -103,7 +80,7 @@ def _why_words_alone(texts: TextSizes, options: TrainingOptions) -> str | None:
         return "The documents came as tokens."
     if texts.characters > SHORT_CHARACTERS * texts.documents:
         return f"The texts average over {SHORT_CHARACTERS} characters, which is enough for words alone."
-    if texts.kept is None or texts.documents > AUTO_DOCUMENTS:
+    if texts.characters > AUTO_CHARACTERS or texts.documents > AUTO_DOCUMENTS:
         limits = f"{AUTO_DOCUMENTS:,} documents or {AUTO_CHARACTERS:,} characters"
         return f"The corpus has over {limits}, so an encoder is used only if it is named."
     return None

@@ -22,10 +22,11 @@ from engine.errors import InputError
 from engine.model.fit_scale import FitScale
 from engine.model.keywords import choose_keywords
 from engine.model.topic_model import TopicModel
+from engine.parts import TextParts
 from engine.tagging.fit import calibrate
 from engine.text import Text, Vocabulary, encode
 from engine.text.stop_lists import with_named_stop_words
-from engine.training.encoder_choice import EncoderChoice, FindEncoder, TextSizes, choose_encoder, no_encoders
+from engine.training.encoder_choice import EncoderChoice, FindEncoder, choose_encoder, no_encoders
 from engine.training.options import TrainingOptions
 from engine.training.regularizers.options import SeedWords
 from engine.training.size import TrainingSize
@@ -124,22 +125,20 @@ def prepare(
             "An encoder reads sentences, and this corpus has no word order: leave `encoder` out."
         )
     base = earlier[options.continue_from] if options.continue_from else None
-    context, sized = (options.context or Context()).for_corpus(ordered), TextSizes(texts, options)
+    context, listed = (options.context or Context()).for_corpus(ordered), list(texts)
     known = _vocabulary_to_continue(base.vocabulary, options.vocabulary.extra_stop_words) if base else None
-    encoded = encode(sized, options.vocabulary, context.borders, known)
-    vocabulary = encoded.with_phrases()
-    if not len(encoded.training.words):
+    encoded = encode(TextParts.of(listed), options.vocabulary, context.borders, known)
+    vocabulary, every, sized = encoded.vocabulary, encoded.joined(), encoded.sizes
+    if not len(every.without_repeats().words):
         raise InputError("No word of the corpus is left to train on: loosen the `vocabulary` options.")
     choice = choose_encoder(sized, options, vocabulary, base, find_encoder)
     characters = sized.characters if choice.encoder else 0
-    size = TrainingSize(
-        len(vocabulary), options.topics or 1, len(encoded.corpus), len(encoded.corpus.words), characters
-    )
+    size = TrainingSize(len(vocabulary), options.topics or 1, len(every), len(every.words), characters)
     check_size(size)
-    if choice.encoder and sized.kept:
-        vectors = corpus_vectors(sized.kept, vocabulary, choice.encoder, report_encoded)
-        encoded = replace(encoded, corpus=replace(encoded.corpus, vectors=vectors))
-    corpus = encoded.training if ordered or choice.encoder else encoded.training.shuffled()
+    if choice.encoder:
+        vectors = corpus_vectors(listed, vocabulary, choice.encoder, report_encoded)
+        every = replace(every, vectors=vectors)
+    corpus = every.without_repeats() if ordered or choice.encoder else every.without_repeats().shuffled()
 
     starter = Starter(
         options, vocabulary, corpus, earlier, lambda topics: check_size(size._replace(topics=topics))
@@ -162,7 +161,7 @@ def prepare(
         options.model_copy(update=settled),
         [*encoded.warnings, *start.warnings, *_warnings(choice, ordered, topics, corpus, vocabulary)],
         vocabulary,
-        encoded.corpus,
+        every,
         corpus,
         ordered,
         FitOptions(topics, options.seed, options.passes, holdout, options.start, context, options.batches),

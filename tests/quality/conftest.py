@@ -8,6 +8,7 @@ from engine.em.infer import Tagger
 from engine.em.model import EmModel
 from engine.em.options import Context
 from engine.model.topic_model import TopicModel
+from engine.parts import TextParts
 from engine.quality.study import Study
 from engine.tagging.fit import calibrate
 from engine.text import VocabularyOptions, encode
@@ -44,7 +45,7 @@ class Planted:
         phi = self.phi if phi is None else phi
         counts = np.full(phi.shape[1], 4000) if counts is None else counts
         model = EmModel(np.float32(phi), np.float32(counts), Context(), background)
-        vocabulary = encode([list(self.words)], VocabularyOptions()).vocabulary
+        vocabulary = encode(TextParts.of([list(self.words)]), VocabularyOptions()).vocabulary
         vocabulary = type(vocabulary)(list(self.words), vocabulary.normalizer)
         tagger, corpus = Tagger(model), Corpus.of(documents)
         scale = calibrate(model, corpus, tagger.theta(corpus), 1, None)

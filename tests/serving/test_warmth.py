@@ -15,12 +15,13 @@ from app.tagging import inference, tag
 from engine.em.model import EmModel
 from engine.em.options import Context
 from engine.model.topic_model import TopicModel
+from engine.parts import TextParts
 from engine.tagging.offsets import align
 from engine.text import VocabularyOptions, encode
 
 
 def small_model():
-    vocabulary = encode([["cat", "dog", "loan"]], VocabularyOptions()).vocabulary
+    vocabulary = encode(TextParts.of([["cat", "dog", "loan"]]), VocabularyOptions()).vocabulary
     em = EmModel(np.full((3, 2), 1 / 3, np.float32), np.ones(2, np.float32), Context())
     return TopicModel(vocabulary, em, np.zeros((2, 1), np.int32))
 

@@ -6,7 +6,8 @@ import numpy as np
 import pytest
 
 from engine.model.labels import choose_labels
-from engine.text import Vocabulary, VocabularyOptions, encode
+from engine.text import Vocabulary, VocabularyOptions
+from tests.text.listed import encode_list
 
 SUBJECTS = {
     "cards": (
@@ -36,7 +37,7 @@ def texts():
 
 @pytest.fixture(scope="module")
 def vocabulary(texts):
-    return Vocabulary.from_json(encode(texts, VocabularyOptions()).with_phrases().to_json())
+    return Vocabulary.from_json(encode_list(texts, VocabularyOptions()).vocabulary.to_json())
 
 
 @pytest.fixture(scope="module")
@@ -59,7 +60,7 @@ def test_shuffled_words_and_copies_make_no_phrases(seed):
         " ".join(chance.sample(words.split(), 6)) for words in subjects for _ in range(20 * 4**seed // 4 + 15)
     ]
     for texts in shuffled, subjects * 50:
-        assert encode(texts, VocabularyOptions()).with_phrases().phrases == []
+        assert encode_list(texts, VocabularyOptions()).vocabulary.phrases == []
 
 
 def test_a_phrase_is_found_in_any_form_but_not_over_punctuation(vocabulary):
@@ -71,7 +72,7 @@ def test_a_phrase_is_found_in_any_form_but_not_over_punctuation(vocabulary):
 
 def test_a_continued_vocabulary_keeps_its_phrases(vocabulary):
     assert (
-        encode(["a fee"], VocabularyOptions(), base=vocabulary).with_phrases().phrases == vocabulary.phrases
+        encode_list(["a fee"], VocabularyOptions(), base=vocabulary).vocabulary.phrases == vocabulary.phrases
     )
 
 

@@ -5,7 +5,8 @@ import random
 import pytest
 
 from engine.errors import InputError
-from engine.text import Vocabulary, VocabularyOptions, encode, korean, language
+from engine.text import Vocabulary, VocabularyOptions, korean, language
+from tests.text.listed import encode_list
 
 FILLERS = {
     "en": "the report was on the table and we read it in the morning",
@@ -23,7 +24,7 @@ FILLERS = {
 
 def vocabulary_for(probe, code="en", **options):
     texts = [f"{FILLERS[code]} {probe}. {FILLERS[code]}"] * 5
-    return Vocabulary.from_json(encode(texts, VocabularyOptions(**options)).with_phrases().to_json())
+    return Vocabulary.from_json(encode_list(texts, VocabularyOptions(**options)).vocabulary.to_json())
 
 
 def read(probe, code="en", trained_on=None, **options):
@@ -108,8 +109,8 @@ def test_elisions_are_taken_off(code, text, words):
     ],
 )
 def test_variants_of_a_word_are_one_word(pair):
-    encoded = encode([pair], VocabularyOptions(stop_words="none"))
-    assert encoded.corpus.words.tolist() == [0, 0]
+    encoded = encode_list([pair], VocabularyOptions(stop_words="none"))
+    assert encoded.joined().words.tolist() == [0, 0]
 
 
 def test_entities_and_hyphens_at_line_ends_are_inside_words():
@@ -142,7 +143,7 @@ def test_a_handle_is_no_word_unless_asked_for():
     ],
 )
 def test_no_rule_swallows_real_text(text, words):
-    vocabulary = encode([text, FILLERS["en"]], VocabularyOptions()).vocabulary
+    vocabulary = encode_list([text, FILLERS["en"]], VocabularyOptions()).vocabulary
     assert [vocabulary.words[word] for word in vocabulary.encode([text]).words] == words.split()
 
 
@@ -166,14 +167,14 @@ def test_boilerplate_is_no_word_unless_asked_for(boilerplate):
 def test_a_sentence_that_closes_many_documents_is_boilerplate():
     footer, chance = "This message is confidential and meant for its addressee alone.", random.Random(0)
     bodies = [" ".join(f"word{chance.randrange(900)}" for _ in range(30)) + "." for _ in range(60)]
-    encoded = encode(
+    encoded = encode_list(
         [f"{body} {footer}" for body in bodies[:20]] + bodies[20:] + ["message"], VocabularyOptions()
     )
     vocabulary = Vocabulary.from_json(encoded.vocabulary.to_json())
     assert vocabulary.index("confidential") is None
     assert footer[:-1] in encoded.warnings[0]
     assert vocabulary.encode([footer, "a message"]).lengths.tolist() == [0, 1]
-    assert encode([f"cat{n}. {footer}" for n in range(60)], VocabularyOptions()).vocabulary.index(
+    assert encode_list([f"cat{n}. {footer}" for n in range(60)], VocabularyOptions()).vocabulary.index(
         "confidential"
     )
 
@@ -207,7 +208,7 @@ def test_without_the_korean_extra_the_model_says_so(monkeypatch, require):
     trained_with_it = vocabulary_for("학교에서 학교는", "und")
     monkeypatch.setattr(korean, "is_installed", lambda: False)
     korean._tagger.cache_clear()
-    assert "`korean` extra" in encode(["학교에서 학교는"], VocabularyOptions()).warnings[0]
+    assert "`korean` extra" in encode_list(["학교에서 학교는"], VocabularyOptions()).warnings[0]
     with pytest.raises(InputError, match="`korean` extra"):
         trained_with_it.encode(["학교가"])
 
@@ -216,7 +217,7 @@ def test_extra_stop_words_are_read_as_text_is():
     text = "Hip-hop and Chelsea, two Prime Ministers, a prime cut, a hip minister, the government"
     extra = ["hip-hop", '"chelsea"', "prime minister", "goverment"]
     assert read(text, extra_stop_words=extra) == ["prime", "cut", "hip", "minister", "government"]
-    [warning] = encode([text], VocabularyOptions(extra_stop_words=extra)).warnings
+    [warning] = encode_list([text], VocabularyOptions(extra_stop_words=extra)).warnings
     assert warning.endswith("unknown, being absent from the corpus: 'goverment'.")
 
 
@@ -231,8 +232,8 @@ def test_each_own_stop_list_tells_its_language(code):
 
 
 def test_unknown_words_are_counted_and_stop_words_are_not():
-    encoded = encode(
+    encoded = encode_list(
         ["the cat and a zebra @ann 42", "cat yak yak", ["cat", "gnu"]], VocabularyOptions(min_df=2)
     )
-    assert encoded.corpus.unknown.tolist() == [1, 2, 1]
+    assert encoded.joined().unknown.tolist() == [1, 2, 1]
     assert encoded.vocabulary.encode(["of cats", "a new unicorn, www.x.org"]).unknown.tolist() == [0, 2]

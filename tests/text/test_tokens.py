@@ -12,12 +12,13 @@ from hypothesis import strategies as st
 
 from engine.corpus import Corpus
 from engine.tagging.offsets import stored_tokens
-from engine.text import Vocabulary, VocabularyOptions, encode, neighbours, numbering, scan, without_noise
+from engine.text import Vocabulary, VocabularyOptions, neighbours, numbering, scan, without_noise
+from tests.text.listed import encode_list
 
 
 def words_of(text, **options):
-    encoded = encode([text], VocabularyOptions(**options))
-    return " ".join(encoded.vocabulary.words[word] for word in encoded.corpus.words)
+    encoded = encode_list([text], VocabularyOptions(**options))
+    return " ".join(encoded.vocabulary.words[word] for word in encoded.joined().words)
 
 
 @pytest.mark.parametrize(
@@ -66,7 +67,7 @@ def test_addresses_markup_and_numbers_are_no_words_unless_asked_for(noise):
 
 
 def test_noise_is_blanked_in_place():
-    vocabulary = encode(["cat"], VocabularyOptions()).vocabulary
+    vocabulary = encode_list(["cat"], VocabularyOptions()).vocabulary
     texts = ["<b>3 cats</b> é www.x.org/a 𠮷", "", "a@b.cd"]
     assert without_noise(texts, vocabulary) == ["   3 cats     é             𠮷", "", "      "]
 
@@ -98,9 +99,9 @@ def test_of_a_mail_header_only_the_subject_is_kept():
 )
 def test_borders_divide_a_document(borders, passages):
     text = "cat dog. Mr. Smith pet\nfur\r\n\r\npaw!\nThe. loan 猫。狗."
-    encoded = encode([text], VocabularyOptions(language="en", lemmatize=False), borders)
-    words = np.array(encoded.vocabulary.words)[encoded.corpus.words]
-    assert [" ".join(part) for part in np.split(words, encoded.corpus.borders)] == passages
+    encoded = encode_list([text], VocabularyOptions(language="en", lemmatize=False), borders)
+    words = np.array(encoded.vocabulary.words)[encoded.joined().words]
+    assert [" ".join(part) for part in np.split(words, encoded.joined().borders)] == passages
 
 
 def test_tags_of_the_first_release_keep_their_offsets_where_text_is_now_cut_otherwise():
@@ -139,11 +140,11 @@ def test_training_and_serving_read_alike_and_offsets_point_into_the_text(texts, 
         options = VocabularyOptions(
             language="en", deduplicate=deduplicate, extra_stop_words=["the cat"], max_words=8
         )
-        encoded = encode(iter(texts), options, borders)
-    vocabulary = Vocabulary.from_json(encoded.with_phrases().to_json())
+        encoded = encode_list(iter(texts), options, borders)
+    vocabulary = Vocabulary.from_json(encoded.vocabulary.to_json())
     tokens = vocabulary.tokenize(texts, borders)
     for corpus in (tokens.corpus, vocabulary.encode(texts, borders)):
-        np.testing.assert_equal(vars(corpus), vars(encoded.corpus))
+        np.testing.assert_equal(vars(corpus), vars(encoded.joined()) | {"repeated": None})
     for text, (first, last) in zip(texts, pairwise(tokens.offsets), strict=True):
         whole = text if isinstance(text, str) else " ".join(text)
         spans = [*zip(tokens.starts[first:last], tokens.ends[first:last], strict=True)]
@@ -155,5 +156,5 @@ def test_training_and_serving_read_alike_and_offsets_point_into_the_text(texts, 
 @settings(derandomize=True, max_examples=100, deadline=None)
 @given(st.text(st.characters(categories=["Ll", "Lu", "Lo", "Nd", "Zs", "Pd", "So"])))
 def test_every_letter_and_digit_is_in_a_token(text):
-    tokens = encode(["cat"], VocabularyOptions()).vocabulary.tokenize([text])
+    tokens = encode_list(["cat"], VocabularyOptions()).vocabulary.tokenize([text])
     assert [*filter(str.isalnum, "".join(tokens.forms))] == [*filter(str.isalnum, text)]

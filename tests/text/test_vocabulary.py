@@ -10,7 +10,8 @@ from pydantic import ValidationError
 
 from engine.errors import InputError
 from engine.readers.options import ReadOptions
-from engine.text import Vocabulary, VocabularyOptions, encode, language
+from engine.text import Vocabulary, VocabularyOptions, language
+from tests.text.listed import encode_list
 
 ENGLISH = "The computers of the research group were running in a room, and the mice had left it."
 RUSSIAN = (
@@ -20,7 +21,7 @@ INVENTED = ["".join(letters) + "x" for letters in product("bcdfghjklmnpq", repea
 
 
 def vocabulary_of(texts, **options):
-    return encode(texts, VocabularyOptions(**options)).vocabulary
+    return encode_list(texts, VocabularyOptions(**options)).vocabulary
 
 
 @pytest.mark.parametrize(
@@ -84,7 +85,7 @@ def test_filters_keep_words_by_their_documents_and_frequency():
     texts = ["cat cat cat dog bank", "dog pet bank", "pet pet fur bank", "bank"]
     assert vocabulary_of(texts).words == ["bank", "cat", "pet", "dog", "fur"]
     assert vocabulary_of(texts, min_df=2, max_df_share=0.5).words == ["pet", "dog"]
-    encoded = encode(texts, VocabularyOptions(max_words=2))
+    encoded = encode_list(texts, VocabularyOptions(max_words=2))
     assert encoded.vocabulary.words == ["bank", "cat"]
     assert "max_words" in encoded.warnings[0]
 
@@ -106,16 +107,16 @@ def test_filters_that_leave_nothing_are_named_with_their_counts():
 
 def test_repeats_are_left_out_of_training_only():
     first, reply = "cat dog\nAcme Corporation", "> cat dog\nloan\nAcme Corporation"
-    encoded = encode([first, reply, first, ["fur"], ["fur"]], VocabularyOptions(deduplicate=True))
-    assert encoded.training.lengths.tolist() == [4, 1, 0, 1, 0]
-    assert encoded.corpus.lengths.tolist() == [4, 5, 4, 1, 1]
+    encoded = encode_list([first, reply, first, ["fur"], ["fur"]], VocabularyOptions(deduplicate=True))
+    assert encoded.joined().without_repeats().lengths.tolist() == [4, 1, 0, 1, 0]
+    assert encoded.joined().lengths.tolist() == [4, 5, 4, 1, 1]
 
 
 def test_a_base_keeps_its_ids_and_its_way_of_reading():
     base = vocabulary_of(["the cat and the dog"] * 2, extra_stop_words=["fur"], min_df=2)
-    encoded = encode(["loans fur dogs cash cash"], VocabularyOptions(), base=base)
+    encoded = encode_list(["loans fur dogs cash cash"], VocabularyOptions(), base=base)
     assert encoded.vocabulary.keys == ["cat", "dog", "cash", "loan"]
-    assert encoded.corpus.words.tolist() == [3, 1, 2, 2]
+    assert encoded.joined().words.tolist() == [3, 1, 2, 2]
 
 
 def test_a_stored_vocabulary_does_not_depend_on_todays_stop_lists(monkeypatch):
