@@ -75,7 +75,7 @@ class Service:
         self.folder, self.log, self.port = folder, folder / "service.log", free_port()
         self.url = f"http://127.0.0.1:{self.port}"
         self.api = Api(base_url=self.url, timeout=120, trust_env=False)
-        self.settings = {"data_dir": folder, **settings}
+        self.settings = {"data_dir": folder, "api_processes": 1, **settings}
         self.variables: dict[str, str] = {}  # of the environment, besides the settings
         self.processes: list[subprocess.Popen[bytes]] = []
 
