@@ -17,7 +17,8 @@ def known(every: Corpus) -> Corpus:
     unknown = (unknown_before[1:] - unknown_before[:-1]).astype(np.int32)
     unknown = unknown if every.unknown is None else unknown + every.unknown
     places = None if every.places is None else every.places[kept]
-    return Corpus(every.words[kept], offsets, borders, unknown, places=places)
+    repeated = None if every.repeated is None else every.repeated[kept]
+    return Corpus(every.words[kept], offsets, borders, unknown, places=places, repeated=repeated)
 
 
 def concatenate(parts: list[Corpus], borders: str) -> Corpus:

@@ -2,9 +2,10 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from itertools import chain
 
+from engine.parts import TextParts
 from engine.text.spans import Pattern, Span, found
 
 _BETWEEN_NAMES = "by|the|and|for|of|on behalf|part|under exclusive licen[cs]e to"
@@ -51,14 +52,15 @@ def boilerplate_spans(text: str, sentences: Sequence[str]) -> Iterator[Span]:
             yield start, (end := start + len(sentence))
 
 
-def stock_sentences(texts: Iterable[str | list[str]]) -> tuple[list[str], Iterator[str | list[str]]]:
-    """The sentences that open or close many documents word for word, and the texts again, all unread."""
-    head: list[str | list[str]] = []
-    unread, size = iter(texts), 0
-    while len(head) < HEAD_DOCUMENTS and size < HEAD_CHARACTERS and (text := next(unread, None)) is not None:
-        head.append(text)
-        size += len(text)
-    return _repeated([*dict.fromkeys(text for text in head if isinstance(text, str))]), chain(head, unread)
+def stock_sentences(texts: TextParts) -> list[str]:
+    """The sentences that open or close many of the first documents word for word."""
+    head: list[str] = []
+    size = 0
+    for text in texts.at(range(min(texts.documents, HEAD_DOCUMENTS))):
+        head += [text] if isinstance(text, str) else []
+        if (size := size + len(text)) >= HEAD_CHARACTERS:
+            break
+    return _repeated([*dict.fromkeys(head)])
 
 
 def _repeated(texts: list[str]) -> list[str]:

@@ -1,30 +1,36 @@
-"""Raw text to a vocabulary and an encoded corpus."""
+"""Raw text to a vocabulary and an encoded corpus, in memory that does not grow with the corpus."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
+from concurrent.futures import Executor, ThreadPoolExecutor
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
 
 from engine.corpus import Corpus
 from engine.group import ALONE, Group
-from engine.parts import Spool, TextParts
-from engine.text import korean, language
-from engine.text.assembly import NO_WORD, UNKNOWN, concatenate
+from engine.parts import TextParts
+from engine.text import korean
 from engine.text.boilerplate import stock_sentences
-from engine.text.exceptions import with_exceptions
-from engine.text.forms import Forms
-from engine.text.lemmas import has_lemmas
-from engine.text.neighbours import Neighbours, Numbers, Terms
-from engine.text.normalizer import STOP, Normalizer
+from engine.text.counting import Counts, SpooledTerms, total
+from engine.text.forms import Scanner
+from engine.text.normalizer import Normalizer
 from engine.text.options import VocabularyOptions
 from engine.text.phrases import MOST_PHRASES, find_phrases
-from engine.text.scan import Borders, Cutting, Text
-from engine.text.selection import WordFrequencies
+from engine.text.repeats import Repeats
+from engine.text.scan import Borders, Cutting
+from engine.text.selection import Selection, select
 from engine.text.spelling import Sample, distinct, spell_forms, spell_negations
-from engine.text.stop_lists import unknown_stop_words, with_named_stop_words, with_stop_list
+from engine.text.stop_lists import unknown_stop_words, written_stop_words
+from engine.text.strings import Strings, release_memory
+from engine.text.survey import new_normalizer, sample_of, texts_to_survey, weight, with_negations
+from engine.text.terms import FormTerms, TermReader
 from engine.text.vocabulary import Vocabulary
 
+# The parts of a round are in memory together. The more there are, the fewer forms are looked up again.
+ROUND_CHARACTERS = 36_000_000
 _FILTERS = {"min_df", "max_df_share", "max_words", "deduplicate"}
 
 
@@ -38,16 +44,17 @@ class TextSizes(NamedTuple):
 
 @dataclass(frozen=True)
 class Encoded:
-    """The vocabulary, warnings and sizes of a whole corpus, and this member's own parts of it."""
+    """The vocabulary, warnings and sizes of a whole corpus, and this member's own parts of it, on disk."""
 
     vocabulary: Vocabulary
     warnings: list[str]
     sizes: TextSizes
-    _spool: Spool
+    _spooled: SpooledTerms
+    _numbers: range
 
     def parts(self) -> Iterator[tuple[int, Corpus]]:
         """Each part with its number, in order, one in memory at a time."""
-        return ((number, Corpus.from_arrays(self._spool.read(number))) for number in self._spool)
+        return self._spooled.read(self._numbers)
 
     def joined(self) -> Corpus:
         """All its parts as one corpus in memory."""
@@ -63,112 +70,134 @@ def encode(
     report: Callable[[int], None] = lambda documents: None,
     threads: int = 1,
 ) -> Encoded:
-    """Numbers the texts' words by falling frequency. `report` gets the number of documents read so far."""
-    listed = list(texts.at(range(texts.documents)))
-    report(len(listed))
-    vocabulary, corpus, warnings = _encode(listed, options, borders, base)
-    spool = Spool()
-    for number in group.share(len(texts)):
-        positions = texts.positions(number)
-        spool.write(number, corpus.slice(positions.start, positions.stop).to_arrays())
-    has_tokens = not all(isinstance(text, str) for text in listed)
-    sizes = TextSizes(sum(map(bool, listed)), TextParts.of(listed).characters, has_tokens)
-    return Encoded(vocabulary, warnings, sizes, spool)
-
-
-def _with_phrases(own: Vocabulary, sample: Sample) -> Vocabulary:
-    found = find_phrases(sample, dict(zip(own.keys, own.words, strict=True)), own.normalizer.orthography)
-    seen = {tuple(phrase.terms) for phrase in found}
-    found += [phrase for phrase in own.phrases if tuple(phrase.terms) not in seen]
-    return Vocabulary(own.words, own.normalizer, own.keys, found[:MOST_PHRASES])
-
-
-def _encode(
-    texts: Iterable[Text], options: VocabularyOptions, borders: Borders, base: Vocabulary | None
-) -> tuple[Vocabulary, Corpus, list[str]]:
-    """Reads the texts once and numbers their words by falling frequency.
+    """Numbers the texts' words by falling frequency, alike for any group and any number of threads.
 
     With `base`, text is read as it reads text and its words keep their ids; `options` only filter new words.
+    `report` gets the number of documents that this member has read.
     """
     if base:
         options = base.options.model_copy(update=options.model_dump(include=_FILTERS))
-        normalizer = replace(base.normalizer, options=options)
-        forms = Forms(texts, options, borders, normalizer.cutting)
-    else:
-        boilerplate, texts = stock_sentences(texts) if "boilerplate" in options.skip else ([], texts)
-        forms = Forms(texts, options, borders, Cutting(boilerplate))
-        normalizer = _normalizer(options, forms, boilerplate)
-    normalizer, form_terms, sample = _to_terms(forms, normalizer, base)
+    surveyed = texts_to_survey(texts)
+    # A survey of everything leaves nothing to share, and a repeat is told only by reading all before it.
+    counters = ALONE if surveyed is texts or options.deduplicate else group
+    with _threads(threads) as pool:
+        counts = Counts(weight(texts), counters, pool)
+        reading = _Reading(texts, options, borders, base, pool, report)
+        normalizer, sample = reading.survey(surveyed, counts)
+        if surveyed is not texts:
+            reading.count(counters.share(len(texts)), normalizer, counts)
 
-    kept = base.words if base else []
-    frequencies = WordFrequencies.count(forms.training(), len(sample.names))
-    options = frequencies.with_defaults(normalizer.options, given=not forms.written)
-    passing = frequencies.select(options, len(kept))
-    chosen = passing[: max(options.max_words, len(kept))]
-    ids = np.full(len(sample.names), UNKNOWN, np.int32)
-    ids[chosen] = np.arange(len(chosen))
-    forms.renumber(ids)
-
-    keys = [sample.names[term] for term in chosen.tolist()]
-    words = spell_forms(keys, forms.written, ids[form_terms[: len(forms.written)]], forms.counts, normalizer)
-    words = [*map(spell_negations(sample, normalizer).get, keys, words)]
-    words = kept + distinct(words[len(kept) :], keys[len(kept) :], [*kept, *forms.given])
-    vocabulary = Vocabulary(words, replace(normalizer, options=options), keys, base.phrases if base else [])
-    corpus = concatenate(forms.parts, borders)
-    warnings = _warnings(vocabulary, corpus, len(passing) - len(chosen))
-    warnings += [] if base else unknown_stop_words(normalizer, forms.written, set(forms.given))
-    trained = forms.trained()
-    corpus = corpus if trained is None else replace(corpus, repeated=~trained)
-    return _with_phrases(vocabulary, sample), corpus, warnings
+    filled, with_words, has_tokens = counts.sizes()
+    kept = base.keys if base else []
+    selection = select(counts.words(), with_words, normalizer.options, kept, given=not sample.written)
+    vocabulary = _vocabulary(selection, normalizer, sample, counts, base, has_tokens)
+    counted = counts.parts.read(counters.share(len(texts)), only=("words", "offsets"))
+    [empty] = total(counters, [sum(int(np.sum(part.lengths == 0)) for _, part in counted)])
+    warnings = _warnings(vocabulary, selection.cut, empty, texts.documents)
+    if options.extra_stop_words and not base:
+        warnings += _unknown_stop_words(normalizer, counts, counters)
+    release_memory()
+    sizes = TextSizes(filled, texts.characters, has_tokens)
+    return Encoded(vocabulary, warnings, sizes, counts.parts, group.share(len(texts)))
 
 
-def _normalizer(options: VocabularyOptions, forms: Forms, boilerplate: list[str]) -> Normalizer:
-    """Settles the language, the stop words and the lemmas."""
-    frequent = forms.frequent()
-    if options.language == "auto":
-        found = language.detect(frequent) or ["und"]
-        options = options.model_copy(update={"language": found if len(found) > 1 else found[0]})
-    korean_stems = "ko" in options.languages and options.lemmatize is not False and korean.is_installed()
-    if options.lemmatize is None:
-        possible = korean_stems or any(map(has_lemmas, options.languages))
-        options = options.model_copy(update={"lemmatize": possible and bool(forms.written)})
-    if options.stop_words == "auto" and forms.given and not forms.written:
-        options = options.model_copy(update={"stop_words": "none"})
-    plain = Normalizer(
-        options, frozenset(), boilerplate=boilerplate, by_language=True, korean_stems=korean_stems
+@contextmanager
+def _threads(count: int) -> Iterator[Executor]:
+    """A pool that drops its waiting work when a job is cancelled."""
+    pool = ThreadPoolExecutor(count, "encode")
+    try:
+        yield pool
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+class _Reading:
+    """One member's reading of a corpus: first the survey, then its own parts."""
+
+    def __init__(
+        self,
+        texts: TextParts,
+        options: VocabularyOptions,
+        borders: Borders,
+        base: Vocabulary | None,
+        pool: Executor,
+        report: Callable[[int], None],
+    ) -> None:
+        self._texts, self._options, self._base = texts, options, base
+        self._report, self._done = report, 0
+        if base:
+            cutting = base.normalizer.cutting
+        else:
+            cutting = Cutting(stock_sentences(texts) if "boilerplate" in options.skip else [])
+        self._scanner = Scanner(options, borders, cutting, pool, Repeats() if options.deduplicate else None)
+
+    def survey(self, surveyed: TextParts, counts: Counts) -> tuple[Normalizer, Sample]:
+        """Settles how forms are read. A survey of the whole corpus is counted too."""
+        base, scanner, is_whole = self._base, self._scanner, surveyed is self._texts
+        if is_whole:
+            forms = scanner.read(surveyed, range(len(surveyed)), self._advance)
+        else:
+            forms = replace(scanner, repeats=None).read(surveyed, range(len(surveyed)), lambda _: None)
+        if base:
+            normalizer = replace(base.normalizer, options=self._options)
+        else:
+            normalizer = new_normalizer(self._options, forms, [*scanner.cutting.boilerplate])
+        terms = FormTerms(forms, normalizer, base)
+        normalizer = normalizer if base else with_negations(normalizer, terms)
+        reader = TermReader(terms, normalizer)
+        if is_whole:
+            counts.add(reader)
+        return normalizer, sample_of(reader)
+
+    def count(self, numbers: range, normalizer: Normalizer, counts: Counts) -> None:
+        """Reads and counts these parts, a round at a time."""
+        size = max(len(self._texts) * ROUND_CHARACTERS // weight(self._texts), 1)
+        for first in range(0, len(numbers), size):
+            forms = self._scanner.read(self._texts, numbers[first : first + size], self._advance)
+            counts.add(TermReader(FormTerms(forms, normalizer, self._base), normalizer))
+            del forms  # before the next round's are made
+
+    def _advance(self, documents: int) -> None:
+        self._done += documents
+        self._report(self._done)
+
+
+def _vocabulary(
+    selection: Selection,
+    normalizer: Normalizer,
+    sample: Sample,
+    counts: Counts,
+    base: Vocabulary | None,
+    has_tokens: bool,
+) -> Vocabulary:
+    """The base's words and then the chosen ones; the corpus's phrases and then any others of the base."""
+    kept, keys = (base.words, base.keys + selection.keys) if base else ([], selection.keys)
+    spelled = spell_forms(keys, counts.settle(Strings.of(keys)), normalizer)
+    spelled = [*map(spell_negations(sample, normalizer).get, keys, spelled)][len(kept) :]
+    words = kept + distinct(
+        spelled, selection.keys, kept + (counts.given_among(spelled) if has_tokens else [])
     )
-    return with_named_stop_words(with_exceptions(with_stop_list(plain), frequent))
+    phrases = find_phrases(sample, dict(zip(keys, words, strict=True)), normalizer.orthography)
+    seen = {tuple(phrase.terms) for phrase in phrases}
+    phrases += [phrase for phrase in (base.phrases if base else []) if tuple(phrase.terms) not in seen]
+    return Vocabulary(words, replace(normalizer, options=selection.options), keys, phrases[:MOST_PHRASES])
 
 
-def _to_terms(
-    forms: Forms, normalizer: Normalizer, base: Vocabulary | None
-) -> tuple[Normalizer, Terms, Sample]:
-    """Renumbers the corpus from forms to terms, which start with the base's keys, and keeps only words.
-
-    Gives the normalizer with its negations settled, the term of each form, and a sample of all the tokens.
-    """
-    numbers = Numbers(zip(base.keys, range(len(base)), strict=True) if base else ())
-    given = normalizer.given_terms(forms.given)
-    form_terms = numbers.of(normalizer.terms(forms.written) + (base.keys_of(given) if base else given))
-    sampled, gaps = forms.sample()
-    terms = form_terms.take(sampled)
-    if not base:
-        normalizer = replace(normalizer, negated=Neighbours(normalizer, numbers).often_negated(terms, gaps))
-    neighbours, names = Neighbours(normalizer, numbers), list(numbers)
-    words = np.where([term[0] != STOP for term in names], np.arange(len(names), dtype=np.int32), NO_WORD)
-    forms.read(lambda ids, gaps: words.take(neighbours.read(form_terms.take(ids), gaps)))
-    return normalizer, form_terms, Sample(sampled, neighbours.read(terms, gaps), gaps, forms.written, names)
+def _unknown_stop_words(normalizer: Normalizer, counts: Counts, group: Group) -> list[str]:
+    terms = written_stop_words(normalizer, counts.written_forms())
+    seen = set(compress(terms, total(group, [*terms.values()])))
+    return unknown_stop_words(normalizer, seen, set(counts.given_among(normalizer.options.extra_stop_words)))
 
 
-def _warnings(vocabulary: Vocabulary, corpus: Corpus, cut: int) -> list[str]:
+def _warnings(vocabulary: Vocabulary, cut: int, empty: int, documents: int) -> list[str]:
     options, normalizer, warnings = vocabulary.options, vocabulary.normalizer, []
     if cut:
         warnings.append(
             f"The {cut:,} rarest words were left out: vocabulary.max_words is {options.max_words:,}."
         )
-    if empty := int(np.count_nonzero(corpus.lengths == 0)):
+    if empty:
         warnings.append(
-            f"{empty:,} of {len(corpus):,} documents have no word of the vocabulary, and so no tags."
+            f"{empty:,} of {documents:,} documents have no word of the vocabulary, and so no tags."
         )
     if normalizer.boilerplate:
         warnings.append(

@@ -1,97 +1,108 @@
-"""One streaming read of a corpus, after which only its distinct forms need a closer look."""
+"""Reads some parts of a corpus, after which only their distinct forms need a closer look."""
 
-from collections.abc import Callable, Iterable, Iterator
-from dataclasses import replace
+from collections.abc import Callable, Sequence
+from concurrent.futures import Executor
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from engine.corpus import Corpus
-from engine.text.assembly import NO_WORD, known
+from engine.parts import TextParts
+from engine.text.assembly import known
 from engine.text.characters import Words
-from engine.text.neighbours import Gaps, Numbers
+from engine.text.neighbours import Gaps
 from engine.text.options import VocabularyOptions
 from engine.text.repeats import Repeats
-from engine.text.scan import APART, Borders, Cutting, Text, scan
+from engine.text.scan import APART, Borders, Cutting, Scan, scan
+from engine.text.strings import Ids, Strings
+from engine.text.tally import Tally
 
-Ids = NDArray[np.int32]
+# The form of a token that was given in a list starts with this, as no written form does.
+GIVEN = " "
 
-# A corpus's language and its names show in its most frequent forms.
-FREQUENT_FORMS = 10_000
-SAMPLE_TOKENS = 600_000
+
+class ScannedPart(NamedTuple):
+    """A part whose ids are rows of its own `forms`. `texts` counts those that are not empty.
+
+    A form's counts are its tokens after punctuation, `opening`, and those inside a clause, `inner`.
+    """
+
+    number: int
+    corpus: Corpus
+    gaps: Gaps
+    forms: Tally
+    texts: int
+    has_tokens: bool
 
 
 class Forms:
-    """A corpus in parts, whose ids stand for the forms `written` in strings, then those `given` in lists.
+    """Some parts and the sum of their forms. `rows` has, for each part, where its own forms are in that."""
 
-    `counts` has a row for each written form: its tokens after punctuation, and those inside a clause.
-    """
+    def __init__(self, parts: list[ScannedPart]) -> None:
+        self.parts = parts
+        self.tally, self.rows = Tally.merged_with_rows([part.forms for part in parts])
+        self.is_given = self.tally.names.start_with(GIVEN)
 
-    def __init__(
-        self, texts: Iterable[Text], options: VocabularyOptions, borders: Borders, cutting: Cutting
-    ) -> None:
-        from engine.text.numbering import Numbering  # Serving has no use for Arrow.
+    @cached_property
+    def written(self) -> list[str]:
+        """The forms that were cut from strings, in the order of their rows."""
+        return self.tally.names.take(np.flatnonzero(~self.is_given)).tolist()
 
-        written, given, repeats = Numbering(), Numbers(), Repeats()
-        of_lists = []
-        self.parts: list[Corpus] = []
-        self._gaps: list[Gaps] = []
-        self._repeated: list[NDArray[np.bool_]] = []
-        for batch in scan(texts, options.skip, borders, cutting):
-            part = known(batch.corpus(np.arange(len(batch.words.starts), dtype=np.int32)))
-            self.parts.append(part)
-            self._gaps.append(batch.gaps().take(part.words))
-            if options.deduplicate:
-                self._repeated.append(np.isin(part.words, repeats.tokens(batch), kind="table"))
-            if isinstance(batch.words, Words):
-                written.add(batch.words, part.words)
-            else:
-                part.words[:] = given.of(batch.words.forms)
-                of_lists.append(part.words)
-        self.written, self.given = written.finish(), list(given)
-        for numbers in of_lists:
-            numbers += len(self.written)
-        counts = np.zeros(2 * (len(self.written) + len(self.given)), np.int64)
-        for part, gaps in zip(self.parts, self._gaps, strict=True):
-            np.add.at(counts, 2 * part.words + (gaps != APART), 1)
-        self.counts = counts.reshape(-1, 2)[: len(self.written)]
+    @cached_property
+    def given(self) -> list[str]:
+        """The tokens that came in lists, in the order of their rows."""
+        return [form[len(GIVEN) :] for form in self.tally.names.take(np.flatnonzero(self.is_given)).tolist()]
 
-    def frequent(self) -> dict[str, int]:
-        """The counts of the most frequent written forms, in falling order."""
-        counts = self.counts[:, 0] + self.counts[:, 1]
-        top = np.argsort(-counts, kind="stable")[:FREQUENT_FORMS]
-        return dict(zip(map(self.written.__getitem__, top.tolist()), counts[top].tolist(), strict=True))
 
-    def sample(self) -> tuple[Ids, Gaps]:
-        """The tokens of parts from all over the corpus. Take it before renumbering."""
-        step = sum(map(len, self._gaps)) // SAMPLE_TOKENS + 1
-        forms = np.concatenate([np.empty(0, np.int32), *(part.words for part in self.parts[::step])])
-        return forms, np.concatenate([np.empty(0, np.uint8), *self._gaps[::step]])
+@dataclass(frozen=True)
+class Scanner:
+    """How to read parts, and with which threads. With `repeats` they are read in turn, and marked."""
 
-    def read(self, reading: Callable[[Ids, Gaps], Ids]) -> None:
-        """Replaces the forms by the ids that `reading` gives them in their places."""
-        for index, part in enumerate(self.parts):
-            self._replace(index, reading(part.words, self._gaps[index]))
-        self._gaps = []
+    options: VocabularyOptions
+    borders: Borders
+    cutting: Cutting
+    pool: Executor
+    repeats: Repeats | None = None
 
-    def renumber(self, ids: Ids) -> None:
-        """Replaces each id by its entry in `ids`."""
-        for index, part in enumerate(self.parts):
-            self._replace(index, ids.take(part.words))
+    def read(self, texts: TextParts, numbers: Sequence[int], report: Callable[[int], None]) -> Forms:
+        """`report` gets the number of documents in each part that is done."""
+        parts, each = [], map if self.repeats else self.pool.map
+        for part in each(partial(self._scan, texts), numbers):
+            parts.append(part)
+            report(len(part.corpus))
+        return Forms(parts)
 
-    def trained(self) -> NDArray[np.bool_] | None:
-        """Marks the tokens that are no repeats; None if repeats are not left out."""
-        return ~np.concatenate(self._repeated) if self._repeated else None
+    def _scan(self, texts: TextParts, number: int) -> ScannedPart:
+        batches, gaps, written = [], [], []
+        filled, has_tokens = 0, False
+        for batch in scan(texts.read(number), self.options.skip, self.borders, self.cutting):
+            corpus = known(batch.corpus(np.arange(len(batch.words.starts), dtype=np.int32)))
+            if self.repeats:
+                repeated = np.isin(corpus.words, self.repeats.tokens(batch), kind="table")
+                corpus = replace(corpus, repeated=repeated)
+            batches.append(corpus)
+            gaps.append(batch.gaps().take(corpus.words))
+            written.append(_forms(batch, corpus.words))
+            filled += sum(map(bool, batch.texts))
+            has_tokens |= not isinstance(batch.words, Words)
+        names, ids = Strings.joined(written).numbered()
+        between = np.concatenate(gaps)
+        counts = np.bincount(2 * ids + (between != APART), minlength=2 * len(names))
+        columns = {
+            "opening": counts[::2],
+            "inner": counts[1::2],
+            "first": number << 32 | np.arange(len(names)),
+        }
+        corpus = replace(Corpus.joined(batches), words=ids)
+        return ScannedPart(number, corpus, between, Tally(names, columns), filled, has_tokens)
 
-    def training(self) -> Iterator[Corpus]:
-        """The parts, less any repeats that are left out."""
-        if not self._repeated:
-            yield from self.parts
-        for part, repeated in zip(self.parts, self._repeated, strict=False):
-            yield known(replace(part, words=np.where(repeated, np.int32(NO_WORD), part.words)))
 
-    def _replace(self, index: int, ids: Ids) -> None:
-        """Tokens that get no id are dropped."""
-        self.parts[index] = known(replace(self.parts[index], words=ids))
-        if self._repeated:
-            self._repeated[index] = self._repeated[index][ids >= 0]
+def _forms(batch: Scan, tokens: Ids) -> Strings:
+    """Those of some of a batch's tokens. No given token is ever muted."""
+    words = batch.words
+    if not isinstance(words, Words):
+        return Strings.between(GIVEN.join(["", *words.forms]), np.append(0, words.ends + len(GIVEN)))
+    edges = np.append(np.stack([words.starts, words.ends], axis=1), len(words.text))
+    return Strings.between(words.text, edges).take(2 * tokens)

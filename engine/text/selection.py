@@ -2,14 +2,16 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
-from engine.corpus import Corpus
 from engine.errors import InputError
+from engine.parts import Spool
 from engine.text.options import VocabularyOptions
+from engine.text.strings import Strings
+from engine.text.tally import Tally
 
 # The default min_df rises by one at each of these numbers of documents.
 MIN_DF_STEPS = (100, 2_000, 5_000, 10_000)
@@ -19,24 +21,67 @@ RARE_TOKENS, COMMON_TOKENS = 0.25, 0.1
 COMMON_DF_SHARE = 0.8
 
 
+class Selection(NamedTuple):
+    """The keys of the new words, most frequent first; the filters used; and how many more passed those."""
+
+    keys: list[str]
+    options: VocabularyOptions
+    cut: int
+
+
+def select(
+    buckets: Iterable[Tally], documents: int, options: VocabularyOptions, kept: list[str], given: bool
+) -> Selection:
+    """Chooses the words to add to those `kept`, from counts that come a bucket at a time.
+
+    `documents` are those that have any word. The defaults filter nothing if the corpus was `given` as tokens.
+    """
+    spool, frequencies = Spool(), WordFrequencies.none(documents)
+    for number, bucket in enumerate(buckets):
+        frequencies = frequencies.plus(bucket)
+        spool.write(number, bucket.to_arrays())
+    options = frequencies.with_defaults(options, given)
+
+    old, room = Strings.of(kept), max(options.max_words - len(kept), 0)
+    best: list[Tally] = []
+    passing, has_old = 0, False
+    for bucket in map(Tally.from_arrays, map(spool.read, spool)):
+        is_old = bucket.names.indexes_in(old) >= 0 if kept else np.zeros(len(bucket), bool)
+        rare, common = _filtered(bucket["df"], documents, options)
+        new = bucket.take(np.flatnonzero(~(is_old | rare | common)))
+        passing, has_old = passing + len(new), has_old or bool(is_old.any())
+        new = Tally.merged([*best, new])
+        best = [new.take(np.lexsort((new["first"], -new["tokens"]))[:room])]
+    if not passing and not has_old:
+        raise InputError(frequencies.why_none(options))
+    return Selection(best[0].names.tolist(), options, passing - len(best[0]))
+
+
+def _filtered(df: NDArray[np.int64], documents: int, options: VocabularyOptions) -> tuple[NDArray, NDArray]:
+    """Which of these numbers of documents are too few for a word, and which too many."""
+    return df < (options.min_df or 1), df > (options.max_df_share or 1) * documents + 1e-9
+
+
 @dataclass(frozen=True)
 class WordFrequencies:
-    """For each candidate word, how many tokens it has and how many documents it is in."""
+    """For each number of documents `df` that some word is in, how many `words` are, and their `tokens`."""
 
-    tokens: NDArray[np.int64]
     df: NDArray[np.int64]
+    words: NDArray[np.int64]
+    tokens: NDArray[np.int64]
     documents: int
 
     @classmethod
-    def count(cls, parts: Iterable[Corpus], words: int) -> Self:
-        """The frequencies in these parts of a corpus. Empty documents don't count."""
-        tokens, df, documents = np.zeros(words, np.int64), np.zeros(words, np.int64), 0
-        for part in parts:
-            pairs = np.sort(np.repeat(np.arange(len(part)) << 32, part.lengths) | part.words)
-            np.add.at(df, pairs[np.diff(pairs, prepend=-1) != 0] & 0xFFFFFFFF, 1)
-            np.add.at(tokens, part.words, 1)
-            documents += int(np.count_nonzero(part.lengths))
-        return cls(tokens, df, documents)
+    def none(cls, documents: int) -> Self:
+        nothing = np.empty(0, np.int64)
+        return cls(nothing, nothing, nothing, documents)
+
+    def plus(self, more: Tally) -> Self:
+        """With some further words."""
+        df, rows = np.unique(np.append(self.df, more["df"]), return_inverse=True)
+        words = np.bincount(rows, np.append(self.words, np.ones(len(more)))).astype(np.int64)
+        tokens = np.bincount(rows, np.append(self.tokens, more["tokens"])).astype(np.int64)
+        return type(self)(df, words, tokens, self.documents)
 
     def with_defaults(self, options: VocabularyOptions, given: bool) -> VocabularyOptions:
         """The options with filters that suit the corpus; none if it was `given` as tokens."""
@@ -49,30 +94,23 @@ class WordFrequencies:
         filters = {"min_df": options.min_df or min_df, "max_df_share": options.max_df_share or max_df_share}
         return options.model_copy(update=filters)
 
-    def select(self, options: VocabularyOptions, kept: int) -> NDArray[np.int64]:
-        """The first `kept` words, then the others that pass the document filters, most frequent first."""
-        rare = self.df < (options.min_df or 1)
-        common = self.df > (options.max_df_share or 1) * self.documents + 1e-9
-        new = kept + np.flatnonzero((~rare & ~common)[kept:])
-        if not len(new) and not self.tokens[:kept].any():
-            raise InputError(self._why_none(options, rare, common))
-        return np.append(np.arange(kept), new[np.argsort(-self.tokens[new], kind="stable")])
-
-    def _can_lose(self, words: NDArray[np.bool_], share: float) -> bool:
-        left = np.count_nonzero(self.df[~words])
-        return bool(left >= SMALL_VOCABULARY and self.tokens[words].sum() <= share * self.tokens.sum())
-
-    def _why_none(self, options: VocabularyOptions, rare: NDArray, common: NDArray) -> str:
-        seen = self.df > 0
-        if not seen.any():
+    def why_none(self, options: VocabularyOptions) -> str:
+        """Why these filters leave no word."""
+        if not len(self.df):
             return (
                 "The corpus has no words besides stop words, numbers and markup. Check that the right column "
                 'was read as the text, or set vocabulary.stop_words to "none" and vocabulary.skip to [].'
             )
-        remedies = ["lower vocabulary.min_df"] if (rare & seen).any() else []
-        remedies += ["raise vocabulary.max_df_share"] if common.any() else []
+        rare, common = (self.words[each].sum() for each in _filtered(self.df, self.documents, options))
+        remedies = ["lower vocabulary.min_df"] if rare else []
+        remedies += ["raise vocabulary.max_df_share"] if common else []
         return (
-            f"No word is left of the {seen.sum()} in {self.documents} documents: min_df={options.min_df} "
-            f"removes {(rare & seen).sum()} and max_df_share={options.max_df_share} removes {common.sum()}; "
+            f"No word is left of the {self.words.sum()} in {self.documents} documents: "
+            f"min_df={options.min_df} removes {rare} "
+            f"and max_df_share={options.max_df_share} removes {common}; "
             f"the most widespread word is in {self.df.max()}. To keep some, {' or '.join(remedies)}."
         )
+
+    def _can_lose(self, lost: NDArray[np.bool_], share: float) -> bool:
+        left = self.words[~lost].sum()
+        return bool(left >= SMALL_VOCABULARY and self.tokens[lost].sum() <= share * self.tokens.sum())

@@ -13,6 +13,7 @@ from engine.text.folding import Orthography, as_read
 from engine.text.neighbours import BRIDGES, NOT, Gaps, Terms
 from engine.text.normalizer import Normalizer
 from engine.text.scan import APART, HYPHEN, NO_GAP, SPACE
+from engine.text.tally import Tally
 
 # A lemma is shown if the corpus writes it at least this often, as a share of the word's commonest form.
 LEMMA_SHARE = 0.1
@@ -39,19 +40,13 @@ class Sample:
         return "".join(BETWEEN[gap] + form for gap, form in zip(gaps, forms, strict=True))
 
 
-def spell_forms(
-    keys: list[str],
-    forms: list[str],
-    words: NDArray[np.int32],
-    counts: NDArray[np.int64],
-    normalizer: Normalizer,
-) -> list[str]:
-    """The spelling of each key, from its forms. `words` has each form's index in `keys`, or less than 0.
+def spell_forms(keys: list[str], tally: Tally, normalizer: Normalizer) -> list[str]:
+    """The spelling of each key, from the counts of its forms, whose column `word` has its index.
 
-    `counts` are those of `Forms`. A capital counts only inside a clause, and there by half.
+    A capital counts only inside a clause, and there by half.
     """
-    orthography, used = normalizer.orthography, np.flatnonzero(words >= 0)
-    forms, words, (opening, inner) = [*map(forms.__getitem__, used.tolist())], words[used], counts[used].T
+    orthography, forms = normalizer.orthography, tally.names.tolist()
+    words, opening, inner = tally["word"], tally["opening"], tally["inner"]
     tokens = opening + inner
     folded = [word if word.isascii() else orthography.key(word) for word in orthography.fold_all(forms)]
     is_lemma = np.fromiter(map(eq, folded, map(keys.__getitem__, words.tolist())), bool, len(forms))

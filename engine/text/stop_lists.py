@@ -1,6 +1,6 @@
 """A new model's stop words and stop phrases, from its languages and its options."""
 
-from collections.abc import Container, Iterator
+from collections.abc import Container, Iterable, Iterator
 from dataclasses import replace
 
 from engine.text import language
@@ -39,21 +39,32 @@ def with_named_stop_words(normalizer: Normalizer) -> Normalizer:
     return replace(normalizer, stop_phrases=[normalizer.terms(forms) for forms in phrases])
 
 
-def unknown_stop_words(normalizer: Normalizer, written: list[str], given: Container[str]) -> list[str]:
-    """A warning of the extra stop words that the corpus lacks, which may be misspelt."""
-    if not (extra := normalizer.options.extra_stop_words):
-        return []
-    options = normalizer.options.model_copy(update={"stop_words": "none", "skip": []})
-    reading_all = replace(normalizer, options=options, stop_words=frozenset(), capitals={})
-    seen = set(reading_all.terms(written)) - {NOTHING}
+def written_stop_words(normalizer: Normalizer, written: Iterable[list[str]]) -> dict[str, bool]:
+    """For each term that the extra stop words are made of, whether it is among these runs of forms."""
+    reading_all = _reading_all(normalizer)
+    forms = [form for _, forms in _cut(normalizer.options.extra_stop_words) for form in forms]
+    terms = dict.fromkeys(reading_all.terms(forms), False)
+    for run in written:
+        terms |= dict.fromkeys((terms.keys() & reading_all.terms(run)) - {NOTHING}, True)
+    return terms
+
+
+def unknown_stop_words(normalizer: Normalizer, seen: set[str], given: Container[str]) -> list[str]:
+    """A warning of the extra stop words, perhaps misspelt, that are not given nor made of seen terms."""
+    reading_all = _reading_all(normalizer)
     unknown = [
         repr(entry)
-        for entry, forms in _cut(extra)
+        for entry, forms in _cut(normalizer.options.extra_stop_words)
         if entry not in given and not (forms and seen.issuperset(reading_all.terms(forms)))
     ]
     more = f" and {len(unknown) - NAMED_IN_WARNING:,} more" if len(unknown) > NAMED_IN_WARNING else ""
     named = ", ".join(unknown[:NAMED_IN_WARNING]) + more
     return [f"These extra stop words are unknown, being absent from the corpus: {named}."] if unknown else []
+
+
+def _reading_all(normalizer: Normalizer) -> Normalizer:
+    options = normalizer.options.model_copy(update={"stop_words": "none", "skip": []})
+    return replace(normalizer, options=options, stop_words=frozenset(), capitals={})
 
 
 def _cut(entries: list[str]) -> Iterator[tuple[str, list[str]]]:

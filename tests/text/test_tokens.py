@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 
 from engine.corpus import Corpus
 from engine.tagging.offsets import stored_tokens
-from engine.text import Vocabulary, VocabularyOptions, neighbours, numbering, scan, without_noise
+from engine.text import Vocabulary, VocabularyOptions, neighbours, scan, without_noise
 from tests.text.listed import encode_list
 
 
@@ -134,8 +134,6 @@ def test_training_and_serving_read_alike_and_offsets_point_into_the_text(texts, 
     texts = ["dog", *texts]
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(scan, "BATCH_CHARACTERS", 40)
-        patch.setattr(numbering, "TOKENS_A_ROUND", 5)
-        patch.setattr(numbering, "TOKENS_A_FORM", 0)
         patch.setattr(neighbours, "NEGATED_TOKENS", 1)
         options = VocabularyOptions(
             language="en", deduplicate=deduplicate, extra_stop_words=["the cat"], max_words=8
