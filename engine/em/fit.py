@@ -1,7 +1,7 @@
 """Training: passes over the corpus until it has converged."""
 
-from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass, replace
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -9,50 +9,16 @@ import numpy as np
 from engine.corpus import Corpus
 from engine.em.guidance import Guidance
 from engine.em.holdout import hold_out
-from engine.em.options import MAX_PASSES, FitOptions
+from engine.em.options import FitOptions
 from engine.em.perplexity import perplexity
 from engine.em.start import first_counts
-from engine.em.state import Progress, State, StopReason, read_checkpoint
+from engine.em.state import Progress, State, read_checkpoint
+from engine.em.stopping import Stopping, earliest_stop
 from engine.em.trainer import Trainer
 from engine.errors import InputError
 from engine.spooled import SpooledCorpus
 
-LEAST_GAIN = 0.001  # in held-out perplexity, a pass
-LEAST_CHANGE = 0.002  # of Φ's mass, a pass
-JOINED_PASSES = 2
-# Perplexity can stall at once, while regularizers and a random start need some passes to take effect.
-LEAST_PASSES = 8
 NO_GUIDANCE = Guidance()
-
-
-@dataclass(frozen=True)
-class Stopping:
-    joining: int  # the last passes, which train on the held-out passages too
-    earliest: int  # convergence counts from this pass, by when every regularizer has its full weight
-
-    def begin(self, passes: int | None) -> Progress:
-        """No pass done yet, of exactly `passes` or of at most the limit."""
-        if passes:
-            return Progress(0, passes, "passes")
-        return Progress(0, max(MAX_PASSES, self.earliest + self.joining), "pass_limit")
-
-    def joined(self, progress: Progress) -> bool:
-        """Whether the next pass trains on the held-out passages; the first only if it is also the last."""
-        left = progress.planned_passes - progress.passes
-        return left <= self.joining and (progress.passes > 0 or left == 1)
-
-    def judge(self, before: Progress, after: Progress, change: Callable[[], float]) -> Progress:
-        """Bring the end forward if the pass between these two gained too little."""
-        if after.reason != "pass_limit" or after.passes < self.earliest or self.joined(before):
-            return after
-        if after.perplexity is None:
-            converged = change() < LEAST_CHANGE
-        else:
-            converged = after.perplexity > (before.perplexity or np.inf) * (1 - LEAST_GAIN)
-        if not converged:
-            return after
-        reason: StopReason = "phi_converged" if after.perplexity is None else "perplexity_converged"
-        return replace(after, planned_passes=after.passes + self.joining, reason=reason)
 
 
 def fit(
@@ -67,8 +33,7 @@ def fit(
     In a group, the leader's start and its decisions hold for all.
     """
     training, held = hold_out(SpooledCorpus.of(corpus), options.holdout)
-    settled = max((each.start + each.ramp - 1 for each in guidance.regularizers), default=1)
-    stopping, group = Stopping(JOINED_PASSES if held else 0, max(settled + 1, LEAST_PASSES)), training.group
+    stopping, group = Stopping(held is not None, earliest_stop(options, guidance)), training.group
     if not group.agreed(start is not None):
         start = first_checkpoint(training, words, options, guidance, stopping.begin(options.passes))
     parameters, progress = read_checkpoint(group.leaders(start or {}))

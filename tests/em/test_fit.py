@@ -3,6 +3,7 @@
 import logging
 import subprocess
 import sys
+from itertools import pairwise
 
 import jax
 import numpy as np
@@ -14,11 +15,13 @@ from numpy.testing import assert_allclose, assert_array_equal
 from engine.corpus import Corpus
 from engine.em import devices
 from engine.em.fit import fit
+from engine.em.guidance import Guidance, Regularizer
 from engine.em.holdout import hold_out
 from engine.em.infer import Tagger
 from engine.em.options import Batches, Context, FitOptions
 from engine.em.perplexity import perplexity
 from engine.spooled import SpooledCorpus
+from engine.training.regularizers.functions import decorrelation
 
 quick = settings(max_examples=20, deadline=None, derandomize=True, database=None)
 # A GPU adds in no fixed order.
@@ -40,6 +43,30 @@ def test_training_says_why_it_stopped(train, planted):
     assert plain.perplexity is None
     assert held.perplexity < 200 / 2
     assert held.model.topic_counts.sum() == pytest.approx(len(planted.words), rel=1e-5)
+
+
+def test_training_from_clusters_stops_as_soon_as_nothing_is_gained(planted):
+    light = Guidance((Regularizer(decorrelation, None, None, 0.05, limit=0.5),))
+    *measured, last = fit(planted, 200, FitOptions(5, holdout=0.1), guidance=light)
+    gains = [1 - after.perplexity / before.perplexity for before, after in pairwise(measured)]
+    assert [gain < 0.001 for gain in gains] == [False] * (len(gains) - 1) + [True]
+    assert last.passes < 8
+
+
+@pytest.mark.parametrize(
+    ("start", "guidance", "passes"),
+    [
+        ("random", Guidance(), 10),
+        ("clusters", Guidance(anchors={0: np.full(200, 1 / 200)}), 10),
+        ("clusters", Guidance(continued=np.eye(5, dtype=np.float32).repeat(40, 0)), 10),
+        ("clusters", Guidance((Regularizer(decorrelation, None, None, 0.2, limit=0.5),)), 10),
+        ("clusters", Guidance((Regularizer(decorrelation, None, None, 0.05, (), True, 9, 4, 0.5),)), 14),
+    ],
+    ids=["random", "seeded", "continued", "heavy", "ramped"],
+)
+def test_what_takes_time_to_act_gets_its_passes(planted, start, guidance, passes):
+    *_, last = fit(planted, 200, FitOptions(5, holdout=0.1, start=start), guidance=guidance)
+    assert last.passes >= passes
 
 
 @pytest.mark.parametrize("batches", [None, Batches(size=10_000)], ids=["whole", "online"])
