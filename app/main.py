@@ -7,7 +7,7 @@ from fastapi.middleware.cors import CORSMiddleware
 from fastapi_offline import FastAPIOffline
 from starlette.types import ASGIApp
 
-from app import corpora, dashboard, jobs, quality
+from app import corpora, dashboard, jobs, quality, shared_memory
 from app.documents import document_map, impact, search, taggings, trends
 from app.documents import listing as documents
 from app.exports import downloads, report
@@ -16,8 +16,9 @@ from app.http.access import Access
 from app.http.direct import refuse_skipped_dependencies
 from app.http.errors import BodyLimitProblems
 from app.http.observation import Observation
+from app.http.spreading import Spreading
 from app.http.structures import StructureLimit
-from app.loaded.warm import lifespan
+from app.loaded.warming import lifespan
 from app.models import aliases, descent, discoveries, edits, lifecycle, transfer
 from app.operations import api_page, health, metrics
 from app.tagging import segments, tag
@@ -45,7 +46,7 @@ def create_app() -> ASGIApp:
     if origins := settings().cors_origins:
         exposed = ["Content-Disposition", "Retry-After", "X-Request-Id"]
         app = CORSMiddleware(app, origins, allow_methods=["*"], allow_headers=["*"], expose_headers=exposed)
-    return Observation(app)
+    return Observation(Spreading(app) if len(shared_memory.records) > 1 else app)
 
 
 def create_api() -> FastAPI:

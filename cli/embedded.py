@@ -28,6 +28,7 @@ def embedded(folder: Annotated[Path | None, typer.Argument()] = None) -> None:
             os.environ.pop(f"CONTOPIC_{name}", None)
         os.environ.update(CONTOPIC_DATA_DIR=str(data_dir), CONTOPIC_WRITE_KEYS=key)
         os.environ.setdefault("CONTOPIC_LOG_LEVEL", "warning")
+        os.environ.setdefault("CONTOPIC_API_PROCESSES", "1")  # It has one client.
         import_processes().serve("127.0.0.1", 0, partial(_attend_to_parent, key))
 
 

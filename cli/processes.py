@@ -11,11 +11,11 @@ from contextlib import contextmanager, nullcontext, suppress
 from typing import get_args
 
 import structlog
-import uvicorn
 from alembic.util import CommandError
 from pydantic import ValidationError
 from sqlalchemy.exc import DBAPIError
 
+from cli.api import FirstServer, process_count
 from store import garbage, logs
 from store.database import OLDEST_SQLITE, UNAVAILABLE, empty_log
 from store.migrate import migrate
@@ -24,10 +24,6 @@ from worker import gpus
 from worker.listener import listen
 from worker.runner import NO_GPU
 from worker.supervisor import Supervisor
-
-SHUTDOWN_SECONDS = 3
-# Longer than clients and proxies keep an idle connection, so that none is closed as it is reused.
-KEEP_ALIVE_SECONDS = 75
 
 log = structlog.get_logger()
 
@@ -68,7 +64,7 @@ def serve(host: str, port: int, once_listening: Callable[[str], None] | None = N
     terminated = threading.Event()
     signal.signal(signal.SIGTERM, lambda *_: terminated.set())
     with _embedded_worker() if settings().embedded else nullcontext(), suppress(KeyboardInterrupt):
-        server = _server()
+        server = FirstServer(process_count())
         listener.listen()
         url = f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}"
         log.info("serving", url=url, data=str(settings().data_dir) if settings().embedded else "database")
@@ -90,22 +86,6 @@ def _bind(host: str, port: int) -> socket.socket:
     except OSError as error:
         sys.exit(f"Cannot listen on {host}:{port}: {error.strerror}. Choose another --host or --port.")
     return listener
-
-
-def _server() -> uvicorn.Server:
-    """The API is imported only now, while the embedded worker's child starts on another core."""
-    from app.main import create_app
-
-    config = uvicorn.Config(
-        create_app(),
-        ws="none",
-        log_config=None,
-        access_log=False,
-        server_header=False,
-        timeout_keep_alive=KEEP_ALIVE_SECONDS,
-        timeout_graceful_shutdown=SHUTDOWN_SECONDS,
-    )
-    return uvicorn.Server(config)
 
 
 def work(queues: Sequence[str]) -> None:

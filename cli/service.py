@@ -68,6 +68,7 @@ def secrets(
 def demo(port: Port = 8000) -> None:
     """Serve, train on a bundled sample, and show its topics and one word in two senses."""
     os.environ.setdefault("CONTOPIC_LOG_LEVEL", "warning")
+    os.environ.setdefault("CONTOPIC_API_PROCESSES", "1")  # More would start while it trains, and delay that.
     processes = import_processes()
     from cli import demo
 

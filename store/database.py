@@ -17,6 +17,9 @@ from store.settings import settings
 UNAVAILABLE = (OperationalError, InterfaceError, InternalError, TimeoutError)
 OLDEST_SQLITE = (3, 35)  # The first with RETURNING.
 
+# The connections that this process keeps open. Under load it opens as many again.
+pool_size = 10
+
 
 def _dumps(value: Any) -> str:
     """Unlike json, orjson writes NaN as null, as Postgres needs, and knows NumPy."""
@@ -46,7 +49,8 @@ def engine() -> Engine:
     """This process's pool of connections."""
     pool = partial(
         create_engine,
-        pool_size=10,
+        pool_size=pool_size,
+        max_overflow=pool_size,
         json_serializer=_dumps,
         json_deserializer=orjson.loads,
         hide_parameters=True,

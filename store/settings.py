@@ -11,6 +11,7 @@ from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 Queue = Literal["cpu", "gpu"]
 MIB, GIB = 1 << 20, 1 << 30
 SHORTEST_KEY = 16
+MAX_API_PROCESSES = 64
 
 
 def _split(value: object) -> object:
@@ -57,6 +58,7 @@ class Settings(BaseSettings):
     database_url: DatabaseUrl | None = None
     redis_url: Annotated[SecretStr, _url("redis", "rediss", "unix")] | None = None
     redis_cache_bytes: ByteSize = ByteSize(256 * MIB)
+    api_processes: int | None = Field(default=None, ge=1, le=MAX_API_PROCESSES)
     model_cache_bytes: ByteSize = ByteSize(GIB)
     encoders: Encoders = [
         "sentence-transformers/all-MiniLM-L6-v2",

@@ -9,7 +9,7 @@ from starlette.datastructures import Headers
 from starlette.requests import ClientDisconnect
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from app.operations.metrics import REQUEST_SECONDS
+from app.operations.metrics import count_request
 
 REQUEST_ID = re.compile(r"[\w.-]{1,64}", re.ASCII)
 METHODS = {"GET", "HEAD", "POST", "PUT", "PATCH", "DELETE", "OPTIONS"}
@@ -53,6 +53,6 @@ class Observation:
 def _record(scope: Scope, status: int, seconds: float) -> None:
     method = scope["method"] if scope["method"] in METHODS else "other"
     route = getattr(scope.get("route"), "name", "none")
-    REQUEST_SECONDS.labels(method, route, status).observe(seconds)
+    count_request(f"{method} {route} {status}", seconds)
     write = log.debug if scope["path"] in PROBES else log.info
     write("request", method=method, route=route, status=status, seconds=round(seconds, 4))

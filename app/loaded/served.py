@@ -7,6 +7,7 @@ from typing import Annotated, Any
 from fastapi import Depends, Path
 from fastapi.concurrency import run_in_threadpool
 
+from app import shared_memory
 from app.loaded.warm import WarmModel, warm_model
 from store.database import reading
 from store.models import find_model, given_labels, given_marks
@@ -43,7 +44,6 @@ class ServedModel:
 
 
 _recent: dict[str, tuple[float, ServedModel]] = {}
-_changed_at = 0.0
 
 
 def current_model(model_id: ModelName) -> ServedModel:
@@ -55,9 +55,10 @@ def current_model(model_id: ModelName) -> ServedModel:
 
 
 async def recent_model(model_id: str) -> ServedModel:
-    """The model from a cache that lasts TRUST_SECONDS, or until this process changes a model."""
+    """The model from a cache that lasts TRUST_SECONDS, or until a process of this `serve` changes a model."""
     now = time.monotonic()
-    for name in [name for name, (at, _) in _recent.items() if at <= max(now - TRUST_SECONDS, _changed_at)]:
+    trusted_after = max(now - TRUST_SECONDS, shared_memory.latest("changed_at"))
+    for name in [name for name, (at, _) in _recent.items() if at <= trusted_after]:
         del _recent[name]
     if model_id not in _recent:
         _recent[model_id] = now, await run_in_threadpool(current_model, model_id)
@@ -66,8 +67,7 @@ async def recent_model(model_id: str) -> ServedModel:
 
 def forget_recent_models() -> None:
     """To be called once a model is deleted, an alias moved or a label changed."""
-    global _changed_at
-    _changed_at = time.monotonic()
+    shared_memory.own()["changed_at"] = time.monotonic()
 
 
 def _read(name: str) -> ServedModel:

@@ -1,16 +1,10 @@
 """Models that are loaded and compiled, so that a request only has to run them."""
 
-import gc
-import sys
-from collections.abc import AsyncIterator, Iterable
+from collections.abc import Iterable
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import asynccontextmanager, suppress
 from functools import cache, cached_property
 
 import numpy as np
-from fastapi import FastAPI
-from sqlalchemy import exists, select
-from threadpoolctl import threadpool_limits
 
 from app.loaded.memory import BoundedCache
 from engine.corpus import Corpus
@@ -22,21 +16,13 @@ from engine.model.phrase_scores import PhraseScores, ScoredPhrase
 from engine.model.ranking import Ranking
 from engine.model.topic_model import TopicModel
 from engine.text import Text, Tokens
-from engine.training.made_up import made_up_model
 from store import encoders
-from store.database import UNAVAILABLE, reading
 from store.folders import Folder
 from store.models import ARRAYS
-from store.problems import Problem
 from store.settings import settings
-from store.tables.models import ModelRow
-from store.tables.taggings import AliasRow
 
 BYTES_PER_WORD = 300
 PHRASES = 5
-PRELOADED_MODELS = 3
-# A short request gives up the interpreter dozens of times, and waits this long for a long one to yield.
-SWITCH_SECONDS = 0.0002
 
 background = ThreadPoolExecutor(1, "warming")
 shelf = EncoderShelf(encoders, lambda: settings().encoders)
@@ -122,31 +108,3 @@ def warm_model(folder: int, ordered: bool = True) -> WarmModel:
         return WarmModel(model.for_corpus(ordered))
 
     return _models().get((folder, ordered), load)
-
-
-@asynccontextmanager
-async def lifespan(_: FastAPI) -> AsyncIterator[None]:
-    """Warm the likeliest models while the service already answers."""
-    sys.setswitchinterval(SWITCH_SECONDS)
-    # BLAS's idle threads spin, and take the cores from an encoder's next request.
-    threadpool_limits(1, "blas")
-    # Otherwise each full collection walks all that the imports made, for a tenth of a second.
-    gc.freeze()
-    background.submit(_preload)
-    yield
-    background.shutdown(cancel_futures=True)
-
-
-def _preload() -> None:
-    """Models with an alias come first, then the newest."""
-    aliased = exists().where(AliasRow.model_id == ModelRow.id)
-    published = select(ModelRow.folder).where(ModelRow.folder.is_not(None))
-    with suppress(Problem, *UNAVAILABLE):
-        with reading() as session:
-            folders = session.scalars(
-                published.order_by(aliased.desc(), ModelRow.id.desc()).limit(PRELOADED_MODELS)
-            ).all()
-        for folder in folders:
-            warm_model(folder).compile()
-        if not folders:
-            WarmModel(made_up_model()).compile()

@@ -10,6 +10,7 @@ from sqlalchemy.orm import Session
 from app.http.fields import RequestBody
 from app.http.paging import Page, Paging
 from app.loaded.served import current_model, forget_recent_models
+from app.loaded.warming import warm_everywhere
 from store.database import reading, writing
 from store.problems import Problem
 from store.tables.taggings import AliasRow
@@ -47,7 +48,7 @@ def set_alias(name: AliasName, target: Target) -> Alias:
             422, "An alias cannot be `import` or start with `model_`, as ids do. Choose another name."
         )
     model = current_model(target.model_id)
-    model.warm.compile().result()
+    warm_everywhere(model.row.folder)
     with writing() as session:
         alias = session.merge(AliasRow(name=name, model_id=model.row.id))
     forget_recent_models()

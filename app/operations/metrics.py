@@ -1,26 +1,76 @@
-"""Prometheus metrics: this process's requests, and everyone's jobs."""
+"""Prometheus metrics: the requests and processes of this `serve`, and everyone's jobs."""
 
+from bisect import bisect_left
+from collections import defaultdict
 from contextlib import suppress
+from functools import cache, partial
+from typing import Any
 
 from fastapi import APIRouter
 from fastapi.responses import PlainTextResponse
-from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4, REGISTRY, Histogram, generate_latest
-from prometheus_client.core import CollectorRegistry, GaugeMetricFamily, Metric
+from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4, ProcessCollector, generate_latest
+from prometheus_client.core import CollectorRegistry, GaugeMetricFamily, HistogramMetricFamily, Metric
 from prometheus_client.registry import Collector
+from prometheus_client.utils import floatToGoString
 from sqlalchemy import func, select
 
+from app import shared_memory
+from app.shared_memory import REQUEST_BUCKETS
 from store.database import UNAVAILABLE, reading
 from store.tables.base import Now
 from store.tables.jobs import JobRow
 
-REQUEST_SECONDS = Histogram(
-    "contopic_request_seconds",
-    "Time taken to answer a request.",
-    ["method", "route", "status"],
-    buckets=[0.001, 0.005, 0.025, 0.1, 0.5, 2.5, 10, 60],
-)
-
 router = APIRouter(tags=["operations"])
+
+
+def count_request(labels: str, seconds: float) -> None:
+    """Count a request under its method, route and status, with spaces between them."""
+    series, own = _series_of(labels), shared_memory.own()
+    own["requests"][series, bisect_left(REQUEST_BUCKETS, seconds)] += 1
+    own["seconds"][series] += seconds
+
+
+@cache
+def _series_of(labels: str) -> int:
+    """Where this process counts such requests: where its forerunner did, or in the first free place."""
+    places = shared_memory.own()["labels"]
+    series = int(((places == labels.encode()) | (places == b"")).argmax())
+    places[series] = labels
+    return series
+
+
+class Requests(Collector):
+    """The sums over all processes."""
+
+    def collect(self) -> list[Metric]:
+        requests: dict[bytes, Any] = defaultdict(int)
+        seconds: dict[bytes, float] = defaultdict(float)
+        for record in shared_memory.records:
+            for series in record["requests"].any(1).nonzero()[0]:
+                requests[record["labels"][series]] += record["requests"][series]
+                seconds[record["labels"][series]] += record["seconds"][series]
+        histogram = HistogramMetricFamily(
+            "contopic_request_seconds",
+            "Time taken to answer a request.",
+            labels=["method", "route", "status"],
+        )
+        for labels, counts in requests.items():
+            buckets = zip(map(floatToGoString, REQUEST_BUCKETS), counts.cumsum().tolist(), strict=True)
+            histogram.add_metric(labels.decode().split(), list(buckets), seconds[labels])
+        return [histogram]
+
+
+class Processes(Collector):
+    """The usual process metrics, labelled with each process's number."""
+
+    def collect(self) -> list[Metric]:
+        families: dict[str, Metric] = {}
+        for number, pid in enumerate(shared_memory.records["pid"].tolist()):
+            for own in ProcessCollector(pid=partial(int, pid), registry=None).collect():
+                family = families.setdefault(own.name, Metric(own.name, own.documentation, own.type))
+                for sample in own.samples:
+                    family.add_sample(sample.name, {"process": str(number)}, sample.value)
+        return list(families.values())
 
 
 class Jobs(Collector):
@@ -47,7 +97,8 @@ class Jobs(Collector):
 
 
 _registry = CollectorRegistry()
-_registry.register(REGISTRY)
+_registry.register(Requests())
+_registry.register(Processes())
 _registry.register(Jobs())
 
 
@@ -57,5 +108,5 @@ _registry.register(Jobs())
     responses={200: {"content": {"text/plain": {"example": "contopic_database_up 1.0"}}}},
 )
 def get_metrics() -> PlainTextResponse:
-    """Get metrics of requests, jobs and the process, in Prometheus's text format."""
+    """Get metrics of requests, jobs and the processes, in Prometheus's text format."""
     return PlainTextResponse(generate_latest(_registry), media_type=CONTENT_TYPE_PLAIN_0_0_4)
