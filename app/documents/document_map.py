@@ -45,8 +45,7 @@ def get_document_map(
     positions = chosen.tolist()
 
     def load() -> Arrays:
-        vectors = None if stored.vectors is None else stored.vectors[chosen]
-        return {"points": layout(stored.theta(positions), vectors)}
+        return {"points": layout(stored.theta(positions), stored.vectors(positions))}
 
     points = remembered((stored.folder.id, "map", sha256(chosen.tobytes()).digest()), load)["points"]
     placed = zip(records.snippets_at(stored, positions), points, stored.topics[chosen].tolist(), strict=True)

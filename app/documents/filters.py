@@ -3,11 +3,10 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import date
+from itertools import pairwise
 from typing import Annotated, Literal, Self
 
 import numpy as np
-import pyarrow as pa
-import pyarrow.compute as pc
 from fastapi import Depends, Query
 from numpy.typing import NDArray
 from pydantic import Field
@@ -18,7 +17,7 @@ from app.loaded.metadata import find_column
 from app.loaded.phrases import holding
 from app.loaded.stored import RequestedCorpus, TaggedCorpus
 from engine.tagging.fit import NO_TOPIC
-from engine.tagging.relevance import word_counts
+from engine.tagging.relevance import holds
 from store.problems import Problem
 
 
@@ -49,9 +48,10 @@ class Selection:
 
     def blocks(self) -> Iterator[tuple[NDArray[np.intp], NDArray[np.float32]]]:
         """Their positions and their θ, a block at a time."""
-        for first, theta in self.stored.thetas():
-            kept = self.allowed[first : first + len(theta)]
-            yield first + np.flatnonzero(kept), theta if kept.all() else theta[kept]
+        for run, (first, last) in enumerate(pairwise(self.stored.firsts.tolist())):
+            if (kept := self.allowed[first:last]).any():
+                theta = self.stored.read(f"mean/{run}")["theta"]
+                yield first + np.flatnonzero(kept), theta if kept.all() else theta[kept]
 
 
 Phrase = Annotated[str, Field(max_length=200, pattern=r"[^\s\x00-\x1f]")]
@@ -112,14 +112,13 @@ def _in_topic(selection: Selection, topic: int, min_share: float | None) -> Sele
     name = f"topic “{stored.model.labels[topic]}”"
     if min_share is None:
         return selection.where(stored.topics == topic, name)
-    enough = np.concatenate([theta[:, topic] >= min_share for _, theta in stored.thetas()])
+    enough = stored.shares(topic) >= min_share
     return selection.with_topic.where(enough, f"at least {min_share:.0%} of {name}")
 
 
 def _with_value(selection: Selection, field: str, wanted: list[str]) -> Selection:
-    column = find_column(selection.stored.corpus, field)
-    codes = pc.indices_nonzero(pc.is_in(column.values, pa.array(wanted, column.values.type)))
-    return selection.where(np.isin(column.codes, codes.to_pylist()), f"{field} is {' or '.join(wanted)}")
+    has_value = find_column(selection.stored.corpus, field).is_one_of(wanted)
+    return selection.where(has_value, f"{field} is {' or '.join(wanted)}")
 
 
 def _containing(selection: Selection, phrase: str) -> Selection:
@@ -127,7 +126,7 @@ def _containing(selection: Selection, phrase: str) -> Selection:
     stored = selection.stored
     found = holding(stored.corpus, phrase).copy()
     if (word := stored.model.warm.vocabulary.index(phrase)) is not None:
-        found[word_counts(known_words(stored), np.array([word])).row] = True
+        found |= np.concatenate([holds(run, word) for run in known_words(stored)])
     return selection.where(found, f"containing “{phrase}”")
 
 

@@ -10,7 +10,8 @@ from pydantic import BaseModel, Field
 from app.documents.filters import Selected, Selection
 from app.http.fields import Labels, ModelId, TopicIndex
 from app.http.responses import json_response
-from app.loaded.columns import Column, as_numbers
+from app.loaded.columns import as_numbers
+from app.loaded.field_values import Column
 from app.loaded.metadata import FieldProfile, Kind, find_column, profile
 from app.loaded.stored import RequestedCorpus
 from engine.tagging.impact import compare_means, compare_shares

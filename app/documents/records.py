@@ -16,6 +16,7 @@ from app.tagging.inference import result_fields
 from app.tagging.token_json import TaggedTokens
 from engine.corpus import Corpus
 from engine.tagging.offsets import stored_tokens
+from engine.tagging.relevance import count_holders
 from engine.text import Text
 from engine.text.places import unpack
 from store.database import reading
@@ -130,14 +131,23 @@ def has_theta(stored: TaggedCorpus) -> NDArray[np.bool_]:
     """Whether each document has a θ."""
 
     def load() -> dict[str, Any]:
-        return {"flags": np.concatenate([theta.sum(1) > 0 for _, theta in stored.thetas()])}
+        return {"flags": np.concatenate([theta.sum(1) > 0 for theta in stored.thetas()])}
 
     return remembered((stored.folder.id, "has theta"), load)["flags"]
 
 
 def known_words(stored: TaggedCorpus) -> Iterator[Corpus]:
     """The documents' known tokens, run by run."""
-    return (_words_of_run(stored, run) for run in range(len(stored.firsts) - 1))
+    return (_words_of_run(stored, run) for run in stored.runs)
+
+
+def document_frequencies(stored: TaggedCorpus) -> NDArray[np.int64]:
+    """How many of the documents hold each word."""
+
+    def load() -> dict[str, Any]:
+        return {"holders": count_holders(known_words(stored), len(stored.model.warm.vocabulary))}
+
+    return remembered((stored.folder.id, "holders"), load)["holders"]
 
 
 def words_at(stored: TaggedCorpus, position: int) -> NDArray[np.int32]:
@@ -175,7 +185,7 @@ def _rows(stored: TaggedCorpus, positions: Sequence[int], *columns: Any) -> list
         wanted = and_(DocumentRow.folder == stored.corpus.folder, DocumentRow.position.in_(positions))
     query = select(DocumentRow.position, *columns).where(wanted)
     with reading() as session:
-        found = {row.position: row for row in session.execute(query)}
+        found = {row.position: row for row in session.connection().execute(query).all()}
     if len(found) < len(set(positions)):
         raise MissingFile
     return [found[position] for position in positions]

@@ -7,7 +7,6 @@ import numpy as np
 from fastapi import APIRouter, Query, Response
 from numpy.typing import NDArray
 from pydantic import BaseModel, Field, model_validator
-from scipy import sparse
 
 from app.documents import records
 from app.documents.filters import Selected, Selection
@@ -25,10 +24,9 @@ from engine.tagging.relevance import (
     KEYWORD_WEIGHTS,
     MAX_KEYWORDS,
     WEIGHTS,
-    bm25,
+    Bm25,
     combined,
     cosines,
-    word_counts,
 )
 from engine.text import Text, Tokens
 
@@ -142,8 +140,7 @@ def best_distinct(stored: TaggedCorpus, scores: NDArray[np.floating], limit: int
 
 def _best_for_topic(selection: Selection, topic: int, limit: int) -> tuple[list[int], list[float]]:
     stored = selection.stored
-    shares = np.concatenate([theta[:, topic] for _, theta in stored.thetas()])
-    scores = shares * evidence(stored.lengths) * selection.with_topic.allowed
+    scores = stored.shares(topic) * evidence(stored.lengths) * selection.with_topic.allowed
     positions = best_distinct(stored, scores, limit)
     return positions, scores[positions].tolist()
 
@@ -167,7 +164,7 @@ def _read_text(stored: TaggedCorpus, text: Text) -> Sought:
 
 def _read_document(stored: TaggedCorpus, position: int) -> Sought:
     [theta] = stored.theta([position])
-    vector = None if stored.vectors is None else stored.vectors[position]
+    vector = None if (vectors := stored.vectors([position])) is None else vectors[0]
     return Sought(records.words_at(stored, position), [], theta, vector, WEIGHTS)
 
 
@@ -184,12 +181,21 @@ def _rare_words(stored: TaggedCorpus, tokens: Tokens) -> list[str]:
 def _score(stored: TaggedCorpus, sought: Sought) -> dict[str, NDArray[np.floating]]:
     """The fields of `ScoreParts`, for every document. A query with no θ is sought by its words alone."""
     root, has_theta = np.sqrt(sought.theta), records.has_theta(stored)
-    topics = np.concatenate([np.sqrt(theta) @ root for _, theta in stored.thetas()]).clip(0, 1)
-    counts = [word_counts(records.known_words(stored), np.unique(sought.words))]
-    counts += [sparse.coo_array(holding(stored.corpus, word)[:, None]) for word in sought.rare_words]
-    words = bm25(sparse.hstack(counts, "coo"), stored.lengths) * has_theta
+    topics = np.concatenate([np.sqrt(theta) @ root for theta in stored.thetas()]).clip(0, 1)
+    words = _word_scores(stored, sought) * has_theta
     parts = {"words": words / (words.max() or 1), "topics": topics}
-    centres, vectors = stored.model.warm.model.em.centres, stored.vectors
-    if centres and vectors is not None and sought.vector is not None and root.any():
-        parts["meaning"] = cosines(centres, vectors, sought.vector) * has_theta
+    if (centres := stored.model.warm.model.em.centres) and sought.vector is not None and root.any():
+        runs = (stored.read(f"vectors/{run}")["documents"] for run in stored.runs)
+        parts["meaning"] = cosines(centres, runs, sought.vector) * has_theta
     return parts
+
+
+def _word_scores(stored: TaggedCorpus, sought: Sought) -> NDArray[np.float32]:
+    """Each document's BM25 score. A rare word counts once, however often it stands there."""
+    bm25, words = Bm25.of(stored.lengths), np.unique(sought.words)
+    holders = records.document_frequencies(stored)[words]
+    scores = np.concatenate([bm25.scores(run, words, holders) for run in records.known_words(stored)])
+    for word in sought.rare_words:
+        found = holding(stored.corpus, word)
+        scores[found] += bm25.terms(1, stored.lengths[found], np.count_nonzero(found))
+    return scores

@@ -97,7 +97,7 @@ def export_pyldavis(stored: RequestedCorpus) -> Response:
         "start_index": 1,
     }
     topics = separated([dumps(column)] for column in em.phi.T)
-    documents = separated([dumps(theta)[1:-1]] for _, theta in shown.blocks() if len(theta))
+    documents = separated([dumps(theta)[1:-1]] for _, theta in shown.blocks())
     opening = dumps(fields)[:-1] + b',"topic_term_dists":['
     pieces = chain([opening], topics, [b'],"doc_topic_dists":['], documents, [b"]}"])
     return download(pieces, JSON, stored.model, "-pyldavis.json")
@@ -116,7 +116,7 @@ def _table(
     format: Format,
 ) -> Response:
     if format == "xlsx":
-        pieces = workbook.write(name, tables, rows, legend(model, selection))
+        pieces = workbook.write(name, map(table_files.decoded, tables), rows, legend(model, selection))
     else:
         pieces = table_files.write(tables, format)
     return download(pieces, MEDIA_TYPES[format], model, f"-{name}.{format}")

@@ -1,6 +1,5 @@
 """Tables as Parquet or CSV, written a batch at a time."""
 
-import codecs
 import io
 from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
@@ -8,10 +7,9 @@ from itertools import chain
 from typing import Literal
 
 import pyarrow as pa
-import pyarrow.compute as pc
-from pyarrow import csv, parquet
+from pyarrow import parquet
 
-from app.loaded.columns import as_text
+from app.exports.csv_lines import csv_lines
 
 Format = Literal["csv", "parquet", "xlsx"]
 
@@ -20,38 +18,42 @@ MEDIA_TYPES = {
     "parquet": "application/vnd.apache.parquet",
     "xlsx": "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
 }
-FORMULA = r"^(\s*[=+\-@＝＋－＠]|[\t\r])"
-NUMBER = r"^[+-]?\d+([.,]\d+)?$"
-# Parquet's writer keeps a note on every column of every batch, so a wide table needs large batches.
-BYTES_A_COLUMN = 1 << 15
+# Parquet's writer keeps a note on every column of every row group, so a long or wide table needs large ones.
+GROUP_BYTES, GROUP_BYTES_A_COLUMN = 1 << 24, 1 << 15
 
 
 def write(tables: Iterable[pa.Table], format: Literal["csv", "parquet"]) -> Iterator[bytes]:
     """The file that holds these tables, one or more of one schema, in pieces."""
-    tables = _made_ahead(_gathered(tables))
     if format == "csv":
-        tables = map(_as_text_cells, tables)
-        yield codecs.BOM_UTF8  # Without it, Excel guesses the encoding.
-    first, sink = next(tables), io.BytesIO()
-    with (csv.CSVWriter if format == "csv" else _parquet_writer)(sink, first.schema) as writer:
-        for table in chain([first], tables):
+        return csv_lines(_made_ahead(iter(tables)))
+    return _parquet(_made_ahead(_row_groups(map(decoded, tables))))
+
+
+def decoded(table: pa.Table) -> pa.Table:
+    """The table with the values themselves in place of each dictionary column."""
+    for index, field in enumerate(table.schema):
+        if pa.types.is_dictionary(field.type):
+            table = table.set_column(index, field.name, table.column(index).cast(field.type.value_type))
+    return table
+
+
+def _parquet(groups: Iterator[pa.Table]) -> Iterator[bytes]:
+    first, sink = next(groups), io.BytesIO()
+    # Probabilities hardly repeat, so a dictionary of them costs time and saves nothing.
+    repeating = [field.name for field in first.schema if not pa.types.is_floating(field.type)]
+    with parquet.ParquetWriter(sink, first.schema, use_dictionary=repeating) as writer:
+        for table in chain([first], groups):
             writer.write_table(table)
             yield _drain(sink)
     yield _drain(sink)
 
 
-def _parquet_writer(sink: io.BytesIO, schema: pa.Schema) -> parquet.ParquetWriter:
-    """Probabilities hardly repeat, so a dictionary of them costs time and saves nothing."""
-    repeating = [field.name for field in schema if not pa.types.is_floating(field.type)]
-    return parquet.ParquetWriter(sink, schema, use_dictionary=repeating)
-
-
-def _gathered(tables: Iterable[pa.Table]) -> Iterator[pa.Table]:
+def _row_groups(tables: Iterable[pa.Table]) -> Iterator[pa.Table]:
     waiting, size = [], 0
     for table in tables:
         waiting.append(table)
         size += table.get_total_buffer_size()
-        if size >= BYTES_A_COLUMN * table.num_columns:
+        if size >= max(GROUP_BYTES, GROUP_BYTES_A_COLUMN * table.num_columns):
             yield pa.concat_tables(waiting)
             waiting, size = [], 0
     if waiting:
@@ -72,20 +74,3 @@ def _drain(sink: io.BytesIO) -> bytes:
     sink.seek(0)
     sink.truncate()
     return written
-
-
-def _as_text_cells(table: pa.Table) -> pa.Table:
-    columns = [_for_csv(column) for column in table.columns]
-    return pa.table(columns, names=_for_csv(pa.array(table.column_names)).to_pylist())
-
-
-def _for_csv(cells: pa.Array) -> pa.Array:
-    """A spreadsheet runs a cell that starts like a formula, unless an apostrophe stands before it."""
-    if pa.types.is_list(cells.type):
-        return pa.array(map(as_text, cells.to_pylist()), pa.string())
-    if not pa.types.is_string(cells.type):
-        return cells
-    if not pc.any(formulas := pc.match_substring_regex(cells, FORMULA)).as_py():
-        return cells
-    formulas = pc.and_not(formulas, pc.match_substring_regex(cells, NUMBER))
-    return pc.if_else(formulas, pc.binary_join_element_wise("'", cells, ""), cells)

@@ -1,8 +1,7 @@
 """A corpus's dates and metadata as arrays. A corpus never changes, so each is read once."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
-from functools import cached_property, reduce
+from functools import reduce
 from operator import add
 from typing import Any
 
@@ -27,35 +26,6 @@ NUMBER = r"^\s*[+-]?(0|[1-9]\d{0,17})(\.\d+|,\d\d?)?([eE][+-]?\d\d?)?\s*$"
 MIN_SHARE_OF_NUMBERS = 0.9
 
 
-@dataclass(frozen=True)
-class Column:
-    """One metadata field. Document d has `values[codes[d]]`, as text, or no value where its code is -1."""
-
-    codes: NDArray[np.int32]
-    values: pa.Array
-
-    @cached_property
-    def numbers(self) -> NDArray[np.float64]:
-        """Each document's value as a number, or NaN."""
-        return np.append(as_numbers(self.values), np.nan)[self.codes]
-
-    @property
-    def is_numeric(self) -> bool:
-        return are_numbers(np.isfinite(self.numbers).sum(), (self.codes >= 0).sum())
-
-    def among(self, chosen: NDArray[np.bool_]) -> tuple[pa.Array, NDArray[np.intp]]:
-        """The values that the chosen documents have, and each document's place among them, or -1.
-
-        Numbers come by rising value, and other values the most frequent first.
-        """
-        counts = np.bincount(self.codes[chosen & (self.codes >= 0)], minlength=len(self.values))
-        order = np.argsort(as_numbers(self.values) if self.is_numeric else -counts, kind="stable")
-        order = order[counts[order] > 0]
-        places = np.full(len(self.values) + 1, -1)
-        places[order] = np.arange(len(order))
-        return self.values.take(order), places[self.codes]
-
-
 def dates(corpus: CorpusRow) -> NDArray[np.datetime64]:
     """Each document's day, or NaT."""
 
@@ -68,18 +38,6 @@ def dates(corpus: CorpusRow) -> NDArray[np.datetime64]:
         return {"days": days}
 
     return remembered((corpus.folder, "dates"), load)["days"]
-
-
-def column(corpus: CorpusRow, name: str) -> Column:
-    """The values of a metadata field. An empty string is no value."""
-
-    def load() -> dict[str, Any]:
-        batches = map(as_texts, _values(corpus, name))
-        encoded = pa.chunked_array(batches, pa.large_string()).dictionary_encode().combine_chunks()
-        return {"codes": encoded.indices.fill_null(-1).to_numpy(), "values": encoded.dictionary}
-
-    arrays = remembered((corpus.folder, "column", name), load)
-    return Column(arrays["codes"], arrays["values"])
 
 
 def metadata(corpus: CorpusRow, shape: Any = dict) -> Iterator[list[Any]]:
@@ -137,14 +95,6 @@ def as_numbers(texts: pa.Array) -> NDArray[np.float64]:
 def are_numbers(numbers: int, values: int) -> bool:
     """Whether a field is numeric that has this many numbers among its values."""
     return bool(numbers and numbers >= MIN_SHARE_OF_NUMBERS * values)
-
-
-def _values(corpus: CorpusRow, name: str) -> Iterator[list[Any]]:
-    """One field's values. msgspec skips the other fields unread, unless JSON must escape this one's name."""
-    if as_text([name]) != f'["{name}"]':
-        return ([meta.get(name) for meta in metas] for metas in metadata(corpus))
-    one_field = msgspec.defstruct("OneField", [("value", Any, None)], rename={"value": name}, gc=False)
-    return ([meta.value for meta in metas] for metas in metadata(corpus, one_field))
 
 
 def _gathered(value: Any, wanted: ColumnElement[bool]) -> tuple[NDArray[np.intp], str]:

@@ -8,6 +8,7 @@ import msgspec
 import numpy as np
 
 from app.loaded import columns
+from app.loaded.field_values import Column
 from app.loaded.stored import remembered
 from store.problems import Problem
 from store.tables.corpora import CorpusRow
@@ -65,10 +66,10 @@ def profile(corpus: CorpusRow) -> Profile:
     return msgspec.json.decode(remembered((corpus.folder, "profile"), load)["json"].data, type=Profile)
 
 
-def find_column(corpus: CorpusRow, name: str) -> columns.Column:
+def find_column(corpus: CorpusRow, name: str) -> Column:
     """The values of a field that a request names."""
-    column = columns.column(corpus, name)
-    if not len(column.values) and name not in (names := profile(corpus).fields):
+    column = Column(corpus, name)
+    if column.is_empty and name not in (names := profile(corpus).fields):
         listed = ", ".join(map(repr, list(names)[:30])) or "none"
         raise Problem(
             422, f"No document has the metadata field {name[:100]!r}. The corpus's fields: {listed}."

@@ -40,7 +40,7 @@ class TaggedCorpus:
 
     def __init__(self, model: ServedModel, corpus: CorpusRow, folder: int) -> None:
         self.model, self.corpus, self.folder = model, corpus, Folder(folder)
-        index = self.read("index")
+        self._index = index = self.read("index")
         check_version("The stored tagging", int(index["version"]), VERSION)
         self.firsts: NDArray[np.int64] = index["firsts"]
         self.lengths: NDArray[np.int32] = index["lengths"]
@@ -56,32 +56,22 @@ class TaggedCorpus:
         return self._judged()["topics"]
 
     @property
-    def vectors(self) -> NDArray[np.float16] | None:
-        """The encoder's unit vector of each document; None for a model of words alone."""
-
-        def load() -> Arrays:
-            runs = (self.folder.read_arrays(f"vectors/{run}") for run in range(len(self.firsts) - 1))
-            return {"documents": np.concatenate([run["documents"] for run in runs])}
-
-        return (
-            remembered((self.folder.id, "vectors"), load)["documents"]
-            if self.model.warm.model.encoder
-            else None
-        )
+    def runs(self) -> range:
+        """The numbers of the runs of documents, which are read one at a time."""
+        return range(len(self.firsts) - 1)
 
     def _judged(self) -> Arrays:
         """Version 1 stored no fit, which then follows from its words and θ."""
 
         def judge() -> Arrays:
             runs = []
-            for run, (first, theta) in enumerate(self.thetas()):
+            for run, (first, theta) in enumerate(zip(self.firsts, self.thetas(), strict=False)):
                 offsets = np.append(0, self.lengths[first : first + len(theta)].cumsum())
                 corpus = Corpus(self.read(f"tags/{run}")["words"], offsets)
                 runs.append(judge_documents(self.model.warm.model, corpus, theta))
             return {name: np.concatenate([getattr(run, name) for run in runs]) for name in ("fit", "topics")}
 
-        index = self.read("index")
-        return index if "fit" in index else remembered((self.folder.id, "fit"), judge)
+        return self._index if "fit" in self._index else remembered((self.folder.id, "fit"), judge)
 
     def read(self, name: str) -> Arrays:
         """One stored group of arrays."""
@@ -91,21 +81,37 @@ class TaggedCorpus:
         """The number of the run that holds a document."""
         return int(self.firsts.searchsorted(position, "right")) - 1
 
-    def thetas(self, method: str = "mean", start: int = 0) -> Iterator[tuple[int, NDArray[np.float32]]]:
-        """θ of the documents from `start` on, in blocks, each with its first position."""
-        for run in range(self.run_of(start), len(self.firsts) - 1):
-            first = max(int(self.firsts[run]), start)
-            yield first, self.read(f"{method}/{run}")["theta"][first - self.firsts[run] :]
+    def thetas(self) -> Iterator[NDArray[np.float32]]:
+        """θ of the documents, run by run."""
+        return (self.read(f"mean/{run}")["theta"] for run in self.runs)
+
+    def shares(self, topic: int) -> NDArray[np.float32]:
+        """Each document's share of one topic."""
+
+        def load() -> Arrays:
+            # A column that is not copied would keep all of its θ in memory.
+            return {"shares": np.concatenate([theta[:, topic].copy() for theta in self.thetas()])}
+
+        return remembered((self.folder.id, "shares", topic), load)["shares"]
 
     def theta(self, positions: Sequence[int], method: str = "mean") -> NDArray[np.float32]:
         """θ of these documents."""
-        theta = np.empty((len(positions), self.model.warm.topics), np.float32)
+        return self._rows(positions, method, "theta", np.empty((0, self.model.warm.topics), np.float32))
+
+    def vectors(self, positions: Sequence[int]) -> NDArray[np.float16] | None:
+        """The encoder's unit vectors of these documents; None for a model of words alone."""
+        if not (centres := self.model.warm.model.em.centres):
+            return None
+        return self._rows(positions, "vectors", "documents", centres.directions[:0].astype(np.float16))
+
+    def _rows(self, positions: Sequence[int], group: str, name: str, empty: NDArray) -> NDArray:
+        """These documents' rows of an array that each run has. `empty` has its width and type."""
+        rows = np.empty((len(positions), empty.shape[1]), empty.dtype)
         runs = self.firsts.searchsorted(positions, "right") - 1
         for run in np.unique(runs):
-            theta[runs == run] = self.read(f"{method}/{run}")["theta"][
-                np.compress(runs == run, positions) - self.firsts[run]
-            ]
-        return theta
+            within_run = np.compress(runs == run, positions) - self.firsts[run]
+            rows[runs == run] = self.read(f"{group}/{run}")[name][within_run]
+        return rows
 
     def tags(
         self, position: int, count: int = 1

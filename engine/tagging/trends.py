@@ -64,7 +64,8 @@ def calendar_bins(
 
 def fitting_period(dates: NDArray[np.datetime64], bins: int = 60) -> Period:
     """The shortest period that covers the dates in at most this many bins."""
-    return next((period for period in CALENDAR if len(calendar_bins(dates, period)[1]) <= bins + 1), "decade")
+    ends = np.array([np.fmin.reduce(dates), np.fmax.reduce(dates)])
+    return next((period for period in CALENDAR if len(calendar_bins(ends, period)[1]) <= bins + 1), "decade")
 
 
 def group_sums(

@@ -71,6 +71,17 @@ def test_tags_have_a_row_for_each_known_token(model, letters):
     assert len(cells(model, "exports/tags")) == 240
 
 
+def test_csv_and_parquet_hold_the_same_tags(model):
+    query = tagged(model, [{"id": '=a,"b"', "text": "Cat loan"}, {"id": "＋1", "text": "dog"}]) | {
+        "names": True
+    }
+    spelled, exact = cells(model, "exports/tags", **query), rows(model, "exports/tags", **query)
+    assert [row["document_id"] for row in spelled] == ["'" + row["document_id"] for row in exact]
+    for row, values in zip(spelled, exact, strict=True):
+        for name, value in list(values.items())[1:]:
+            assert (np.float32 if name.startswith("p_") else type(value))(row[name]) == value
+
+
 def test_pyldavis_gets_what_its_input_check_asks_for_and_counts_from_one(model, letters, pets):
     data = model.json("exports/pyldavis", **letters)
     phi, theta = np.array(data["topic_term_dists"]), np.array(data["doc_topic_dists"])
@@ -149,6 +160,7 @@ def test_exports_take_the_filters(model, letters):
     assert {row["document_id"] for row in rows(model, "exports/tags", meta="stars=1", **letters)} == {"7"}
     for path in "exports/theta", "exports/tags":
         assert rows(model, path, contains="unicorn", **letters) == []
+        assert cells(model, path, contains="unicorn", **letters) == []
 
 
 def test_files_are_named_after_the_model(api, train):

@@ -56,7 +56,7 @@ def quotes_by_topic(selection: Selection) -> dict[int, list[Quote]]:
 def _passing_mentions(selection: Selection, topic: int) -> NDArray[np.float32]:
     """The topic's share of each document that gives it at least a sentence's worth of words."""
     stored = selection.stored
-    shares = np.concatenate([theta[:, topic] for _, theta in stored.thetas()]) * selection.with_topic.allowed
+    shares = stored.shares(topic) * selection.with_topic.allowed
     return shares * ((shares * stored.lengths >= 10) | (stored.topics == topic))
 
 
