@@ -10,7 +10,7 @@ Arrays = dict[str, np.ndarray]
 
 
 class Group:
-    """A group of one. `engine.em.network` joins several, who must all make the same calls in turn."""
+    """A group of one. The members of a larger one must all make the same calls, in the same order."""
 
     rank, size = 0, 1
 
@@ -25,6 +25,10 @@ class Group:
 
     def total(self, array: np.ndarray) -> np.ndarray:
         """The sum of all members' arrays, which have one shape."""
+        return array
+
+    def maximum(self, array: np.ndarray) -> np.ndarray:
+        """The largest of all members' values, in each place of their arrays."""
         return array
 
     def gather(self, arrays: Mapping[str, np.ndarray]) -> list[Arrays]:

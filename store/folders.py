@@ -93,10 +93,11 @@ class Draft(Folder):
     def write_chunk(self, name: str, position: int, chunk: bytes) -> None:
         """Store one of the chunks that a `ChunkCutter` gives."""
         with self.transaction() as session:
-            session.execute(update(FolderRow).filter_by(id=self.id).values(touched_at=Now()))
             session.execute(
                 insert(ChunkRow), {"folder": self.id, "name": name, "position": position, "data": chunk}
             )
+            # Last, since it locks the row against the job's other workers.
+            session.execute(update(FolderRow).filter_by(id=self.id).values(touched_at=Now()))
 
     def write_arrays(self, name: str, arrays: Mapping[str, Any]) -> None:
         """Store named arrays, as uncompressed npz."""

@@ -1,10 +1,10 @@
 """A job's transitions. Each is one guarded UPDATE, so any number of processes may race."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from sqlalchemy import Select, case, exists, func, select, update
+from sqlalchemy import Select, case, exists, false, func, or_, select, update
 from sqlalchemy.orm import Session, aliased
 
 from store.database import reading, writing
@@ -12,6 +12,8 @@ from store.problems import Problem
 from store.settings import settings
 from store.tables.base import Now
 from store.tables.jobs import ACTIVE, JobRow, NeedRow
+
+REGROUPING_LEASES = 4
 
 
 @dataclass(frozen=True)
@@ -48,15 +50,21 @@ class Attempt:
 def any_free(queues: Sequence[str], kinds: Collection[str] | None = None) -> bool:
     """Whether `claim` would find a job. This only reads."""
     with reading() as session:
-        return session.scalar(_oldest_free(queues, kinds)) is not None
+        return session.scalar(_oldest_free(dict.fromkeys(queues, 1), kinds)) is not None
 
 
 def claim(queues: Sequence[str], kinds: Collection[str] | None = None) -> JobRow | None:
     """Take the oldest free job of these queues, and with `kinds` of one of those."""
     if not any_free(queues, kinds):
         return None
+    with writing(final=False) as session:
+        return take(session, dict.fromkeys(queues, 1), kinds)
+
+
+def take(session: Session, idle: Mapping[str, int], kinds: Collection[str] | None = None) -> JobRow | None:
+    """Begin an attempt at the oldest free job that needs no more workers than its queue has `idle`."""
     lapsed = JobRow.status == "running"
-    take = update(JobRow).values(
+    begin = update(JobRow).values(
         status="running",
         attempt=JobRow.attempt + 1,
         **_failed(case((lapsed, 1), else_=0)),
@@ -65,9 +73,8 @@ def claim(queues: Sequence[str], kinds: Collection[str] | None = None) -> JobRow
         progressed_at=Now(),
         started_at=func.coalesce(JobRow.started_at, Now()),
     )
-    locked = _oldest_free(queues, kinds).with_for_update(skip_locked=True, key_share=True).scalar_subquery()
-    with writing(final=False) as session:
-        return session.scalar(take.where(JobRow.id == locked).returning(JobRow))
+    locked = _oldest_free(idle, kinds).with_for_update(skip_locked=True, key_share=True).scalar_subquery()
+    return session.scalar(begin.where(JobRow.id == locked).returning(JobRow))
 
 
 def cancel(session: Session, job_id: str) -> None:
@@ -77,14 +84,17 @@ def cancel(session: Session, job_id: str) -> None:
     session.execute(active.values(status="cancelled", finished_at=Now()))
 
 
-def _oldest_free(queues: Sequence[str], kinds: Collection[str] | None) -> Select[str]:
+def _oldest_free(idle: Mapping[str, int], kinds: Collection[str] | None) -> Select[str]:
     """A job is free if it waits for nothing, and is queued or has outlived its worker's lease."""
     job, needed = aliased(JobRow), aliased(JobRow)
     waiting = exists().where(
         NeedRow.job_id == job.id, NeedRow.needed_id == needed.id, needed.status.in_(ACTIVE)
     )
     free = (job.status == "queued") | ((job.status == "running") & (job.lease_until < Now()))
-    oldest = select(job.id).where(free, job.queue.in_(queues), ~waiting).order_by(job.id).limit(1)
+    # The model is the same for any number of workers, so a job whose worker does not return goes on without.
+    is_stranded = job.progressed_at < Now() - REGROUPING_LEASES * settings().lease_seconds
+    staffed = [(job.queue == queue) & ((job.workers <= count) | is_stranded) for queue, count in idle.items()]
+    oldest = select(job.id).where(free, or_(false(), *staffed), ~waiting).order_by(job.id).limit(1)
     return oldest if kinds is None else oldest.where(job.kind.in_(list(kinds)))
 
 

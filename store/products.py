@@ -53,6 +53,7 @@ def order(
     parts: Iterable[Product] = (),
     upload: Folder | None = None,
     queue: Queue = "cpu",
+    workers: int = 1,
 ) -> P:
     """Add a product with the job that will make it, once everything that it `needs` is ready.
 
@@ -62,7 +63,9 @@ def order(
     needed = {_hold(session, need): False for need in parts} | {
         _hold(session, _sound(need)): True for need in needs
     }
-    job = _add(session, product, JobRow(kind=kind, payload=payload or {}, queue=queue), upload)
+    job = _add(
+        session, product, JobRow(kind=kind, payload=payload or {}, queue=queue, workers=workers), upload
+    )
     session.add_all(NeedRow(job_id=job.id, needed_id=id, must_succeed=must) for id, must in needed.items())
     event.listen(session, "after_commit", lambda _: wakeups.wake(queue), once=True)
     return product

@@ -2,10 +2,11 @@
 
 import re
 from functools import cache
+from ipaddress import IPv4Address, IPv6Address
 from pathlib import Path
 from typing import Annotated, Literal
 
-from pydantic import AfterValidator, BeforeValidator, ByteSize, DirectoryPath, Field, SecretStr
+from pydantic import AfterValidator, BeforeValidator, ByteSize, DirectoryPath, Field, IPvAnyAddress, SecretStr
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
 Queue = Literal["cpu", "gpu"]
@@ -39,6 +40,12 @@ def _long_enough(key: SecretStr) -> SecretStr:
     return key
 
 
+def _one_machines(address: IPv4Address | IPv6Address) -> IPv4Address | IPv6Address:
+    if address.is_unspecified:
+        raise ValueError("give the one address at which the other workers reach this machine")
+    return address
+
+
 DatabaseUrl = Annotated[SecretStr, _url("postgresql", "postgres", r"postgresql\+psycopg", several_hosts=True)]
 Names = Annotated[list[str], NoDecode, BeforeValidator(_split)]
 Encoders = Annotated[Names, AfterValidator(lambda names: [] if names == ["none"] else names)]
@@ -69,6 +76,7 @@ class Settings(BaseSettings):
     read_keys: Keys = []
     allowed_hosts: Names = []
     cors_origins: Names = []
+    worker_address: Annotated[IPvAnyAddress, AfterValidator(_one_machines)] | None = None
 
     max_request_bytes: ByteSize = ByteSize(32 * MIB)
     max_upload_bytes: ByteSize = ByteSize(4 * GIB)

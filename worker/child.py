@@ -4,6 +4,7 @@ import multiprocessing
 import signal
 from contextlib import suppress
 
+from store.groups import Seat
 from store.jobs import Attempt
 from worker import runner
 from worker.memory import MemoryWatch
@@ -38,11 +39,11 @@ class Child:
     def pid(self) -> int:
         return self._process.pid or 0
 
-    def begin(self, attempt: Attempt) -> MemoryWatch:
-        """Have it run an attempt."""
+    def begin(self, attempt: Attempt, seat: Seat | None) -> MemoryWatch:
+        """Have it run an attempt, alone or in a group."""
         watch = MemoryWatch(self.pid)
         with suppress(BrokenPipeError):  # `failure` will tell that it has died.
-            self._pipe.send_bytes(f"{attempt.job_id} {attempt.number}".encode())
+            self._pipe.send((attempt, seat))
         return watch
 
     def ended(self, seconds: float) -> bool:

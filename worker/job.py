@@ -11,6 +11,7 @@ import numpy as np
 from sqlalchemy import func, insert, select, update
 from sqlalchemy.orm import Session
 
+from engine.group import ALONE, Group
 from store import garbage
 from store.database import reading, writing
 from store.folders import Draft, Folder
@@ -27,10 +28,15 @@ class Superseded(BaseException):
     """The job was cancelled or claimed by another worker. Like an interrupt, it is not to be caught."""
 
 
-class Job:
-    """One attempt at a job, which may be cut short and repeated at any time."""
+class Interrupted(Exception):
+    """The attempt cannot go on, but another may. The message says why, to follow "the last time,"."""
 
-    def __init__(self, row: JobRow) -> None:
+
+class Job:
+    """One attempt at a job, which may be cut short and repeated at any time. Its leader shows progress."""
+
+    def __init__(self, row: JobRow, group: Group = ALONE) -> None:
+        self.group = group
         self.id, self.subject_id, self.payload = row.id, row.subject_id, row.payload
         self._attempt = Attempt(row.id, row.attempt)
         self._checkpoint = row.checkpoint
@@ -46,8 +52,9 @@ class Job:
 
     @cached_property
     def folder(self) -> Draft:
-        """Where this attempt writes its results."""
-        return Draft.create(self.id, self.writing)
+        """Where this attempt writes its results. All members ask for it together, the first time."""
+        created = Draft.create(self.id, self.writing).id if self.group.leads else None
+        return Draft(self.group.agreed(created), self.writing)
 
     @contextmanager
     def writing(self, **job_values: Any) -> Iterator[Session]:
@@ -66,13 +73,14 @@ class Job:
         same_stage = stage == self._progress.get("stage")
         self._progress = {"stage": stage, "done": done, "total": total, **figures}
         if not same_stage or time.monotonic() - self._reported_at > REPORT_SECONDS:
-            with self.writing(progress=self._progress):
+            with self.writing(**{"progress": self._progress} if self.group.leads else {}):
                 self._reported_at = time.monotonic()
 
     def record(self, stage: str, done: int = 0, total: int | None = None, **figures: Any) -> None:
         """Report progress, and keep it among the job's events, which are stored with the next write."""
         data = {"stage": stage, "done": done, "total": total, "attempt": self._attempt.number, **figures}
-        self._events.append({"job_id": self.id, "data": data, "created_at": time.time()})
+        if self.group.leads:
+            self._events.append({"job_id": self.id, "data": data, "created_at": time.time()})
         self.report(stage, done, total, **figures)
 
     def _store_events(self, session: Session) -> None:

@@ -10,6 +10,7 @@ from sqlalchemy import select
 
 from store import jobs
 from store.database import UNAVAILABLE, reading
+from store.groups import Offer, Seat
 from store.jobs import Attempt
 from store.problems import Problem
 from store.settings import settings
@@ -17,6 +18,7 @@ from store.tables.base import Now
 from store.tables.jobs import JobRow
 from worker.child import Child
 from worker.memory import MemoryWatch, out_of_memory
+from worker.network import free_port
 
 RENEW_SECONDS = 0.5
 # When so many children in a row have died as they started, jobs are told so instead of waiting for ever.
@@ -33,6 +35,8 @@ class Lane:
     ) -> None:
         self._queues, self._stopping, self._kinds = queues, stopping, kinds
         self._failed_starts = 0
+        joins_groups = settings().worker_address and not kinds and not settings().embedded
+        self._offer = Offer(queues, free_port) if joins_groups else None
         self.child: Child | None = None
         self.busy_since: float | None = None
 
@@ -43,7 +47,10 @@ class Lane:
         return self.child
 
     def close(self) -> None:
-        """End its child."""
+        """End its child, and take back any offer."""
+        if self._offer:
+            with suppress(*UNAVAILABLE):
+                self._offer.withdraw()
         if self.child:
             self.child.kill()
             self.child = None
@@ -57,19 +64,26 @@ class Lane:
     def work(self, on_claim: Callable[[], None] = lambda: None) -> bool:
         """Run one job, if there is one."""
         try:
-            if (child := self._started_child()) and (job := jobs.claim(self._queues, self._kinds)):
+            if (child := self._started_child()) and (claimed := self._claim()):
+                job, seat = claimed
                 on_claim()
                 self.busy_since = time.monotonic()
                 with structlog.contextvars.bound_contextvars(
                     job_id=job.id, kind=job.kind, attempt=job.attempt
                 ):
-                    self._attempt(job, child)
+                    self._attempt(job, seat, child)
                 return True
         except Exception:
             log.warning("cannot work just now", exc_info=True)
         finally:
             self.busy_since = None
         return False
+
+    def _claim(self) -> tuple[JobRow, Seat | None] | None:
+        if self._offer:
+            return self._offer.claim()
+        job = jobs.claim(self._queues, self._kinds)
+        return (job, None) if job else None
 
     def _started_child(self) -> Child | None:
         """A job is claimed only for a child that can run it at once, since another may be ready sooner."""
@@ -84,15 +98,15 @@ class Lane:
         self._failed_starts += 1
         return child if self._failed_starts >= MAX_FAILED_STARTS else None
 
-    def _attempt(self, job: JobRow, child: Child) -> None:
+    def _attempt(self, job: JobRow, seat: Seat | None, child: Child) -> None:
         attempt, started = Attempt(job.id, job.attempt), time.monotonic()
         if job.failures_in_a_row >= settings().max_attempts:
             tried = f"The job was tried {job.failures_in_a_row} times without getting further"
             remedy = "Check the worker's memory, disk and log, and ask again."
             attempt.fail(Problem(500, f"{tried}; the last time, {job.last_failure}. {remedy}"))
             return
-        log.info("job started", runner=child.pid)
-        memory = child.begin(attempt)
+        log.info("job started", runner=child.pid, **seat._asdict() if seat else {})
+        memory = child.begin(attempt, seat)
         if not self._watch(attempt, child, memory):
             child.kill()
         elif failure := child.failure():

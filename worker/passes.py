@@ -15,9 +15,9 @@ CHECKPOINT_SPACING = 20
 def run_passes(job: Job, training: Training) -> State:
     """Train to the end, from the job's last checkpoint if it has one."""
     interval = settings().checkpoint_seconds
-    track = tracker(training) if training.options.track else None
+    track = tracker(training) if training.options.track and job.group.leads else None
     began = saved = time.monotonic()
-    for state in training.passes(job.checkpoint()):
+    for state in training.passes(job.checkpoint() if job.group.leads else None):
         seconds, began = time.monotonic() - began, time.monotonic()
         job.record(
             "training",
@@ -29,7 +29,7 @@ def run_passes(job: Job, training: Training) -> State:
             in_sample_perplexity=state.in_sample_perplexity,
             **(track(state.model) if track else {}),
         )
-        if state.stop_reason is None and began - saved >= interval:
+        if job.group.leads and state.stop_reason is None and began - saved >= interval:
             job.save_checkpoint(state.to_arrays())
             saved = time.monotonic()
             interval = max(settings().checkpoint_seconds, CHECKPOINT_SPACING * (saved - began))

@@ -1,12 +1,9 @@
 """The child process that runs jobs. It stays warm between them, with JAX imported and its code compiled."""
 
 import gc
-import multiprocessing
-import os
 import pkgutil
-import signal
-import threading
 from collections.abc import Callable
+from errno import ENOSPC
 from multiprocessing.connection import Connection
 
 import structlog
@@ -14,16 +11,20 @@ from sqlalchemy import select
 
 from engine.em.allocator import release_freed_memory
 from engine.errors import InputError
+from engine.group import ALONE, Group
 from store import logs
 from store.database import UNAVAILABLE, reading
+from store.groups import Seat
 from store.jobs import Attempt
 from store.problems import Problem
 from store.products import unusable
 from store.settings import settings
 from store.tables.jobs import JobRow, NeedRow
 from worker import scratch
-from worker.job import Job, Superseded
+from worker.job import Interrupted, Job, Superseded
 from worker.memory import is_out_of_memory, out_of_memory
+from worker.network import Network
+from worker.orphans import follow_parent
 
 # A short job may run beside another, in a second runner, so that it never waits behind a training.
 SHORT_KINDS = {
@@ -49,18 +50,15 @@ def main(supervisor: Connection, use_gpus: bool) -> None:
 
     The answer to an attempt is why it should be repeated, or empty.
     """
-    # The supervisor decides when this process ends, unless it dies first.
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    signal.signal(signal.SIGTERM, signal.SIG_IGN)
-    threading.Thread(target=_exit_with_parent, daemon=True).start()
+    follow_parent()
     logs.configure()
     scratch.claim()
     supervisor.send_bytes(_warm_up(use_gpus).encode())
     _rehearse(supervisor)
     while True:
-        job_id, number = supervisor.recv_bytes().decode().split()
-        with structlog.contextvars.bound_contextvars(job_id=job_id, attempt=int(number)):
-            supervisor.send_bytes(_run(Attempt(job_id, int(number))).encode())
+        attempt, seat = supervisor.recv()
+        with structlog.contextvars.bound_contextvars(job_id=attempt.job_id, attempt=attempt.number):
+            supervisor.send_bytes(_run(attempt, seat).encode())
         if not supervisor.poll(RELEASE_SECONDS):
             release_freed_memory()
 
@@ -93,38 +91,44 @@ def _rehearse(supervisor: Connection) -> None:
         log.exception("rehearsal crashed")
 
 
-def _exit_with_parent() -> None:
-    if parent := multiprocessing.parent_process():
-        parent.join()
-        os._exit(1)
-
-
-def _run(attempt: Attempt) -> str:
+def _run(attempt: Attempt, seat: Seat | None) -> str:
+    network, has_succeeded = Network(seat) if seat else None, False
     try:
-        if problem := _outcome(attempt):
+        if problem := _outcome(attempt, network or ALONE):
             attempt.fail(problem)
+        has_succeeded = problem is None
     except Superseded:
         log.info("job superseded")
+    except Interrupted as cause:
+        return str(cause)
     except UNAVAILABLE:
         log.exception("database unavailable")
         return "the database was unreachable or out of space"
+    finally:
+        # Only now, or the other members would hand back a job that has failed for good.
+        if network:
+            network.leave(in_good_order=has_succeeded)
     return ""
 
 
-def _outcome(attempt: Attempt) -> Problem | None:
+def _outcome(attempt: Attempt, group: Group) -> Problem | None:
     try:
         row = _admit(attempt)
         function: Callable[[Job], None] = pkgutil.resolve_name(KINDS[row.kind])
-        function(Job(row))
+        function(Job(row, group))
     except Problem as problem:
         return problem
     except InputError as error:
         return Problem(422, str(error))
-    except UNAVAILABLE:
+    except (Interrupted, *UNAVAILABLE):
         raise
     except Exception as error:
         if is_out_of_memory(error):
             return out_of_memory()
+        if isinstance(error, OSError) and error.errno == ENOSPC:
+            return Problem(
+                507, "The worker's disk is too full for the job's temporary files. Free space in TMPDIR."
+            )
         log.exception("job crashed")
         return Problem(500, f"The job met an internal error ({type(error).__name__}). See the worker's log.")
     return None

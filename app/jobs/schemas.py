@@ -43,6 +43,7 @@ class JobView(BaseModel):
     kind: str = Field(examples=["train"])
     subject_id: str = Field(description="What it makes.", examples=["model_6579a3c1e42b07c1f09d2"])
     queue: str = Field(examples=["cpu"])
+    workers: int = Field(description="How many workers it asks for.", examples=[1])
     status: Status
     waiting_for: str | None = Field(
         None, description="What a queued job waits for, in words: another job, or a worker.", examples=[None]

@@ -8,6 +8,7 @@ from sqlalchemy import Row, select
 
 from app.jobs.schemas import JobView
 from store.database import reading
+from store.groups import idle_workers
 from store.settings import settings
 from store.tables.jobs import ACTIVE, JobRow, NeedRow
 
@@ -27,9 +28,17 @@ def explain_waits(jobs: Sequence[JobView]) -> None:
             needs[row.job_id].append(row)
         for row in session.execute(active.order_by(JobRow.id)):
             by_queue[row.queue, row.status].append(row)
+        idle = {
+            queue: idle_workers(session, queue) for queue in {job.queue for job in queued if job.workers > 1}
+        }
     for job in queued:
         if job.id in needs:
             job.waiting_for = f"The result of {_names(needs[job.id])}."
+        elif job.workers > 1:
+            job.waiting_for = (
+                f"{job.workers} idle workers of the {job.queue} queue that have CONTOPIC_WORKER_ADDRESS set. "
+                f"There are {idle[job.queue]} now."
+            )
         else:
             older = bisect_left(by_queue[job.queue, "queued"], job.id, key=lambda row: row.id)
             job.waiting_for = _worker(job.queue, by_queue[job.queue, "running"], older)

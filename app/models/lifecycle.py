@@ -15,6 +15,7 @@ from engine.fields import Name
 from engine.training.options import TrainingOptions
 from store.database import reading, writing
 from store.models import find_model
+from store.problems import Problem
 from store.products import find, order
 from store.settings import settings
 from store.tables.corpora import CorpusRow
@@ -72,6 +73,7 @@ def change_model(model_id: ModelName, change: ModelChange) -> ModelView:
 
 def order_model(session: Session, request: ModelRequest) -> ModelRow:
     """Add a model that will be trained once its corpus and the models that it refers to are ready."""
+    _check_workers(request)
     corpus = find(session, CorpusRow, request.corpus_id)
     earlier = {name: find_model(session, name) for name in request.earlier_models}
     base = earlier[request.continue_from] if request.continue_from else None
@@ -98,4 +100,18 @@ def order_model(session: Session, request: ModelRequest) -> ModelRow:
         stop_words=request.vocabulary.extra_stop_words,
     )
     needs = [corpus, *earlier.values(), *filter(None, [replaced])]
-    return order(session, model, "train", payload, needs=needs, queue=request.queue)
+    return order(session, model, "train", payload, needs=needs, queue=request.queue, workers=request.workers)
+
+
+def _check_workers(request: ModelRequest) -> None:
+    if request.workers > 1 and settings().embedded:
+        raise Problem(
+            422,
+            "An embedded service has one worker, which uses all its cores. Leave `workers` out, or run "
+            "workers on Postgres, each with CONTOPIC_WORKER_ADDRESS.",
+        )
+    if request.workers > 1 and request.batches:
+        raise Problem(
+            422,
+            "With `batches`, workers would exchange n_wt after each batch. Leave one of the options out.",
+        )

@@ -15,6 +15,7 @@ from engine.fields import Name
 from engine.quality.verdict import Verdict
 from engine.text.options import Words
 from engine.training.options import TrainingOptions
+from store.groups import MAX_WORKERS
 from store.settings import Queue
 
 Seeds = Annotated[
@@ -38,6 +39,12 @@ class ModelRequest(TrainingOptions):
         description="A model, by id or alias, whose subjects keep their indexes and names in the new one.",
     )
     queue: Queue = Field("cpu", description="Which workers may take the job.")
+    workers: int = Field(
+        1,
+        ge=1,
+        le=MAX_WORKERS,
+        description="How many workers share the job. It waits until so many that have an address are idle.",
+    )
 
 
 class TrainingFigures(BaseModel):

@@ -21,6 +21,7 @@ class JobRow(Row):
     subject_id: Mapped[str]
     payload: Mapped[Json] = mapped_column(default=dict)
     queue: Mapped[str] = mapped_column(default="cpu")
+    workers: Mapped[int] = mapped_column(default=1, server_default="1")
     status: Mapped[Status] = mapped_column(Text, default="queued", index=True)
     progress: Mapped[Json] = mapped_column(default=dict)
     error: Mapped[Json | None]
@@ -46,6 +47,18 @@ class NeedRow(Row):
         ForeignKey("jobs.id", ondelete="CASCADE"), primary_key=True, index=True
     )
     must_succeed: Mapped[bool]
+
+
+class OfferRow(Row):
+    """An idle worker that would join a group. `assignment` is the job, attempt and seat that it was given."""
+
+    __tablename__ = "offers"
+
+    id: Mapped[str] = mapped_column(primary_key=True)
+    queues: Mapped[list[str]]
+    release: Mapped[str]
+    seen_at: Mapped[float]
+    assignment: Mapped[Json | None]
 
 
 class EventRow(Row):

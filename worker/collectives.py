@@ -1,0 +1,78 @@
+"""The process through which a runner reaches the other workers of its job, by `jax.distributed`.
+
+JAX joins a group only before its first use, never leaves it, and ends every member when one dies. A process
+of its own spares the runner, which keeps its devices and its compiled programs.
+"""
+
+import os
+from contextlib import suppress
+from functools import partial
+from multiprocessing.connection import Connection
+
+import numpy as np
+
+from store.groups import Seat
+from worker.orphans import follow_parent
+
+AXIS = "member"
+# Time for the others to notice their job, and to import JAX.
+JOINING_SECONDS = 30
+# A member may wait long for a slower one. A dead one is found by its heartbeat instead.
+XLA_FLAGS = f"--xla_cpu_collective_timeout_seconds={7 * 24 * 3600}"
+# Arrays are padded to a multiple of this, or a smaller one to a power of two, so that few programs compile.
+SIZE_STEP = 1 << 18
+
+
+def main(runner: Connection, seat: Seat, address: str, heartbeat_seconds: int) -> None:
+    """Answer each operation and array that the runner sends with the result over all members."""
+    follow_parent()
+    _join(seat, address, heartbeat_seconds)
+    import jax
+    from jax.sharding import NamedSharding, PartitionSpec
+
+    mesh, split = jax.make_mesh((seat.size,), (AXIS,)), PartitionSpec(AXIS)
+    spread = partial(jax.shard_map, mesh=mesh, in_specs=split, out_specs=PartitionSpec())
+    programs = {
+        "sum": jax.jit(spread(partial(jax.lax.psum, axis_name=AXIS))),
+        "max": jax.jit(spread(partial(jax.lax.pmax, axis_name=AXIS))),
+    }
+
+    def reduce(operation: str, array: np.ndarray) -> np.ndarray:
+        step = min(1 << array.size.bit_length(), SIZE_STEP)
+        padded = np.pad(array.ravel(), (0, step - array.size % step))
+        everyones = jax.make_array_from_process_local_data(NamedSharding(mesh, split), padded)
+        return np.asarray(programs[operation](everyones))[: array.size].reshape(array.shape)
+
+    # The first operation connects the members, and does not wait for long.
+    reduce("sum", np.zeros(1))
+    with suppress(EOFError):
+        while True:
+            runner.send(reduce(*runner.recv()))
+    jax.distributed.shutdown()
+
+
+def _join(seat: Seat, address: str, heartbeat_seconds: int) -> None:
+    """Join the group, listening on this address alone."""
+    os.environ["XLA_FLAGS"] = XLA_FLAGS
+    for name in [name for name in os.environ if name.lower().endswith("_proxy")]:
+        del os.environ[name]
+    import jax
+    import jax.extend
+    from jax._src import distributed, xla_bridge
+    from jax._src.lib import _jax
+
+    for name, value in {"platforms": "cpu", "num_cpu_devices": 1, "enable_x64": True}.items():
+        jax.config.update(f"jax_{name}", value)
+    jax.config.update("jax_enable_preemption_service", False)
+    jax.distributed.initialize(
+        seat.coordinator,
+        seat.size,
+        seat.rank,
+        cluster_detection_method="deactivate",
+        coordinator_bind_address=seat.coordinator,
+        initialization_timeout=JOINING_SECONDS,
+        heartbeat_timeout_seconds=heartbeat_seconds,
+    )
+    # JAX has no public way to choose Gloo's address, and would listen on whatever the host's name stands for.
+    gloo = _jax.make_gloo_tcp_collectives(distributed.global_state.client, hostname=address)
+    jax.extend.backend.register_backend_factory("cpu", partial(xla_bridge.make_cpu_client, gloo))
