@@ -24,7 +24,7 @@ PASS_SECONDS = 60
 def run(texts: list[str], runs: int) -> None:
     """Train so often. A pass that hangs ends the process, with every thread's stack."""
     training = prepare(texts, OPTIONS, {})
-    print(f"{len(texts):,} documents, {len(training.corpus.words):,} tokens, {devices.mesh().size} devices")
+    print(f"{len(texts):,} documents, {training.trained_on.tokens:,} tokens, {devices.mesh().size} devices")
     for number in range(1, runs + 1):
         started = time.monotonic()
         for _ in training.passes():

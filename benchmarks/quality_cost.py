@@ -54,7 +54,7 @@ def compare_npmi(texts: list[str]) -> None:
     *_, state = training.passes()
     model, words = state.model, np.array(training.vocabulary.words)
     top = Lexicon(model.phi, model.topic_counts).top_words(10)
-    written = np.split(training.corpus.words, training.corpus.offsets[1:-1])
+    written = np.split(training.sample.corpus.words, training.sample.corpus.offsets[1:-1])
     versions = {"as written": written, "without repeats": [list(dict.fromkeys(each)) for each in written]}
     print("\n| NPMI on bbc | Ours | gensim | Largest gap in a topic | Ours, s | gensim, s |")
     print("|---" * 6 + "|")

@@ -25,7 +25,7 @@ rng = np.random.default_rng(0)
 
 def measure(folder: Path, name: str) -> dict[str, object]:
     trained = Contopic(labelled(folder, name).train)
-    model, corpus = trained.model, trained.training.corpus
+    model, corpus = trained.model, trained.training.sample.corpus
     merged = sum(kinds(merge(model), corpus)[:PLANTED].count("mixed") for _ in range(ROUNDS))
     twins = (kinds(double(model), corpus) for _ in range(ROUNDS))
     found = sum("duplicate" in each[2 * pair : 2 * pair + 2] for each in twins for pair in range(PLANTED))

@@ -31,7 +31,9 @@ def nmi(texts: list[Text], labels: list) -> float:
         training = prepare(texts, TrainingOptions(topics=len(set(truth)), seed=seed, encoder="none"), {})
         model = deque(training.passes(), maxlen=1).pop().model
         scores.append(
-            normalized_mutual_info_score(truth, Tagger(model).theta(training.corpus).argmax(1)[labelled])
+            normalized_mutual_info_score(
+                truth, Tagger(model).theta(training.sample.corpus).argmax(1)[labelled]
+            )
         )
     return float(np.mean(scores))
 

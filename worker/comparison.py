@@ -5,7 +5,7 @@ import numpy as np
 from engine.editing.sameness import stability
 from engine.means import defined_mean
 from engine.model.matching import seed_distances
-from engine.tagging.chunks import stored_corpus
+from engine.tagging.stored import StoredRuns
 from engine.training.starting import judged_texts
 from store.evaluations import REPORT, RESULTS
 from store.folders import Folder
@@ -45,7 +45,7 @@ def _group(rows: list[ModelRow]) -> Json:
     trained = [load_model(row) for row in rows]
     distances, corpus = (
         seed_distances(trained),
-        stored_corpus(Folder(rows[0].folder).read_arrays, JUDGED_RUNS),
+        StoredRuns(Folder(rows[0].folder).read_arrays).spread(JUDGED_RUNS),
     )
     returned = stability(trained, judged_texts(corpus, trained[0].vocabulary))
     models = []

@@ -13,7 +13,8 @@ from engine.em.infer import Tagger
 from engine.model.topic_model import TopicModel
 from engine.quality.report import report_of
 from engine.quality.study import Study
-from engine.tagging.chunks import stored_corpus
+from engine.tagging.chunks import runs_in_order
+from engine.tagging.stored import StoredRuns
 from engine.text import Text
 from store import documents
 from store.database import reading
@@ -56,11 +57,12 @@ def edit(job: Job) -> None:
     figures = row.figures | {"words": len(model.vocabulary)}
     if corpus_row:
         model = model.for_corpus(ordered)
-        fits = store_tags(job, model, [corpus], lambda done: job.report("tagging", done, len(corpus)))
+        runs = runs_in_order([corpus], len(model.keywords))
+        tagged = store_tags(job, model, runs, lambda done: job.report("tagging", done, len(corpus)))
         job.report("measuring")
         is_same = row.corpus_id == parent_row.corpus_id
         held_out = Folder(parent_row.folder).read_json(REPORT) if is_same else UNMEASURED
-        report = report_of(Study(model, Tagger(model.em), measured, fits=fits), held_out)
+        report = report_of(Study(model, Tagger(model.em), measured, tagged=tagged), held_out)
         job.folder.write_json(REPORT, report)
         figures |= {"documents": len(corpus), "tokens": len(corpus.words)} | ({} if is_same else UNMEASURED)
     with job.publishing() as session:
@@ -80,7 +82,7 @@ def _read(model: TopicModel, parent: ModelRow, corpus: CorpusRow) -> Corpus:
     texts = list(documents.texts(corpus))
     if tagging is None or tagging.status != "succeeded":
         return model.encode(texts)
-    return reread(model, texts, stored_corpus(Folder(tagging.folder).read_arrays))
+    return reread(model, texts, StoredRuns(Folder(tagging.folder).read_arrays).spread())
 
 
 def _adopted(

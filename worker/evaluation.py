@@ -19,6 +19,7 @@ from engine.quality.study import Study
 from engine.tagging.offsets import joined
 from engine.text.assembly import concatenate
 from engine.training.encoder_choice import no_encoders
+from engine.training.host import Host
 from engine.training.options import TrainingOptions
 from engine.training.run import Training, prepare
 from store import documents
@@ -29,6 +30,7 @@ from store.tables.evaluations import EvaluationRow
 from store.tables.models import ModelRow
 from worker.job import Job
 from worker.models import load_model
+from worker.tagging import text_parts
 
 MEASURES = TypeAdapter(list[MeasureOptions])
 
@@ -73,7 +75,9 @@ def _study(job: Job, row: ModelRow, corpus: CorpusRow | None) -> Study:
         if row.origin != "trained":
             asked = asked.unguided(len(model.live), row.origin == "continued")
         find_encoder = (lambda _: encoder) if encoder else no_encoders
-        return prepare(documents.texts(corpus), asked, earlier, corpus.ordered, find_encoder=find_encoder)
+        return prepare(
+            text_parts(corpus), asked, earlier, corpus.ordered, host=Host(find_encoder=find_encoder)
+        )
 
     return Study(
         model,

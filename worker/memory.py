@@ -7,15 +7,15 @@ from pathlib import Path
 
 import psutil
 
-from engine.training.size import TrainingSize
+from engine.training.host import TrainingSize
 from store.problems import Problem
 from store.settings import GIB, settings
 
-# What a job may add to its process whatever its size: compiled code, language tables and an encoder.
+# What a job may add to its process whatever its size: compiled code, language tables, an encoder, a sample.
 OVERHEAD_BYTES = 3 * GIB // 2
 # Arrays of the shape of Φ.
 SHARED_COPIES, COPIES_A_DEVICE = 11, 2
-BYTES_A_TOKEN, BYTES_A_DOCUMENT, BYTES_AN_ENCODED_CHARACTER = 30, 700, 80
+BYTES_A_DOCUMENT, BYTES_A_BATCH_TOKEN = 60, 30
 REMEDY = "Ask for fewer topics, words or documents"
 
 
@@ -25,9 +25,8 @@ def training_bytes(size: TrainingSize, devices: int) -> int:
     padded_phi = 4 * (size.words * 5 // 4) * 16 * math.ceil(size.topics / 16)
     return (
         padded_phi * (SHARED_COPIES + COPIES_A_DEVICE * devices)
-        + BYTES_A_TOKEN * size.tokens
         + BYTES_A_DOCUMENT * size.documents
-        + BYTES_AN_ENCODED_CHARACTER * size.encoder_characters
+        + BYTES_A_BATCH_TOKEN * size.batch_tokens
     )
 
 
@@ -35,12 +34,11 @@ def check_training_size(size: TrainingSize, devices: int) -> None:
     """Refuse a training that would outgrow the limit, before it allocates its arrays."""
     limit, needed = settings().max_job_bytes, training_bytes(size, devices)
     if needed > limit:
-        encoder = ', set `encoder` to "none"' if size.encoder_characters else ""
         raise Problem(
             422,
-            f"{size.words:,} words × {size.topics:,} topics, on {size.tokens:,} tokens in {size.documents:,} "
-            f"documents, need about {needed:,} bytes, over the limit of {limit:,} (CONTOPIC_MAX_JOB_BYTES). "
-            f"Ask for fewer topics, set vocabulary.max_words{encoder}, or train on fewer documents.",
+            f"{size.words:,} words × {size.topics:,} topics, on {size.documents:,} documents, need about "
+            f"{needed:,} bytes, over the limit of {limit:,} (CONTOPIC_MAX_JOB_BYTES). Ask for fewer topics"
+            f"{', lower batches.size' if size.batch_tokens else ''} or set vocabulary.max_words.",
         )
 
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from engine.em.infer import Tagger
 from engine.quality.report import standard_report
-from engine.tagging.chunks import Chunker
+from engine.tagging.chunks import Chunker, own_runs
 from engine.training.made_up import made_up_training
 
 
@@ -14,5 +14,7 @@ def steps() -> Iterator[object]:
     for state in training.passes():
         yield state
     model = training.model(state)
-    yield from Chunker(model).chunks([training.corpus])
-    yield standard_report(training, state, model, Tagger(model.em))
+    chunker = Chunker(model)
+    for run in own_runs(training.read.corpus, len(model.keywords)):
+        yield from chunker.chunks(run)
+    yield standard_report(training, state, model, Tagger(model.em), chunker.finish()[1])

@@ -1,6 +1,7 @@
 """The child process that runs jobs. It stays warm between them, with JAX imported and its code compiled."""
 
 import gc
+import os
 import pkgutil
 from collections.abc import Callable
 from errno import ENOSPC
@@ -86,7 +87,7 @@ def _rehearse(supervisor: Connection) -> None:
             next(steps)
     except StopIteration:
         gc.freeze()
-        log.info("warm")
+        log.info("warm", runner=os.getpid())
     except Exception:
         log.exception("rehearsal crashed")
 

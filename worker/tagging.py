@@ -4,14 +4,13 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
-from itertools import islice
+from functools import partial
 from typing import Any
 
-from engine.corpus import Corpus
 from engine.model.topic_model import TopicModel
-from engine.tagging.chunks import Chunker
-from engine.tagging.fit import DocumentFits
-from store.documents import batch_size, texts
+from engine.parts import TextParts
+from engine.tagging.chunks import Chunker, Run, TaggedDocuments, runs_in_order
+from store import documents
 from store.tables.corpora import CorpusRow
 from store.tables.models import ModelRow
 from store.tables.taggings import TaggingRow
@@ -22,28 +21,38 @@ BACKLOG = 12
 
 
 def tag(job: Job) -> None:
-    """The job that tags a stored corpus with a stored model, a batch of documents in memory at a time."""
+    """The job that tags a stored corpus with a stored model, a part in memory at a time."""
     tagging = job.load(TaggingRow)
     corpus, model = job.load(CorpusRow, tagging.corpus_id), load_model(job.load(ModelRow, tagging.model_id))
     model = model.for_corpus(corpus.ordered)
-    unread, size = texts(corpus), batch_size(corpus)
-    batches = range(0, corpus.documents or 0, size)
-    parts = (model.encode(list(islice(unread, size))) for _ in batches)
-    store_tags(job, model, parts, lambda done: job.report("tagging", done, corpus.documents))
+    texts = text_parts(corpus)
+    parts = (model.encode([*texts.read(number)]) for number in range(len(texts)))
+    runs = runs_in_order(parts, len(model.keywords))
+    store_tags(job, model, runs, lambda done: job.report("tagging", done, corpus.documents))
     with job.publishing():
         pass
 
 
+def text_parts(corpus: CorpusRow) -> TextParts:
+    """A stored corpus, as the engine reads it."""
+    return TextParts(corpus.documents or 0, corpus.characters or 0, partial(documents.texts, corpus))
+
+
 def store_tags(
-    job: Job, model: TopicModel, parts: Iterable[Corpus], report: Callable[[int], None]
-) -> DocumentFits:
-    """Write the θ and tags of the documents in `parts` into the job's folder; `report` counts them."""
-    chunker = Chunker(model)
+    job: Job, model: TopicModel, runs: Iterable[Run], report: Callable[[int], None]
+) -> TaggedDocuments:
+    """Write the θ and tags of this member's runs into the job's folder; `report` counts their documents."""
+    chunker, folder, done = Chunker(model), job.folder, 0
     with in_background() as later:
-        for name, arrays in chunker.chunks(parts):
-            later(job.folder.write_arrays, name, arrays)
-            later(report, chunker.documents)
-    return chunker.fits
+        for run in runs:
+            for name, arrays in chunker.chunks(run):
+                later(folder.write_arrays, name, arrays)
+            later(report, done := done + len(run.corpus))
+    # No member gets past this before all have written their runs.
+    summaries, tagged = chunker.finish(job.group)
+    for name, arrays in summaries.items() if job.group.leads else ():
+        folder.write_arrays(name, arrays)
+    return tagged
 
 
 @contextmanager

@@ -11,7 +11,7 @@ from app.documents.filters import Selected
 from app.http.fields import Labels, ModelId
 from app.http.responses import json_response
 from app.loaded.stored import remembered
-from engine.tagging.chunks import Arrays
+from engine.group import Arrays
 from engine.tagging.document_map import layout, sample
 from engine.tagging.fit import NO_TOPIC
 

@@ -12,7 +12,8 @@ from app.loaded.memory import BoundedCache
 from app.loaded.served import RequestedModel, ServedModel
 from engine.corpus import Corpus
 from engine.errors import check_version
-from engine.tagging.chunks import P_SCALE, VERSION, Arrays
+from engine.group import Arrays
+from engine.tagging.chunks import P_SCALE, VERSION
 from engine.tagging.fit import judge_documents
 from store.database import reading
 from store.folders import Folder

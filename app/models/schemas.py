@@ -60,6 +60,7 @@ class TrainingFigures(BaseModel):
     devices: list[str] = Field(
         [], description="The kind of each device that trained it.", examples=[["cpu", "cpu"]]
     )
+    workers: int = Field(1, description="How many shared the job. `devices` are those of the first.")
     seconds: dict[str, float] = Field({}, description="The time that each stage of the job took.")
 
 

@@ -9,9 +9,10 @@ from app.loaded.stored import find_tagged, remembered
 from app.quality.report import figure
 from engine.editing.sameness import SAME_SHARE, made_up_texts, overlap, pair_up
 from engine.editing.texts import Texts
+from engine.group import Arrays
 from engine.means import Floats, Integers
 from engine.model.matching import match_models
-from engine.tagging.chunks import Arrays, stored_corpus
+from engine.tagging.stored import StoredRuns
 
 # A pair of models is judged on a sample of this many stored runs and texts.
 JUDGED_RUNS, JUDGED_TEXTS = 10, 5000
@@ -99,7 +100,7 @@ def _shared(model: ServedModel, other: ServedModel) -> Floats:
         if reader.row.corpus_id is None:
             return {"shared": overlap(visiting, own.by_words_alone(), made_up_texts(own), False).shared}
         tagged = find_tagged(reader, None)
-        corpus = stored_corpus(tagged.read, JUDGED_RUNS)
+        corpus = StoredRuns(tagged.read).spread(JUDGED_RUNS)
         texts = Texts.of(corpus if tagged.corpus.ordered else corpus.shuffled(), len(own.vocabulary))
         is_new_text = guest.row.corpus_id != reader.row.corpus_id
         visiting = visiting.for_corpus(tagged.corpus.ordered)

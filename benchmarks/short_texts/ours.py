@@ -9,6 +9,7 @@ from engine.em.infer import Tagger
 from engine.encoder.encoder import Encoder, EncoderId
 from engine.encoder.sources import fetch
 from engine.tagging.fit import DocumentFits, judge_documents
+from engine.training.host import Host
 from engine.training.options import TrainingOptions
 from engine.training.run import prepare
 
@@ -30,7 +31,9 @@ find_encoder = cache(RememberingEncoder)
 
 class Contopic:
     def __init__(self, texts: list[str], **options: Any) -> None:
-        self.training = prepare(texts, TrainingOptions.model_validate(options), {}, find_encoder=find_encoder)
+        self.training = prepare(
+            texts, TrainingOptions.model_validate(options), {}, host=Host(find_encoder=find_encoder)
+        )
         *_, state = self.training.passes()
         self.model = self.training.model(state)
         self.tagger = Tagger(self.model.em)

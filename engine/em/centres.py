@@ -1,6 +1,7 @@
 """Topics in a sentence encoder's space: each is a group of small clusters of its documents."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Mapping
+from dataclasses import dataclass, fields, replace
 from functools import cached_property
 from typing import Self
 
@@ -34,6 +35,14 @@ class Centres:
         """From documents' vectors, the cluster of each, and each cluster's topic."""
         none = np.zeros((len(owners), len(mean)), np.float32)
         return cls(mean, none, none[:, 0], owners.astype(np.int32)).adding(vectors, clusters)
+
+    @classmethod
+    def from_arrays(cls, arrays: Mapping[str, np.ndarray]) -> Self:
+        """Those that `to_arrays` put among these arrays."""
+        return cls(*(arrays[f"centre_{each.name}"] for each in fields(cls)))
+
+    def to_arrays(self) -> dict[str, np.ndarray]:
+        return {f"centre_{each.name}": getattr(self, each.name) for each in fields(self)}
 
     @cached_property
     def directions(self) -> NDArray[np.float32]:

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
-from dataclasses import asdict, dataclass, field, fields, replace
+from dataclasses import asdict, dataclass, field, replace
 from typing import Self
 
 import numpy as np
@@ -23,7 +23,6 @@ from engine.model.retirement import Retirement, main_words
 from engine.text import Text, Tokens, Vocabulary
 
 CONTEXT, ENCODER_ID, LABELS = TypeAdapter(Context), TypeAdapter(EncoderId), TypeAdapter(list[str])
-CENTRE_FIELDS = [each.name for each in fields(Centres)]
 
 
 @dataclass(frozen=True)
@@ -104,7 +103,7 @@ class TopicModel:
         }
         if self.encoder and (centres := self.em.centres):
             texts["encoder"] = json.dumps(self.encoder.id)
-            arrays |= {f"centre_{name}": getattr(centres, name) for name in CENTRE_FIELDS}
+            arrays |= centres.to_arrays()
         arrays |= self.retirement.to_arrays()
         return arrays | {name: np.frombuffer(text.encode(), np.uint8) for name, text in texts.items()}
 
@@ -113,11 +112,9 @@ class TopicModel:
         cls, arrays: Mapping[str, np.ndarray], find_encoder: Callable[[EncoderId], Encoder]
     ) -> Self:
         context = CONTEXT.validate_json(arrays["context"].tobytes())
-        vocabulary = Vocabulary.from_json(arrays["vocabulary"].tobytes().decode())
-        encoder = centres = None
-        if "encoder" in arrays:
-            centres = Centres(*(arrays[f"centre_{name}"] for name in CENTRE_FIELDS))
-            encoder = find_encoder(ENCODER_ID.validate_json(arrays["encoder"].tobytes()))
+        vocabulary, encoder_id = stored_reading(arrays)
+        centres = Centres.from_arrays(arrays) if encoder_id else None
+        encoder = find_encoder(encoder_id) if encoder_id else None
         em = EmModel(
             arrays["phi"], arrays["topic_counts"], context, tuple(arrays["background"].tolist()), centres
         )
@@ -174,3 +171,9 @@ class TopicModel:
         own = {key: row for row, key in enumerate(self.vocabulary.keys)}
         rows = np.array([own.get(key, -1) for key in vocabulary.keys])
         return self.em.phi[rows] * (rows >= 0)[:, None]
+
+
+def stored_reading(arrays: Mapping[str, np.ndarray]) -> tuple[Vocabulary, EncoderId | None]:
+    """How the model with these arrays reads text: its vocabulary, and the id of any encoder."""
+    vocabulary = Vocabulary.from_json(arrays["vocabulary"].tobytes().decode())
+    return vocabulary, ENCODER_ID.validate_json(arrays["encoder"].tobytes()) if "encoder" in arrays else None

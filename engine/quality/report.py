@@ -22,7 +22,7 @@ from engine.quality.options import Coherence
 from engine.quality.scores import Scores
 from engine.quality.study import Study, sample
 from engine.quality.verdict import verdict_of
-from engine.tagging.fit import DocumentFits
+from engine.tagging.chunks import TaggedDocuments
 from engine.training.run import Training
 
 FORMAT = 1
@@ -58,7 +58,7 @@ def standard_scores(study: Study) -> Scores:
 
 
 def standard_report(
-    training: Training, state: State, model: TopicModel, tagger: Tagger, fits: DocumentFits | None = None
+    training: Training, state: State, model: TopicModel, tagger: Tagger, tagged: TaggedDocuments | None = None
 ) -> dict[str, Any]:
     """The report of a model that has just been trained."""
     held_out: dict[str, Any] = {
@@ -69,7 +69,9 @@ def standard_report(
     if state.perplexity and state.baseline_perplexity and state.blended_perplexity:
         best, baseline = min(state.perplexity, state.blended_perplexity), state.baseline_perplexity
         held_out |= {"baseline_perplexity": baseline, "has_structure": best <= USELESS_PERPLEXITY * baseline}
-    return report_of(Study(model, tagger, measured_corpus(training), fits=fits), held_out)
+    positions = training.sample.documents if tagged else None
+    study = Study(model, tagger, measured_corpus(training), tagged=tagged, positions=positions)
+    return report_of(study, held_out)
 
 
 def report_of(study: Study, held_out: Mapping[str, Any]) -> dict[str, Any]:
@@ -96,8 +98,8 @@ def report_of(study: Study, held_out: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def measured_corpus(training: Training) -> Corpus:
-    """Every document; a bag of words in the random order that it was trained in."""
-    return training.corpus if training.ordered else training.trained_on
+    """The sample; a bag of words in the random order that it was trained in."""
+    return training.sample.corpus if training.ordered else training.trained_sample
 
 
 def tracker(training: Training) -> Callable[[EmModel], dict[str, float | None]]:

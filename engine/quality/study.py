@@ -16,6 +16,7 @@ from engine.quality.cooccurrence import PairShares, by_pairs, frequencies
 from engine.quality.independence import TaggedSample
 from engine.quality.lexicon import Lexicon
 from engine.spooled import Sample
+from engine.tagging.chunks import TaggedDocuments
 from engine.tagging.fit import DocumentFits, judge_documents
 from engine.training.run import Training
 
@@ -53,11 +54,13 @@ class Study:
     """Prepares the model's training again."""
     tick: Callable[[], None] = lambda: None
     """Called between batches, as a sign of life."""
-    fits: DocumentFits | None = None
-    """Each document's fit, where the corpus has been tagged already."""
+    tagged: TaggedDocuments | None = None
+    """Every document, where they have been tagged already."""
+    positions: Integers | None = None
+    """Where the documents of `corpus` stand among those, if it is only a sample of them."""
     _samples: dict[int | None, Sample] = field(default_factory=dict, init=False)
     _pairs: dict[tuple, PairShares] = field(default_factory=dict, init=False)
-    _tagged: TaggedSample | None = field(default=None, init=False)
+    _last_tagged: TaggedSample | None = field(default=None, init=False)
 
     @cached_property
     def lexicon(self) -> Lexicon:
@@ -91,9 +94,9 @@ class Study:
 
     def tag(self, corpus: Corpus) -> TaggedSample:
         """The corpus's tags. The last ones are kept, since measures take turns on one sample."""
-        if self._tagged is None or self._tagged.corpus is not corpus:
-            self._tagged = TaggedSample.of(self.tagger, corpus)
-        return self._tagged
+        if self._last_tagged is None or self._last_tagged.corpus is not corpus:
+            self._last_tagged = TaggedSample.of(self.tagger, corpus)
+        return self._last_tagged
 
     def by_document(self, tokens: int | None, measure: Callable[[Corpus], Floats]) -> Floats:
         """A measure's values, the last axis being documents; NaN for those that are empty or not sampled."""
@@ -106,14 +109,21 @@ class Study:
         assert values is not None, "a corpus has at least one document"
         return values
 
-    def document_fits(self) -> DocumentFits:
-        """The fit of every document, as tagging gives it."""
-        if self.fits is None:
+    def every_document(self) -> TaggedDocuments:
+        """The fit and the length of every document, sampled or not, as tagging gives them."""
+        if self.tagged is None:
             parts = [
                 judge_documents(self.model, part, self.tag(part).theta) for part, _ in self.batches(None)
             ]
-            self.fits = DocumentFits(*map(np.concatenate, zip(*parts, strict=True)))
-        return self.fits
+            fits = DocumentFits(*map(np.concatenate, zip(*parts, strict=True)))
+            self.tagged = TaggedDocuments(fits, self.corpus.lengths.astype(np.int32))
+        return self.tagged
+
+    def document_fits(self) -> DocumentFits:
+        """The fit of each document of `corpus`."""
+        fit, topics, has_theta = self.every_document().fits
+        own = slice(None) if self.positions is None else self.positions
+        return DocumentFits(fit[own], topics[own], has_theta[own])
 
     def spell(self, words: Integers) -> list[str]:
         return [self.model.vocabulary.words[word] for word in words]

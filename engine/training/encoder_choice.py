@@ -14,8 +14,6 @@ from engine.training.options import TrainingOptions
 # `auto` uses an encoder for texts up to this mean length, in a corpus up to these sizes.
 SHORT_CHARACTERS = 800
 AUTO_DOCUMENTS, AUTO_CHARACTERS = 100_000, 15_000_000
-# The vectors of a larger corpus would take several GB.
-MAX_CHARACTERS = 100_000_000
 # Titles and keywords lack the function words that tell a language. They are English if most of this many are.
 TELLING_WORDS, ENGLISH_SHARE = 300, 0.6
 
@@ -41,9 +39,8 @@ def choose_encoder(
     if options.encoder == "none":
         return EncoderChoice(None, "The request asked for none.")
     if base:
-        return _of_continued(texts, options, base)
+        return _of_continued(options, base)
     if options.encoder != "auto":
-        _check_size(texts)
         return EncoderChoice(find(options.encoder), "The request named it.")
     if reason := _why_words_alone(texts, options):
         return EncoderChoice(None, reason)
@@ -57,20 +54,13 @@ def choose_encoder(
         return EncoderChoice(None, str(error), warning)
 
 
-def _of_continued(texts: TextSizes, options: TrainingOptions, base: TopicModel) -> EncoderChoice:
+def _of_continued(options: TrainingOptions, base: TopicModel) -> EncoderChoice:
     own = base.encoder.id.name if base.encoder else "none"
     if options.encoder not in ("auto", own):
         raise InputError(
             f"A continued model keeps its encoder, {own}: leave `encoder` out, or use `replaces`."
         )
-    if base.encoder:
-        _check_size(texts)
     return EncoderChoice(base.encoder, "A continued model reads text as before.")
-
-
-def _check_size(texts: TextSizes) -> None:
-    if texts.characters > MAX_CHARACTERS:
-        raise InputError(f'An encoder reads at most {MAX_CHARACTERS:,} characters: set `encoder` to "none".')
 
 
 def _why_words_alone(texts: TextSizes, options: TrainingOptions) -> str | None:

@@ -22,6 +22,6 @@ def made_up_training() -> Training:
 def made_up_model() -> TopicModel:
     """That run's model as it starts, for a process that only tags."""
     run = made_up_training()
-    counts = first_counts(run.corpus, len(run.vocabulary), run.fit_options, run.guidance)
+    counts = first_counts(run.trained_sample, len(run.vocabulary), run.fit_options, run.guidance)
     em = EmModel(counts / counts.sum(0), counts.sum(0), run.fit_options.context)
     return TopicModel(run.vocabulary, em, np.full((counts.shape[1], 1), -1))

@@ -1,6 +1,6 @@
 """From texts and a request to a training run."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -17,19 +17,18 @@ from engine.em.infer import Tagger
 from engine.em.model import EmModel
 from engine.em.options import Context, FitOptions
 from engine.em.state import State
-from engine.encoder.reading import corpus_vectors
 from engine.errors import InputError
 from engine.model.fit_scale import FitScale
 from engine.model.keywords import choose_keywords
 from engine.model.topic_model import TopicModel
 from engine.parts import TextParts
+from engine.spooled import Sample, SpooledCorpus
 from engine.tagging.fit import calibrate
-from engine.text import Text, Vocabulary, encode
-from engine.text.stop_lists import with_named_stop_words
-from engine.training.encoder_choice import EncoderChoice, FindEncoder, choose_encoder, no_encoders
+from engine.text import Text, Vocabulary
+from engine.training.host import NO_HOST, Host, TrainingSize
 from engine.training.options import TrainingOptions
+from engine.training.reading import ReadCorpus, read_corpus
 from engine.training.regularizers.options import SeedWords
-from engine.training.size import TrainingSize
 from engine.training.starting import Starter
 from engine.training.themes import Clustered
 
@@ -39,19 +38,26 @@ CALIBRATING_DOCUMENTS, CALIBRATING_TOKENS = 3000, 100_000
 
 @dataclass(frozen=True)
 class Training:
-    """A run that is ready to start. `corpus` holds every document, and `trained_on` what EM sees of them."""
+    """A run that is ready to start. `trained_on` is what EM sees of the corpus: no repeats, bags shuffled.
+
+    All but the passes and tagging looks at a sample, which for a small corpus is the whole of it.
+    """
 
     options: TrainingOptions
     warnings: list[str]
-    vocabulary: Vocabulary
-    corpus: Corpus
-    trained_on: Corpus
+    read: ReadCorpus
+    sample: Sample
+    trained_on: SpooledCorpus
+    trained_sample: Corpus
     ordered: bool
     fit_options: FitOptions
     guidance: Guidance
-    encoding: EncoderChoice
     clustered: Clustered | None
     inheritance: Inheritance | None
+
+    @property
+    def vocabulary(self) -> Vocabulary:
+        return self.read.vocabulary
 
     def passes(self, checkpoint: Mapping[str, np.ndarray] | None = None) -> Iterator[State]:
         """The state after each pass, from the beginning or from the arrays of an earlier state."""
@@ -67,7 +73,7 @@ class Training:
     def model(self, state: State) -> TopicModel:
         em = state.model
         perplexities = np.where(em.topic_counts >= 1, state.topic_perplexity or np.nan, np.nan)
-        keywords, encoder = choose_keywords(em, self.trained_on), self.encoding.encoder
+        keywords, encoder = choose_keywords(em, self.trained_sample), self.read.choice.encoder
         return TopicModel(
             self.vocabulary, em, keywords, perplexities, encoder, self._fit_scale(em)
         ).relabelled()
@@ -86,11 +92,12 @@ class Training:
                     )
 
     def _fit_scale(self, em: EmModel) -> FitScale:
-        documents = self.clustered.documents if self.clustered else np.flatnonzero(self.corpus.lengths)
+        corpus = self.sample.corpus
+        documents = self.clustered.documents if self.clustered else np.flatnonzero(corpus.lengths)
         order = np.random.default_rng(0).permutation(len(documents))[:CALIBRATING_DOCUMENTS]
-        order = order[: self.corpus.lengths[documents[order]].cumsum().searchsorted(CALIBRATING_TOKENS) + 1]
+        order = order[: corpus.lengths[documents[order]].cumsum().searchsorted(CALIBRATING_TOKENS) + 1]
         sample, clusters = (
-            self.corpus.select(documents[order]),
+            corpus.select(documents[order]),
             self.clustered.clusters[order] if self.clustered else None,
         )
         theta = Tagger(em).tag(sample).mean
@@ -101,22 +108,20 @@ class Training:
         """The reason to give when the last state has no perplexity."""
         if self.options.passes == 1:
             return "A single pass trains on every passage, so none was held out."
-        if self.options.holdout or not default_share(len(self.trained_on.words)):
+        if self.options.holdout or not default_share(self.trained_on.tokens):
             return "The corpus is too small to hold passages out."
         return "No passages were held out: set `holdout` above 0, or evaluate the model on another corpus."
 
 
 def prepare(
-    texts: Iterable[Text],
+    texts: TextParts | Iterable[Text],
     options: TrainingOptions,
     earlier: Mapping[str, TopicModel],
     ordered: bool = True,
-    check_size: Callable[[TrainingSize], None] = lambda size: None,
-    find_encoder: FindEncoder = no_encoders,
-    report_encoded: Callable[[int], None] = lambda documents: None,
     parent: AnnotatedModel | None = None,
+    host: Host = NO_HOST,
 ) -> Training:
-    """Read the texts, and settle the options left to the corpus. `check_size` runs before any W × T array.
+    """Read the texts, and settle the options left to the corpus.
 
     The topics start from those of `parent`, which by default is any continued model.
     """
@@ -125,73 +130,60 @@ def prepare(
             "An encoder reads sentences, and this corpus has no word order: leave `encoder` out."
         )
     base = earlier[options.continue_from] if options.continue_from else None
-    context, listed = (options.context or Context()).for_corpus(ordered), list(texts)
-    known = _vocabulary_to_continue(base.vocabulary, options.vocabulary.extra_stop_words) if base else None
-    encoded = encode(TextParts.of(listed), options.vocabulary, context.borders, known)
-    vocabulary, every, sized = encoded.vocabulary, encoded.joined(), encoded.sizes
-    if not len(every.without_repeats().words):
-        raise InputError("No word of the corpus is left to train on: loosen the `vocabulary` options.")
-    choice = choose_encoder(sized, options, vocabulary, base, find_encoder)
-    characters = sized.characters if choice.encoder else 0
-    size = TrainingSize(len(vocabulary), options.topics or 1, len(every), len(every.words), characters)
-    check_size(size)
-    if choice.encoder:
-        vectors = corpus_vectors(listed, vocabulary, choice.encoder, report_encoded)
-        every = replace(every, vectors=vectors)
-    corpus = every.without_repeats() if ordered or choice.encoder else every.without_repeats().shuffled()
-
-    starter = Starter(
-        options, vocabulary, corpus, earlier, lambda topics: check_size(size._replace(topics=topics))
+    context = (options.context or Context()).for_corpus(ordered)
+    read = read_corpus(
+        texts if isinstance(texts, TextParts) else TextParts.of(texts), options, context, base, host
     )
-    if parent := parent or (AnnotatedModel(base) if base else None):
-        check_size(size._replace(topics=len(parent.model.keywords)))
-        model = as_read_with(parent.model.for_corpus(ordered), vocabulary, choice.encoder)
+    vocabulary, encoder, sample = read.vocabulary, read.choice.encoder, read.corpus.sample()
+
+    def as_trained(corpus: Corpus) -> Corpus:
+        return corpus.without_repeats() if ordered or encoder else corpus.without_repeats().shuffled()
+
+    trained_on, trained_sample = read.corpus, as_trained(sample.corpus)
+    if trained_sample is not sample.corpus:
+        trained_on = trained_on.changed(lambda _, part: as_trained(part))
+    if not len(trained_sample.words):
+        raise InputError("No word of the corpus is left to train on: loosen the `vocabulary` options.")
+
+    def check_topics(topics: int) -> None:
+        batch_tokens = min(options.batches.size, trained_on.tokens) if options.batches else 0
+        host.check_size(TrainingSize(len(vocabulary), topics, len(trained_on), batch_tokens))
+
+    starter = Starter(options, vocabulary, trained_sample, earlier, check_topics)
+    if not host.group.leads:
+        start = starter.following(host.group.leaders({}))
+    elif parent := parent or (AnnotatedModel(base) if base else None):
+        check_topics(len(parent.model.keywords))
+        model = as_read_with(parent.model.for_corpus(ordered), vocabulary, encoder)
         start = starter.from_parent(replace(parent, model=model))
     else:
         start = starter.afresh()
+    if host.group.leads and host.group.size > 1:
+        host.group.leaders(start.to_arrays())
 
     topics = start.topics
-    holdout = default_share(len(corpus.words)) if options.holdout is None else options.holdout
+    holdout = default_share(trained_on.tokens) if options.holdout is None else options.holdout
     settled = {"topics": topics, "holdout": holdout, "context": context, "regularizers": start.regularizers}
-    settled |= {
-        "vocabulary": vocabulary.options,
-        "encoder": choice.encoder.id.name if choice.encoder else "none",
-    }
+    settled |= {"vocabulary": vocabulary.options, "encoder": encoder.id.name if encoder else "none"}
     return Training(
         options.model_copy(update=settled),
-        [*encoded.warnings, *start.warnings, *_warnings(choice, ordered, topics, corpus, vocabulary)],
-        vocabulary,
-        every,
-        corpus,
+        [*read.warnings, *start.warnings, *_warnings(read, ordered, topics, trained_on.tokens)],
+        read,
+        sample,
+        trained_on,
+        trained_sample,
         ordered,
         FitOptions(topics, options.seed, options.passes, holdout, options.start, context, options.batches),
         start.guidance,
-        choice,
         start.clustered,
         start.inheritance,
     )
 
 
-def _vocabulary_to_continue(base: Vocabulary, stop_words: list[str]) -> Vocabulary:
-    """The same, less any further stop words."""
-    if not (further := [word for word in stop_words if word not in base.options.extra_stop_words]):
-        return base
-    options = base.options.model_copy(update={"extra_stop_words": [*base.options.extra_stop_words, *further]})
-    stopped = set(map(base.index, further))
-    kept = [word for word in range(len(base)) if word not in stopped]
-    keys = [base.keys[word] for word in kept]
-    gone = set(base.keys) - set(keys)
-    phrases = [phrase for phrase in base.phrases if gone.isdisjoint(phrase.terms)]
-    normalizer = with_named_stop_words(replace(base.normalizer, options=options))
-    return Vocabulary([base.words[word] for word in kept], normalizer, keys, phrases)
-
-
-def _warnings(
-    choice: EncoderChoice, ordered: bool, topics: int, corpus: Corpus, vocabulary: Vocabulary
-) -> Iterator[str]:
-    if choice.warning:
-        yield choice.warning
+def _warnings(read: ReadCorpus, ordered: bool, topics: int, tokens: int) -> Iterator[str]:
+    if read.choice.warning:
+        yield read.choice.warning
     if not ordered:
         yield "The corpus has no word order, so each token's context is its whole document."
-    if topics > len(vocabulary) or 10 * topics > len(corpus.words):
-        yield f"{topics} topics are too many for {len(corpus.words)} tokens of {len(vocabulary)} words."
+    if topics > len(read.vocabulary) or 10 * topics > tokens:
+        yield f"{topics} topics are too many for {tokens} tokens of {len(read.vocabulary)} words."

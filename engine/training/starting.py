@@ -5,12 +5,17 @@ from dataclasses import dataclass, replace
 from itertools import islice
 from typing import NamedTuple
 
+import numpy as np
+from pydantic import TypeAdapter
+
 from engine.corpus import Corpus
 from engine.editing.descent import AnnotatedModel
 from engine.editing.inheritance import Inheritance, Wishes
 from engine.editing.subjects import Subject
 from engine.editing.texts import Texts
+from engine.em.centres import Centres
 from engine.em.guidance import Guidance
+from engine.group import Arrays
 from engine.model.topic_model import TopicModel
 from engine.text import Vocabulary
 from engine.training.options import TrainingOptions
@@ -21,6 +26,7 @@ from engine.training.themes import Clustered, Themes
 
 # A parent's topics are fitted to, and judged on, at most this many texts.
 JUDGED_TEXTS = 20_000
+REGULARIZERS = TypeAdapter(list[RegularizerOptions])
 
 
 class Start(NamedTuple):
@@ -32,6 +38,19 @@ class Start(NamedTuple):
     clustered: Clustered | None
     inheritance: Inheritance | None
     warnings: list[str]
+
+    def to_arrays(self) -> Arrays:
+        """What the other members of a group need of it, for `Starter.following`."""
+        guidance = self.guidance
+        arrays = {
+            "topics": np.array(self.topics),
+            "regularizers": np.array(REGULARIZERS.dump_json(self.regularizers).decode()),
+            "background": np.array(guidance.background, int),
+            "memory": np.array(guidance.memory, np.float32),
+        }
+        if guidance.continued is not None:
+            arrays["continued"] = guidance.continued
+        return arrays | (guidance.centres.to_arrays() if guidance.centres else {})
 
 
 @dataclass(frozen=True)
@@ -91,6 +110,20 @@ class Starter:
         return start._replace(
             guidance=guidance, clustered=clustered, inheritance=found, warnings=start.warnings + lacking
         )
+
+    def following(self, leaders: Arrays) -> Start:
+        """The leader's start. On another processor, rounding alone could lead to other clusters."""
+        start = self._guided(
+            int(leaders["topics"]), REGULARIZERS.validate_json(leaders["regularizers"].item())
+        )
+        guidance = replace(
+            start.guidance,
+            continued=leaders.get("continued"),
+            memory=leaders["memory"],
+            background=tuple(leaders["background"].tolist()),
+            centres=Centres.from_arrays(leaders) if self.corpus.vectors else None,
+        )
+        return start._replace(guidance=guidance)
 
     def _guided(self, topics: int, asked: list[RegularizerOptions]) -> Start:
         self.check_topics(topics)

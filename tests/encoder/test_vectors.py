@@ -17,6 +17,7 @@ from engine.encoder.clauses import clauses_of, vectors_of
 from engine.encoder.encoder import Encoder, EncoderId
 from engine.encoder.sources import ENGLISH, MULTILINGUAL, encoder_for, fetch
 from engine.means import unit
+from engine.training.host import Host
 from engine.training.options import TrainingOptions
 from engine.training.run import prepare
 
@@ -88,9 +89,11 @@ def test_meaning_is_one_more_factor_of_each_tag(whole_document):
     ids=["thesis", "tokens", "long", "many", "lists of words"],
 )
 def test_auto_stays_on_words_alone(texts, options, reason):
-    training = prepare(texts, TrainingOptions.model_validate(options), {}, find_encoder=pytest.fail)
-    assert (training.options.encoder, training.encoding.warning) == ("none", None)
-    assert reason in training.encoding.reason
+    training = prepare(
+        texts, TrainingOptions.model_validate(options), {}, host=Host(find_encoder=pytest.fail)
+    )
+    assert (training.options.encoder, training.read.choice.warning) == ("none", None)
+    assert reason in training.read.choice.reason
 
 
 def test_the_encoder_follows_the_language():
@@ -107,7 +110,7 @@ def test_the_encoder_follows_the_language():
 def test_a_tiny_corpus_gives_a_finite_model(encoder, tickets, count, topics):
     texts = [each["text"] for each in tickets[::23][:count]] + [""]
     options = TrainingOptions(topics=topics, passes=2, encoder=ENGLISH)
-    training = prepare(texts, options, {}, find_encoder=lambda _: encoder)
+    training = prepare(texts, options, {}, host=Host(find_encoder=lambda _: encoder))
     model = training.model(list(training.passes())[-1])
     assert_allclose(Tagger(model.em).theta(model.encode(texts[:1])).sum(), 1, atol=1e-5)
     assert np.isfinite(model.fit_scale).all()
@@ -116,7 +119,7 @@ def test_a_tiny_corpus_gives_a_finite_model(encoder, tickets, count, topics):
 def test_a_checkpoint_of_other_themes_is_not_resumed(encoder, tickets):
     texts, options = [each["text"] for each in tickets], TrainingOptions(topics=4, passes=3)
     with_encoder, without = (
-        prepare(texts, options, {}, find_encoder=lambda _: encoder),
+        prepare(texts, options, {}, host=Host(find_encoder=lambda _: encoder)),
         prepare(texts, options, {}),
     )
     own, other = (next(training.passes()).to_arrays() for training in (with_encoder, without))

@@ -1,6 +1,7 @@
 import pytest
 
 from engine.errors import InputError
+from engine.training.host import Host
 from engine.training.options import TrainingOptions
 from engine.training.regularizers.topic_assignment import assign_topics
 from engine.training.run import prepare
@@ -41,4 +42,4 @@ def test_the_size_is_checked_before_the_regularizers_are_built():
 
     options = TrainingOptions.model_validate({"topics": 3, "regularizers": [keep(0)]})
     with pytest.raises(MemoryError, match="2, 3"):
-        prepare(["cat loan"], options, {}, check_size=refuse)
+        prepare(["cat loan"], options, {}, host=Host(check_size=refuse))

@@ -11,11 +11,11 @@ LISTED = 100
 
 def misfits(study: Study) -> Scores:
     """Each topic's documents, and those that have none. Only a document with a θ is judged."""
-    fit, topics, judged = study.document_fits()
+    (fit, topics, judged), lengths = study.every_document()
     unfit = np.flatnonzero(judged & (topics == NO_TOPIC))
     summary = {
         "total": len(fit),
-        "without_known_words": np.count_nonzero(study.corpus.lengths == 0),
+        "without_known_words": np.count_nonzero(lengths == 0),
         "judged": np.count_nonzero(judged),
         "fit_no_topic": len(unfit),
         "worst": unfit[np.argsort(fit[unfit], kind="stable")[:LISTED]].tolist(),

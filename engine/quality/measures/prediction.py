@@ -14,7 +14,6 @@ from engine.model.matching import match_models
 from engine.quality.options import Perplexity
 from engine.quality.scores import Scores
 from engine.quality.study import Study
-from engine.spooled import SpooledCorpus
 
 ALL_SEEN = (
     "The model was trained on every document that has known words, so only the flattering in-sample "
@@ -62,15 +61,15 @@ def _of_retrained(study: Study, share: float, form: Literal["halves", "context"]
     if study.training is None:
         raise InputError("`holdout` needs the model's own corpus. Leave it out, or leave `corpus_id` out.")
     training = study.training()
-    rest, apart = hold_out(SpooledCorpus.of(training.trained_on), share)
+    kept, apart = hold_out(training.trained_on, share)
     if apart is None:
         raise InputError(
             f"The corpus is too small to hold out {share:.0%} of it. Evaluate on another corpus."
         )
-    kept, held = rest.part(0), apart.sample().corpus
     for state in replace(training, trained_on=kept).passes():  # noqa: B007
         study.tick()
-    twin, known = training.model(state), held.keep(np.isin(held.words, kept.words))
+    twin, held = training.model(state), apart.sample().corpus
+    known = held.keep(kept.word_counts(len(twin.vocabulary))[held.words] > 0)
     unseen = Study(twin, Tagger(twin.em), known, unknown=held.lengths - known.lengths, tick=study.tick)
     found = perplexity(unseen, Perplexity(form=form))
     matching = match_models(study.model, twin)

@@ -23,7 +23,7 @@ def test_only_a_kill_by_the_kernel_counts_as_running_out(monkeypatch, kernel_kil
     """No test can exhaust a machine, so the kernel's count of its kills is a stand-in, and so is the job."""
     attempt = Mock(job_id="job", number=1)
     job = Mock(failures_in_a_row=0)
-    child = Mock(was_killed=True, begin=lambda _: memory.MemoryWatch(os.getpid()))
+    child = Mock(was_killed=True, begin=lambda *_: memory.MemoryWatch(os.getpid()))
     monkeypatch.setattr(memory, "kernel_kills", iter(kernel_kills).__next__)
     monkeypatch.setattr(lane, "Child", lambda use_gpus: child)
     monkeypatch.setattr(lane, "Attempt", lambda *_: attempt)
