@@ -5,13 +5,13 @@ of its own spares the runner, which keeps its devices and its compiled programs.
 """
 
 import os
+import sys
 from contextlib import suppress
 from functools import partial
 from multiprocessing.connection import Connection
 
 import numpy as np
 
-from store.groups import Seat
 from worker.orphans import follow_parent
 
 AXIS = "member"
@@ -23,14 +23,16 @@ XLA_FLAGS = f"--xla_cpu_collective_timeout_seconds={7 * 24 * 3600}"
 SIZE_STEP = 1 << 18
 
 
-def main(runner: Connection, seat: Seat, address: str, heartbeat_seconds: int) -> None:
+def main(runner: Connection, rank: int, size: int, coordinator: str, address: str, heartbeat: int) -> None:
     """Answer each operation and array that the runner sends with the result over all members."""
     follow_parent()
-    _join(seat, address, heartbeat_seconds)
+    # Gloo announces each connection there, in the middle of a log of JSON lines.
+    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    _join(rank, size, coordinator, address, heartbeat)
     import jax
     from jax.sharding import NamedSharding, PartitionSpec
 
-    mesh, split = jax.make_mesh((seat.size,), (AXIS,)), PartitionSpec(AXIS)
+    mesh, split = jax.make_mesh((size,), (AXIS,)), PartitionSpec(AXIS)
     spread = partial(jax.shard_map, mesh=mesh, in_specs=split, out_specs=PartitionSpec())
     programs = {
         "sum": jax.jit(spread(partial(jax.lax.psum, axis_name=AXIS))),
@@ -51,8 +53,8 @@ def main(runner: Connection, seat: Seat, address: str, heartbeat_seconds: int) -
     jax.distributed.shutdown()
 
 
-def _join(seat: Seat, address: str, heartbeat_seconds: int) -> None:
-    """Join the group, listening on this address alone."""
+def _join(rank: int, size: int, coordinator: str, address: str, heartbeat: int) -> None:
+    """Join the group, listening on this address alone. A member silent for `heartbeat` seconds is dead."""
     os.environ["XLA_FLAGS"] = XLA_FLAGS
     for name in [name for name in os.environ if name.lower().endswith("_proxy")]:
         del os.environ[name]
@@ -65,13 +67,13 @@ def _join(seat: Seat, address: str, heartbeat_seconds: int) -> None:
         jax.config.update(f"jax_{name}", value)
     jax.config.update("jax_enable_preemption_service", False)
     jax.distributed.initialize(
-        seat.coordinator,
-        seat.size,
-        seat.rank,
+        coordinator,
+        size,
+        rank,
         cluster_detection_method="deactivate",
-        coordinator_bind_address=seat.coordinator,
+        coordinator_bind_address=coordinator,
         initialization_timeout=JOINING_SECONDS,
-        heartbeat_timeout_seconds=heartbeat_seconds,
+        heartbeat_timeout_seconds=heartbeat,
     )
     # JAX has no public way to choose Gloo's address, and would listen on whatever the host's name stands for.
     gloo = _jax.make_gloo_tcp_collectives(distributed.global_state.client, hostname=address)

@@ -24,7 +24,7 @@ class Network(Group):
         self.rank, self.size = seat.rank, seat.size
         context = multiprocessing.get_context("spawn")
         self._pipe, theirs = context.Pipe()
-        given = [theirs, seat, str(settings().worker_address), math.ceil(settings().lease_seconds)]
+        given = [theirs, *seat, str(settings().worker_address), math.ceil(settings().lease_seconds)]
         self._process = context.Process(target=collectives.main, args=given, name="contopic-collectives")
         self._process.start()
         theirs.close()
