@@ -85,11 +85,16 @@ class SpooledCorpus:
             counts += np.bincount(self.bare_part(number).words, minlength=words)
         return self.group.total(counts)
 
-    def sample(self) -> Sample:
-        """All of a small corpus; of a large one, evenly spread documents. It is the same for any group."""
+    def sample(self, times: int = 1, including: Sequence[int] = ()) -> Sample:
+        """All of a small corpus; of a large one, evenly spread documents, and any at these positions.
+
+        It is at most so many `times` the usual size, and the same for any group.
+        """
         most_documents = SAMPLE_DOCUMENTS_WITH_VECTORS if self.has_vectors else SAMPLE_DOCUMENTS
-        share = min(SAMPLE_TOKENS / max(self.tokens, 1), most_documents / max(len(self), 1))
-        own = [_sampled(self.part(number), int(self.firsts[number]), share) for number in self.numbers]
+        share = times * min(SAMPLE_TOKENS / max(self.tokens, 1), most_documents / max(len(self), 1))
+        own = [
+            _sampled(self.part(number), int(self.firsts[number]), share, including) for number in self.numbers
+        ]
         if self.group.size == 1:
             return _in_order(own)
         sent = _in_order(own) if own else None
@@ -101,7 +106,7 @@ class SpooledCorpus:
         return Corpus.joined([read(number) for number in numbers])
 
 
-def _sampled(part: Corpus, first: int, share: float) -> Sample:
+def _sampled(part: Corpus, first: int, share: float, including: Sequence[int]) -> Sample:
     """About this share of a part's excerpts. Those of one document are joined."""
     if share >= 1:
         return Sample(part, first + np.arange(len(part)))
@@ -109,6 +114,7 @@ def _sampled(part: Corpus, first: int, share: float) -> Sample:
     owners = np.repeat(np.arange(len(part)), excerpts)
     numbers = np.arange(len(owners)) - (excerpts.cumsum() - excerpts)[owners]
     is_chosen = ((first + owners) * DOCUMENT_STEP + numbers * EXCERPT_STEP) % 1 < share
+    is_chosen |= np.isin(first + owners, including)
     documents = np.unique(owners[is_chosen])
     is_near = np.isin(owners, documents)
     lengths = np.minimum(part.lengths[owners] - numbers * EXCERPT, EXCERPT)

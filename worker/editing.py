@@ -13,10 +13,10 @@ from engine.em.infer import Tagger
 from engine.model.topic_model import TopicModel
 from engine.quality.report import report_of
 from engine.quality.study import Study
-from engine.tagging.chunks import runs_in_order
+from engine.spooled import SpooledCorpus
+from engine.tagging.chunks import own_runs
 from engine.tagging.stored import StoredRuns
 from engine.text import Text
-from store import documents
 from store.database import reading
 from store.discoveries import THEMES, texts_at
 from store.evaluations import REPORT
@@ -27,11 +27,13 @@ from store.tables.corpora import CorpusRow
 from store.tables.models import DiscoveryRow, ModelRow
 from worker.job import Job
 from worker.models import load_annotated, publish_model
-from worker.tagging import store_tags
+from worker.tagging import store_tags, text_parts
 
 EDITS = TypeAdapter(list[Edit])
 # A theme is adopted by this many of its most typical documents, at most.
 THEME_DOCUMENTS = 2000
+# An edit looks at a larger sample than training does, since it may be after a rare subject.
+SAMPLE_TIMES = 5
 UNMEASURED = {
     "perplexity": None,
     "in_sample_perplexity": None,
@@ -47,24 +49,27 @@ def edit(job: Job) -> None:
     parent = load_annotated(parent_row)
     parent.model, themes = _adopted(job, parent.model, edits)
     corpus_row = job.load(CorpusRow, row.corpus_id) if row.corpus_id else None
-    corpus = _read(parent.model, parent_row, corpus_row) if corpus_row else Corpus.of([])
-    ordered = corpus_row.ordered if corpus_row else True
-    measured = corpus if ordered or corpus.vectors else corpus.shuffled()
-    made = Editor(parent, measured, job.payload["positions"], themes).apply(edits)
+    corpus = _read(job, parent.model, parent_row, corpus_row)
+    ordered, named = corpus_row.ordered if corpus_row else True, job.payload["positions"]
+    sample = corpus.sample(SAMPLE_TIMES, [*named.values()])
+    measured = sample.corpus if ordered or corpus.has_vectors else sample.corpus.shuffled()
+    in_sample = {id: int(sample.documents.searchsorted(position)) for id, position in named.items()}
+    made = Editor(parent, measured, in_sample, themes).apply(edits)
 
     model, report = made.annotated.model, None
     job.folder.write_arrays(ARRAYS, model.to_arrays())
     figures = row.figures | {"words": len(model.vocabulary)}
     if corpus_row:
         model = model.for_corpus(ordered)
-        runs = runs_in_order([corpus], len(model.keywords))
+        runs = own_runs(corpus, len(model.keywords))
         tagged = store_tags(job, model, runs, lambda done: job.report("tagging", done, len(corpus)))
         job.report("measuring")
         is_same = row.corpus_id == parent_row.corpus_id
         held_out = Folder(parent_row.folder).read_json(REPORT) if is_same else UNMEASURED
-        report = report_of(Study(model, Tagger(model.em), measured, tagged=tagged), held_out)
+        study = Study(model, Tagger(model.em), measured, tagged=tagged, positions=sample.documents)
+        report = report_of(study, held_out)
         job.folder.write_json(REPORT, report)
-        figures |= {"documents": len(corpus), "tokens": len(corpus.words)} | ({} if is_same else UNMEASURED)
+        figures |= {"documents": len(corpus), "tokens": corpus.tokens} | ({} if is_same else UNMEASURED)
     with job.publishing() as session:
         row = session.get_one(ModelRow, row.id)
         row.options = row.options | {"topics": len(model.keywords)}
@@ -72,17 +77,25 @@ def edit(job: Job) -> None:
         publish_model(session, row, made, report)
 
 
-def _read(model: TopicModel, parent: ModelRow, corpus: CorpusRow) -> Corpus:
+def _read(job: Job, model: TopicModel, parent: ModelRow, corpus: CorpusRow | None) -> SpooledCorpus:
     """The corpus as the model reads it, with the vectors that the parent stored, if it has tagged it."""
-    model = model.for_corpus(corpus.ordered)
-    if not model.encoder:
-        return model.vocabulary.encode(documents.texts(corpus), model.em.context.borders)
+    if corpus is None:
+        return SpooledCorpus.of(Corpus.of([]))
+    model, texts = model.for_corpus(corpus.ordered), text_parts(corpus)
     with reading() as session:
-        tagging = tagging_of(session, parent.id, corpus.id)
-    texts = list(documents.texts(corpus))
-    if tagging is None or tagging.status != "succeeded":
-        return model.encode(texts)
-    return reread(model, texts, StoredRuns(Folder(tagging.folder).read_arrays).spread())
+        tagging = tagging_of(session, parent.id, corpus.id) if model.encoder else None
+    stored = (
+        StoredRuns(Folder(tagging.folder).read_arrays) if tagging and tagging.status == "succeeded" else None
+    )
+
+    def read(number: int) -> tuple[int, Corpus]:
+        job.report("editing")
+        own = list(texts.read(number))
+        if stored is None:
+            return number, model.encode(own)
+        return number, reread(model, own, stored.documents(texts.positions(number), with_vectors=True))
+
+    return SpooledCorpus(map(read, range(len(texts))), len(texts))
 
 
 def _adopted(
