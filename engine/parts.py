@@ -5,6 +5,7 @@ import tempfile
 import weakref
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -18,11 +19,15 @@ LEAST_PARTS, LEAST_DOCUMENTS, MOST_DOCUMENTS = 16, 1000, 20_000
 
 @dataclass(frozen=True)
 class TextParts:
-    """`at` gives the texts or tokens at some positions, in order. The cut depends on the corpus alone."""
+    """`at` gives the texts or tokens at some positions, in order. The cut depends on the corpus alone.
+
+    Without the documents' `lengths`, they are taken to be equally long.
+    """
 
     documents: int
     characters: int
     at: Callable[[range], Iterable[str | list[str]]]
+    lengths: np.ndarray | None = None
 
     @classmethod
     def of(cls, texts: Iterable[str | list[str]]) -> Self:
@@ -32,20 +37,27 @@ class TextParts:
         return cls(len(listed), characters, lambda positions: map(listed.__getitem__, positions))
 
     def __len__(self) -> int:
-        return -(-self.documents // self._documents_a_part)
+        return len(self._firsts) - 1
 
     def positions(self, part: int) -> range:
         """Those of a part's documents."""
-        return range(self.documents)[part * self._documents_a_part :][: self._documents_a_part]
+        return range(self._firsts[part], self._firsts[part + 1])
 
     def read(self, part: int) -> Iterable[str | list[str]]:
         """A part's texts."""
         return self.at(self.positions(part))
 
-    @property
-    def _documents_a_part(self) -> int:
-        even = min(max(-(-self.documents // LEAST_PARTS), LEAST_DOCUMENTS), MOST_DOCUMENTS)
-        return min(even, 1 + PART_CHARACTERS * self.documents // max(self.characters, 1))
+    @cached_property
+    def _firsts(self) -> list[int]:
+        """Where each part starts, and the last one ends."""
+        most = min(max(-(-self.documents // LEAST_PARTS), LEAST_DOCUMENTS), MOST_DOCUMENTS)
+        mean = self.characters / max(self.documents, 1)
+        firsts = [0]
+        while (first := firsts[-1]) < self.documents:
+            lengths = np.full(most, mean) if self.lengths is None else self.lengths[first : first + most]
+            fitting = int(lengths.cumsum().searchsorted(PART_CHARACTERS)) + 1
+            firsts.append(min(first + min(fitting, most), self.documents))
+        return firsts
 
 
 class Spool:

@@ -27,7 +27,8 @@ from store.tables.corpora import CorpusRow
 from store.tables.models import DiscoveryRow, ModelRow
 from worker.job import Job
 from worker.models import load_annotated, publish_model
-from worker.tagging import store_tags, text_parts
+from worker.tagging import store_tags
+from worker.texts import text_parts
 
 EDITS = TypeAdapter(list[Edit])
 # A theme is adopted by this many of its most typical documents, at most.

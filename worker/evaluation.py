@@ -30,7 +30,7 @@ from store.tables.evaluations import EvaluationRow
 from store.tables.models import ModelRow
 from worker.job import Job
 from worker.models import load_model
-from worker.tagging import text_parts
+from worker.texts import text_parts
 
 MEASURES = TypeAdapter(list[MeasureOptions])
 

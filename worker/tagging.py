@@ -4,18 +4,16 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
-from functools import partial
 from typing import Any
 
 from engine.model.topic_model import TopicModel
-from engine.parts import TextParts
 from engine.tagging.chunks import Chunker, Run, TaggedDocuments, runs_in_order
-from store import documents
 from store.tables.corpora import CorpusRow
 from store.tables.models import ModelRow
 from store.tables.taggings import TaggingRow
 from worker.job import Job
 from worker.models import load_model
+from worker.texts import text_parts
 
 BACKLOG = 12
 
@@ -31,11 +29,6 @@ def tag(job: Job) -> None:
     store_tags(job, model, runs, lambda done: job.report("tagging", done, corpus.documents))
     with job.publishing():
         pass
-
-
-def text_parts(corpus: CorpusRow) -> TextParts:
-    """A stored corpus, as the engine reads it."""
-    return TextParts(corpus.documents or 0, corpus.characters or 0, partial(documents.texts, corpus))
 
 
 def store_tags(

@@ -24,7 +24,8 @@ from worker.memory import check_training_size
 from worker.models import load_annotated, load_model, publish_model, shelf
 from worker.passes import run_passes
 from worker.reuse import encoding_figures, stored_encoding
-from worker.tagging import store_tags, text_parts
+from worker.tagging import store_tags
+from worker.texts import text_parts
 
 
 def train(job: Job) -> None:

@@ -47,8 +47,8 @@ class TrainingOptions(Options):
         None,
         ge=0,
         le=0.5,
-        description="The share of passages kept back to measure perplexity; they join for the last two "
-        "passes. By default 5%, at most 60,000 tokens, and none in a tiny corpus.",
+        description="The share of passages kept back to measure perplexity; they join for the last "
+        "pass. By default 5%, at most 60,000 tokens, and none in a tiny corpus.",
     )
     start: Literal["clusters", "random"] = Field(
         "clusters",

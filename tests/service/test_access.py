@@ -145,14 +145,11 @@ def test_a_model_too_large_for_memory_is_refused_before_it_starts(guarded, model
     assert guarded.api.json(f"/v1/jobs/{job['id']}/events")["items"] == []
 
 
-@pytest.mark.parametrize(
-    ("texts", "cause"), [(["cat dog " * 1700] * 10, "34,000 tokens"), (["cat dog"] * 1500, "1,500 documents")]
-)
-def test_a_corpus_too_large_for_memory_is_refused_however_few_its_words(guarded, texts, cause):
-    request = {"corpus_id": guarded.api.upload(texts), "topics": 2, "encoder": "none"}
+def test_a_corpus_too_large_for_memory_is_refused_however_few_its_words(guarded):
+    request = {"corpus_id": guarded.api.upload(["cat dog"] * 17_000), "topics": 2, "encoder": "none"}
     detail = guarded.api.wait(guarded.api.json("/v1/models", request)["job_id"])["error"]["detail"]
     assert "CONTOPIC_MAX_JOB_BYTES" in detail
-    assert cause in detail
+    assert "17,000 documents" in detail
 
 
 def test_a_full_queue_refuses_more(guarded, model):

@@ -51,6 +51,13 @@ def test_the_sample_and_the_held_out_passages_do_not_depend_on_the_parts(lengths
             assert_array_equal(of_cut.sample().corpus.words, of_whole.sample().corpus.words)
 
 
+def test_books_among_short_texts_get_parts_of_their_own():
+    lengths = np.array([3_000_000] * 6 + [50] * 30_000)
+    texts = parts.TextParts(len(lengths), lengths.sum(), list, lengths)
+    sizes = [len(texts.positions(part)) for part in range(len(texts))]
+    assert (sizes[:4], sum(sizes)) == ([2, 2, 2, 1876], len(lengths))
+
+
 def test_a_sample_of_books_has_excerpts_of_each(monkeypatch):
     monkeypatch.setattr(spooled, "SAMPLE_TOKENS", 100_000)
     sample = in_parts(numbered([100_000] * 10), 1).sample()
