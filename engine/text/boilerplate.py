@@ -20,15 +20,15 @@ _NOTICE = (
 )
 _NOTICES = [
     Pattern("©", rf"©(?<!\w©){_NOTICE}"),
-    Pattern("(", rf"\([cC]\)(?= ?(?:19|20)\d\d\b){_NOTICE}"),
-    Pattern("C", rf"Copyright(?=:? ?(?:©|\([cC]\)|\d{{4}})){_NOTICE}"),
+    Pattern("(", rf"\([cC]\)(?= ?(?:19|20)\d\d\b){_NOTICE}", {0: "(", 2: "[)]", 1: "[cC]"}),
+    Pattern("C", rf"Copyright(?=:? ?(?:©|\([cC]\)|\d{{4}})){_NOTICE}", {0: "C", 3: "y", 2: "p"}),
     Pattern("All rights reserved", "All rights reserved"),
     Pattern("Sent from my ", r"Sent from my (?:iPhone|iPad|Android|BlackBerry|Samsung|Galaxy)\b"),
 ]
 _ENCODED = [
     # uuencode as mail mangles it: with spaces for zeros, quoted, or a little too short or long.
     Pattern("\n", r"\n(?:[>|: ]{0,4}+M(?=[A-Z0-9 ,.'!?-]*+[!-`])[ -`]{56,64}+\r?\n){2,}+"),
-    Pattern(";", r";base64,[A-Za-z0-9+/=]++"),
+    Pattern(";", r";base64,[A-Za-z0-9+/=]++", {0: ";", 5: "6"}),
     Pattern(
         "-----BEGIN ", r"-----BEGIN (?!PGP SIGNED)[A-Z ]{3,30}-----(?:[^-\0]++|-(?!----))*+-----END [A-Z ]++"
     ),
@@ -71,7 +71,11 @@ def _repeated(texts: list[str]) -> list[str]:
     least = max(LEAST_DOCUMENTS, LEAST_SHARE * len(texts))
     common = counts.most_common(MOST_SENTENCES)
     sentences = [text for text, count in common if count >= least and len(text.split()) >= LEAST_WORDS]
-    if not sentences or len({word for text in texts for word in text.split()}) < SMALL_VOCABULARY:
+    words: set[str] = set()
+    for text in texts if sentences else ():
+        if len(words) < SMALL_VOCABULARY:
+            words.update(text.split())
+    if len(words) < SMALL_VOCABULARY:
         return []
     repeated = sum(len(sentence) * count for sentence, count in counts.items() if count >= least)
     return sentences if repeated <= MOST_TEXT * sum(map(len, texts)) else []

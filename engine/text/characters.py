@@ -7,7 +7,7 @@ import regex
 from numpy.typing import NDArray
 
 from engine.text.folding import unescaped
-from engine.text.spans import Pattern, as_array, matches, within
+from engine.text.spans import Pattern, as_array, matches, searchable, within
 
 OTHER, JOINER, LETTER, UNSPACED, KATAKANA = range(5)
 # A later pattern overrides an earlier one.
@@ -25,18 +25,21 @@ LAST_PLANE_WITH_LETTERS = 3
 
 # Punctuation that belongs to the word round it.
 _INNER_PUNCTUATION = [
-    Pattern("+", r"\+\+(?<=[A-Za-z]\+\+)(?![\w+])"),  # C++
-    Pattern("#", r"#(?<=\b[A-Za-z]#)(?![\w#])"),  # C#
-    Pattern("&", r"&(?<=[A-Z]&)(?:amp;)?(?=[A-Z]\b)"),  # R&D
-    Pattern(".", r"\.(?=[A-Z](?!\w))(?<=\b[A-Z]\.)"),  # U.S
+    Pattern("+", r"\+\+(?<=[A-Za-z]\+\+)(?![\w+])", {0: "+", 1: "[+]", -1: "[A-Za-z]"}),  # C++
+    Pattern("#", r"#(?<=\b[A-Za-z]#)(?![\w#])", {0: "#", -1: "[A-Za-z]"}),  # C#
+    Pattern("&", r"&(?<=[A-Z]&)(?:amp;)?(?=[A-Z]\b)", {0: "&", -1: "[A-Z]"}),  # R&D
+    Pattern(".", r"\.(?=[A-Z](?!\w))(?<=\b[A-Z]\.)", {0: ".", 1: "[A-Z]", -1: "[A-Z]"}),  # U.S
     # IL-6 and covid-19, but not delayed-2 or mid-1990s; and a word that is hyphenated at the end of a line.
     Pattern(
         "-",
         r"-(?<=[^\W\d_]-)(?:(?=\d{1,3}(?!\d))(?:(?<=[A-Z]-)|(?<![^\W\d_]{6}-))"
         r"|(?<=[a-zß-ͯа-ё]-) ?\r?\n[ \t]{0,8}(?=[a-zß-ɏа-ё]))",
+        {0: "-", 1: r"[\d \r\n]", -1: "[A-Za-z]"},
     ),
 ]
-_ENTITY = [Pattern(";", r"&(?:amp;)?(?:[a-zA-Z]{2,8}|#\d{2,6}|#[xX][0-9a-fA-F]{2,5});")]
+_ENTITY = [
+    Pattern(";", r"&(?:amp;)?(?:[a-zA-Z]{2,8}|#\d{2,6}|#[xX][0-9a-fA-F]{2,5});", {0: "&", 1: "[a-zA-Z#]"})
+]
 
 
 class Words:
@@ -46,8 +49,8 @@ class Words:
     """
 
     def __init__(self, text: str, joins: bool = True, chinese: bool = True) -> None:
-        self.text = text
         self.codes = code_points(text)
+        self.text = text = searchable(text, self.codes)
         kinds = _kinds().take(self.codes, mode="clip")
         joined_lines = joins and _join(text, kinds)
         self._inside = inside = kinds >= LETTER

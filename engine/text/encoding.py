@@ -18,7 +18,7 @@ from engine.text.counting import Counts, SpooledTerms, total
 from engine.text.forms import Scanner
 from engine.text.normalizer import Normalizer
 from engine.text.options import VocabularyOptions
-from engine.text.phrases import MOST_PHRASES, find_phrases
+from engine.text.phrases import MOST_PHRASES, find_runs, spell_phrases
 from engine.text.repeats import Repeats
 from engine.text.scan import Borders, Cutting
 from engine.text.selection import Selection, select
@@ -86,11 +86,11 @@ def encode(
         normalizer, sample = reading.survey(surveyed, counts)
         if surveyed is not texts:
             reading.count(counters.share(len(texts)), normalizer, counts)
+        filled, with_words, has_tokens = counts.sizes()
+        kept = base.keys if base else []
+        selection = select(counts.words(), with_words, normalizer.options, kept, given=not sample.written)
+        vocabulary = _vocabulary(selection, normalizer, sample, counts, base, has_tokens, pool)
 
-    filled, with_words, has_tokens = counts.sizes()
-    kept = base.keys if base else []
-    selection = select(counts.words(), with_words, normalizer.options, kept, given=not sample.written)
-    vocabulary = _vocabulary(selection, normalizer, sample, counts, base, has_tokens)
     counted = counts.parts.read(counters.share(len(texts)), only=("words", "offsets"))
     [empty] = total(counters, [sum(int(np.sum(part.lengths == 0)) for _, part in counted)])
     warnings = _warnings(vocabulary, selection.cut, empty, texts.documents)
@@ -169,15 +169,19 @@ def _vocabulary(
     counts: Counts,
     base: Vocabulary | None,
     has_tokens: bool,
+    pool: Executor,
 ) -> Vocabulary:
     """The base's words and then the chosen ones; the corpus's phrases and then any others of the base."""
     kept, keys = (base.words, base.keys + selection.keys) if base else ([], selection.keys)
+    runs = pool.submit(find_runs, sample, keys)
     spelled = spell_forms(keys, counts.settle(Strings.of(keys)), normalizer)
     spelled = [*map(spell_negations(sample, normalizer).get, keys, spelled)][len(kept) :]
     words = kept + distinct(
         spelled, selection.keys, kept + (counts.given_among(spelled) if has_tokens else [])
     )
-    phrases = find_phrases(sample, dict(zip(keys, words, strict=True)), normalizer.orthography)
+    phrases = spell_phrases(
+        runs.result(), sample, dict(zip(keys, words, strict=True)), normalizer.orthography
+    )
     seen = {tuple(phrase.terms) for phrase in phrases}
     phrases += [phrase for phrase in (base.phrases if base else []) if tuple(phrase.terms) not in seen]
     return Vocabulary(words, replace(normalizer, options=selection.options), keys, phrases[:MOST_PHRASES])

@@ -1,6 +1,7 @@
 """Where a token's term depends on the tokens beside it: negations, stop phrases and shouting."""
 
 from collections.abc import Iterable, Sequence
+from itertools import repeat
 
 import numpy as np
 from numpy.typing import NDArray
@@ -56,7 +57,14 @@ class Numbers(dict[str, int]):
         return number
 
     def of(self, terms: Iterable[str]) -> Terms:
-        return np.fromiter(map(self.__getitem__, terms), np.int32)
+        """Twice as fast as looking each up, where many are new."""
+        return np.fromiter(map(self.setdefault, terms, map(len, repeat(self))), np.int32)
+
+    def among(self, terms: Iterable[str]) -> NDArray[np.bool_]:
+        """For each number, whether its term is one of these."""
+        marked = np.zeros(len(self), bool)
+        marked[[self[term] for term in terms if term in self]] = True
+        return marked
 
 
 class Sequences:
@@ -128,7 +136,8 @@ class Neighbours:
             terms[at[beside & _SHOUTED > 0]] = self._nothing
         if present & _NEGATION and self._negated:
             at = _after_negations(roles, gaps)
-            terms[at] = [self._negated.get(term, term) for term in terms[at].tolist()]
+            plain = terms[at].tolist()
+            terms[at] = [*map(self._negated.get, plain, plain)]
         return terms
 
     def often_negated(self, terms: Terms, gaps: Gaps) -> list[str]:

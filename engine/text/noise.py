@@ -19,7 +19,7 @@ _ATTRIBUTE = r"""\s++[\w:-]++\s*+=\s*+(?:"[^"<\0]*+"|'[^'<\0]*+'|[^\s"'<>\0]++)"
 _DOMAINS = "com|org|net|edu|gov|info|io|ru|de|uk|jp"
 # Addresses are found by their middle, and then extended to the left.
 _ADDRESSES = {
-    "urls": [Pattern("/", rf"://{_REST_OF_URL}")],
+    "urls": [Pattern("/", rf"://{_REST_OF_URL}", {1: "/", 0: ":"})],
     "emails": [Pattern("@", r"@(?<=[\w.+-]@)[A-Za-z0-9-]++(?:\.[A-Za-z0-9-]++)++")],
 }
 _DOMAIN = [
@@ -29,29 +29,40 @@ _DOMAIN = [
 ]
 _IN_ADDRESS = np.isin(np.arange(256), [*(ascii_letters + digits + "._+!%-").encode()])
 _LEFTWARDS = np.arange(1, 49)
-_HOST = re.compile(r"\w\.[\w-]++\Z")
+# The end of a name with a dot in it, backwards.
+_HOST = re.compile(r"[\w-]++\.\w")
 _CODE, _COMMENT = r"""{}();:=/"'\\""", r"(?<=/)/[^\n{}\0]{0,200}+(?=[\n{}])"
 _PATTERNS = {
     "handles": [
         Pattern("@", r"@(?<![A-Za-z0-9_]@)[A-Za-z_]\w?[A-Za-z0-9_]*+(?:[.-][a-z0-9_]++(?![A-Z]))?"),
-        Pattern("RT @", r"RT(?<!\wRT)(?= @)"),
-        Pattern("/", r"/(?<=(?<![\w.])u/)[A-Za-z0-9_-]{3,20}+"),
+        Pattern("RT @", r"RT(?<!\wRT)(?= @)", {3: "@", 2: " "}),
+        Pattern("/", r"/(?<=(?<![\w.])u/)[A-Za-z0-9_-]{3,20}+", {0: "/", -1: "u"}),
     ],
     "markup": [
-        Pattern("<", r"<(?i:(script|style))\b[^<>\0]*+>(?:[^<\0]++|<(?!/?(?i:script|style)))*+</(?i:\1)>"),
         Pattern(
-            "<", rf"<(?:/?[a-zA-Z][\w:-]*+(?:{_ATTRIBUTE}(?:\s++[\w-]++\b(?!\s*=))?)*+\s*+/?|![^<>\0]*+)>"
+            "<",
+            r"<(?i:(script|style))\b[^<>\0]*+>(?:[^<\0]++|<(?!/?(?i:script|style)))*+</(?i:\1)>",
+            {0: "<", 1: "[sS]", 2: "[cCtT]"},
         ),
-        Pattern("\\", r"\\(?:u[0-9a-fA-F]{4}|x[0-9a-fA-F]{2})"),
+        Pattern(
+            "<",
+            rf"<(?:/?[a-zA-Z][\w:-]*+(?:{_ATTRIBUTE}(?:\s++[\w-]++\b(?!\s*=))?)*+\s*+/?|![^<>\0]*+)>",
+            {0: "<", 1: "[a-zA-Z/!]"},
+        ),
+        Pattern("\\", r"\\(?:u[0-9a-fA-F]{4}|x[0-9a-fA-F]{2})", {0: "\\", 1: "[ux]"}),
         # Lines of uuencode and base64.
         Pattern("\n", r"\n(?=[^ ]{60})(?:M[!-`]{60}|[A-Za-z0-9+/]{60,76}+={0,2})(?=\r?\n)"),
     ],
 }
 # The ampersand is left out, since a word may start with the entity of a letter.
-_ENTITY = [Pattern(";", r"&((?:[a-zA-Z]{2,8}|#x[0-9a-fA-F]{1,6});)")]
+_ENTITY = [Pattern(";", r"&((?:[a-zA-Z]{2,8}|#x[0-9a-fA-F]{1,6});)", {0: "&", 1: "[a-zA-Z#]"})]
 # A script that has lost its tags: from a block's brace on, over comments and dense punctuation.
 _SCRIPT = [
-    Pattern("{", rf"\{{(?:(?<=[():=]\{{)|(?<=[():=] \{{))(?:{_COMMENT}|[^{_CODE}\0]{{0,40}}+[{_CODE}])++")
+    Pattern(
+        "{",
+        rf"\{{(?:(?<=[():=]\{{)|(?<=[():=] \{{))(?:{_COMMENT}|[^{_CODE}\0]{{0,40}}+[{_CODE}])++",
+        {0: "{"},
+    )
 ]
 
 _FIELD = r"[A-Za-z][\w.-]{0,40}+:[^\n\0]*+\n(?:[ \t]++[^\s\0][^\n\0]*+\n)*+"
@@ -67,7 +78,11 @@ _WRITTEN_FIELD = re.compile(
 )
 _ATTRIBUTION = [Pattern("@", r":(?:(?<= writes:)|(?<= wrote:))(?=[ \r]*+\n)")]
 _ENDS_IN_SENDER = re.compile(r"@(?:\S*+|[^@]*[>)])\s++(?:writes|wrote):\Z")
-_CITATION = [Pattern("<", r"In article <[^<>\s\0]*+>(?:,? ++[^\s@\0]++@[^\s\0]++(?: \([^()\n\0]*+\))?)?")]
+_CITATION = [
+    Pattern(
+        "<", r"In article <[^<>\s\0]*+>(?:,? ++[^\s@\0]++@[^\s\0]++(?: \([^()\n\0]*+\))?)?", {11: "<", 0: "I"}
+    )
+]
 _CITING_LINE = [Pattern("<", r"In article <[^\n\0]*+")]
 _LONGEST_ATTRIBUTION = 200
 
@@ -102,7 +117,7 @@ def _domains(text: str) -> tuple[list[Span], list[Span]]:
     hosts: list[Span] = []
     for domain in matches(_DOMAIN, text):
         start = domain.start()
-        is_host = domain.lastindex or _HOST.search(text, max(start - len(_LEFTWARDS), 0), start)
+        is_host = domain.lastindex or _HOST.match(text[max(start - len(_LEFTWARDS), 0) : start][::-1])
         (hosts if is_host else endings).append(domain.span())
     return endings, hosts
 

@@ -3,8 +3,9 @@
 Phrases are shown and not modelled: each of their words keeps its own row of Φ.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -45,38 +46,57 @@ class Phrase:
     share: float
 
 
-def find_phrases(sample: Sample, spellings: dict[str, str], orthography: Orthography) -> list[Phrase]:
+class Run(NamedTuple):
+    """Where a sample writes a phrase in its usual way, and the phrase's `share`."""
+
+    start: int
+    end: int
+    share: float
+
+
+def find_runs(sample: Sample, keys: list[str]) -> list[Run]:
     """The phrases that the sample makes of the words with these keys, the most frequent first."""
-    tokens, found = _Tokens(sample, spellings), []
+    tokens, found = _Tokens(sample, keys), []
     for length, starts, runs in tokens.collocations():
-        counts = np.bincount(runs)
-        for start, run in zip(*tokens.usual_spellings(length, starts, runs), strict=True):
-            found.append((counts[run], start, start + length))
+        usual, numbers = tokens.usual_spellings(length, starts, runs)
+        inside = usual[:, None] + np.arange(length)
+        of_words = np.where(tokens.is_word[inside], tokens.counts[tokens.terms[inside]], len(tokens.terms))
+        counts = np.bincount(runs)[numbers]
+        shares = (counts / of_words.min(axis=1)).tolist()
+        found += zip(
+            counts.tolist(), map(Run, usual.tolist(), (usual + length).tolist(), shares), strict=True
+        )
+    return [run for _, run in sorted(found, key=lambda each: -each[0])[:MOST_PHRASES]]
+
+
+def spell_phrases(
+    runs: list[Run], sample: Sample, spellings: dict[str, str], orthography: Orthography
+) -> list[Phrase]:
+    """The phrases of these runs, given each word's spelling by its key."""
     phrases = []
-    for count, start, end in sorted(found, key=lambda each: -each[0])[:MOST_PHRASES]:
-        numbers = sample.terms[start:end]
-        terms, text = [sample.names[term] for term in numbers], sample.text(start, end, orthography)
+    for start, end, share in runs:
+        terms = [sample.names[term] for term in sample.terms[start:end].tolist()]
+        text = sample.text(start, end, orthography)
         lower_case = [spellings[term].islower() for term in terms if term in spellings]
         # Capitals may be only those of shouting, or of a sentence's start.
         if (text.isupper() and any(lower_case)) or (sample.gaps[start] == APART and all(lower_case)):
             text = orthography.lower(text)
-        rarest = tokens.counts[numbers[tokens.is_word[start:end]]].min()
-        phrases.append(Phrase(text, terms, round(float(count / rarest), 4)))
+        phrases.append(Phrase(text, terms, round(share, 4)))
     return phrases
 
 
 class _Tokens:
     """What is known of each token of a sample."""
 
-    def __init__(self, sample: Sample, spellings: dict[str, str]) -> None:
-        def among(names: set[str]) -> NDArray[np.bool_]:
-            return np.fromiter(map(names.__contains__, sample.names), bool, len(sample.names))[sample.terms]
+    def __init__(self, sample: Sample, keys: list[str]) -> None:
+        def among(names: Iterable[str]) -> NDArray[np.bool_]:
+            return sample.numbers.among(names).take(self.terms)
 
         self.sample, self.terms = sample, sample.terms.astype(np.int64)
         self.counts = np.bincount(self.terms, minlength=len(sample.names))
-        self.is_word = among(set(spellings))
+        self.is_word = among(keys)
         self.is_particle = among({STOP + word for word in PARTICLES})
-        self.opens = among({key for key in spellings if not key.startswith(NOT)})
+        self.opens = self.is_word & ~among(key for key in keys if key.startswith(NOT))
         is_link = among({STOP + word for word in LINKS.split()})
         self.continues = np.append(
             (sample.gaps != APART) & (self.is_word | self.is_particle | is_link), False
@@ -116,7 +136,7 @@ class _Tokens:
         is_final = np.bincount(runs, gaps_after == APART)[runs] >= FINAL_SHARE * sizes
         return self.is_particle[starts + 1] & is_usual & is_final
 
-    def usual_spellings(self, length: int, starts: Indexes, runs: Indexes) -> tuple[list[int], list[int]]:
+    def usual_spellings(self, length: int, starts: Indexes, runs: Indexes) -> tuple[Indexes, Indexes]:
         """For each run, where it is written in its commonest way, if possible inside a clause."""
         variants, inner = runs, self.sample.gaps[starts] != APART
         for step in range(length):
@@ -125,7 +145,7 @@ class _Tokens:
                 (variants << 32 | self.sample.forms[starts + step]) << 2 | gaps, return_inverse=True
             )[1]
         best = heaviest(runs, np.bincount(variants)[variants] * (inner + 0.1))
-        return starts[best].tolist(), runs[best].tolist()
+        return starts[best], runs[best]
 
     def _holds_together(self, starts: Indexes, length: int, counts: dict[int, Indexes]) -> NDArray[np.bool_]:
         """Whether each run's last word follows the rest more often than chance or a shared topic explain."""

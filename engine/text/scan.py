@@ -143,7 +143,9 @@ def _scan_strings(texts: list, skip: Collection[str], borders: Borders, cutting:
     inner = None
     if borders != "document":
         inner = words.starts.searchsorted([end.end() for end in ENDS[borders].finditer(joined)])
-    muted = within(noise_spans(joined, words.codes, skip, cutting.boilerplate, cutting.bare), words.starts)
+    muted = within(
+        noise_spans(words.text, words.codes, skip, cutting.boilerplate, cutting.bare), words.starts
+    )
     return Scan(texts, words, origins, words.starts.searchsorted(origins), inner, muted)
 
 

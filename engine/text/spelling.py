@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from engine.text import korean
 from engine.text.folding import Orthography, as_read
-from engine.text.neighbours import BRIDGES, NOT, Gaps, Terms
+from engine.text.neighbours import BRIDGES, NOT, Gaps, Numbers, Terms
 from engine.text.normalizer import Normalizer
 from engine.text.scan import APART, HYPHEN, NO_GAP, SPACE
 from engine.text.tally import Tally
@@ -31,6 +31,7 @@ class Sample:
     gaps: Gaps
     written: list[str]
     names: list[str]
+    numbers: Numbers  # of the names
 
     def text(self, start: int, end: int, orthography: Orthography) -> str:
         """These tokens as they would be listed, with no clitic at either end."""
@@ -77,9 +78,7 @@ def spell_forms(keys: list[str], tally: Tally, normalizer: Normalizer) -> list[s
 
 def spell_negations(sample: Sample, normalizer: Normalizer) -> dict[str, str]:
     """The spellings of the negated words by their keys: `not working`, `no response`."""
-    keys = {NOT + key for key in normalizer.negated}
-    is_negated = np.fromiter(map(keys.__contains__, sample.names), bool, len(sample.names))
-    at = np.flatnonzero(is_negated[sample.terms])
+    at = np.flatnonzero(sample.numbers.among(NOT + key for key in normalizer.negated).take(sample.terms))
     variants = sample.forms[at - 1].astype(np.int64) << 32 | sample.forms[at]
     _, first, counts = np.unique(variants, return_index=True, return_counts=True)
     spelled = {}

@@ -93,7 +93,9 @@ def sample_of(survey: TermReader) -> Sample:
     forms, gaps = _sampled(survey.forms)
     terms = survey.neighbours.read(survey.of_forms.take(forms), gaps)
     among_written = (~survey.forms.is_given).cumsum(dtype=np.int32) - 1
-    return Sample(among_written.clip(0).take(forms), terms, gaps, survey.forms.written, survey.names)
+    return Sample(
+        among_written.clip(0).take(forms), terms, gaps, survey.forms.written, survey.names, survey.numbers
+    )
 
 
 def _frequent(survey: Forms) -> dict[str, int]:

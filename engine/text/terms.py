@@ -44,7 +44,7 @@ class TermReader:
     def __init__(self, terms: FormTerms, normalizer: Normalizer) -> None:
         self.forms, self.of_forms = terms.forms, terms.of_forms
         self.neighbours = Neighbours(normalizer, terms.numbers)
-        self.names = list(terms.numbers)
+        self.numbers, self.names = terms.numbers, list(terms.numbers)
         self.strings = Strings.of(self.names)
         ids = np.arange(len(self.names), dtype=np.int32)
         self._words = np.where(self.strings.start_with(STOP), np.int32(NO_WORD), ids)
