@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from datetime import datetime
+from itertools import chain
 from typing import Any, cast
 
 import orjson
@@ -14,23 +15,24 @@ from store.tables.corpora import CorpusRow, DocumentRow
 
 BATCH = 1000
 BATCH_CHARACTERS = 16 << 20
+STATEMENT_ROWS = 256
+# Ids and dates in no order touch pages all over their indexes, which should be written once for a batch.
+SQLITE_CACHE_KB = 64 << 10
 
 _TABLE = "documents (folder, position, id, date, meta, text, tokens)"
 
 Fields = tuple[str, str, list[str] | None, dict[str, Any], datetime | None]
 
 
-def add(session: Session, folder: int, first: int, documents: Iterable[Fields]) -> None:
-    """Store documents, each its id, text, tokens, meta and date, from position `first` on.
+def rows_of(folder: int, first: int, documents: Iterable[Fields]) -> list[tuple]:
+    """The rows of documents, each its id, text, tokens, meta and date, from position `first` on."""
+    return [_row(folder, position, document) for position, document in enumerate(documents, first)]
 
-    The rows go straight to the driver, since SQLAlchemy's work on each would take as long as the database's.
-    """
-    rows = [_row(folder, position, document) for position, document in enumerate(documents, first)]
+
+def add(session: Session, rows: list[tuple]) -> None:
+    """The rows go straight to the driver: SQLAlchemy's work on each would take as long as the database's."""
     connection = session.connection()
-    if connection.dialect.name == "postgresql":
-        _copy(connection, rows)
-    else:
-        connection.exec_driver_sql(f"INSERT INTO {_TABLE} VALUES (?, ?, ?, ?, ?, ?, ?)", rows)
+    (_copy if connection.dialect.name == "postgresql" else _insert)(connection, rows)
 
 
 def _row(folder: int, position: int, document: Fields) -> tuple:
@@ -38,6 +40,17 @@ def _row(folder: int, position: int, document: Fields) -> tuple:
     moment = date and date.isoformat(" ", "microseconds")
     content = (text, None) if tokens is None else (None, orjson.dumps(tokens).decode())
     return folder, position, id, moment, orjson.dumps(meta).decode(), *content
+
+
+def _insert(connection: Connection, rows: list[tuple]) -> None:
+    """Many rows a statement, since the driver gives up the GIL for each statement and must win it back."""
+    usual_cache = connection.exec_driver_sql("PRAGMA cache_size").scalar_one()
+    connection.exec_driver_sql(f"PRAGMA cache_size=-{SQLITE_CACHE_KB}")
+    for first in range(0, len(rows), STATEMENT_ROWS):
+        some = rows[first : first + STATEMENT_ROWS]
+        marks = ", ".join(["(?, ?, ?, ?, ?, ?, ?)"] * len(some))
+        connection.exec_driver_sql(f"INSERT INTO {_TABLE} VALUES {marks}", tuple(chain.from_iterable(some)))
+    connection.exec_driver_sql(f"PRAGMA cache_size={usual_cache}")
 
 
 def _copy(connection: Connection, rows: list[tuple]) -> None:

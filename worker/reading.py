@@ -1,6 +1,8 @@
 """The job that reads an upload into documents."""
 
+import sys
 from collections.abc import Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from errno import ENOSPC
 from pathlib import Path
@@ -20,27 +22,51 @@ from store.problems import Problem
 from store.tables.corpora import CorpusRow
 from worker.job import Job
 
-BATCH_DOCUMENTS, BATCH_CHARACTERS = 5000, 4 << 20
+# Batches grow with the corpus, to so many times their first size: a commit writes each page of the indexes
+# that it touched, and ids or dates in no order touch more pages as the table grows.
+BATCH_DOCUMENTS, BATCH_CHARACTERS, MOST_GROWTH = 5000, 4 << 20, 8
+BATCHES_A_STEP = 16
+# How long the thread that stores waits for the GIL, of which it needs little, but often.
+SWITCH_SECONDS = 0.0002
 
 
 def read(job: Job) -> None:
-    """Store the documents batch by batch; nobody sees them until the last is in."""
+    """Store each batch of documents while the next is parsed; nobody sees them until the last is in."""
     report = Report(ReadOptions.model_validate(job.payload["options"]), Limits())
     count = characters = 0
-    with _scratch() as folder, _naming_options():
+    with _scratch() as folder, _naming_options(), _switching_often(), ThreadPoolExecutor(1) as background:
         files = _download(job, folder)
         job.report("reading")
+        storing: Future[None] | None = None
         for batch in _batches(reading.read(files, report), report):
-            target = job.folder.id
-            with job.writing() as session:
-                documents.add(session, target, count, batch)
+            rows = documents.rows_of(job.folder.id, count, batch)
             count += len(batch)
             characters += sum(len(document.text) for document in batch)
-            job.report("reading", count)
+            if storing:
+                storing.result()
+            storing = background.submit(_store, job, rows, count)
+        if storing:
+            storing.result()
     with job.publishing() as session:
         corpus = session.get_one(CorpusRow, job.subject_id)
         corpus.documents, corpus.characters, corpus.ordered = count, characters, report.read_as.word_order
         corpus.read_as, corpus.warnings = report.read_as.model_dump(), report.warnings
+
+
+def _store(job: Job, rows: list[tuple], count: int) -> None:
+    with job.writing() as session:
+        documents.add(session, rows)
+    job.report("reading", count)
+
+
+@contextmanager
+def _switching_often() -> Iterator[None]:
+    usual = sys.getswitchinterval()
+    sys.setswitchinterval(SWITCH_SECONDS)
+    try:
+        yield
+    finally:
+        sys.setswitchinterval(usual)
 
 
 @contextmanager
@@ -81,11 +107,12 @@ def _download(job: Job, folder: Path) -> list[File]:
 
 def _batches(stream: Iterable[Document], report: Report) -> Iterator[list[Document]]:
     batch: list[Document] = []
-    stored = 0
+    stored, batches, growth = 0, 0, 1
     for document in stream:
         batch.append(document)
-        if len(batch) == BATCH_DOCUMENTS or report.size - stored > BATCH_CHARACTERS:
+        if len(batch) == growth * BATCH_DOCUMENTS or report.size - stored > growth * BATCH_CHARACTERS:
             yield batch
-            batch, stored = [], report.size
+            batch, stored, batches = [], report.size, batches + 1
+            growth = min(1 + batches // BATCHES_A_STEP, MOST_GROWTH)
     if batch:
         yield batch

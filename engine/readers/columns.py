@@ -8,6 +8,7 @@ from engine.readers import citations, names
 from engine.readers.date_column import are_dates, find_date_column, settle_dates
 from engine.readers.errors import OptionError
 from engine.readers.options import NONE
+from engine.readers.seen import SeenHashes
 from engine.readers.source import Cells, Report, Sample
 from engine.readers.values import are_tokens
 
@@ -148,9 +149,5 @@ def _unnamed_id_column(sample: Sample, cells: Cells, report: Report) -> str | No
 
 
 def _are_unique(values: Iterator[Any]) -> bool:
-    seen = {"", "None"}
-    for count, value in enumerate(values, len(seen) + 1):
-        seen.add(str(value))
-        if len(seen) < count:
-            return False
-    return True
+    seen = SeenHashes()
+    return not any(name in ("", "None") or seen.is_repeat(name) for name in map(str, values))

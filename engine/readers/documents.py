@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from datetime import datetime
+from itertools import islice
 from typing import Any, NamedTuple
 
 from engine.readers import dates
@@ -10,7 +11,8 @@ from engine.readers.errors import OptionError
 from engine.readers.limits import DOCUMENT_BYTES
 from engine.readers.options import NONE
 from engine.readers.originals import with_title
-from engine.readers.source import Place, Record, Report
+from engine.readers.seen import SeenHashes
+from engine.readers.source import Cells, Place, Record, Report
 from engine.readers.values import are_tokens, storable
 
 _REMARKS = {
@@ -35,11 +37,13 @@ class Document(NamedTuple):
 class Builder:
     """Builds documents from the columns in a report, and adds what it notices to the report."""
 
-    def __init__(self, report: Report) -> None:
+    def __init__(self, report: Report, cells: Cells) -> None:
+        self._cells = cells
         self._report, self._found, self._limits = report, report.read_as, report.limits
         self._dates = dates.DateReader(self._found.date_order)
         self._columns: set[str] = set()
-        self._ids: dict[str, int] = {}
+        self._has_meta = False
+        self._ids = SeenHashes()
         self._counts: Counter[str] = Counter()
         self._first: dict[str, Place] = {}
 
@@ -64,8 +68,10 @@ class Builder:
             self._report.warn(f"{_REMARKS[kind]} ({count:,}, the first in {self._first[kind]}).")
 
     def _document(self, record: dict[str, Any], place: Place, position: int) -> Document:
-        self._columns.update(record)
-        self._limits.check("columns", len(self._columns), place)
+        if not self._columns.issuperset(record):
+            self._columns.update(record)
+            self._limits.check("columns", len(self._columns), place)
+            self._has_meta |= any(column.startswith("meta") for column in record)
         record = storable(record, lambda: self._remark("replaced", place))
         moment = self._date(record, place)
         name = self._id(record.pop(self._found.id_column or "", None), place, position)
@@ -73,12 +79,7 @@ class Builder:
         self._limits.check("document_characters", len(text), place)
         if not text or text.isspace():
             self._remark("empty", place)
-        meta = {
-            _meta_key(key, record): value
-            for key, value in record.items()
-            if key != "meta" or value is not None
-        }
-        return Document(name, text, tokens, meta, moment)
+        return Document(name, text, tokens, _meta(record) if self._has_meta else record, moment)
 
     def _text(self, record: dict[str, Any], place: Place) -> tuple[str, list[str] | None]:
         value = record.pop(self._found.text_column or "", None)
@@ -87,6 +88,8 @@ class Builder:
             other = "text" if self._found.text_column == "tokens" else "tokens"
             if other in record and (value is None or record[other] is None):
                 value = record.pop(other) or value
+        if type(value) is str and not self._found.title_column:
+            return value, None
         if are_tokens(value):
             return " ".join(value), value
         if isinstance(value, list | dict):
@@ -103,16 +106,20 @@ class Builder:
         self._found.integer_ids = type(value) is int and (position == 1 or self._found.integer_ids)
         if value in (None, ""):
             self._remark("unnamed", place)
-            value = f"document-{position}"
-        name = str(value)
+        name = _name(value, position)
         self._limits.check("id_characters", len(name), place)
-        if (earlier := self._ids.setdefault(name, position)) != position:
+        if self._ids.is_repeat(name) and (earlier := self._earlier(name, position)):
             raise OptionError(
                 f"The id {name!r} in {place} is already that of document {earlier}.",
                 "Make the ids unique, or set id_column=none to number the documents.",
                 id_column=[NONE],
             )
         return name
+
+    def _earlier(self, name: str, position: int) -> int | None:
+        """The position of an earlier document with this id. Only hashes are kept, so it is read again."""
+        cells = enumerate(islice(self._cells(self._found.id_column or ""), position - 1), 1)
+        return next((at for at, cell in cells if _name(storable(cell, lambda: None), at) == name), None)
 
     def _date(self, record: dict[str, Any], place: Place) -> datetime | None:
         value = record.get(self._found.date_column or "")
@@ -128,13 +135,21 @@ class Builder:
         self._first.setdefault(kind, place)
 
 
+def _name(value: Any, position: int) -> str:
+    return f"document-{position}" if value in (None, "") else str(value)
+
+
 def _size(document: Document) -> int:
     """About the characters that are stored. The names of the columns are stored with every document."""
     meta = sum(map(len, document.meta)) + sum(map(len, map(str, document.meta.values())))
     return DOCUMENT_BYTES + len(document.text) + meta
 
 
-def _meta_key(column: str, record: dict[str, Any]) -> str:
+def _meta(record: dict[str, Any]) -> dict[str, Any]:
     """The column `meta.x` came from an object called meta, and goes back into it."""
-    key = column.removeprefix("meta.")
-    return column if key in record else key
+    meta = {}
+    for column, value in record.items():
+        if column != "meta" or value is not None:
+            key = column.removeprefix("meta.")
+            meta[column if key in record else key] = value
+    return meta

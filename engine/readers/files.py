@@ -15,12 +15,18 @@ import chardet
 from engine.readers.errors import OptionError
 
 BLOCK, EVIDENCE_BLOCKS = 4096, 256
+STRETCH = 64 * BLOCK
 
 
 def encoding_of(evidence: bytes) -> str | None:
     """The encoding of these bytes. Latin-9 is left out: it ties with Windows-1252, which is far commoner."""
     options: dict = {"compat_names": False, "prefer_superset": True, "exclude_encodings": ["iso8859-15"]}
     return chardet.detect(evidence, max_bytes=BLOCK * EVIDENCE_BLOCKS, **options)["encoding"]
+
+
+def _is_telling(data: bytes) -> bool:
+    """UTF-16 and ISO-2022 can be all ASCII bytes, but for their NULs and escapes."""
+    return not data.isascii() or b"\0" in data or (b"\x1b" in data and b"\x1b$" in data)
 
 
 @dataclass(frozen=True)
@@ -54,12 +60,9 @@ class File:
     def encoding(self) -> str | None:
         """The encoding, judged on the parts that are not plain ASCII; None for a binary file."""
         with self.open() as stream:
-            blocks = iter(partial(stream.read, BLOCK), b"")
-            # UTF-16 and ISO-2022 can be all ASCII bytes, but for their NULs and escapes.
-            telling = (
-                block for block in blocks if not block.isascii() or b"\0" in block or b"\x1b$" in block
-            )
-            evidence = b"".join(islice(telling, EVIDENCE_BLOCKS))
+            stretches = filter(_is_telling, iter(partial(stream.read, STRETCH), b""))
+            blocks = (each[at : at + BLOCK] for each in stretches for at in range(0, len(each), BLOCK))
+            evidence = b"".join(islice(filter(_is_telling, blocks), EVIDENCE_BLOCKS))
         return encoding_of(evidence) if evidence else "utf-8"
 
     @contextmanager

@@ -59,6 +59,8 @@ def _top_level(stream: JsonStream, is_lines: bool, report: Report) -> Values:
             yield from unwrap(stream, report, is_first)
         else:
             yield stream.place, stream.value()
+            if is_lines and stream.peek():
+                yield from stream.whole_lines()
         is_first = False
 
 

@@ -8,6 +8,8 @@ import re
 from collections.abc import Iterator
 from typing import Any, TextIO
 
+import msgspec
+
 from engine.readers.errors import OptionError
 from engine.readers.source import Place, TextFile
 
@@ -28,6 +30,7 @@ class JsonStream:
         self._text, self._stream = text, stream
         self._buffer, self._at = "", 0
         self._line, self._counted = 1, 0
+        self._tried = 0  # Up to here, `whole_lines` has nothing to give.
 
     @property
     def place(self) -> Place:
@@ -72,6 +75,20 @@ class JsonStream:
             except (RecursionError, ValueError) as error:
                 raise self._malformed("It is nested too deeply, or a number is too long") from error
 
+    def whole_lines(self) -> Iterator[tuple[Place, Any]]:
+        """The next values, while each is the rest of a line and is strict JSON. It is thrice as fast."""
+        while self._at >= self._tried:
+            end = self._buffer.find("\n", self._at)
+            try:
+                value = msgspec.json.decode(self._buffer[self._at : max(end, 0)])
+            except (msgspec.DecodeError, RecursionError, ValueError):
+                self._tried = end if end >= 0 else len(self._buffer)
+                return
+            place = self.place
+            self._at = self._counted = end + 1
+            self._line += 1
+            yield place, value
+
     def members(self, closing: str) -> Iterator[None]:
         """Stops before each member of the array or object that was just opened."""
         while not self.take(closing):
@@ -83,9 +100,10 @@ class JsonStream:
         place, rest = self.place, self._buffer[self._at :]
         self._text.limits.check("document_characters", len(rest) // ESCAPE, place)
         if more := self._stream.read(max(BLOCK, len(rest))):
-            self._buffer, self._at, self._counted = rest + more, 0, 0
-            values = sum(map(self._buffer.count, "[{,"))
-            self._text.limits.check("opening_bytes", VALUE_BYTES * values, place)
+            self._buffer, self._at, self._counted, self._tried = rest + more, 0, 0, 0
+            if VALUE_BYTES * len(self._buffer) > self._text.limits.opening_bytes:
+                values = sum(map(self._buffer.count, "[{,"))
+                self._text.limits.check("opening_bytes", VALUE_BYTES * values, place)
         return bool(more)
 
     def _malformed(self, cause: str) -> OptionError:

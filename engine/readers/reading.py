@@ -34,8 +34,9 @@ def read(files: list[File], report: Report) -> Iterator[Document]:
                 "The upload holds no documents. Check that the file is not empty or only a header."
             )
         report.read_as.columns = list(sample)
-        choose_columns(sample, lambda column: _cells(sources, column), report)
-        yield from Builder(report).documents(_records(sources, report))
+        cells = partial(_cells, sources)
+        choose_columns(sample, cells, report)
+        yield from Builder(report, cells).documents(_records(sources, report))
         report_textless(report)
 
 

@@ -22,7 +22,7 @@ def storable(value: Any, on_replace: Callable[[], None]) -> Any:
         on_replace()
         return _UNSTORABLE.sub("\ufffd", value)
     if isinstance(value, dict):
-        if are_tokens(strings := [*value, *value.values()]) and _is_storable("".join(strings)):
+        if _is_plain(value):
             return value
         return {storable(key, on_replace): storable(item, on_replace) for key, item in value.items()}
     if are_tokens(value) and _is_storable("".join(value)):
@@ -36,6 +36,19 @@ def storable(value: Any, on_replace: Callable[[], None]) -> Any:
     if isinstance(value, bytes):
         return storable(value.decode(errors="replace"), on_replace)
     return value.isoformat() if isinstance(value, date | time) else str(value)
+
+
+def _is_plain(record: dict) -> bool:
+    """Whether it has only strings and integers that can be stored as they are, as most records do."""
+    for key, value in record.items():
+        if type(value) is str:
+            if "\0" in value or not (value.isascii() or _is_storable(value)):
+                return False
+        elif value is not None and not (type(value) is int and abs(value) < 1 << 63):
+            return False
+        if type(key) is not str or "\0" in key or not (key.isascii() or _is_storable(key)):
+            return False
+    return True
 
 
 def _is_storable(text: str) -> bool:

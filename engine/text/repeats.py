@@ -6,6 +6,7 @@ from collections.abc import Iterator
 import numpy as np
 from numpy.typing import NDArray
 
+from engine.readers.seen import SeenHashes
 from engine.text.scan import Scan
 from engine.text.spans import Span, as_array, within
 
@@ -18,8 +19,7 @@ class Repeats:
     """Remembers a hash of each document and line, so that only its first occurrence counts."""
 
     def __init__(self) -> None:
-        self._documents: set[int] = set()
-        self._lines: set[int] = set()
+        self._documents, self._lines = SeenHashes(), SeenHashes()
 
     def tokens(self, batch: Scan) -> NDArray[np.int64]:
         """The indexes of the batch's tokens that are quoted, or were seen before."""
@@ -28,7 +28,7 @@ class Repeats:
     def _spans(self, batch: Scan) -> Iterator[Span]:
         origins, offsets = batch.origins.tolist(), batch.offsets.tolist()
         for index, text in enumerate(batch.texts):
-            if _seen(tuple(batch.words.forms[offsets[index] : offsets[index + 1]]), self._documents):
+            if self._documents.is_repeat(tuple(batch.words.forms[offsets[index] : offsets[index + 1]])):
                 yield origins[index], origins[index + 1]
             elif isinstance(text, str):
                 yield from self._repeated_lines(text, origins[index])
@@ -36,12 +36,6 @@ class Repeats:
     def _repeated_lines(self, text: str, start: int) -> Iterator[Span]:
         for line in text.splitlines(keepends=True):
             bare = line.strip()
-            if _QUOTE.match(bare) or (len(bare) >= SHORTEST_REPEAT and _seen(bare, self._lines)):
+            if _QUOTE.match(bare) or (len(bare) >= SHORTEST_REPEAT and self._lines.is_repeat(bare)):
                 yield start, start + len(line)
             start += len(line)
-
-
-def _seen(value: object, hashes: set[int]) -> bool:
-    before = len(hashes)
-    hashes.add(hash(value))
-    return len(hashes) == before

@@ -7,6 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from engine.errors import InputError
+from engine.readers import seen
 from engine.readers.originals import own_id, own_text
 
 TWO_TEXTS = """pros,cons
@@ -40,6 +41,13 @@ def test_addresses_and_repeated_labels_are_not_the_text(read):
 
 def test_a_table_of_labels_only_is_read_with_a_warning(read):
     assert "Is a column missing?" in read("id,section\n1,money\n2,music\n").warnings
+
+
+def test_different_ids_with_one_hash_are_no_repeats(read, monkeypatch):
+    monkeypatch.setattr(seen, "hash", len, raising=False)
+    assert read("id,text\na,one\nb,two\n,three\n").ids == ["a", "b", "document-3"]
+    with pytest.raises(InputError, match="already that of document 2"):
+        read("id,text\na,one\n,two\ndocument-2,three\n")
 
 
 def test_a_repeated_id_is_an_error_unless_ids_are_switched_off(read):

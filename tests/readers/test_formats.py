@@ -75,6 +75,23 @@ def test_any_documents_come_back_wherever_the_buffer_ends(read, pairs, block, as
     assert [*zip(result.texts, (meta["value"] for meta in result.metas), strict=True)] == pairs
 
 
+def test_later_lines_are_read_as_leniently_as_the_first_and_keep_their_numbers(read):
+    odd = [
+        '{"text": "a\nb", "n": NaN}',
+        '{"text": "\\ud83d", "n": 1e999}',
+        "",
+        f'{{"text": "c", "n": {10**20}}}',
+    ]
+    content = "\n".join(
+        ['{"text": "x", "n": 1}'] * 2 + odd + ['{"text": "d", "n": 2} {"text": "e", "n": 3}\n']
+    )
+    result = read(content, "a.jsonl")
+    assert result.texts == ["x", "x", "a\nb", "\ufffd", "c", "d", "e"]
+    assert [meta["n"] for meta in result.metas] == [1, 1, None, None, str(10**20), 2, 3]
+    with pytest.raises(InputError, match="line 10 of"):
+        read(content + '{"text": "f"}\n{"text": oops}\n', "a.jsonl")
+
+
 def test_a_key_that_first_comes_late_is_kept(read):
     result = read(lines([*[{"text": "a b"}] * 2000, {"text": "c", "late": 1}]), "a.jsonl")
     assert result.metas[-1] == {"late": 1}
