@@ -60,9 +60,9 @@ class File:
     def encoding(self) -> str | None:
         """The encoding, judged on the parts that are not plain ASCII; None for a binary file."""
         with self.open() as stream:
-            stretches = filter(_is_telling, iter(partial(stream.read, STRETCH), b""))
+            stretches = (each for each in iter(partial(stream.read, STRETCH), b"") if _is_telling(each))
             blocks = (each[at : at + BLOCK] for each in stretches for at in range(0, len(each), BLOCK))
-            evidence = b"".join(islice(filter(_is_telling, blocks), EVIDENCE_BLOCKS))
+            evidence = b"".join(islice((block for block in blocks if _is_telling(block)), EVIDENCE_BLOCKS))
         return encoding_of(evidence) if evidence else "utf-8"
 
     @contextmanager

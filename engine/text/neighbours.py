@@ -136,8 +136,7 @@ class Neighbours:
             terms[at[beside & _SHOUTED > 0]] = self._nothing
         if present & _NEGATION and self._negated:
             at = _after_negations(roles, gaps)
-            plain = terms[at].tolist()
-            terms[at] = [*map(self._negated.get, plain, plain)]
+            terms[at] = [self._negated.get(term, term) for term in terms[at].tolist()]
         return terms
 
     def often_negated(self, terms: Terms, gaps: Gaps) -> list[str]:

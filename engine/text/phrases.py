@@ -56,7 +56,8 @@ class Run(NamedTuple):
 
 def find_runs(sample: Sample, keys: list[str]) -> list[Run]:
     """The phrases that the sample makes of the words with these keys, the most frequent first."""
-    tokens, found = _Tokens(sample, keys), []
+    tokens = _Tokens(sample, keys)
+    found: list[tuple[int, Run]] = []
     for length, starts, runs in tokens.collocations():
         usual, numbers = tokens.usual_spellings(length, starts, runs)
         inside = usual[:, None] + np.arange(length)
