@@ -67,7 +67,7 @@ def edit(job: Job) -> None:
         job.report("measuring")
         is_same = row.corpus_id == parent_row.corpus_id
         held_out = Folder(parent_row.folder).read_json(REPORT) if is_same else UNMEASURED
-        study = Study(model, Tagger(model.em), measured, tagged=tagged, positions=sample.documents)
+        study = Study(model, Tagger(model.em), measured, tagged=lambda: tagged, positions=sample.documents)
         report = report_of(study, held_out)
         job.folder.write_json(REPORT, report)
         figures |= {"documents": len(corpus), "tokens": corpus.tokens} | ({} if is_same else UNMEASURED)

@@ -16,5 +16,5 @@ def steps() -> Iterator[object]:
     model = training.model(state)
     chunker = Chunker(model)
     for run in own_runs(training.read.corpus, len(model.keywords)):
-        yield from chunker.chunks(run)
-    yield standard_report(training, state, model, Tagger(model.em), chunker.finish()[1])
+        yield from chunker.chunks(run, chunker.tag(run))
+    yield standard_report(training, state, model, Tagger(model.em), lambda: chunker.finish()[1])

@@ -6,6 +6,7 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from typing import Any
 
+from engine.em.infer import Tags
 from engine.model.topic_model import TopicModel
 from engine.tagging.chunks import Chunker, Run, TaggedDocuments, runs_in_order
 from store.tables.corpora import CorpusRow
@@ -15,7 +16,7 @@ from worker.job import Job
 from worker.models import load_model
 from worker.texts import text_parts
 
-BACKLOG = 12
+BACKLOG = 4
 
 
 def tag(job: Job) -> None:
@@ -36,11 +37,15 @@ def store_tags(
 ) -> TaggedDocuments:
     """Write the θ and tags of this member's runs into the job's folder; `report` counts their documents."""
     chunker, folder, done = Chunker(model), job.folder, 0
+
+    def store(run: Run, tags: Tags, done: int) -> None:
+        for name, arrays in chunker.chunks(run, tags):
+            folder.write_arrays(name, arrays)
+        report(done)
+
     with in_background() as later:
         for run in runs:
-            for name, arrays in chunker.chunks(run):
-                later(folder.write_arrays, name, arrays)
-            later(report, done := done + len(run.corpus))
+            later(store, run, chunker.tag(run), done := done + len(run.corpus))
     # No member gets past this before all have written their runs.
     summaries, tagged = chunker.finish(job.group)
     for name, arrays in summaries.items() if job.group.leads else ():

@@ -1,5 +1,6 @@
 """The training job: from a stored corpus to a published model, with the corpus's tags and θ."""
 
+from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 
 from engine.editing.descent import AnnotatedModel, Descendant
@@ -79,10 +80,16 @@ def _prepare(job: Job, row: ModelRow, parent: AnnotatedModel | None) -> Training
 def _store(job: Job, training: Training, state: State, model: TopicModel) -> Json:
     """Write Φ, the corpus's tags and θ, and the quality report, which is returned."""
     arrays = job.group.leaders(model.to_arrays())
-    tagged = _store_tags(job, training, state, model)
-    _report(job, state, "measuring")
-    job.folder.write_arrays(ARRAYS, arrays)
-    quality = standard_report(training, state, model, Tagger(model.em), tagged)
+
+    def tag() -> TaggedDocuments:
+        tagged = _store_tags(job, training, state, model)
+        _report(job, state, "measuring")
+        job.folder.write_arrays(ARRAYS, arrays)
+        return tagged
+
+    # Neither keeps all cores busy, and the report needs the tags only at its end.
+    with ThreadPoolExecutor(1, "tagging") as beside:
+        quality = standard_report(training, state, model, Tagger(model.em), beside.submit(tag).result)
     job.folder.write_json(REPORT, quality)
     return quality
 

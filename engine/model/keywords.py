@@ -26,7 +26,7 @@ def choose_keywords(model: EmModel, corpus: Corpus) -> NDArray[np.int32]:
     keywords = np.full((topics, KEYWORDS), -1, np.int32)
     for row, own in zip(keywords, candidates, strict=True):
         columns = np.searchsorted(words, own)
-        kept = own[most_associated(together[np.ix_(columns, columns)].toarray())]
+        kept = own[most_associated(together[columns].toarray()[:, columns])]
         row[: len(kept)] = kept
     return keywords
 

@@ -58,7 +58,11 @@ def standard_scores(study: Study) -> Scores:
 
 
 def standard_report(
-    training: Training, state: State, model: TopicModel, tagger: Tagger, tagged: TaggedDocuments | None = None
+    training: Training,
+    state: State,
+    model: TopicModel,
+    tagger: Tagger,
+    tagged: Callable[[], TaggedDocuments] | None = None,
 ) -> dict[str, Any]:
     """The report of a model that has just been trained."""
     held_out: dict[str, Any] = {

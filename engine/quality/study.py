@@ -54,8 +54,8 @@ class Study:
     """Prepares the model's training again."""
     tick: Callable[[], None] = lambda: None
     """Called between batches, as a sign of life."""
-    tagged: TaggedDocuments | None = None
-    """Every document, where they have been tagged already."""
+    tagged: Callable[[], TaggedDocuments] | None = None
+    """Waits for every document's tags, where they are being stored anyway."""
     positions: Integers | None = None
     """Where the documents of `corpus` stand among those, if it is only a sample of them."""
     _samples: dict[int | None, Sample] = field(default_factory=dict, init=False)
@@ -109,19 +109,18 @@ class Study:
         assert values is not None, "a corpus has at least one document"
         return values
 
+    @cached_property
     def every_document(self) -> TaggedDocuments:
         """The fit and the length of every document, sampled or not, as tagging gives them."""
-        if self.tagged is None:
-            parts = [
-                judge_documents(self.model, part, self.tag(part).theta) for part, _ in self.batches(None)
-            ]
-            fits = DocumentFits(*map(np.concatenate, zip(*parts, strict=True)))
-            self.tagged = TaggedDocuments(fits, self.corpus.lengths.astype(np.int32))
-        return self.tagged
+        if self.tagged:
+            return self.tagged()
+        parts = [judge_documents(self.model, part, self.tag(part).theta) for part, _ in self.batches(None)]
+        fits = DocumentFits(*map(np.concatenate, zip(*parts, strict=True)))
+        return TaggedDocuments(fits, self.corpus.lengths.astype(np.int32))
 
     def document_fits(self) -> DocumentFits:
         """The fit of each document of `corpus`."""
-        fit, topics, has_theta = self.every_document().fits
+        fit, topics, has_theta = self.every_document.fits
         own = slice(None) if self.positions is None else self.positions
         return DocumentFits(fit[own], topics[own], has_theta[own])
 

@@ -75,9 +75,13 @@ class Chunker:
         self._tagged: Arrays = {}  # a record for each document, by its run's first position
         self._examples = np.zeros(model.em.phi.size, np.uint32)
 
-    def chunks(self, run: Run) -> Iterator[tuple[str, Arrays]]:
+    def tag(self, run: Run) -> Tags:
+        """The devices' part of the work, which may go on beside another run's `chunks`."""
+        return self._tagger.tag(run.corpus, top=STORED_TOPICS)
+
+    def chunks(self, run: Run, tags: Tags) -> Iterator[tuple[str, Arrays]]:
         """What to store for one run."""
-        corpus, tags = run.corpus, self._tagger.tag(run.corpus, top=STORED_TOPICS)
+        corpus = run.corpus
         self._note_examples(run, tags)
         fits = judge_documents(self._model, corpus, tags.mean)
         self._tagged[str(run.first)] = np.rec.fromarrays([*fits, corpus.lengths], RECORD)

@@ -73,18 +73,19 @@ def calibrate(
 def gains(model: EmModel, corpus: Corpus, theta: Floats, left_out_below: int | None = None) -> Floats:
     """Each document's mean of ln(p(t|w)/p(t)) over its words, each with the topic that explains it best."""
     documents, words = corpus.token_documents, corpus.words
-    largest = np.argsort(-theta, axis=1)[:, :EXPLAINING_TOPICS]
-    weights = np.minimum(theta[np.arange(len(theta))[:, None], largest] / FULL_SHARE, 1)[documents]
-    topics = largest[documents]
-    sizes = model.topic_counts[topics]
-    counts, totals = model.phi[words[:, None], topics] * sizes, model.word_counts[words, None]
+    # Topics by tokens, since NumPy is slow over short rows.
+    largest = np.argsort(-theta, axis=1)[:, :EXPLAINING_TOPICS].T
+    weights = np.minimum(theta[np.arange(len(theta)), largest] / FULL_SHARE, 1).repeat(corpus.lengths, axis=1)
+    sizes = model.topic_counts[largest].repeat(corpus.lengths, axis=1)
+    counts = model.phi[words, largest.repeat(corpus.lengths, axis=1)] * sizes
+    totals = model.word_counts.take(words)
     if left_out_below is not None:
         counts, totals = _without_own_document(counts, totals, weights, corpus)
         weights = weights * (totals > left_out_below - 0.5)
     # Smoothing draws p(t|w) of a rare word towards p(t), and so its lift towards 1.
     prior = SMOOTHING * len(model.topic_counts)
     lifts = (counts * model.topic_counts.sum() / np.maximum(sizes, 1e-9) + prior) / (totals + prior)
-    logs = np.log(np.maximum((lifts * weights).max(1), LEAST_LIFT) / LEAST_LIFT)
+    logs = np.log(np.maximum((lifts * weights).max(0), LEAST_LIFT) / LEAST_LIFT)
     return np.bincount(documents, logs, len(corpus)) / np.maximum(_words_read(corpus), 1) + np.log(LEAST_LIFT)
 
 
@@ -116,5 +117,5 @@ def _without_own_document(
     _, cells, repeats = np.unique(
         corpus.token_documents << 32 | corpus.words, return_inverse=True, return_counts=True
     )
-    own, shares = repeats[cells, None], counts * weights + 1e-9
-    return np.maximum(counts - own * shares / shares.sum(1, keepdims=True), 0), np.maximum(totals - own, 0)
+    own, shares = repeats[cells], counts * weights + 1e-9
+    return np.maximum(counts - own * shares / shares.sum(0), 0), np.maximum(totals - own, 0)

@@ -86,12 +86,13 @@ def test_every_document_is_trained_on_and_tagged_though_few_are_sampled(monkeypa
     assert model.em.topic_counts.sum() == pytest.approx(200 * 6, rel=1e-4)
 
     chunker = Chunker(model)
-    stored = dict(chunk for run in own_runs(training.read.corpus, 2) for chunk in chunker.chunks(run))
+    runs = own_runs(training.read.corpus, 2)
+    stored = dict(chunk for run in runs for chunk in chunker.chunks(run, chunker.tag(run)))
     summaries, tagged = chunker.finish()
     theta = np.concatenate([stored[f"mean/{run}"]["theta"] for run in range(9)])
     assert_allclose(theta, Tagger(model.em).theta(model.encode(texts)), atol=1e-5)
     assert summaries["index"]["firsts"].tolist() == [*range(0, 201, 25), 201]
-    counts = standard_report(training, state, model, Tagger(model.em), tagged)["documents"]
+    counts = standard_report(training, state, model, Tagger(model.em), lambda: tagged)["documents"]
     assert (counts["total"], counts["judged"], counts["without_known_words"]) == (201, 200, 1)
 
 

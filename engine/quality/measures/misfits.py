@@ -11,7 +11,7 @@ LISTED = 100
 
 def misfits(study: Study) -> Scores:
     """Each topic's documents, and those that have none. Only a document with a θ is judged."""
-    (fit, topics, judged), lengths = study.every_document()
+    (fit, topics, judged), lengths = study.every_document
     unfit = np.flatnonzero(judged & (topics == NO_TOPIC))
     summary = {
         "total": len(fit),
