@@ -72,4 +72,4 @@ def get_tagged_document(
         tagged, _ = inference.run(warm, warm.model.tokenize([text]), options)
     [head] = records.results(stored, [document.id], positions, options.method)
     head |= model.fields | {"text": joined(text), "date": document.date, "meta": document.meta}
-    return streamed(inference.results(warm, [head], tagged, [text], options))
+    return streamed(next(inference.results(warm, [head], tagged, [text], options)))

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Coroutine
 from typing import Any, get_type_hints
 
+import orjson
 from fastapi import FastAPI, Request, Response
 from fastapi.routing import APIRoute, iter_route_contexts
 
@@ -19,8 +20,8 @@ class DirectRoute(APIRoute):
             if request.headers.get("content-type") != JSON:
                 return await usual(request)
             try:
-                parsed = body.model_validate(await request.json())
-            except (ValueError, RecursionError):  # The request keeps its JSON, if it has any.
+                parsed = body.model_validate(orjson.loads(await request.body()))
+            except (ValueError, RecursionError):  # The request keeps its body.
                 return await usual(request)
             return await self.endpoint(request.path_params["model_id"], parsed)
 

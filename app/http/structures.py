@@ -37,7 +37,8 @@ class StructureLimit:
 
 
 def _check(body: bytes) -> None:
-    if sum(map(body.count, MARKS)) > MAX_STRUCTURES and count_structures(body) > MAX_STRUCTURES:
+    may_have_too_many = len(body) > MAX_STRUCTURES and sum(map(body.count, MARKS)) > MAX_STRUCTURES
+    if may_have_too_many and count_structures(body) > MAX_STRUCTURES:
         # FastAPI turns any other exception from reading a body into a 400.
         raise HTTPException(
             422, f"The body has over {MAX_STRUCTURES:,} objects, lists and keys. Send less at once"

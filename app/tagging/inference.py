@@ -1,6 +1,6 @@
 """Running a model on the text of a request, without holding up other requests."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Hashable, Iterable, Iterator
 from dataclasses import replace
 from typing import Any
 
@@ -9,8 +9,10 @@ import numpy as np
 from fastapi import Response
 
 from app.http.responses import JSON, streamed
+from app.loaded.served import ServedModel
 from app.loaded.warm import WarmModel
-from app.tagging.schemas import TagOptions
+from app.tagging.batches import Work, in_batch
+from app.tagging.schemas import Documents, TagOptions
 from app.tagging.token_json import TaggedTokens, as_columns, as_tokens
 from engine.corpus import Corpus
 from engine.em.infer import Tags
@@ -34,15 +36,23 @@ _LONG = anyio.CapacityLimiter(2)
 
 
 async def answer(
-    texts: list[Text], quick: bool, work: Callable[[], Iterable[bytes]], encoded: bool = False
+    model: ServedModel, request: Documents, work: Work, quick_options: Hashable = None
 ) -> Response:
-    """The JSON that `work` gives for these texts. If it is `quick`, short ones run without a thread."""
-    characters = sum(len(joined(text)) for text in texts)
-    cost = characters * (ENCODER_COST if encoded else 1) + 100 * len(texts)
-    if quick and cost <= QUICK_CHARACTERS:
-        return Response(b"".join(work()), media_type=JSON)
+    """The JSON that `work` gives for this request.
+
+    With `quick_options`, a short request runs without a thread, together with others that have the same.
+    """
+    encoded, characters = model.warm.has_encoder, sum(len(joined(each.content)) for each in request.documents)
+    cost = characters * (ENCODER_COST if encoded else 1) + 100 * len(request.documents)
+    if quick_options and cost <= QUICK_CHARACTERS and model.warm.compile().done():
+        # An encoder would compile for a batch's size, and meanwhile hold up every request.
+        key = id(request) if encoded else (id(model), quick_options)
+        return Response(await in_batch(key, work, request, cost), media_type=JSON)
     check_length(characters, encoded)
-    return streamed(await anyio.to_thread.run_sync(work, limiter=_LONG if cost > LONG_CHARACTERS else None))
+    [pieces] = await anyio.to_thread.run_sync(
+        work, [request], limiter=_LONG if cost > LONG_CHARACTERS else None
+    )
+    return streamed(pieces)
 
 
 def check_length(characters: int, encoded: bool) -> None:
@@ -115,8 +125,8 @@ def results(
     tagged: TaggedTokens,
     texts: list[Text],
     options: TagOptions,
-) -> Iterator[bytes]:
-    """Each document's fields and tags, as the options lay them out."""
+) -> Iterator[Iterable[bytes]]:
+    """Each document's fields and tags, as the options lay them out. They must be read in order."""
     if options.offsets == "utf16":
         tagged = replace(tagged, tokens=in_utf16(tagged.tokens, texts))
     return (as_tokens if options.layout == "tokens" else as_columns)(fields, tagged, warm.words)

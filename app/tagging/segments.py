@@ -48,15 +48,13 @@ class SegmentAnswer(BaseModel):
 @router.post("/v1/models/{model_id}/segments", response_model=SegmentAnswer)
 async def segments(model_id: ModelName, request: SegmentRequest) -> Response:
     """Cut each document into spans of one topic, between sentences where it can."""
-    model, documents = await recent_model(model_id), request.documents
+    model = await recent_model(model_id)
 
-    def work() -> Iterable[bytes]:
-        results = [{"id": each.id, "segments": _segments(model, each.content, request)} for each in documents]
+    def answer(own: SegmentRequest) -> Iterable[bytes]:
+        results = [{"id": each.id, "segments": _segments(model, each.content, own)} for each in own.documents]
         return [dumps({"model_id": model.row.id, "results": results})]
 
-    return await inference.answer(
-        [document.content for document in documents], False, work, model.warm.has_encoder
-    )
+    return await inference.answer(model, request, lambda requests: [*map(answer, requests)])
 
 
 def _segments(model: ServedModel, text: Text, request: SegmentRequest) -> list[dict[str, Any]]:

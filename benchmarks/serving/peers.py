@@ -102,7 +102,9 @@ def _bag(words: NDArray[np.int32]) -> list[tuple[int, int]]:
 
 PEERS = {"tomotopy": Tomotopy, "gensim": Gensim}
 
-if __name__ == "__main__":
+# Further API processes import this module under the second name.
+if __name__ in ("__main__", "__mp_main__"):
     name, file, port = sys.argv[1:]
     warm.Tagger = lambda model: PEERS[name](len(model.phi), Path(file))
+if __name__ == "__main__":
     processes.serve("127.0.0.1", int(port))

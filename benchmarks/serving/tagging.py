@@ -1,8 +1,11 @@
 """Tagging through HTTP at 100 topics, beside tomotopy and gensim behind the same service.
 
-python -m benchmarks.serving.tagging CORPORA_FOLDER
+python -m benchmarks.serving.tagging CORPORA_FOLDER [--peers NAME ...] [--shapes SHAPE ...] [--processes N]
+
+Every tool gets the same number of API processes: by default, one for each core.
 """
 
+import argparse
 import subprocess
 import sys
 import time
@@ -19,6 +22,7 @@ from benchmarks.corpora import load
 from benchmarks.serving.load import Timing, measure, once, request
 from benchmarks.serving.peers import PEERS
 from benchmarks.tables import show
+from cli.api import process_count
 from engine.model import model_file
 from engine.training.encoder_choice import no_encoders
 from tests.harness.backends import listening, until
@@ -27,7 +31,7 @@ from tests.harness.service import ROOT, Service, running
 TOPICS = 100
 PEER_DOCUMENTS = 6000
 ROUNDS, SECONDS = 3, 1.5
-SETTLE_SECONDS = 3
+SETTLE_SECONDS = 2
 # Documents in a request, and words in each.
 SHAPES = {
     "20 words": (1, 20),
@@ -51,14 +55,14 @@ def requests_for(path: str, texts: list[str], documents: int, words: int) -> lis
     return [request(path, {"documents": [{"text": text()} for _ in range(documents)]}) for _ in range(32)]
 
 
-def train_peers(service: Service, model_id: str, texts: list[str]) -> None:
+def train_peers(service: Service, model_id: str, texts: list[str], peers: list[str]) -> None:
     """On a sample, and briefly: only their speed in answering is compared."""
     with (service.folder / "model").open("w+b") as file:
         file.write(service.api.get(f"/v1/models/{model_id}/exports/model").content)
         vocabulary = model_file.read(file, 1 << 32, no_encoders)[0].vocabulary
     corpus = vocabulary.encode(texts[:: max(len(texts) // PEER_DOCUMENTS, 1)])
-    for name, peer in PEERS.items():
-        peer.train(corpus, len(vocabulary), TOPICS, service.folder / name)
+    for name in peers:
+        PEERS[name].train(corpus, len(vocabulary), TOPICS, service.folder / name)
 
 
 @contextmanager
@@ -77,6 +81,17 @@ def serving(service: Service, tool: str) -> Iterator[float]:
         server.wait()
 
 
+def wait_for_processes(service: Service, count: int) -> None:
+    """Return once all API processes take requests, and have settled."""
+    until(
+        lambda: (
+            service.api.get("/metrics", headers={"Connection": "close"}).text.count("process_open_fds{")
+            == count
+        )
+    )
+    time.sleep(SETTLE_SECONDS)
+
+
 def report(rounds: dict[tuple[str, int], dict[str, list[Timing]]]) -> None:
     """Each tool's round with the median rate."""
     timings = {
@@ -86,29 +101,34 @@ def report(rounds: dict[tuple[str, int], dict[str, list[Timing]]]) -> None:
     rows = [
         {"Request": shape, "Clients": clients}
         | {name: f"{t.rate:,.1f} ({t.p50:,.1f} / {t.p99:,.1f})" for name, t in tools.items()}
-        | {"Ours ÷ faster peer": tools["contopic"].rate / max(tools[peer].rate for peer in PEERS)}
+        | {
+            "Ours ÷ faster peer": tools["contopic"].rate
+            / max(tools[peer].rate for peer in tools if peer in PEERS)
+        }
         for (shape, clients), tools in timings.items()
     ]
     show("Requests a second (p50 / p99 in ms)", rows)
 
 
-def main(path: Path) -> None:
+def main(corpora: Path, peers: list[str], shapes: list[str], processes: int) -> None:
+    path = corpora / "20ng.jsonl.gz"
     texts, starts = [row["text"] for row in load(path)], []
-    timings = {(shape, clients): defaultdict(list) for shape in SHAPES for clients in (1, 16)}
+    timings = {(shape, clients): defaultdict(list) for shape in shapes for clients in (1, 16)}
     with running() as service:
-        model_id = service.api.train(service.api.upload(path), topics=TOPICS)
+        model_id = service.api.train(service.api.upload(path), topics=TOPICS, encoder="none")
         # Setting an alias compiles the programs, so later starts find them in the cache, as a restart does.
         service.api.put("/v1/aliases/timed", json={"model_id": model_id}).raise_for_status()
-        train_peers(service, model_id, texts)
+        train_peers(service, model_id, texts, peers)
         service.kill(service.server)
+        service.settings["api_processes"] = processes
         requests = {
             name: requests_for("/v1/models/timed/tag", texts, *shape) for name, shape in SHAPES.items()
         }
-        for tool in ["contopic", *PEERS] * ROUNDS:
+        for tool in ["contopic", *peers] * ROUNDS:
             with serving(service, tool) as seconds:
                 first = once(service.port, requests["1,000 words"][0])
                 starts.append({"Tool": tool, "Until it listens, s": seconds, "First request, ms": first})
-                time.sleep(SETTLE_SECONDS)
+                wait_for_processes(service, processes)
                 for (shape, clients), tools in timings.items():
                     measure(service.port, requests[shape], 1, SECONDS / 5)
                     tools[tool].append(measure(service.port, requests[shape], clients, SECONDS))
@@ -118,4 +138,9 @@ def main(path: Path) -> None:
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]) / "20ng.jsonl.gz")
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("corpora", type=Path)
+    parser.add_argument("--peers", nargs="+", choices=PEERS, default=list(PEERS))
+    parser.add_argument("--shapes", nargs="+", choices=SHAPES, default=list(SHAPES))
+    parser.add_argument("--processes", type=int, default=process_count())
+    main(**vars(parser.parse_args()))

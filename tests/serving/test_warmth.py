@@ -1,6 +1,8 @@
 """What keeps requests quick: bounded memory, no new programs, and long texts out of the way."""
 
+import asyncio
 import threading
+from functools import cache
 
 import anyio
 import jax
@@ -10,20 +12,31 @@ from fastapi import Depends, FastAPI
 
 from app.http.direct import refuse_skipped_dependencies
 from app.loaded.memory import BoundedCache
+from app.loaded.served import ServedModel
 from app.loaded.warm import WarmModel
 from app.tagging import inference, tag
+from app.tagging.schemas import Documents
 from engine.em.model import EmModel
 from engine.em.options import Context
 from engine.model.topic_model import TopicModel
 from engine.parts import TextParts
 from engine.tagging.offsets import align
 from engine.text import VocabularyOptions, encode
+from store.problems import Problem
+from store.tables.models import ModelRow
 
 
 def small_model():
     vocabulary = encode(TextParts.of([["cat", "dog", "loan"]]), VocabularyOptions()).vocabulary
     em = EmModel(np.full((3, 2), 1 / 3, np.float32), np.ones(2, np.float32), Context())
     return TopicModel(vocabulary, em, np.zeros((2, 1), np.int32))
+
+
+@cache
+def served_model():
+    warm = WarmModel(small_model())
+    warm.compile().result()
+    return ServedModel(ModelRow(id="model_1"), warm, warm.labels, set(), {})
 
 
 def test_memory_keeps_what_was_used_last_within_its_bound():
@@ -34,8 +47,7 @@ def test_memory_keeps_what_was_used_last_within_its_bound():
 
 
 def test_new_lengths_compile_nothing(caplog):
-    warm = WarmModel(small_model())
-    warm.compile().result()
+    warm = served_model().warm
     with jax.log_compiles():
         for texts in ["cat"], ["dog " * 77] * 3, ["loan"] * 3000, ["cat dog " * 20_000], []:
             warm.tagger.tag(warm.encode(texts), top=1 + len(texts) % 5, geometric=False)
@@ -46,20 +58,49 @@ def test_new_lengths_compile_nothing(caplog):
 
 
 def test_a_short_request_is_answered_while_a_long_one_runs():
-    answered = threading.Event()
+    answered, model = threading.Event(), served_model()
 
-    def long():
+    def long(_):
         assert answered.wait(60)
-        return []
+        return [[]]
 
     async def both():
         async with anyio.create_task_group() as tasks:
-            tasks.start_soon(inference.answer, ["cat " * 100_000], True, long)
+            tasks.start_soon(inference.answer, model, Documents(documents=["cat " * 100_000]), long, "quick")
             await anyio.wait_all_tasks_blocked()
-            assert (await inference.answer(["cat"], True, lambda: [b"{}"])).body == b"{}"
+            short = await inference.answer(model, Documents(documents=["cat"]), lambda _: [[b"{}"]], "quick")
+            assert short.body == b"{}"
             answered.set()
 
     anyio.run(both)
+
+
+def test_requests_that_arrive_together_get_the_answers_that_they_get_alone(monkeypatch):
+    model, sizes = served_model(), []
+    tokenize = TopicModel.tokenize
+    texts = ["cat dog"], [], ["", {"id": 7, "tokens": ["loan", "x"]}], ["zzz", "dog " * 3000]
+    options = {}, {"top": 1}, {"layout": "columns"}
+    requests = [tag.TagRequest(documents=each, **own) for each in texts for own in options]
+
+    async def recent_model(_):
+        return model
+
+    def counted(self, texts):
+        sizes.append(len(texts))
+        if "boom" in texts:
+            raise Problem(422, "Boom.")
+        return tokenize(self, texts)
+
+    async def together(*requests):
+        answers = await asyncio.gather(*(tag.tag("name", each) for each in requests), return_exceptions=True)
+        return [getattr(answer, "status", None) or answer.body for answer in answers]
+
+    monkeypatch.setattr(tag, "recent_model", recent_model)
+    monkeypatch.setattr(TopicModel, "tokenize", counted)
+    alone = [asyncio.run(together(request))[0] for request in requests]
+    assert asyncio.run(together(*requests)) == alone
+    assert sizes[len(requests) :] == [5, 5, 5]
+    assert asyncio.run(together(tag.TagRequest(documents=["boom"]), requests[0])) == [422, alone[0]]
 
 
 def test_stored_tags_stay_with_their_words_when_the_tokeniser_changes():
