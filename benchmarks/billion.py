@@ -81,7 +81,7 @@ def main() -> None:
     parser.add_argument("--tokens", type=float, default=1e9)
     parser.add_argument("--topics", type=int, default=20)
     given = parser.parse_args()
-    with running() as service:
+    with running(api_processes="") as service:
         path, api = service.folder / "corpus.jsonl.gz", service.api
         distinct = write_corpus(given.corpus, int(given.tokens), path)
         print(f"{distinct:,} distinct words in {path.stat().st_size / 1e9:.1f} GB of gzip", flush=True)

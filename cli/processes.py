@@ -22,6 +22,7 @@ from store.migrate import migrate
 from store.settings import Queue, settings
 from worker import gpus
 from worker.listener import listen
+from worker.network import free_port
 from worker.runner import NO_GPU
 from worker.supervisor import Supervisor
 
@@ -95,6 +96,7 @@ def work(queues: Sequence[str]) -> None:
         sys.exit(f"There is no queue {unknown.pop()!r}. Use cpu or gpu.")
     if settings().embedded:
         sys.exit("A worker needs CONTOPIC_DATABASE_URL. Without one, `contopic serve` runs its own worker.")
+    _check_worker_address()
     open_database()
     supervisor = _gpu_supervisor(queues) if "gpu" in queues else Supervisor(queues)
     for stop in (signal.SIGTERM, signal.SIGINT):
@@ -102,6 +104,14 @@ def work(queues: Sequence[str]) -> None:
     threading.Thread(target=listen, args=[queues], daemon=True).start()
     log.info("working", queues=queues)
     supervisor.run()
+
+
+def _check_worker_address() -> None:
+    if address := settings().worker_address:
+        try:
+            free_port()
+        except OSError as error:
+            sys.exit(f"Cannot listen on {address}: {error.strerror}. Check CONTOPIC_WORKER_ADDRESS.")
 
 
 def _gpu_supervisor(queues: Sequence[str]) -> Supervisor:

@@ -66,12 +66,14 @@ def main(supervisor: Connection, use_gpus: bool) -> None:
 
 def _warm_up(use_gpus: bool) -> str:
     """Import all jobs, and give the devices' platform. The supervisor imports this module, but not JAX."""
+    gc.disable()  # Collecting among the imports takes a sixth of their time.
     from engine.em import devices
 
     devices.configure(settings().cache_dir, training=True, use_gpus=use_gpus)
     for function in KINDS.values():
         pkgutil.resolve_name(function)
     gc.freeze()
+    gc.enable()
     return devices.mesh().devices[0].platform
 
 

@@ -2,7 +2,6 @@
 
 import subprocess
 import sys
-import time
 from pathlib import Path
 from statistics import median
 from tempfile import mkdtemp
@@ -11,6 +10,7 @@ import pandas as pd
 
 from benchmarks.corpora import load
 from benchmarks.processes import apart
+from benchmarks.releases import journey
 from benchmarks.tables import seconds, show
 from benchmarks.training import ours
 from benchmarks.training.peers import PEERS, tomotopy_model
@@ -18,7 +18,7 @@ from benchmarks.training.protocol import split, whole
 from engine.corpus import Corpus
 from engine.em import devices
 from tests.harness.backends import until
-from tests.harness.service import Api, running
+from tests.harness.service import running
 
 RUNS = 3
 
@@ -62,18 +62,6 @@ def through_http(folder: Path) -> None:
         runs = {"First job": first, "Later jobs": pd.DataFrame(later).median().to_dict()}
         rows = [{"Seconds": name, **run, "Theirs ÷ ours": theirs / run["all"]} for name, run in runs.items()]
         show(f"{title} ({theirs:.3g} s)", rows)
-
-
-def journey(api: Api, source: Path | list[str], **options: int) -> dict[str, float]:
-    """The seconds of each stage from the upload to the first answer of `tag`."""
-    began = time.perf_counter()
-    corpus_id = api.upload(source)
-    read = time.perf_counter()
-    model = f"/v1/models/{api.train(corpus_id, **options)}"
-    answering = seconds(lambda: api.json(f"{model}/tag", {"documents": ["The team won the game."]}))
-    total = time.perf_counter() - began
-    stages = api.json(model)["figures"]["seconds"]
-    return {"upload and read": read - began, **stages, "first answer": answering, "all": total}
 
 
 def tomotopy_script(path: Path) -> None:

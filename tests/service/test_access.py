@@ -145,8 +145,9 @@ def test_a_model_too_large_for_memory_is_refused_before_it_starts(guarded, model
     assert guarded.api.json(f"/v1/jobs/{job['id']}/events")["items"] == []
 
 
-def test_a_corpus_too_large_for_memory_is_refused_however_few_its_words(guarded):
-    request = {"corpus_id": guarded.api.upload(["cat dog"] * 17_000), "topics": 2, "encoder": "none"}
+def test_a_corpus_too_large_for_memory_is_refused_however_few_its_words(guarded, tmp_path):
+    (file := tmp_path / "texts.csv").write_text("text\n" + "cat dog\n" * 17_000)
+    request = {"corpus_id": guarded.api.upload(file), "topics": 2, "encoder": "none"}
     detail = guarded.api.wait(guarded.api.json("/v1/models", request)["job_id"])["error"]["detail"]
     assert "CONTOPIC_MAX_JOB_BYTES" in detail
     assert "17,000 documents" in detail

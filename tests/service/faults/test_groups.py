@@ -73,6 +73,11 @@ def test_groups_wait_without_holding_workers_and_train_the_same_model(service, c
     reports = [api.json(f"/v1/models/{each}/quality")["documents"] for each in (alone, together)]
     assert reports[0]["total"] == reports[1]["total"] == 2500
 
+    regularizers = [{"name": "background"}, {"name": "semantic_homogeneity"}]
+    options = {"continue_from": alone, "topics": 4, "regularizers": regularizers}
+    children = [api.finish(order(service, corpus_id, workers=count, **options)) for count in (1, 2)]
+    assert_allclose(*map(api.phi, children), atol=1e-5)
+
 
 def test_a_group_refuses_what_one_worker_would(service, corpus_id):
     service.keep_workers(2)
@@ -110,3 +115,12 @@ def test_what_cannot_be_shared_is_refused_at_once(request, backend, options, cau
     response = api.post("/v1/models", json={"corpus_id": "corpus_0", "workers": 2, **options})
     assert response.status_code == 422
     assert cause in response.json()["detail"]
+
+
+@pytest.mark.parametrize(
+    ("address", "cause"), [("0.0.0.0", "the one address"), ("192.0.2.1", "Cannot listen")]
+)
+def test_a_worker_refuses_an_address_that_is_not_its_machines(service, monkeypatch, address, cause):
+    monkeypatch.setitem(service.settings, "worker_address", address)
+    assert service.spawn("worker").wait(60) == 1
+    assert service.logged(cause)
