@@ -1,11 +1,15 @@
-"""Raw text to an encoded corpus: beside CountVectorizer, and through HTTP as the corpus grows.
+"""Raw text to an encoded corpus: beside CountVectorizer, as words accrue, and through HTTP.
 
-python -m benchmarks.encoding CORPORA_FOLDER [--production]
+python -m benchmarks.encoding CORPORA_FOLDER [beside] [accruing] [http] [ids] [--production]
+    [--copies 3 30] [--new-words 3]
+
+It needs Linux. 170 copies are a billion tokens, with ten million distinct words.
 """
 
+import argparse
 import gzip
 import json
-import sys
+import random
 import time
 from functools import partial
 from pathlib import Path
@@ -15,8 +19,9 @@ import psutil
 from sklearn.feature_extraction.text import CountVectorizer
 
 from benchmarks.corpora import load
-from benchmarks.processes import peak_megabytes
+from benchmarks.processes import apart, peak_megabytes
 from benchmarks.tables import seconds, show
+from engine.em.cores import usable_cores
 from engine.parts import TextParts
 from engine.text import VocabularyOptions, encode
 from tests.harness.backends import until
@@ -27,19 +32,55 @@ REPEATS = 3
 
 
 def beside_count_vectorizer(folder: Path) -> None:
-    """Both with default options. Only ours finds the language, drops noise and stop words, and lemmatises."""
-    rows = []
+    """Both with default options. Only ours finds language, noise, stop words, lemmas and phrases."""
+    rows, cores = [], usable_cores()
     for name in CORPORA:
         texts = [row["text"] for row in load(folder / f"{name}.jsonl.gz")]
-        works = [
-            partial(encode, TextParts.of(texts), VocabularyOptions(lemmatize=each)) for each in (None, False)
-        ]
+        works = [partial(encoded_tokens, TextParts.of(texts), threads) for threads in (cores, 1)]
         works.append(partial(CountVectorizer().fit_transform, texts))
-        ours, plain, theirs = np.min([[seconds(work) for work in works] for _ in range(2 * REPEATS)], axis=0)
-        times = {"Corpus": f"`{name}`", "contopic, s": ours, "CountVectorizer, s": theirs}
-        ratios = {"Times faster": theirs / ours, "Without lemmas": theirs / plain}
-        rows.append(times | ratios)
+        ours, alone, theirs = np.min([[seconds(work) for work in works] for _ in range(2 * REPEATS)], axis=0)
+        times = {"contopic, s": ours, "On one thread, s": alone, "CountVectorizer, s": theirs}
+        rows.append({"Corpus": f"`{name}`", **times, "Times faster": theirs / ours})
     show("Raw text to an encoded corpus", rows)
+
+
+def encoded_tokens(texts: TextParts, threads: int) -> int:
+    """Encodes the texts and reads every part back."""
+    return sum(len(part.words) for _, part in encode(texts, VocabularyOptions(), threads=threads).parts())
+
+
+def as_words_accrue(folder: Path, copies: int, new_words: int) -> dict[str, object]:
+    """Copies of `20ng`, in which each document ends in so many words that no other has."""
+    own = [row["text"] for row in load(folder / "20ng.jsonl.gz")]
+
+    def text(position: int) -> str:
+        numbers = range(position * new_words, (position + 1) * new_words)
+        return " ".join([own[position % len(own)], *(f"q{number:07x}" for number in numbers)])
+
+    encoded_tokens(TextParts.of(own[:100]), 1)
+    documents, idle = copies * len(own), peak_megabytes()
+    texts = TextParts(documents, copies * sum(map(len, own)) + 9 * new_words * documents, partial(map, text))
+    began, cpu = time.perf_counter(), time.process_time()
+    tokens = encoded_tokens(texts, usable_cores())
+    sizes = {"Copies": copies, "Tokens kept": f"{tokens:,}", "New words": f"{new_words * documents:,}"}
+    times = {"Seconds": time.perf_counter() - began, "CPU seconds": time.process_time() - cpu}
+    written = psutil.Process().io_counters().write_chars / 1e6
+    return sizes | times | {"Memory, MB": peak_megabytes() - idle, "Temporary disk, MB": written}
+
+
+def with_random_ids(service: Service) -> None:
+    """Short documents whose ids come in no order, which is the worst case for the table's index."""
+    file, chance, rows = service.folder / "ids.jsonl", random.Random(0), []
+    for documents in 200_000, 2_000_000:
+        with file.open("w") as lines:
+            ids = (f"{chance.getrandbits(128):032x}" for _ in range(documents))
+            lines.writelines(f'{{"id": "{id}", "text": "a few words"}}\n' for id in ids)
+        began = time.perf_counter()
+        accepted = service.api.post("/v1/corpora", params={"filename": file.name}, content=file.read_bytes())
+        service.api.wait(accepted.json()["job_id"], seconds=3600)
+        each = 1e6 * (time.perf_counter() - began) / documents
+        rows.append({"Documents": documents, "µs each": each, "Worker's peak, MB": worker_megabytes(service)})
+    show("Upload and read", rows)
 
 
 def as_it_grows(folder: Path, service: Service) -> None:
@@ -74,7 +115,26 @@ def worker_megabytes(service: Service) -> float:
     return max(peak_megabytes(child.pid) for child in children)
 
 
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("folder", type=Path)
+    parser.add_argument("tables", nargs="*", default=["beside", "accruing", "http", "ids"])
+    parser.add_argument("--production", action="store_true", help="on Postgres and Redis")
+    parser.add_argument("--copies", type=int, nargs="+", default=[3, 30], help="of 20ng, as words accrue")
+    parser.add_argument("--new-words", type=int, default=3, help="in each document of those")
+    given = parser.parse_args()
+    if "beside" in given.tables:
+        beside_count_vectorizer(given.folder)
+    if "accruing" in given.tables:
+        show(
+            "As words accrue",
+            [apart(as_words_accrue, given.folder, n, given.new_words) for n in given.copies],
+        )
+    for table, measure in {"http": partial(as_it_grows, given.folder), "ids": with_random_ids}.items():
+        if table in given.tables:
+            with running(production=given.production, max_job_bytes="1MB") as service:
+                measure(service)
+
+
 if __name__ == "__main__":
-    beside_count_vectorizer(Path(sys.argv[1]))
-    with running(production="--production" in sys.argv, max_job_bytes="1MB") as service:
-        as_it_grows(Path(sys.argv[1]), service)
+    main()

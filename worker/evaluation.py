@@ -1,14 +1,13 @@
 """The evaluation job: the measures that a user asked for, on a stored corpus."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 from functools import cache, partial
 from itertools import islice
 
 import numpy as np
 from pydantic import TypeAdapter
 
-from engine.corpus import Corpus, Vectors
+from engine.corpus import Corpus
 from engine.em.infer import Tagger
 from engine.model.topic_model import TopicModel
 from engine.plugins import STORED
@@ -17,7 +16,6 @@ from engine.quality.options import MeasureOptions, reads_text
 from engine.quality.scores import Scores
 from engine.quality.study import Study
 from engine.tagging.offsets import joined
-from engine.text.assembly import concatenate
 from engine.training.encoder_choice import no_encoders
 from engine.training.host import Host
 from engine.training.options import TrainingOptions
@@ -91,7 +89,7 @@ def _study(job: Job, row: ModelRow, corpus: CorpusRow | None) -> Study:
 
 def _encode(job: Job, model: TopicModel, corpus: CorpusRow) -> tuple[Corpus, np.ndarray]:
     """The corpus as the model reads it, and how many tokens of each document it does not know."""
-    texts, borders, size = documents.texts(corpus), model.em.context.borders, documents.batch_size(corpus)
+    texts, size = documents.texts(corpus), documents.batch_size(corpus)
     parts: list[Corpus] = []
     lengths = []
     while batch := list(islice(texts, size)):
@@ -99,9 +97,7 @@ def _encode(job: Job, model: TopicModel, corpus: CorpusRow) -> tuple[Corpus, np.
         tokens = model.tokenize(batch)
         parts.append(tokens.corpus)
         lengths.append(np.diff(tokens.offsets))
-    encoded = concatenate(parts, borders)
-    if model.encoder:
-        encoded = replace(encoded, vectors=Vectors.joined([part.vectors for part in parts]))
+    encoded = Corpus.joined(parts)
     return encoded, np.concatenate(lengths) - encoded.lengths
 
 

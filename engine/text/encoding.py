@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import Executor, ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
-from itertools import compress
+from itertools import accumulate, compress, groupby
 from typing import NamedTuple
 
 import numpy as np
@@ -30,7 +30,7 @@ from engine.text.terms import FormTerms, TermReader
 from engine.text.vocabulary import Vocabulary
 
 # The parts of a round are in memory together. The more there are, the fewer forms are looked up again.
-ROUND_CHARACTERS = 36_000_000
+ROUND_CHARACTERS = 32_000_000
 _FILTERS = {"min_df", "max_df_share", "max_words", "deduplicate"}
 
 
@@ -151,15 +151,21 @@ class _Reading:
 
     def count(self, numbers: range, normalizer: Normalizer, counts: Counts) -> None:
         """Reads and counts these parts, a round at a time."""
-        size = max(len(self._texts) * ROUND_CHARACTERS // weight(self._texts), 1)
-        for first in range(0, len(numbers), size):
-            forms = self._scanner.read(self._texts, numbers[first : first + size], self._advance)
+        for round in _rounds(self._texts, numbers):
+            forms = self._scanner.read(self._texts, round, self._advance)
             counts.add(TermReader(FormTerms(forms, normalizer, self._base), normalizer))
             del forms  # before the next round's are made
 
     def _advance(self, documents: int) -> None:
         self._done += documents
         self._report(self._done)
+
+
+def _rounds(texts: TextParts, numbers: range) -> Iterator[list[int]]:
+    """These parts in runs of about ROUND_CHARACTERS."""
+    starts = accumulate((weight(texts, texts.positions(number)) for number in numbers), initial=0)
+    for _, round in groupby(zip(numbers, starts, strict=False), lambda part: part[1] // ROUND_CHARACTERS):
+        yield [number for number, _ in round]
 
 
 def _vocabulary(

@@ -35,9 +35,13 @@ FREQUENT_FORMS = 10_000
 SAMPLE_TOKENS, RUN_TOKENS = 600_000, 1 << 14
 
 
-def weight(texts: TextParts) -> int:
-    """What reading all these texts at once would take, in characters."""
-    return texts.characters + DOCUMENT_CHARACTERS * texts.documents
+def weight(texts: TextParts, positions: range | None = None) -> int:
+    """What reading some or all of these texts at once would take, in characters."""
+    if positions is None:
+        return texts.characters + DOCUMENT_CHARACTERS * texts.documents
+    if texts.lengths is None:
+        return weight(texts) * len(positions) // texts.documents
+    return int(texts.lengths[positions.start : positions.stop].sum()) + DOCUMENT_CHARACTERS * len(positions)
 
 
 def texts_to_survey(texts: TextParts) -> TextParts:

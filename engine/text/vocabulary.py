@@ -13,7 +13,7 @@ from pydantic import AliasChoices, BaseModel, Field, model_validator
 
 from engine.corpus import Corpus
 from engine.errors import check_version
-from engine.text.assembly import NO_WORD, UNKNOWN, concatenate, known
+from engine.text.assembly import NO_WORD, UNKNOWN, known
 from engine.text.boilerplate import MOST_SENTENCES
 from engine.text.neighbours import Gaps, Neighbours, Numbers, Sequences, Terms
 from engine.text.normalizer import LONGEST_WORD, NOTHING, Normalizer, is_word
@@ -162,7 +162,7 @@ class Vocabulary:
     def encode(self, texts: Iterable[Text], borders: Borders = "document") -> Corpus:
         """The documents' known tokens."""
         read = self._read(texts, self.normalizer.cutting, borders)
-        return concatenate([known(every) for _, every, _, _ in read], borders)
+        return Corpus.joined([known(every) for _, every, _, _ in read] or [known(Corpus.of([]))])
 
     def tokenize(
         self, texts: Iterable[Text], borders: Borders = "document", cutting: Cutting | None = None
@@ -178,7 +178,7 @@ class Vocabulary:
             forms += batch.words.forms
             phrases += self._phrases_of(terms, gaps)
             parts.append(every)
-        every = concatenate(parts, borders)
+        every = Corpus.joined(parts or [Corpus.of([])])
         places = (np.concatenate(edges or [np.empty(0, np.int64)]) for edges in (starts, ends))
         words = np.maximum(every.words, NO_WORD)
         return Tokens(next(places), next(places), forms, words, every.offsets, known(every), phrases)
