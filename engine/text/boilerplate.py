@@ -21,7 +21,7 @@ _NOTICE = (
 _NOTICES = [
     Pattern("©", rf"©(?<!\w©){_NOTICE}"),
     Pattern("(", rf"\([cC]\)(?= ?(?:19|20)\d\d\b){_NOTICE}", {0: "(", 2: "[)]", 1: "[cC]"}),
-    Pattern("C", rf"Copyright(?=:? ?(?:©|\([cC]\)|\d{{4}})){_NOTICE}", {0: "C", 3: "y", 2: "p"}),
+    Pattern("C", rf"Copyright(?=:? ?(?:©|\([cC]\)|\d{{4}})){_NOTICE}"),
     Pattern("All rights reserved", "All rights reserved"),
     Pattern("Sent from my ", r"Sent from my (?:iPhone|iPad|Android|BlackBerry|Samsung|Galaxy)\b"),
 ]
@@ -30,7 +30,9 @@ _ENCODED = [
     Pattern("\n", r"\n(?:[>|: ]{0,4}+M(?=[A-Z0-9 ,.'!?-]*+[!-`])[ -`]{56,64}+\r?\n){2,}+"),
     Pattern(";", r";base64,[A-Za-z0-9+/=]++", {0: ";", 5: "6"}),
     Pattern(
-        "-----BEGIN ", r"-----BEGIN (?!PGP SIGNED)[A-Z ]{3,30}-----(?:[^-\0]++|-(?!----))*+-----END [A-Z ]++"
+        "-----BEGIN ",
+        r"-----BEGIN (?!PGP SIGNED)[A-Z ]{3,30}-----(?:[^-\0]++|-(?!----))*+-----END [A-Z ]++",
+        {4: "-", 5: "B"},
     ),
 ]
 

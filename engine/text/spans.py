@@ -19,9 +19,14 @@ _NOT_ASCII = 128
 
 
 class LongText(str):
-    """A text with its `codes`: a byte for each character, and the same for all that are not ASCII."""
+    """A text with its `codes`: a byte for each character, and the same for all that are not ASCII.
+
+    `marks` are the codes of its ASCII punctuation alone, and `places` says where each of those stands.
+    """
 
     codes: NDArray[np.uint8]
+    marks: NDArray[np.uint8]
+    places: NDArray[np.intp]
 
 
 def searchable(text: str, code_points: NDArray) -> str:
@@ -29,7 +34,13 @@ def searchable(text: str, code_points: NDArray) -> str:
     if len(text) < LONG_TEXT:
         return text
     long = LongText(text)
-    long.codes = code_points if text.isascii() else np.minimum(code_points, _NOT_ASCII).astype(np.uint8)
+    long.codes = codes = (
+        code_points if text.isascii() else np.minimum(code_points, _NOT_ASCII).astype(np.uint8)
+    )
+    # Bytes wrap round, so one comparison tests a range. Letters differ from their capitals in the bit 32.
+    is_letter, is_digit = (codes | 32) - ord("a") < 26, codes - ord("0") < 10
+    long.places = ((codes > ord(" ")) & (codes < _NOT_ASCII) & ~(is_letter | is_digit)).nonzero()[0]
+    long.marks = codes.take(long.places)
     return long
 
 
@@ -39,7 +50,7 @@ class Pattern:
     Looking for one character is twenty times faster than any other search. With no sign it is always tried.
 
     In a long text, a pattern with `cues` is tried only where they hold. They say what every match has at
-    some offsets from its start: one ASCII character at the first of them, and a class at each other.
+    some offsets from its start: one punctuation mark at the first of them, and a class at each other.
     """
 
     def __init__(self, sign: str, expression: str, cues: Mapping[int, str] | None = None) -> None:
@@ -51,8 +62,8 @@ class Pattern:
         """The same matches as `finditer` gives."""
         if not self._cues:
             return self.finditer(text if self.sign in text else "")
-        (offset, character), *others = self._cues
-        starts = (text.codes[offset:] == ord(character)).nonzero()[0]
+        (offset, mark), *others = self._cues
+        starts = text.places[text.marks == ord(mark)] - offset
         for offset, characters in others:
             if len(starts) > FEW_STARTS:
                 starts = starts[_members(characters).take(text.codes.take(starts + offset, mode="clip"))]
