@@ -76,7 +76,7 @@ class JsonStream:
                 raise self._malformed("It is nested too deeply, or a number is too long") from error
 
     def whole_lines(self) -> Iterator[tuple[Place, Any]]:
-        """The next values, while each is the rest of a line and is strict JSON. It is thrice as fast."""
+        """The next values, while each is the rest of a line and is strict JSON. msgspec is faster."""
         while self._at >= self._tried:
             end = self._buffer.find("\n", self._at)
             try:

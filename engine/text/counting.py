@@ -4,7 +4,7 @@ Parts are read in rounds. Each round numbers its own terms, and spools its parts
 then added up over all rounds and members, a bucket of words at a time.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Executor
 from dataclasses import replace
 
@@ -30,13 +30,13 @@ class SpooledTerms:
         self._parts, self._ids = Spool(), Spool()
         self._rounds: dict[int, int] = {}
 
-    def add(self, number: int, part: Corpus, round: int) -> None:
+    def add(self, number: int, part: Corpus, of_round: int) -> None:
         self._parts.write(number, part.to_arrays())
-        self._rounds[number] = round
+        self._rounds[number] = of_round
 
-    def settle(self, round: int, ids: Ids) -> None:
-        """Give the terms of a round their ids in the vocabulary."""
-        self._ids.write(round, {"ids": ids})
+    def settle(self, number: int, ids: Ids) -> None:
+        """Give the terms of the round with this number their ids in the vocabulary."""
+        self._ids.write(number, {"ids": ids})
 
     def read(self, numbers: Sequence[int], only: Sequence[str] | None = None) -> Iterator[tuple[int, Corpus]]:
         """These parts with the tokens that are in the vocabulary, and all their arrays or `only` some."""
@@ -47,11 +47,14 @@ class SpooledTerms:
 
 
 class Counts:
-    """What one member has counted. Methods that speak of the corpus ask the whole group, as all must."""
+    """What one member has counted. Methods that speak of the corpus ask the whole group, as all must.
 
-    def __init__(self, characters: int, group: Group, pool: Executor) -> None:
+    Long steps call `keep_alive`, by which a job shows that it goes on and learns that it was cancelled.
+    """
+
+    def __init__(self, characters: int, group: Group, pool: Executor, keep_alive: Callable[[], None]) -> None:
         self.parts = SpooledTerms()
-        self._group, self._pool = group, pool
+        self._group, self._pool, self._keep_alive = group, pool, keep_alive
         self._buckets, self._rounds = 1 + characters // BUCKET_CHARACTERS, 0
         self._words, self._terms, self._forms = Spool(), Spool(), Spool()
         self._texts = self._with_words = self._with_tokens = 0
@@ -89,6 +92,7 @@ class Counts:
     def words(self) -> Iterator[Tally]:
         """The corpus's words, a bucket at a time, each with its `tokens`, its `df` and its `first` place."""
         for bucket in range(self._buckets):
+            self._keep_alive()
             numbers = range(bucket, self._rounds * self._buckets, self._buckets)
             own = [Tally.from_arrays(self._words.read(number)) for number in numbers]
             yield Tally.merged(own or [_empty("tokens", "df", "first")]).of_all(self._group)
@@ -96,10 +100,11 @@ class Counts:
     def settle(self, keys: Strings) -> Tally:
         """Give the parts these words' ids. Returns their written forms in the corpus, as they first occur."""
         chosen = [_empty("opening", "inner", "first", "word")] if not self._rounds else []
-        for round in range(self._rounds):
-            ids = Strings(**self._terms.read(round)).indexes_in(keys)
-            self.parts.settle(round, np.where(ids < 0, np.int32(UNKNOWN), ids))
-            forms = Tally.from_arrays(self._forms.read(round))
+        for number in range(self._rounds):
+            self._keep_alive()
+            ids = Strings(**self._terms.read(number)).indexes_in(keys)
+            self.parts.settle(number, np.where(ids < 0, np.int32(UNKNOWN), ids))
+            forms = Tally.from_arrays(self._forms.read(number))
             words, is_written = ids.take(forms["word"]), ~forms.names.start_with(GIVEN)
             own = forms.with_column("word", words).take(np.flatnonzero(is_written & (words >= 0)))
             chosen = [Tally.merged([*chosen, own])]
@@ -110,14 +115,15 @@ class Counts:
         """Those of these strings that the corpus has as tokens in lists."""
         sought = Strings.of([GIVEN + string for string in strings])
         found = np.zeros(len(strings), np.int64)
-        for round in range(self._rounds):
-            found |= sought.indexes_in(Tally.from_arrays(self._forms.read(round)).names) >= 0
+        for number in range(self._rounds):
+            found |= sought.indexes_in(Tally.from_arrays(self._forms.read(number)).names) >= 0
         return [string for string, members in zip(strings, total(self._group, found), strict=True) if members]
 
     def written_forms(self) -> Iterator[list[str]]:
         """This member's own, a round at a time."""
-        for round in range(self._rounds):
-            names = Tally.from_arrays(self._forms.read(round)).names
+        for number in range(self._rounds):
+            self._keep_alive()
+            names = Tally.from_arrays(self._forms.read(number)).names
             yield names.take(np.flatnonzero(~names.start_with(GIVEN))).tolist()
 
 

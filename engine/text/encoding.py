@@ -81,8 +81,8 @@ def encode(
     # A survey of everything leaves nothing to share, and a repeat is told only by reading all before it.
     counters = ALONE if surveyed is texts or options.deduplicate else group
     with _threads(threads) as pool:
-        counts = Counts(weight(texts), counters, pool)
         reading = _Reading(texts, options, borders, base, pool, report)
+        counts = Counts(weight(texts), counters, pool, lambda: reading.advance(0))
         normalizer, sample = reading.survey(surveyed, counts)
         if surveyed is not texts:
             reading.count(counters.share(len(texts)), normalizer, counts)
@@ -135,7 +135,7 @@ class _Reading:
         """Settles how forms are read. A survey of the whole corpus is counted too."""
         base, scanner, is_whole = self._base, self._scanner, surveyed is self._texts
         if is_whole:
-            forms = scanner.read(surveyed, range(len(surveyed)), self._advance)
+            forms = scanner.read(surveyed, range(len(surveyed)), self.advance)
         else:
             forms = replace(scanner, repeats=None).read(surveyed, range(len(surveyed)), lambda _: None)
         if base:
@@ -151,12 +151,13 @@ class _Reading:
 
     def count(self, numbers: range, normalizer: Normalizer, counts: Counts) -> None:
         """Reads and counts these parts, a round at a time."""
-        for round in _rounds(self._texts, numbers):
-            forms = self._scanner.read(self._texts, round, self._advance)
+        for parts in _rounds(self._texts, numbers):
+            forms = self._scanner.read(self._texts, parts, self.advance)
             counts.add(TermReader(FormTerms(forms, normalizer, self._base), normalizer))
             del forms  # before the next round's are made
 
-    def _advance(self, documents: int) -> None:
+    def advance(self, documents: int) -> None:
+        """Reports that so many more have been read."""
         self._done += documents
         self._report(self._done)
 
@@ -164,8 +165,8 @@ class _Reading:
 def _rounds(texts: TextParts, numbers: range) -> Iterator[list[int]]:
     """These parts in runs of about ROUND_CHARACTERS."""
     starts = accumulate((weight(texts, texts.positions(number)) for number in numbers), initial=0)
-    for _, round in groupby(zip(numbers, starts, strict=False), lambda part: part[1] // ROUND_CHARACTERS):
-        yield [number for number, _ in round]
+    for _, parts in groupby(zip(numbers, starts, strict=False), lambda part: part[1] // ROUND_CHARACTERS):
+        yield [number for number, _ in parts]
 
 
 def _vocabulary(
@@ -182,12 +183,10 @@ def _vocabulary(
     runs = pool.submit(find_runs, sample, keys)
     spelled = spell_forms(keys, counts.settle(Strings.of(keys)), normalizer)
     spelled = [*map(spell_negations(sample, normalizer).get, keys, spelled)][len(kept) :]
-    words = kept + distinct(
-        spelled, selection.keys, kept + (counts.given_among(spelled) if has_tokens else [])
-    )
-    phrases = spell_phrases(
-        runs.result(), sample, dict(zip(keys, words, strict=True)), normalizer.orthography
-    )
+    reserved = kept + (counts.given_among(spelled) if has_tokens else [])
+    words = kept + distinct(spelled, selection.keys, reserved)
+    spellings = dict(zip(keys, words, strict=True))
+    phrases = spell_phrases(runs.result(), sample, spellings, normalizer.orthography)
     seen = {tuple(phrase.terms) for phrase in phrases}
     phrases += [phrase for phrase in (base.phrases if base else []) if tuple(phrase.terms) not in seen]
     return Vocabulary(words, replace(normalizer, options=selection.options), keys, phrases[:MOST_PHRASES])
