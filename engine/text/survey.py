@@ -32,7 +32,7 @@ DOCUMENT_CHARACTERS = 8
 # A corpus's language and its names show in its most frequent forms.
 FREQUENT_FORMS = 10_000
 # Negations and phrases are found in this many tokens, taken in runs of this many.
-SAMPLE_TOKENS, RUN_TOKENS = 600_000, 1 << 14
+SAMPLE_TOKENS, RUN_TOKENS = 600_000, 1 << 10
 
 
 def weight(texts: TextParts, positions: range | None = None) -> int:

@@ -6,6 +6,7 @@ from urllib.parse import quote
 
 import pytest
 
+from engine.text.survey import WHOLE_CHARACTERS
 from tests.harness.backends import until
 from tests.readers.samples import workbook
 
@@ -188,3 +189,14 @@ def test_a_corpus_with_no_upload_as_those_of_the_first_release_asks_for_the_file
     assert not api.json(f"/v1/corpora/{corpus_id}")["upload_kept"]
     response = api.post(f"/v1/corpora/{corpus_id}/readings", json={})
     assert (response.status_code, "Upload it again" in response.json()["detail"]) == (409, True)
+
+
+def test_a_corpus_too_large_to_be_its_own_survey_is_counted_whole(api, tmp_path):
+    texts = ["the cat and a dog", "a loan of the bank"] * 500
+    texts[501] = "the mice in my iPhone"
+    file = tmp_path / "padded.jsonl.gz"
+    padded = (json.dumps({"text": text.ljust(WHOLE_CHARACTERS // len(texts))}) for text in texts)
+    file.write_bytes(gzip.compress("\n".join(padded).encode(), 1))
+    model = f"/v1/models/{api.train(api.upload(file), topics=2, passes=1, encoder='none')}"
+    assert api.json(model)["figures"]["tokens"] == 2000
+    assert api.json(f"{model}/words/IPHONE")["word"] == "iPhone"
