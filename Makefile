@@ -5,11 +5,13 @@ PORT ?= 8000
 # Not from the environment, where NAME may mean anything.
 NAME = training
 BIN = .venv/bin
-PIP_OPTIONS = --quiet --disable-pip-version-check --constraint constraints.txt
-INSTALL = $(@D)/bin/python -m pip install $(PIP_OPTIONS) --editable
+# With UV=/path/to/uv, that installs the same versions in pip's place, several times as fast.
+PIP_INSTALL = $(if $(UV),$(UV) pip install --python $(1)/bin/python,$(1)/bin/python -m pip install) \
+	--quiet --disable-pip-version-check --constraint constraints.txt
+INSTALL = $(call PIP_INSTALL,$(@D)) --editable
 
 # All that the readers and their tests import.
-FOR_READERS = chardet dateparser docx2txt isal pyarrow pydantic pypdfium2 python-calamine rispy \
+FOR_READERS = chardet dateparser docx2txt isal msgspec pyarrow pydantic pypdfium2 python-calamine rispy \
 	hypothesis openpyxl pytest pytest-timeout
 
 .PHONY: demo install test lint pytest test-readers benchmark
@@ -34,7 +36,7 @@ pytest: .venv/installed-for-tests
 
 # The standard library's archives and CSV differ between releases: make test-readers PYTHON=python3.13
 test-readers: | build/readers/bin/python
-	build/readers/bin/python -m pip install $(PIP_OPTIONS) $(FOR_READERS)
+	$(call PIP_INSTALL,build/readers) $(FOR_READERS)
 	build/readers/bin/pytest --quiet -p no:cacheprovider --confcutdir tests/readers tests/readers
 
 benchmark: .venv-bench/installed
