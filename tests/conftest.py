@@ -1,18 +1,27 @@
 """Real servers that all tests share, and a small model on each."""
 
-import json
+import gc
 import os
 import random
-import re
-import tomllib
 
 import pytest
 
+from store.settings import Settings
 from tests.harness import backends
+from tests.harness.examples import install_example
 from tests.harness.service import running
 
 PETS = ["cat", "dog", "pet", "fur", "paw", "bank"]
 FINANCE = ["loan", "cash", "debt", "rate", "fund", "bank"]
+
+
+@pytest.fixture(scope="session", autouse=True)
+def compilation_cache():
+    """The tests that call the engine directly keep their compiled programs, as the service does."""
+    import jax
+
+    jax.config.update("jax_compilation_cache_dir", str(Settings().cache_dir))
+    jax.config.update("jax_persistent_cache_min_compile_time_secs", 0)
 
 
 @pytest.fixture(scope="session")
@@ -27,8 +36,12 @@ def require():
 
 
 @pytest.fixture(scope="session")
-def embedded():
-    with running(log_level="debug") as service:
+def embedded(tmp_path_factory):
+    """It has the manual's examples of a regularizer and a measure installed."""
+    site = tmp_path_factory.mktemp("examples")
+    for page in "model.md", "quality.md":
+        install_example(page, site)
+    with running(variables={"PYTHONPATH": str(site)}, log_level="debug") as service:
         yield service
 
 
@@ -72,22 +85,14 @@ def model_id(api, corpus_id):
     return api.train(corpus_id, topics=2)
 
 
-@pytest.fixture
-def install_example(tmp_path, monkeypatch):
-    """Installs a manual's Python block by its TOML block, for new services; gives its last JSON block."""
-
-    def install(manual):
-        blocks = dict(re.findall(r"```(\w+)\n(.*?)```", manual, re.DOTALL))
-        [(group, entries)] = tomllib.loads(blocks["toml"])["project"]["entry-points"].items()
-        [(name, target)] = entries.items()
-        (tmp_path / f"{target.partition(':')[0]}.py").write_text(blocks["python"])
-        (metadata := tmp_path / "example-1.dist-info").mkdir()
-        (metadata / "METADATA").write_text("Metadata-Version: 2.1\nName: example\nVersion: 1\n")
-        (metadata / "entry_points.txt").write_text(f"[{group}]\n{name} = {target}")
-        monkeypatch.setenv("PYTHONPATH", str(tmp_path))
-        return json.loads(blocks["json"])
-
-    return install
+@pytest.hookimpl(wrapper=True)
+def pytest_collection():
+    """Keeps the garbage collector from walking, again and again, through all that the tests import."""
+    gc.disable()
+    collected = yield
+    gc.freeze()
+    gc.enable()
+    return collected
 
 
 @pytest.hookimpl(wrapper=True)

@@ -14,7 +14,7 @@ from tests.harness.service import ROOT
 CHECKS = """
 import httpx
 assert contopic_client.start() is client
-assert httpx.get(f"{client.url}/v1/models", trust_env=False).status_code == 401
+assert httpx.get(f"{client.url}/v1/models", timeout=120, trust_env=False).status_code == 401
 """
 
 

@@ -1,6 +1,7 @@
 """What a user does in the dashboard, for the browser tests."""
 
 import re
+from contextlib import contextmanager
 
 from playwright.sync_api import expect
 
@@ -42,6 +43,19 @@ def tab_to(page, target):
 def open_id(page):
     """The id of the model or the corpus that the page shows."""
     return re.search(r"(model|corpus)_\w+", page.url)[0]
+
+
+@contextmanager
+def new_model(page, change):
+    """Waits for the model that the block makes, which must tell of this change."""
+    parent = open_id(page)
+    yield
+    expect(page).not_to_have_url(re.compile(parent))
+    expect(page.get_by_label("The last change")).to_contain_text(change)
+
+
+def card(page, word):
+    return page.get_by_role("article").filter(has_text=word).first
 
 
 def text_file(name, text):

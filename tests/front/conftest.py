@@ -2,12 +2,14 @@
 
 import re
 import shutil
+import signal
 import subprocess
 import sys
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
+from tests.harness import backends
 from tests.harness.service import ROOT, SAMPLE, running
 
 PATIENCE_MS = 60_000
@@ -17,7 +19,9 @@ OFFLINE = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
 
 @pytest.fixture(scope="package")
 def keyed():
-    with running(write_keys="write-key-for-the-tests", read_keys="read-key-for-the-tests") as service:
+    """On Postgres and Redis where they are installed."""
+    keys = {"write_keys": "write-key-for-the-tests", "read_keys": "read-key-for-the-tests"}
+    with running(production=backends.installed(), **keys) as service:
         service.api.headers["Authorization"] = f"Bearer {service.settings['write_keys']}"
         yield service
 
@@ -34,6 +38,8 @@ def start(keyed, tmp_path):
     environment = keyed.environment | {"PYTHONPATH": str(ROOT), "TERM": "xterm-256color", "NO_COLOR": ""}
     environment |= {"CONTOPIC_URL": keyed.url, "CONTOPIC_KEY": keyed.settings["write_keys"]}
     pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
+    # A shell's background job ignores Ctrl+C, and so would the processes that it starts.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
 
     def popen(*arguments, **streams):
         command = [sys.executable, "-m", "cli", *map(str, arguments)]
@@ -55,10 +61,10 @@ def contopic(start):
     return run
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="package")
 def browser(require):
     """Playwright holds this thread's event loop, so it must not outlive the tests that use it."""
-    chromium = shutil.which("chromium")
+    chromium = shutil.which("chromium-headless-shell") or shutil.which("chromium")
     require(chromium, "Chromium")
     expect.set_options(timeout=PATIENCE_MS)
     with sync_playwright() as playwright:

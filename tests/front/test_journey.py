@@ -1,15 +1,12 @@
-"""From a file to a corrected model and its report, in a browser, on Postgres and Redis with keys."""
+"""From a file to a corrected model and its report, in a browser."""
 
 import csv
 import re
-from contextlib import contextmanager
 
-import pytest
 from playwright.sync_api import expect
 
-from tests.front.browsing import open_id, press, text_file, view
-from tests.harness import backends
-from tests.harness.service import SAMPLE, running
+from tests.front.browsing import card, new_model, open_id, press, text_file, view
+from tests.harness.service import SAMPLE
 
 TEXT = (
     "😀 The bank raised the interest rate on my loan, so the mortgage and the credit card debt cost more.\n"
@@ -20,14 +17,6 @@ BAKING = [
     for how in ("Knead", "Mix", "Fold", "Prepare", "Shape")
     for what in ("bread", "pastry", "pizza", "bun", "cake", "biscuit")
 ]
-
-
-@pytest.fixture(scope="module")
-def keyed(require):
-    require(backends.installed(), "Postgres and Redis")
-    with running(production=True, write_keys="write-key-for-the-tests") as service:
-        service.api.headers["Authorization"] = f"Bearer {service.settings['write_keys']}"
-        yield service
 
 
 def test_the_whole_journey(page, visit, keyed):
@@ -48,19 +37,6 @@ def test_the_whole_journey(page, visit, keyed):
     assert keyed.api.get(f"/v1/models/{open_id(page)}/words/goal").status_code == 404
     download(page)
     find_and_delete(page)
-
-
-@contextmanager
-def new_model(page, change):
-    """Waits for the model that the block makes, which must tell of this change."""
-    parent = open_id(page)
-    yield
-    expect(page).not_to_have_url(re.compile(parent))
-    expect(page.get_by_label("The last change")).to_contain_text(change)
-
-
-def card(page, word):
-    return page.get_by_role("article").filter(has_text=word).first
 
 
 def drop(page, target, file):

@@ -33,7 +33,7 @@ def furnish(api: Api) -> Json:
     """Make one of everything; gives the values by the name of their parameter or resource."""
     corpus = api.upload(SAMPLE)
     comparison = api.finish(api.json("/v1/comparisons", {"corpus_id": corpus, "topics": [6]}))
-    model, other = api.json("/v1/models")["items"]
+    model, other = api.json("/v1/models", corpus_id=corpus)["items"]
     evaluation = api.finish(api.json(f"/v1/models/{model['id']}/evaluations", {}))
     document = api.json(f"/v1/corpora/{corpus}/documents")["items"][0]
     return {

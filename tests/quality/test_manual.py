@@ -10,25 +10,21 @@ from app.quality.comparisons import ComparisonRequest
 from app.quality.evaluations import EvaluationRequest
 from app.quality.report import Quality, TopicQuality
 from engine.quality.options import BUILT_IN
-from tests.harness.service import running
+from tests.harness.examples import example_request
 
 MANUAL = (Path(__file__).parents[2] / "docs" / "quality.md").read_text()
 
 
-def test_the_example_of_an_installed_measure_runs(install_example, pets_and_finance):
-    measure = install_example(MANUAL)
-    with running() as service:
-        api = service.api
-        model_id = api.train(api.upload(pets_and_finance), topics=2)
-        path = f"/v1/models/{model_id}/evaluations"
-        [result] = api.json(f"/v1/evaluations/{api.finish(api.json(path, {'measures': [measure]}))}")[
-            "results"
-        ]
-        expected = np.sort(api.phi(model_id), axis=0)[-measure["parameters"]["words"] :].sum(axis=0)
-        assert [topic["top_mass"] for topic in result["topics"]] == pytest.approx(expected)
-        assert result["top_mass"] == pytest.approx(expected.mean())
-        refused = api.json(path, {"measures": [measure | {"parameters": {"colour": 1}}]})
-        assert "colour" in api.wait(refused["job_id"])["error"]["detail"]
+def test_the_example_of_an_installed_measure_runs(embedded, pets_and_finance):
+    api, measure = embedded.api, example_request("quality.md")
+    model_id = api.train(api.upload(pets_and_finance), topics=2)
+    path = f"/v1/models/{model_id}/evaluations"
+    [result] = api.json(f"/v1/evaluations/{api.finish(api.json(path, {'measures': [measure]}))}")["results"]
+    expected = np.sort(api.phi(model_id), axis=0)[-measure["parameters"]["words"] :].sum(axis=0)
+    assert [topic["top_mass"] for topic in result["topics"]] == pytest.approx(expected)
+    assert result["top_mass"] == pytest.approx(expected.mean())
+    refused = api.json(path, {"measures": [measure | {"parameters": {"colour": 1}}]})
+    assert "colour" in api.wait(refused["job_id"])["error"]["detail"]
 
 
 def test_the_example_requests_are_valid():

@@ -1,6 +1,7 @@
 import pytest
 
 from tests.harness.backends import until
+from tests.serving.conftest import agree  # noqa: F401
 
 
 @pytest.fixture

@@ -43,7 +43,7 @@ def model(guarded, pets_and_finance):
 
 @pytest.fixture
 def stranger(guarded):
-    with httpx.Client(base_url=guarded.url, trust_env=False, verify=False) as client:
+    with httpx.Client(base_url=guarded.url, timeout=120, trust_env=False, verify=False) as client:
         yield client
 
 

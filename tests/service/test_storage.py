@@ -17,7 +17,8 @@ def copy(service, folder):
     """Back up a running service as the manual says, and give the settings of the restored copy."""
     if url := service.settings.get("database_url"):
         restored = service.postgres.new_database()
-        dump = subprocess.check_output([postgres_program("pg_dump"), "--format=custom", url])
+        # Compressing the encoder that other tests have stored would take ten seconds.
+        dump = subprocess.check_output([postgres_program("pg_dump"), "--format=custom", "--compress=0", url])
         restore = [
             postgres_program("pg_restore"),
             "--clean",
@@ -27,15 +28,17 @@ def copy(service, folder):
             restored,
         ]
         subprocess.run(restore, input=dump, check=True)
-        return {"database_url": restored}
+        service.redis.client.flushall()  # Or the cache would answer for the copy.
+        return {"database_url": restored, "redis_url": service.redis.url}
     service.copy_sqlite(folder / "contopic.db")
     return {}
 
 
-def test_a_restored_backup_answers_the_same(service, api, model_id, tmp_path):
+def test_a_new_process_on_a_restored_backup_answers_the_same(service, api, model_id, agree, tmp_path):
+    model = f"/v1/models/{model_id}"
     with Service(tmp_path, **copy(service, tmp_path)) as restored:
         assert np.array_equal(restored.start().api.phi(model_id), api.phi(model_id))
         for path in ("", "/topics", "/documents/pets-3", "/quality"):
-            assert restored.api.json(f"/v1/models/{model_id}{path}") == api.json(
-                f"/v1/models/{model_id}{path}"
-            )
+            assert restored.api.json(f"{model}{path}") == api.json(f"{model}{path}")
+        stored = api.json(f"{model}/documents/pets-3")
+        agree(stored, *restored.api.json(f"{model}/tag", {"documents": [stored["text"]]})["results"])

@@ -1,4 +1,4 @@
-"""A model's file, and what survives a restart."""
+"""A model's file."""
 
 import io
 import json
@@ -6,8 +6,6 @@ import zipfile
 
 import numpy as np
 import pytest
-
-from tests.harness.service import Service, running
 
 
 @pytest.fixture(scope="module")
@@ -43,23 +41,9 @@ def test_a_retried_import_adds_one_model(api, model):
     assert len({api.post("/v1/models/import", **request).json()["id"] for _ in range(2)}) == 1
 
 
-def test_a_new_process_and_another_installation_agree_with_what_was_stored(
-    service, model, train, agree, tmp_path, pets_and_finance
-):
-    stored = model.json("documents/pets-3")
-    if "database_url" in service.settings:
-        with Service(tmp_path, **service.settings) as replica:
-            service.redis.client.flushall()
-            agree(stored, replica.start().api.json(model / "documents/pets-3"))
-            agree(stored, *replica.api.json(model / "tag", {"documents": [stored["text"]]})["results"])
-        return
-    with running() as other:
-        own, copy = train(other.api.upload(pets_and_finance), other.api, topics=2), model.copy(to=other.api)
-        before = own.json("documents/pets-3")
-        other.restart()
-        assert own.json("documents/pets-3") == before
-        agree(before, *own.tag(before["text"]))
-        agree(stored, *copy.tag(stored["text"]))
+def test_another_installation_agrees_with_what_was_stored(service, embedded, production, model, agree):
+    other, stored = production if service is embedded else embedded, model.json("documents/pets-3")
+    agree(stored, *model.copy(to=other.api).tag(stored["text"]))
 
 
 @pytest.mark.parametrize(

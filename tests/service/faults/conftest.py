@@ -93,13 +93,13 @@ class Victim:
         )
 
 
-@pytest.fixture(scope="session")
+@pytest.fixture(scope="package")
 def alone(pets_and_finance):
     with running(**SETTINGS) as service:
         yield Victim(service, pets_and_finance)
 
 
-@pytest.fixture(scope="session")
+@pytest.fixture(scope="package")
 def cluster(require, pets_and_finance):
     require(backends.installed(), "Postgres and Redis")
     with running(production=True, redis_cache_bytes=12_000, **SETTINGS) as service:

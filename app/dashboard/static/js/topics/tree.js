@@ -23,7 +23,7 @@ export function Tree({ model }) {
         <label class="inline">Themes <input type="range" min="1" max=${(nodes.length + 1) / 2} ...${sliding} /></label>
         <b>${sliding.value}</b>
         <p class="quiet grow">Topics that are alike share a branch.</p>
-        ${groups.length > 0 && html`<button onClick=${() => merge(groups)}>Merge into these ${counted(themes.length, "theme")}</button>`}
+        ${groups.length > 0 && html`<button onClick=${() => merge(groups)}>Merge into ${counted(themes.length, "theme")}</button>`}
       </div>
       <div class="columns">
         ${themes.map(

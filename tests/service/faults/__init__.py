@@ -1,0 +1,1 @@
+"""A package, so that its fixtures' servers stop when its tests have ended."""
