@@ -1,5 +1,6 @@
 """The model that a request names, by its id or by an alias."""
 
+import asyncio
 import time
 from dataclasses import dataclass
 from typing import Annotated, Any
@@ -43,7 +44,8 @@ class ServedModel:
         return index
 
 
-_recent: dict[str, tuple[float, ServedModel]] = {}
+# When each name was last looked up. Requests that come meanwhile share the look-up.
+_recent: dict[str, tuple[float, asyncio.Task[ServedModel]]] = {}
 
 
 def current_model(model_id: ModelName) -> ServedModel:
@@ -61,8 +63,13 @@ async def recent_model(model_id: str) -> ServedModel:
     for name in [name for name, (at, _) in _recent.items() if at <= trusted_after]:
         del _recent[name]
     if model_id not in _recent:
-        _recent[model_id] = now, await run_in_threadpool(current_model, model_id)
-    return _recent[model_id][1]
+        _recent[model_id] = now, asyncio.create_task(run_in_threadpool(current_model, model_id))
+    _, lookup = _recent[model_id]
+    try:
+        return await asyncio.shield(lookup)
+    except Exception:  # The next request asks again: a model that was still training may be ready.
+        _recent.pop(model_id, None)
+        raise
 
 
 def forget_recent_models() -> None:

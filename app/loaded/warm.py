@@ -37,8 +37,7 @@ class WarmModel:
         self.topics = len(model.em.topic_counts)
         self.ranking = Ranking(model.em.phi, model.em.topic_counts, model.keywords)
         self.labels = model.automatic_labels()
-        # Word id -1, an unknown word, picks the None.
-        self.words = np.array([*model.vocabulary.words, None], object)
+        self.words = np.array(model.vocabulary.words, object)
         self._compiling: Future[None] | None = None
 
     @property
