@@ -13,7 +13,7 @@ from app.documents import listing as documents
 from app.exports import downloads, report
 from app.http import errors
 from app.http.access import Access
-from app.http.direct import refuse_skipped_dependencies
+from app.http.direct import DirectRoutes
 from app.http.errors import BodyLimitProblems
 from app.http.observation import Observation
 from app.http.spreading import Spreading
@@ -42,7 +42,8 @@ RESOURCES = (
 def create_app() -> ASGIApp:
     """The API behind its middleware, which is plain ASGI so that a request pays only microseconds for it."""
     devices.configure(settings().cache_dir, training=False)
-    app: ASGIApp = Access(BodyLimitProblems(StructureLimit(create_api())))
+    api = create_api()
+    app: ASGIApp = Access(DirectRoutes(api, BodyLimitProblems(StructureLimit(api))))
     if origins := settings().cors_origins:
         exposed = ["Content-Disposition", "Retry-After", "X-Request-Id"]
         app = CORSMiddleware(app, origins, allow_methods=["*"], allow_headers=["*"], expose_headers=exposed)
@@ -66,7 +67,6 @@ def create_api() -> FastAPI:
     errors.install(api)
     for resource in RESOURCES:
         api.include_router(resource.router)
-    refuse_skipped_dependencies(api)
     generate = api.openapi
     api.openapi = lambda: _with_keys(generate())  # type: ignore[method-assign]
     return api

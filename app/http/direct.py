@@ -1,35 +1,69 @@
-"""A route that skips FastAPI's dependency resolution, which costs more than tagging a sentence."""
+"""Routes that skip FastAPI's routing and dependency resolution, which cost more than tagging a sentence."""
 
-from collections.abc import Callable, Coroutine
-from typing import Any, get_type_hints
+from typing import get_type_hints
 
 import orjson
 from fastapi import FastAPI, Request, Response
 from fastapi.routing import APIRoute, iter_route_contexts
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from app.http import errors
 from app.http.responses import JSON
+from app.http.structures import MAX_STRUCTURES
+from store.settings import settings
 
 
 class DirectRoute(APIRoute):
-    """For an endpoint of `model_id` and a JSON `request`. FastAPI still explains an invalid request."""
-
-    def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
-        usual, body = super().get_route_handler(), get_type_hints(self.endpoint)["request"]
-
-        async def handle(request: Request) -> Response:
-            if request.headers.get("content-type") != JSON:
-                return await usual(request)
-            try:
-                parsed = body.model_validate(orjson.loads(await request.body()))
-            except (ValueError, RecursionError):  # The request keeps its body.
-                return await usual(request)
-            return await self.endpoint(request.path_params["model_id"], parsed)
-
-        return handle
+    """Marks a POST endpoint whose only arguments are `model_id` and a JSON `request`."""
 
 
-def refuse_skipped_dependencies(api: FastAPI) -> None:
-    """Stops the app from starting if a direct route has a dependency: its own, a router's or the app's."""
-    for route in iter_route_contexts(api.routes):
-        if isinstance(route.original_route, DirectRoute) and route.dependant.dependencies:
-            raise TypeError(f"{route.path} is a DirectRoute, which would skip its dependencies.")
+class DirectRoutes:
+    """Calls the endpoint of a small and valid request to a `DirectRoute`. `usual` gets all other requests."""
+
+    def __init__(self, api: FastAPI, usual: ASGIApp) -> None:
+        self._usual, self._routes = usual, []
+        # A body of this size is within all the limits that `usual` checks.
+        self._small_bytes = min(MAX_STRUCTURES, settings().max_request_bytes)
+        for context in iter_route_contexts(api.routes):
+            if isinstance(route := context.original_route, DirectRoute):
+                if context.dependant.dependencies:
+                    raise TypeError(f"{route.path} is a DirectRoute, which would skip its dependencies.")
+                self._routes.append((route, get_type_hints(route.endpoint)["request"]))
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        for route, schema in self._routes if self._is_small_json(scope) else ():
+            if path := route.path_regex.match(scope["path"]):
+                scope["route"], body = route, await Request(scope, receive).body()
+                try:
+                    request = schema.model_validate(orjson.loads(body))
+                except (ValueError, RecursionError):  # FastAPI explains what is wrong.
+                    return await self._usual(scope, _replaying(body, receive), send)
+                response: Response
+                try:
+                    response = await route.endpoint(path["model_id"], request)
+                except errors.EXPECTED as error:
+                    response = errors.respond(errors.explain(error))
+                except Exception as error:
+                    await errors.respond(errors.explain(error))(scope, receive, send)
+                    raise
+                return await response(scope, receive, send)
+        return await self._usual(scope, receive, send)
+
+    def _is_small_json(self, scope: Scope) -> bool:
+        headers = dict(scope["headers"]) if scope.get("method") == "POST" else {}
+        size = headers.get(b"content-length", b"")
+        return (
+            headers.get(b"content-type") == JSON.encode()
+            and size.isdigit()
+            and int(size) <= self._small_bytes
+        )
+
+
+def _replaying(body: bytes, receive: Receive) -> Receive:
+    """Gives the body that has been read already, and then whatever else comes."""
+    unread: list[Message] = [{"type": "http.request", "body": body}]
+
+    async def replay() -> Message:
+        return unread.pop() if unread else await receive()
+
+    return replay

@@ -24,6 +24,17 @@ REMEDIES = {
     404: "There is no such path; /docs lists them all.",
     405: "The Allow header names what this path takes.",
 }
+# Any other exception is a crash, which is answered and then raised again, to be logged.
+EXPECTED = (
+    Problem,
+    InputError,
+    RequestValidationError,
+    HTTPException,
+    DataError,
+    IntegrityError,
+    UnicodeError,
+    *UNAVAILABLE,
+)
 
 log = structlog.get_logger()
 
@@ -58,16 +69,7 @@ def respond(problem: Problem) -> Response:
 
 def install(app: FastAPI) -> None:
     """Make the app answer every exception with a problem."""
-    known = (
-        Problem,
-        InputError,
-        RequestValidationError,
-        HTTPException,
-        DataError,
-        IntegrityError,
-        UnicodeError,
-    )
-    for kind in (*known, *UNAVAILABLE, Exception):
+    for kind in (*EXPECTED, Exception):
         app.add_exception_handler(kind, _handle)
 
 
@@ -84,10 +86,11 @@ def too_large(limit: int) -> Problem:
 async def _handle(request: Request, error: Exception) -> Response:
     if isinstance(error, HTTPException) and error.status_code == 413:
         return respond(too_large(request.scope[MAX_BODY_SIZE_SCOPE_KEY]))
-    return respond(_explain(error))
+    return respond(explain(error))
 
 
-def _explain(error: Exception) -> Problem:
+def explain(error: Exception) -> Problem:
+    """The problem that an exception stands for."""
     match error:
         case Problem():
             return error

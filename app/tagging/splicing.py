@@ -13,6 +13,8 @@ Numbers = NDArray[np.int32]
 
 ONE_VALUE_A_LINE = orjson.OPT_SERIALIZE_NUMPY | orjson.OPT_INDENT_2
 INDENT = len("\n  ")
+# NumPy copies so many pieces, byte by byte, in less time than a call to Arrow takes.
+FEW_PIECES = 1500
 _take = pc.get_function("array_take").call
 
 
@@ -53,8 +55,14 @@ class Splicer:
 
     def splice(self, numbers: Numbers) -> tuple[memoryview, Numbers]:
         """These pieces, one after another; and where each starts, followed by where the last ends."""
+        if len(numbers) <= FEW_PIECES:
+            sources, starts = self._edges.take(numbers), np.zeros(len(numbers) + 1, np.int32)
+            lengths = self._edges.take(numbers + 1) - sources
+            lengths.cumsum(out=starts[1:])
+            places = (sources - starts[:-1]).repeat(lengths) + np.arange(starts[-1])
+            return np.frombuffer(self._data, np.uint8).take(places).data, starts
         buffers = [None, pa.py_buffer(self._edges), pa.py_buffer(self._data)]
         pieces = pa.Array.from_buffers(pa.binary(), len(self._edges) - 1, buffers)
         wanted = pa.Array.from_buffers(pa.int32(), len(numbers), [None, pa.py_buffer(numbers)])
-        _, starts, data = _take([pieces, wanted]).buffers()
-        return memoryview(data), np.frombuffer(starts, np.int32, len(numbers) + 1)
+        _, offsets, data = _take([pieces, wanted]).buffers()
+        return memoryview(data), np.frombuffer(offsets, np.int32, len(numbers) + 1)

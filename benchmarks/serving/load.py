@@ -10,6 +10,14 @@ import httptools
 import numpy as np
 import orjson
 
+# Documents in a request, and words in each.
+SHAPES = {
+    "20 words": (1, 20),
+    "1,000 words": (1, 1000),
+    "64 × 20 words": (64, 20),
+    "64 × 200 words": (64, 200),
+}
+
 
 @dataclass(frozen=True)
 class Timing:
@@ -48,6 +56,20 @@ def request(path: str, body: object = None) -> bytes:
     method, content = ("GET", b"") if body is None else ("POST", orjson.dumps(body))
     head = f"{method} {path} HTTP/1.1\r\nHost: localhost\r\nContent-Type: application/json\r\n"
     return f"{head}Content-Length: {len(content)}\r\n\r\n".encode() + content
+
+
+def requests_for(path: str, texts: list[str], documents: int, words: int) -> list[bytes]:
+    """Runs of words from the middle of random documents, joined where one is too short."""
+    random = np.random.default_rng(0)
+
+    def text() -> str:
+        found: list[str] = []
+        while len(found) < words:
+            whole = texts[random.integers(len(texts))].split()
+            found += whole[len(whole) // 3 :]
+        return " ".join(found[:words])
+
+    return [request(path, {"documents": [{"text": text()} for _ in range(documents)]}) for _ in range(32)]
 
 
 def once(port: int, wire: bytes) -> float:

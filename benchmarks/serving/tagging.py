@@ -15,11 +15,10 @@ from contextlib import contextmanager
 from operator import attrgetter
 from pathlib import Path
 
-import numpy as np
 import pandas as pd
 
 from benchmarks.corpora import load
-from benchmarks.serving.load import Timing, measure, once, request
+from benchmarks.serving.load import SHAPES, Timing, measure, once, requests_for
 from benchmarks.serving.peers import PEERS
 from benchmarks.tables import show
 from cli.api import process_count
@@ -32,27 +31,6 @@ TOPICS = 100
 PEER_DOCUMENTS = 6000
 ROUNDS, SECONDS = 3, 1.5
 SETTLE_SECONDS = 2
-# Documents in a request, and words in each.
-SHAPES = {
-    "20 words": (1, 20),
-    "1,000 words": (1, 1000),
-    "64 × 20 words": (64, 20),
-    "64 × 200 words": (64, 200),
-}
-
-
-def requests_for(path: str, texts: list[str], documents: int, words: int) -> list[bytes]:
-    """Runs of words from the middle of random documents, joined where one is too short."""
-    random = np.random.default_rng(0)
-
-    def text() -> str:
-        found: list[str] = []
-        while len(found) < words:
-            whole = texts[random.integers(len(texts))].split()
-            found += whole[len(whole) // 3 :]
-        return " ".join(found[:words])
-
-    return [request(path, {"documents": [{"text": text()} for _ in range(documents)]}) for _ in range(32)]
 
 
 def train_peers(service: Service, model_id: str, texts: list[str], peers: list[str]) -> None:

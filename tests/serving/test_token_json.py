@@ -8,7 +8,7 @@ import numpy as np
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from app.tagging import token_json
+from app.tagging import splicing, token_json
 from engine.corpus import Corpus
 from engine.text import Tokens
 from engine.text.assembly import known
@@ -41,6 +41,6 @@ def test_any_tokens_in_batches_of_any_size(documents, top, with_context, batch_v
         expected.append(token)
 
     tagged = token_json.TaggedTokens(tokens, topics, p, context if with_context else None)
-    with patch.object(token_json, "BATCH_VALUES", batch_values):
+    with patch.object(token_json, "BATCH_VALUES", batch_values), patch.object(splicing, "FEW_PIECES", 30):
         written = map(b"".join, token_json.as_tokens([{}] * len(documents), tagged, WORDS))
         assert [*map(json.loads, written)] == [{"tokens": expected[a:b]} for a, b in pairwise(every.offsets)]

@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 from fastapi import Depends, FastAPI
 
-from app.http.direct import refuse_skipped_dependencies
+from app.http.direct import DirectRoutes
 from app.loaded.memory import BoundedCache
 from app.loaded.served import ServedModel
 from app.loaded.warm import WarmModel
@@ -115,4 +115,4 @@ def test_a_direct_route_cannot_be_given_a_dependency():
     api = FastAPI()
     api.include_router(tag.router, dependencies=[Depends(lambda: None)])
     with pytest.raises(TypeError, match="would skip its dependencies"):
-        refuse_skipped_dependencies(api)
+        DirectRoutes(api, api)
