@@ -4,6 +4,7 @@ Each listens on a socket of its own, on one port, and Linux deals connections ou
 workers share one socket, where the first to wake can take them all, and they outlive a killed parent.
 """
 
+import gc
 import multiprocessing
 import os
 import signal
@@ -58,10 +59,14 @@ def _memory_bytes() -> int:
 
 def server_config() -> uvicorn.Config:
     """The API is imported only now, while the embedded worker's child starts on another core."""
+    gc.disable()  # Collecting among the imports would take a quarter of their time.
     from app.main import create_app
 
+    app = create_app()
+    gc.freeze()  # Or each full collection would walk all that they made, for a tenth of a second.
+    gc.enable()
     return uvicorn.Config(
-        create_app(),
+        app,
         ws="none",
         log_config=None,
         access_log=False,

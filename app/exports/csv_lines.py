@@ -15,8 +15,7 @@ from app.loaded.columns import as_text
 FORMULA = r"^(\s*[=+\-@＝＋－＠]|[\t\r])"
 NUMBER = r"^[+-]?\d+([.,]\d+)?$"
 # No text that sorts between these two starts like a formula.
-HARMLESS_FROM, HARMLESS_UNTIL = pa.scalar("A"), pa.scalar("＋")
-NOTHING, QUOTE, COMMA, NEWLINE = map(pa.scalar, ("", '"', ",", "\n"))
+HARMLESS_FROM, HARMLESS_UNTIL = "A", "＋"
 
 
 def csv_lines(tables: Iterable[pa.Table]) -> Iterator[bytes]:
@@ -33,7 +32,7 @@ def csv_lines(tables: Iterable[pa.Table]) -> Iterator[bytes]:
             *cells, last = (
                 column.cells(values) for column, values in zip(columns, batch.columns, strict=True)
             )
-            yield _concatenated(_joined([*cells, _joined([last, NEWLINE], NOTHING)], COMMA))
+            yield _concatenated(_joined([*cells, _joined([last, "\n"], "")], ","))
 
 
 class CsvColumn:
@@ -56,9 +55,7 @@ def _spelled(values: pa.Array) -> pa.Array:
         values = pa.array(map(as_text, values.to_pylist()), pa.string())
     if not pa.types.is_string(values.type):
         return values.cast(pa.string())
-    return pc.binary_join_element_wise(
-        QUOTE, pc.replace_substring(_defused(values), '"', '""'), QUOTE, NOTHING
-    )
+    return pc.binary_join_element_wise('"', pc.replace_substring(_defused(values), '"', '""'), '"', "")
 
 
 def _defused(texts: pa.Array) -> pa.Array:
@@ -70,7 +67,7 @@ def _defused(texts: pa.Array) -> pa.Array:
     return pc.if_else(formulas, pc.binary_join_element_wise("'", texts, ""), texts)
 
 
-def _joined(columns: list[pa.Array], separator: pa.Scalar) -> pa.Array:
+def _joined(columns: list[pa.Array], separator: str) -> pa.Array:
     return pc.binary_join_element_wise(*columns, separator, null_handling="replace")
 
 

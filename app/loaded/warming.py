@@ -1,6 +1,5 @@
 """Warming models before requests need them: as a process starts, and in all processes for an alias."""
 
-import gc
 import sys
 import threading
 import time
@@ -37,8 +36,6 @@ async def lifespan(_: FastAPI) -> AsyncIterator[None]:
     sys.setswitchinterval(SWITCH_SECONDS)
     # BLAS's idle threads spin, and take the cores from an encoder's next request.
     threadpool_limits(1, "blas")
-    # Otherwise each full collection walks all that the imports made, for a tenth of a second.
-    gc.freeze()
     _preloading()
     if len(shared_memory.records) > 1:
         threading.Thread(target=_warm_for_others, daemon=True).start()

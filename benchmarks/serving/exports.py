@@ -6,34 +6,17 @@ Each release trains its own model, for three passes, which changes no export's w
 """
 
 import argparse
-import subprocess
-import sys
-import tempfile
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from statistics import median
 
 import orjson
 import psutil
 
+from benchmarks.checkouts import serving
 from benchmarks.corpora import load
 from benchmarks.serving.load import once, request
 from benchmarks.tables import show
-from tests.harness.backends import listening, until
 from tests.harness.service import ROOT, Service
-
-
-@contextmanager
-def serving(checkout: Path) -> Iterator[Service]:
-    """An embedded service that runs this checkout's code."""
-    with tempfile.TemporaryDirectory(prefix="contopic-") as folder, Service(Path(folder)) as service:
-        service.settings |= {"api_processes": 1, "log_level": "warning"}
-        command = [sys.executable, "-m", "cli", "serve", "--port", str(service.port)]
-        service.server = subprocess.Popen(command, cwd=checkout, env=service.environment, process_group=0)
-        service.processes.append(service.server)
-        until(lambda: listening(service.port))
-        yield service
 
 
 def train(service: Service, file: Path, copies: int, **options: object) -> str:
@@ -51,7 +34,7 @@ def export(service: Service, model_id: str, format: str) -> tuple[float, float]:
 
 def main(corpora: Path, checkout: Path, copies: int, rounds: int, formats: list[str]) -> None:
     texts, rows = [row["text"] for row in load(corpora / "20ng.jsonl.gz")], []
-    with serving(checkout) as other, serving(ROOT) as ours:
+    with serving(checkout) as other, serving(ROOT, api_processes=1) as ours:
         with (file := ours.folder / "corpus.jsonl").open("wb") as lines:
             for number, text in enumerate(texts * copies):
                 lines.write(orjson.dumps({"id": f"post-{number}", "text": text}) + b"\n")

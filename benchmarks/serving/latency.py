@@ -11,8 +11,9 @@ from pathlib import Path
 
 import numpy as np
 
+from benchmarks.checkouts import serving
 from benchmarks.corpora import load
-from benchmarks.serving.exports import serving, train
+from benchmarks.serving.exports import train
 from benchmarks.serving.load import SHAPES, Connection, requests_for
 from benchmarks.tables import show
 from tests.harness.service import ROOT, Service
@@ -33,7 +34,7 @@ def turn(service: Service, requests: list[bytes]) -> tuple[float, float]:
 
 def main(path: Path, checkout: Path) -> None:
     texts, rows = [row["text"] for row in load(path)], []
-    with serving(checkout) as other, serving(ROOT) as ours:
+    with serving(checkout) as other, serving(ROOT, api_processes=1) as ours:
         for service, options in (other, {}), (ours, {"encoder": "none"}):
             target = {"model_id": train(service, path, 1, **options)}
             service.api.put("/v1/aliases/timed", json=target).raise_for_status()
