@@ -4,6 +4,7 @@ By default it returns each W × T temporary to the system, and faulting it in ag
 """
 
 import ctypes
+import mmap
 import platform
 
 # Parameters of mallopt(3).
@@ -17,6 +18,19 @@ def keep_freed_memory() -> None:
     if _glibc:
         for parameter, value in (ARENA_MAX, 1), (MMAP_MAX, 0), (TRIM_THRESHOLD, -1):
             _glibc.mallopt(parameter, value)
+
+
+def use_huge_pages(size: int) -> None:
+    """Ask that the heap's next `size` bytes be in huge pages, as NumPy does for its arrays but XLA does not.
+
+    Rows are read in the random order of words, and with small pages most of them would also miss the TLB.
+    """
+    if _glibc:
+        _glibc.malloc.restype = ctypes.c_void_p
+        if start := _glibc.malloc(ctypes.c_size_t(size)):
+            page = ctypes.c_void_p(start - start % mmap.PAGESIZE)
+            _glibc.madvise(page, ctypes.c_size_t(size), mmap.MADV_HUGEPAGE)
+            _glibc.free(ctypes.c_void_p(start))
 
 
 def release_freed_memory() -> None:

@@ -30,6 +30,9 @@ class Tile(NamedTuple):
     def inner(self, margin: int) -> "Tile":
         return jax.tree.map(lambda row: row[margin : len(row) - margin], self)
 
+    def after(self, count: int) -> "Tile":
+        return jax.tree.map(lambda row: row[count:], self)
+
 
 @jax.tree_util.register_dataclass
 @dataclass(frozen=True)
@@ -55,7 +58,9 @@ class Block:
                 self.strips, (0, 0, number * self.tile), (1, self.strips.shape[1], size)
             )[0]
             meaning = None if self.meaning is None else self.meaning[0, rows[2]]
-            return visit(carry, number * self.tile, Tile(rows[0], rows[1], meaning))
+            # Without the barrier, every loop that reads the tile works out its place again for each token.
+            words, spans = lax.optimization_barrier((rows[0], rows[1]))
+            return visit(carry, number * self.tile, Tile(words, spans, meaning))
 
         # A GPU waits for the host at each turn of a loop, so a strip of one tile gets none.
         if self.tile == self.strip:
@@ -93,8 +98,12 @@ def lay_out(
     reach: int,
     strips: tuple[int, ...] = STRIPS,
     centres: Centres | None = None,
+    in_play: int | None = None,
 ) -> Batch:
-    """The corpus as one batch for a table of this shape, in the smallest of `strips` that holds it."""
+    """The corpus as one batch for a table of this shape, in the smallest of `strips` that holds it.
+
+    Tiles are sized for `in_play` topics a token, or else for all.
+    """
     count, tokens = devices.mesh().size, len(corpus.words)
     edges = corpus.offsets
     if corpus.borders is not None:
@@ -102,7 +111,7 @@ def lay_out(
     starts = edges[:-1]
     strip = next((size for size in strips if size * count >= tokens and size > 4 * len(starts)), strips[-1])
     slots = max(min(strip // 4, SPANS_PER_BATCH), devices.power_of_two(len(starts)))
-    tile = devices.tile_size(shape[1], reach, strip)
+    tile = devices.tile_size(in_play or shape[1], reach, strip)
     # Padding is the table's last row, which is zero, in a span that no token has.
     vectors = corpus.vectors if centres else None
     rows = np.zeros((3 if vectors else 2, reach + tokens + count * tile + reach), np.int32)

@@ -13,6 +13,7 @@ from engine.em.blocks import Batch, Block, Piece, Tile
 from engine.em.devices import SPLIT, WHOLE
 from engine.em.estep import Posterior, Table, e_step
 from engine.em.options import Context
+from engine.em.ranks import largest
 
 THETA_FLOOR = 1e-6
 
@@ -31,18 +32,9 @@ class Wanted(NamedTuple):
 
 
 def likeliest(p: Array, top: int) -> tuple[Array, Array]:
-    """Each row's `top` topics and their p, by rounds of max: several times faster than `lax.top_k`.
-
-    The last bits of each float are replaced by its topic's number, so one max finds both.
-    """
-    mask = devices.power_of_two(p.shape[1]) - 1
-    bits = lax.bitcast_convert_type(p + 1e-30, jnp.int32) & ~mask | mask - jnp.arange(p.shape[1])
-    keys = lax.optimization_barrier(lax.bitcast_convert_type(bits, jnp.float32))
-    found = [keys.max(1)]
-    while len(found) < top:
-        found.append(jnp.where(keys < found[-1][:, None], keys, 0).max(1))
-    topics = mask - (lax.bitcast_convert_type(jnp.stack(found, 1), jnp.int32) & mask)
-    return topics.astype(jnp.uint16), jnp.take_along_axis(p, topics, 1, mode="promise_in_bounds")
+    """Each token's `top` topics and their p_ti."""
+    topics, p = largest(p, top)
+    return topics.astype(jnp.uint16), p
 
 
 @devices.kernel(static_argnames=("context", "wanted", "slots"))

@@ -2,13 +2,15 @@
 
 import os
 from collections.abc import Callable
-from functools import cache, wraps
+from functools import cache, partial, wraps
 from itertools import count
 from pathlib import Path
 from typing import Any
 
 import jax
+import jax.numpy as jnp
 import numpy as np
+from jax import Array, lax
 from jax.sharding import Mesh, NamedSharding, PartitionSpec
 
 from engine.em.allocator import keep_freed_memory
@@ -95,6 +97,26 @@ def kernel(**options: Any) -> Callable[[Callable], Any]:
 def spread(function: Callable, specs: tuple[PartitionSpec, ...]) -> Callable:
     """The function run by each device on its own part of the arguments; results come back split."""
     return jax.shard_map(function, mesh=mesh(), in_specs=specs, out_specs=SPLIT, check_vma=False)
+
+
+def by_rows(function: Callable, matrix: Array, *others: Array, first: Any = 0, end: Any = None) -> Any:
+    """A function that treats each row by itself, run on as many rows at a time as stay in a core's cache.
+
+    Only the results for the rows from `first` to `end` are sure to be filled in.
+    """
+    arrays, count = (matrix, *others), max(CORE_CACHE_FLOATS // matrix.shape[1], 1)
+    if not on_cpu() or count >= len(matrix):
+        return function(*arrays)
+
+    def visit(number: Array, results: Any) -> Any:
+        start = jnp.minimum(number * count, len(matrix) - count)
+        found = function(*(lax.dynamic_slice_in_dim(each, start, count) for each in arrays))
+        return jax.tree.map(
+            partial(lax.dynamic_update_slice_in_dim, start_index=start, axis=0), results, found
+        )
+
+    empty = jax.tree.map(jnp.zeros_like, jax.eval_shape(function, *arrays))
+    return lax.fori_loop(first // count, -(-(len(matrix) if end is None else end) // count), visit, empty)
 
 
 def on_cpu() -> bool:

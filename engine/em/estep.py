@@ -1,7 +1,8 @@
 """The E-step: the topics of each token of a tile. Training and tagging, on any device, run this one."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from functools import reduce
+from typing import Any, NamedTuple
 
 import jax.numpy as jnp
 import numpy as np
@@ -15,6 +16,7 @@ from engine.em.options import Context
 MAX_LIFT = 1e7
 # The window is summed over runs of 1, 4, 16, … rows, so its cost grows as log C.
 RADIX = 4
+UNCHECKED: dict[str, Any] = {"mode": "promise_in_bounds", "wrap_negative_indices": False}
 
 
 class Table(NamedTuple):
@@ -27,6 +29,25 @@ class Table(NamedTuple):
     background: Array | None  # 1 for a background topic; None if the model has none
 
 
+class Shortlist(NamedTuple):
+    """For each span: the topics that its tokens may go to, with a factor of p_ti, p(t) and 1/p(t)."""
+
+    topics: Array
+    weights: Array
+    topic_shares: Array
+    gain: Array
+
+    def of_tokens(self, tile: Tile) -> "Shortlist":
+        """A row for each token. Padding gets that of any span, since its word has no weight."""
+        return Shortlist(
+            *(each.at[tile.spans].get(mode="clip", wrap_negative_indices=False) for each in self)
+        )
+
+    def cells(self, tile: Tile, width: int) -> Array:
+        """Where each token's topics lie in a W × T array."""
+        return cells_of(tile.words, self.of_tokens(tile).topics, width)
+
+
 class Posterior(NamedTuple):
     """For each token of a tile. What a caller leaves unused is never computed."""
 
@@ -35,25 +56,45 @@ class Posterior(NamedTuple):
     likelihood: Array  # Σ_t φ_wt θ_ti
 
 
+def word_rows(phi: Array, is_word: Array, topic_counts: Array, smoothing: float) -> tuple[Array, Array]:
+    """F_tw = norm_t(φ_wt · n_t + smoothing) and n_w; p(t) for a word with no weight, zeros for padding."""
+    floor = smoothing * (topic_counts > 0) + 1e-20 * topic_counts / topic_counts.sum()
+    return topics_of_words(phi * is_word[:, None], topic_counts, floor * is_word[:, None])
+
+
+def gain_of(topic_counts: Array) -> Array:
+    return jnp.where(topic_counts > 0, jnp.minimum(topic_counts.sum() / topic_counts, MAX_LIFT), 0)
+
+
 def make_table(
     phi: Array, topic_counts: Array, words: Array | int, background: Array | None, smoothing: float
 ) -> Table:
-    """F_tw = norm_t(φ_wt · n_t + smoothing) for the first `words` rows; p(t) for a word with no weight."""
-    alive, shares = topic_counts > 0, topic_counts / topic_counts.sum()
-    real = (jnp.arange(len(phi)) < words)[:, None]
-    table, totals = topics_of_words(phi * real, topic_counts, (smoothing * alive + 1e-20 * shares) * real)
-    gain = jnp.where(alive, jnp.minimum(1 / shares, MAX_LIFT), 0)
-    return Table(table, totals / totals.sum(), shares, gain, background)
+    """The table of the first `words` rows of Φ."""
+    rows, totals = word_rows(phi, jnp.arange(len(phi)) < words, topic_counts, smoothing)
+    return Table(
+        rows, totals / totals.sum(), topic_counts / topic_counts.sum(), gain_of(topic_counts), background
+    )
 
 
-def e_step(table: Table, tile: Tile, span_sums: tuple[Array, ...], context: Context) -> Posterior:
+def e_step(
+    table: Table,
+    tile: Tile,
+    span_sums: tuple[Array, ...],
+    context: Context,
+    shortlist: Shortlist | None = None,
+) -> Posterior:
     """p_ti = norm_t(F_{t,w_i} · (θ_ti/p(t))^κ · q_ti), for the tokens inside the tile's margins.
 
     q is what a sentence encoder makes of the token's clause, and 1 with none.
     A whole-document context reads `span_sums`: for each of its L passes, the sum over each span of
-    what that pass attends to.
+    what that pass attends to. With a `shortlist`, a token's columns are its span's topics in play.
     """
-    own = table.topics_of_words.at[tile.words].get(mode="promise_in_bounds", wrap_negative_indices=False)
+    if shortlist is None:
+        own = table.topics_of_words.at[tile.words].get(**UNCHECKED)
+    else:
+        cells = shortlist.cells(tile, len(table.gain))
+        own = lax.optimization_barrier(table.topics_of_words.ravel().at[cells].get(**UNCHECKED))
+        own = own.reshape(len(tile.words), -1)
     posterior = Posterior(own, own, own[:, 0])
     for level in range(len(span_sums) if context.whole_document else context.depth):
         neighbours = posterior.p
@@ -64,6 +105,9 @@ def e_step(table: Table, tile: Tile, span_sums: tuple[Array, ...], context: Cont
             weight = attend(jnp.ones((len(neighbours), 1)), tile.spans, context)
             inner = slice(context.window, -context.window)
             tile, own, neighbours = tile.inner(context.window), own[inner], neighbours[inner]
+        if shortlist is not None:
+            _, weights, shares, gain = shortlist.of_tokens(tile)
+            tile, table = tile._replace(meaning=weights), table._replace(topic_shares=shares, gain=gain)
         posterior = weigh(neighbours if context.reuse_tags else own, total, weight, table, tile, context)
     return posterior
 
@@ -85,9 +129,28 @@ def weigh(own: Array, total: Array, weight: Array, table: Table, tile: Tile, con
     joint = own * sharpen(lift, power, table)
     if tile.meaning is not None:
         joint *= spare_background(tile.meaning, joint, table)
-    p = joint * (1 / jnp.maximum(joint.sum(1), 1e-37))[:, None]
+    p = joint * (1 / jnp.maximum(row_sums(joint), 1e-37))[:, None]
     likelihood = (own * lift).sum(1) * (scale / bound)[:, 0] * table.word_shares[tile.words]
     return Posterior(p, total * scale, likelihood)
+
+
+def cells_of(rows: Array, columns: Array, width: int) -> Array:
+    """The flat indexes of several `columns` in each of these rows."""
+    return flattened(rows[:, None] * width + columns)
+
+
+def flattened(rows: Array) -> Array:
+    """`ravel`, but what makes the rows still works on a row at a time, and not on each of its values."""
+    return lax.optimization_barrier(rows).ravel()
+
+
+def row_sums(rows: Array) -> Array:
+    """XLA's own sum spends longer on starting each short row than on adding it up."""
+    return (
+        rows.sum(1)
+        if rows.shape[1] >= 16
+        else lax.optimization_barrier(reduce(jnp.add, (rows[:, column] for column in range(rows.shape[1]))))
+    )
 
 
 def sharpen(lift: Array, power: float, table: Table) -> Array:

@@ -10,7 +10,7 @@ from engine.corpus import Corpus
 from engine.em.guidance import Guidance
 from engine.em.holdout import hold_out
 from engine.em.options import FitOptions
-from engine.em.perplexity import perplexity
+from engine.em.perplexity import Halves, halves, perplexity
 from engine.em.start import first_counts
 from engine.em.state import Progress, State, read_checkpoint
 from engine.em.stopping import Stopping, earliest_stop
@@ -41,9 +41,10 @@ def fit(
         parameters, options, guidance, [training, held] if held else [training], progress.passes
     )
     frequencies = training.word_counts(words) / max(training.tokens, 1)
-    scored = held.sample().corpus if held else None
+    sample, scored = held.sample().corpus if held else None, []
     # The model has no weight yet for a word that only the held-out passages have.
-    scored = scored.keep(frequencies[scored.words] > 0) if scored and group.leads else None
+    if sample and group.leads and (is_known := frequencies[sample.words] > 0).any():
+        scored = list(halves(sample.keep(is_known)))
     del parameters, start
 
     def state() -> State:
@@ -64,13 +65,13 @@ def fit(
 
 
 def advance(
-    trainer: Trainer, before: Progress, stopping: Stopping, scored: Corpus | None, frequencies: np.ndarray
+    trainer: Trainer, before: Progress, stopping: Stopping, scored: list[Halves], frequencies: np.ndarray
 ) -> Progress:
     """Run the next pass, and measure it."""
     number, joined, old = before.passes + 1, stopping.joined(before), trainer.parameters
     after = replace(before, passes=number, in_sample_perplexity=trainer.run_pass(number, joined))
     check_topics(np.asarray(trainer.parameters.topic_counts), number)
-    if scored and len(scored.words) and not joined:
+    if scored and not joined:
         overall, by_topic, baseline, blended = perplexity(trainer.tagger, scored, frequencies)
         after = replace(after, perplexity=overall, topic_perplexity=by_topic.tolist())
         after = replace(after, baseline_perplexity=baseline, blended_perplexity=blended)

@@ -10,7 +10,7 @@ import numpy as np
 from engine.em.centres import Centres
 from engine.em.model import EmModel
 from engine.em.options import Context
-from engine.em.steps import Parameters
+from engine.em.workspace import Parameters
 
 StopReason = Literal["passes", "perplexity_converged", "phi_converged", "pass_limit"]
 # A word with fewer expected tokens than this in a topic owes them to smoothing.

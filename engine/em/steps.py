@@ -9,122 +9,89 @@ from jax import Array, lax
 from engine.em import devices
 from engine.em.blocks import Block, Tile
 from engine.em.devices import SPLIT, WHOLE
-from engine.em.estep import MAX_LIFT, Table, e_step, make_table
-from engine.em.guidance import Regularizer, add_terms, topic_weights
+from engine.em.estep import UNCHECKED, e_step, flattened
+from engine.em.guidance import add_terms
 from engine.em.model import TINY
 from engine.em.options import Context
+from engine.em.shortlist import least_tokens, shortlist_of
+from engine.em.workspace import Constants, Counts, Lookup, Parameters, Workspace, workspace_for
 
 
-class Parameters(NamedTuple):
-    """What training carries from update to update, padded, with the words split over the devices."""
+class Step(NamedTuple):
+    """One update of Φ. Online, n_wt ← (1 − size) n_wt + size · scale · counts."""
 
-    phi: Any
-    topic_counts: Any
-    running: Any = None  # n_wt, kept only by online EM
-
-
-class Counts(NamedTuple):
-    """Each device's own sums, stacked along the first axis."""
-
-    words: Array  # n_wt
-    log_likelihood: Array
-    topics: Array | None  # n_t, kept apart only where tokens are weighted in n_wt
-
-
-class Workspace(NamedTuple):
-    """The large arrays of an E-step. Each update writes the next ones over them."""
-
-    table: Table
-    emphasis: Array | None  # semantic homogeneity: token i counts 1 + Σ_t p_ti · emphasis_t
-    counts: Counts
-
-
-class Constants(NamedTuple):
-    """What stays the same through training."""
-
-    words: int
-    topics: int
-    regularizers: tuple[Regularizer, ...]
-    background: Any
-    remembered: Array | None  # n_wt of the model that is being continued
+    number: Any  # of its pass
+    upcoming: int  # the pass of the next update
+    scale: float = 1.0
+    size: float = 1.0
 
 
 @devices.kernel(static_argnames=("context", "score"), donate_argnames="counts")
 def count_block(
     counts: Counts,
     block: Block,
-    table: Table,
-    emphasis: Array | None,
+    lookup: Lookup,
     span_sums: tuple[Array, ...],
     context: Context,
     score: bool,
 ) -> Counts:
     """Add the block's p_ti to n_wt and, to `score` it, its ln p(w_i|i) to the log-likelihood."""
 
-    def on_device(counts: Counts, block: Block, table: Table, emphasis: Array | None, sums: tuple) -> Counts:
+    def on_device(counts: Counts, block: Block, lookup: Lookup, sums: tuple) -> Counts:
+        table, emphasis, votes = lookup
+        shortlist = None if votes is None else shortlist_of(block, votes, table)
+
         def visit(counts: Counts, _: Array, tile: Tile) -> Counts:
-            p, _, likelihood = e_step(table, tile, sums, context)
-            n_wt, log_likelihood, n_t = counts
+            p, theta, likelihood = e_step(
+                table, tile.inner(block.reach - context.reach), sums, context, shortlist
+            )
+            (n_wt, log_likelihood, n_t), tile = counts, tile.inner(block.reach)
             if score:
+                # A context consists of the topics in play.
+                likelihood /= 1 if shortlist is None else theta.sum(1)
                 log_likelihood += jnp.log(jnp.where(likelihood > 0, likelihood, 1)).sum()
             if emphasis is not None and n_t is not None:
                 p, n_t = p * (1 + p @ emphasis)[:, None], n_t + p.sum(0)
-            rows = n_wt.at[tile.inner(block.reach).words]
-            return Counts(
-                rows.add(p, mode="promise_in_bounds", wrap_negative_indices=False), log_likelihood, n_t
-            )
+            if shortlist is None:
+                return Counts(n_wt.at[tile.words].add(p, **UNCHECKED), log_likelihood, n_t)
+            cells = n_wt.ravel().at[shortlist.cells(tile, n_wt.shape[1])]
+            return Counts(cells.add(flattened(p), **UNCHECKED).reshape(n_wt.shape), log_likelihood, n_t)
 
         return block.fold(visit, counts)
 
-    return devices.spread(on_device, (SPLIT, SPLIT, WHOLE, WHOLE, WHOLE))(
-        counts, block, table, emphasis, span_sums
-    )
+    return devices.spread(on_device, (SPLIT, SPLIT, WHOLE, WHOLE))(counts, block, lookup, span_sums)
 
 
 @devices.kernel(static_argnames="context", donate_argnames="spent", keep_unused=True)
-def prepare(
-    parameters: Parameters, constants: Constants, number: Array, context: Context, spent: Workspace | None
-) -> Workspace:
-    """The workspace for an E-step of pass `number`, in the memory of the `spent` one."""
-    phi, n_t, _ = parameters
-    selection, homogeneity, balancing = (
-        topic_weights(effect, len(n_t), constants.regularizers, number)
-        for effect in ("selection", "homogeneity", "balancing")
-    )
-    if selection is not None:
-        # The largest topic always survives.
-        n_t = jnp.maximum(n_t - selection * n_t.sum() / constants.topics, n_t == n_t.max())
-    table = make_table(phi, n_t, constants.words, constants.background, context.smoothing)
-    gain = table.gain
-    if balancing is not None:
-        # The E-step raises the gain to the power κ, and Z_t is meant to enter once.
-        z = jnp.where(n_t > 0, (gain / constants.topics) ** (balancing / context.sharpening), 0)
-        table = table._replace(gain=jnp.minimum(gain * z / (z @ table.topic_shares), MAX_LIFT))
-    count = devices.mesh().size
-    emphasis = None if homogeneity is None else homogeneity / constants.topics * gain
-    counts = Counts(
-        jnp.zeros((count * len(phi), len(n_t))),
-        jnp.zeros(count),
-        None if emphasis is None else jnp.zeros((count, len(n_t))),
-    )
-    table, emphasis = lax.with_sharding_constraint((table, emphasis), devices.sharding(WHOLE))
-    return Workspace(table, emphasis, lax.with_sharding_constraint(counts, devices.sharding(SPLIT)))
+def update_model(
+    old: Parameters, spent: Workspace, constants: Constants, step: Step, context: Context
+) -> tuple[Parameters, Workspace]:
+    """The M-step and the next workspace. As one program, it can work in the memory of the `spent` one."""
+    shortlisted = spent.lookup.votes is not None
+    least = least_tokens(constants.words, context) if shortlisted else None
+    new = lax.optimization_barrier(m_step(old, spent.counts, constants, step, least))
+    return new, workspace_for(new, constants, step.upcoming, context, shortlisted)
 
 
-@devices.kernel()
 def m_step(
-    old: Parameters, counts: Counts, constants: Constants, number: Array, scale: Array, step: Array
+    old: Parameters, counts: Counts, constants: Constants, step: Step, least: float | None
 ) -> Parameters:
-    """φ_wt = norm_w(n_wt + φ_wt ∂R/∂φ_wt); online, n_wt ← (1 − step) n_wt + step · scale · counts."""
+    """φ_wt = norm_w(n_wt + φ_wt ∂R/∂φ_wt). A topic keeps old tokens rather than shrink below `least`."""
     n_wt = devices.spread(lambda own: lax.psum_scatter(own, devices.AXIS, tiled=True), (SPLIT,))(counts.words)
     n_t = n_wt.sum(0) if counts.topics is None else counts.topics.sum(0)
     if old.running is not None:
-        n_wt, n_t = scale * n_wt, scale * n_t
+        n_wt, n_t = step.scale * n_wt, step.scale * n_t
     if constants.remembered is not None:
         n_wt, n_t = n_wt + constants.remembered, n_t + constants.remembered.sum(0)
     if old.running is not None:
-        n_wt, n_t = (1 - step) * old.running + step * n_wt, (1 - step) * old.topic_counts + step * n_t
-    weights = jnp.maximum(add_terms(n_wt, old.phi, constants.regularizers, number), 0)
+        n_wt = (1 - step.size) * old.running + step.size * n_wt
+        n_t = (1 - step.size) * old.topic_counts + step.size * n_t
+    weights = jnp.maximum(add_terms(n_wt, old.phi, constants.regularizers, step.number), 0)
+    if least is not None:
+        kept = jnp.maximum(jnp.minimum(old.topic_counts, least) - n_t, 0)
+        weights, n_t = weights + kept * old.phi, (n_t + kept) * (n_t.sum() / (n_t + kept).sum())
+    # The barrier has Φ written over the weights, which would otherwise be worked out twice.
+    weights = lax.optimization_barrier(weights)
     totals = weights.sum(0)
     # A topic with no word left is dead: it keeps its last words, and gets no more tokens.
     dead = totals <= TINY

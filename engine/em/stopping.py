@@ -10,6 +10,7 @@ from engine.em.options import MAX_PASSES, FitOptions
 from engine.em.state import Progress, StopReason
 
 LEAST_GAIN = 0.001  # in held-out perplexity, a pass
+JUMP = 0.02  # an early pass that loses more than this shows that topics are still trading tokens
 LEAST_CHANGE = 0.002  # of Φ's mass, a pass
 # Perplexity can stall while a random start has yet to find its topics, and is blind to what guidance is for.
 SETTLING_PASSES = 9
@@ -39,7 +40,8 @@ class Stopping:
         if after.perplexity is None:
             converged = change() < LEAST_CHANGE
         else:
-            converged = after.perplexity > (before.perplexity or np.inf) * (1 - LEAST_GAIN)
+            gain = 1 - after.perplexity / (before.perplexity or np.inf)
+            converged = gain < LEAST_GAIN and (gain > -JUMP or after.passes >= SETTLING_PASSES)
         if not converged:
             return after
         reason: StopReason = "phi_converged" if after.perplexity is None else "perplexity_converged"

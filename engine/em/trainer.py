@@ -1,5 +1,6 @@
 """One pass of EM over a corpus, whole or batch by batch."""
 
+import math
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import chain
@@ -8,7 +9,8 @@ from typing import Any
 import numpy as np
 
 from engine.corpus import Corpus
-from engine.em import devices
+from engine.em import devices, shortlist
+from engine.em.allocator import use_huge_pages
 from engine.em.blocks import STRIPS, Batch, batches_of, lay_out
 from engine.em.collect import whole_span_sums
 from engine.em.devices import SPLIT, WHOLE
@@ -17,11 +19,14 @@ from engine.em.guidance import Guidance
 from engine.em.infer import Tagger
 from engine.em.online import schedule
 from engine.em.options import FitOptions
-from engine.em.steps import Constants, Counts, Parameters, count_block, distance, m_step, prepare
+from engine.em.steps import Step, count_block, distance, update_model
+from engine.em.workspace import Constants, Counts, Parameters, Workspace, first_workspace
 from engine.spooled import SpooledCorpus
 
 # So many blocks' worth of parts are read from the spool at once, which leaves few blocks half full.
 BLOCKS_AT_ONCE = 2
+# Arrays of the shape of Φ that a pass holds at once.
+SHARED_ARRAYS, ARRAYS_A_DEVICE = 4, 2
 
 
 class Trainer:
@@ -39,6 +44,8 @@ class Trainer:
         self.options, self.corpora, self.size = options, corpora, (len(phi), options.topics)
         self.centres, self.group = guidance.centres, corpora[0].group
         self.shape = devices.padded_shape(*self.size)
+        use_huge_pages(4 * math.prod(self.shape) * (SHARED_ARRAYS + ARRAYS_A_DEVICE * devices.mesh().size))
+        self.shortlisted = shortlist.suits(options, guidance, len(phi), corpora[0].tokens)
         if options.batches and running is None:
             running = phi * topic_counts
         self.parameters = Parameters(self.put(phi), self.put(topic_counts), self.put(running))
@@ -46,14 +53,16 @@ class Trainer:
         background = background_mask(guidance.background, self.shape[1])
         constants = devices.put(Constants(*self.size, guidance.regularizers, background, None))
         self.constants = constants._replace(remembered=self.put(remembered))
-        self.workspace = prepare(self.parameters, self.constants, passes + 1, options.context, None)
+        self.workspace = first_workspace(
+            self.parameters, self.constants, passes + 1, options.context, self.shortlisted
+        )
         fits = not options.batches and corpora[0].tokens <= devices.resident_tokens() * self.group.size
         self.resident = [list(self.stream(corpus)) for corpus in corpora] if fits else None
 
     @property
     def tagger(self) -> Tagger:
         """The current model by its words alone, good until the next pass."""
-        table, topic_counts = self.workspace.table, self.parameters.topic_counts
+        table, topic_counts = self.workspace.lookup.table, self.parameters.topic_counts
         return Tagger.in_training(table, topic_counts, *self.size, self.options.context)
 
     def change_since(self, old: Parameters) -> float:
@@ -64,36 +73,32 @@ class Trainer:
         corpora = self.corpora[: 1 + joined]
         if self.options.batches:
             log_likelihood = sum(
-                self.update(self.lay_out(batch), number, number + last, scale, step)
+                self.update(self.lay_out(batch), Step(number, number + last, scale, step))
                 for batch, scale, step, last in schedule(
                     corpora, self.options.batches, self.options.seed, number
                 )
             )
         else:
             laid = self.resident[: 1 + joined] if self.resident else map(self.stream, corpora)
-            log_likelihood = self.update(chain.from_iterable(laid), number, number + 1, 1.0, 1.0)
+            log_likelihood = self.update(chain.from_iterable(laid), Step(number, number + 1))
         return float(np.exp(-log_likelihood / corpora[0].tokens)) if len(self.corpora) == 1 else None
 
-    def update(
-        self, batches: Iterable[Batch], number: int, upcoming: int, scale: float, step: float
-    ) -> float:
+    def update(self, batches: Iterable[Batch], step: Step) -> float:
         """An E-step over the batches and an M-step; returns the log-likelihood if nothing is held out."""
-        (table, emphasis, counts), context = self.workspace, self.options.context
+        (lookup, counts), context = self.workspace, self.options.context
         for batch in batches:
-            sums = whole_span_sums(batch, table, context)
+            sums = whole_span_sums(batch, lookup.table, context)
             if not self.resident:
                 # Dispatch runs ahead of the devices, and would otherwise queue up the whole corpus.
                 counts.words.block_until_ready()
             for piece in batch.pieces:
-                counts = count_block(
-                    counts, piece.block, table, emphasis, sums, context, len(self.corpora) == 1
-                )
+                counts = count_block(counts, piece.block, lookup, sums, context, len(self.corpora) == 1)
         log_likelihood = float(self.group.total(np.asarray(counts.log_likelihood).sum(keepdims=True))[0])
         if self.group.size > 1:
             counts = self.of_all_members(counts)
-        self.parameters = m_step(self.parameters, counts, self.constants, number, scale, step)
-        spent = self.workspace._replace(counts=counts)
-        self.workspace = prepare(self.parameters, self.constants, upcoming, context, spent)
+        self.parameters, self.workspace = update_model(
+            self.parameters, Workspace(lookup, counts), self.constants, step, context
+        )
         return log_likelihood
 
     def of_all_members(self, counts: Counts) -> Counts:
@@ -114,8 +119,15 @@ class Trainer:
             yield from self.lay_out(run)
 
     def lay_out(self, corpus: Corpus) -> Iterator[Batch]:
+        reach, in_play = self.options.context.reach, None
+        if self.shortlisted:
+            corpus, reach, in_play = (
+                shortlist.short_spans(corpus),
+                shortlist.LONGEST_SPAN,
+                shortlist.TOPICS_IN_PLAY,
+            )
         for part in batches_of(corpus):
-            batch = lay_out(part, self.shape, self.options.context.reach, STRIPS[-1:], self.centres)
+            batch = lay_out(part, self.shape, reach, STRIPS[-1:], self.centres, in_play)
             pieces = [piece._replace(block=devices.put(piece.block, SPLIT)) for piece in batch.pieces]
             yield replace(batch, pieces=pieces)
 

@@ -19,7 +19,7 @@ from engine.em.guidance import Guidance, Regularizer
 from engine.em.holdout import hold_out
 from engine.em.infer import Tagger
 from engine.em.options import Batches, Context, FitOptions
-from engine.em.perplexity import perplexity
+from engine.em.perplexity import halves, perplexity
 from engine.spooled import SpooledCorpus
 from engine.training.regularizers.functions import decorrelation
 
@@ -91,7 +91,7 @@ def test_a_corpus_that_does_not_fit_the_device_streams(train, planted, monkeypat
 def test_online_training_reaches_the_full_batch_perplexity(train, planted, batches):
     seen, unseen = planted.slice(0, 300), planted.slice(300, 400)
     models = (train(seen, 5, holdout=0.1, batches=each).model for each in (None, batches))
-    full, online = (perplexity(Tagger(model), unseen, model.phi.mean(1)).overall for model in models)
+    full, online = (perplexity(Tagger(model), halves(unseen), model.phi.mean(1)).overall for model in models)
     assert online < 1.02 * full
 
 
