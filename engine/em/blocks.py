@@ -13,8 +13,12 @@ from engine.corpus import Corpus
 from engine.em import devices
 from engine.em.centres import Centres
 
-STRIPS = (64, 1 << 10, 1 << 14, 1 << 18)
 SPANS_PER_BATCH = 1 << 13
+# The sizes of a strip, and the spans that each has room for.
+SLOTS = {64: 16, 1 << 10: 1 << 8, 1 << 14: 1 << 10, 1 << 18: SPANS_PER_BATCH}
+STRIPS = tuple(SLOTS)
+# A few blocks of the third size cost less than clearing the results of a largest one that is mostly empty.
+MOST_PIECES = {STRIPS[2]: 4}
 
 
 class Tile(NamedTuple):
@@ -78,8 +82,7 @@ class Piece(NamedTuple):
 
     def gather(self, per_token: Array) -> np.ndarray:
         """What the devices worked out for each token of their strips, back in the corpus's order."""
-        rows = np.asarray(per_token)[:, : self.share]
-        return rows.reshape(rows.shape[0] * self.share, *rows.shape[2:])[: self.end - self.start]
+        return np.concatenate(devices.first_rows(per_token, self.share))[: self.end - self.start]
 
 
 @dataclass(frozen=True)
@@ -109,15 +112,17 @@ def lay_out(
     if corpus.borders is not None:
         edges = np.append(np.union1d(edges[:-1], corpus.borders), tokens)
     starts = edges[:-1]
-    strip = next((size for size in strips if size * count >= tokens and size > 4 * len(starts)), strips[-1])
-    slots = max(min(strip // 4, SPANS_PER_BATCH), devices.power_of_two(len(starts)))
+    roomy = (size for size in strips if SLOTS[size] >= len(starts))
+    strip = next((size for size in roomy if size * count * MOST_PIECES.get(size, 1) >= tokens), strips[-1])
+    fits = len(starts) <= SLOTS[strip]
+    slots = SLOTS[strip] if fits else max(SPANS_PER_BATCH, devices.power_of_two(len(starts)))
     tile = devices.tile_size(in_play or shape[1], reach, strip)
     # Padding is the table's last row, which is zero, in a span that no token has.
     vectors = corpus.vectors if centres else None
     rows = np.zeros((3 if vectors else 2, reach + tokens + count * tile + reach), np.int32)
     rows[0], rows[1] = shape[0] - 1, slots
     rows[0, reach : reach + tokens] = corpus.words
-    rows[1, reach : reach + tokens] = np.arange(len(starts)).repeat(edges[1:] - starts)
+    rows[1, reach : reach + tokens] = np.arange(len(starts), dtype=np.int32).repeat(edges[1:] - starts)
     if vectors:
         rows[2, reach : reach + tokens] = vectors.rows
     pieces = []

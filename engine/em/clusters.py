@@ -4,9 +4,17 @@ Merging lets a small, distinct theme keep a topic of its own, which k-means alon
 large one. SciPy, which JAX itself requires, holds the sparse matrices.
 """
 
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from functools import cache
+from itertools import repeat
+
 import numpy as np
 from scipy import sparse
+from threadpoolctl import ThreadpoolController
 
+from engine.em.cores import usable_cores
 from engine.means import unit
 
 CLUSTERS_PER_TOPIC = 3
@@ -14,10 +22,28 @@ MAX_EXTRA_CLUSTERS = 256
 MAX_DIMENSIONS = 128
 POWER_ROUNDS = 4
 KMEANS_ROUNDS = 12
+# What one thread takes at a time. It is the same on any machine, and so is the rounding.
+COLUMNS_A_TASK, ROWS_A_TASK = 64, 1024
 # A passage or a cluster is like an anchor if it scores this share of what the anchor's best ones do.
 LEAST_LIKENESS = 0.2
 
 
+@contextmanager
+def on_all_cores() -> Iterator[Callable]:
+    """Gives a `map` that runs on a thread a core, and meanwhile keeps BLAS to the thread that calls it.
+
+    SciPy multiplies on one core. BLAS uses all, but is several times slower when another process is busy too.
+    """
+    with blas().limit(limits=1), ThreadPoolExecutor(usable_cores()) as pool:
+        yield pool.map
+
+
+@cache
+def blas() -> ThreadpoolController:
+    return ThreadpoolController().select(user_api="blas")
+
+
+@on_all_cores()
 def cluster(
     counts: sparse.csr_array, topics: int, anchors: np.ndarray, random: np.random.Generator
 ) -> np.ndarray:
@@ -27,10 +53,11 @@ def cluster(
     points = embed(vectors, min(free, MAX_DIMENSIONS), random)
     labels = fixed + k_means(points, free, random)
     unlike = gather_round(anchors, vectors, labels, fixed + free, max(len(labels) // free, 1))
-    sums = (members(labels, fixed + free) @ counts).toarray()
+    sums = members(labels, fixed + free) @ counts
     sizes = sums.sum(1, dtype=np.float64) + 1e-9
     # Euclidean distances between the roots of word shares are Hellinger distances.
-    merges = ward_merges(np.sqrt(sums / sizes[:, None].astype(np.float32)), sizes, fixed + topics, unlike)
+    sums.data = np.sqrt(sums.data / sizes.astype(np.float32).repeat(np.diff(sums.indptr)))
+    merges = ward_merges(sums.toarray(), sizes, fixed + topics, unlike)
     return groups_after(merges, fixed + free)[labels]
 
 
@@ -72,11 +99,17 @@ def tf_idf(counts: sparse.csr_array) -> sparse.csr_array:
 def embed(vectors: sparse.csr_array, dimensions: int, random: np.random.Generator) -> np.ndarray:
     """Unit rows along the main directions, by subspace iteration; weaker, noisier directions count less."""
     points = random.standard_normal((vectors.shape[0], dimensions), np.float32)
-    for _ in range(POWER_ROUNDS):
-        squares, axes = np.linalg.eigh((points.T @ points).astype(np.float64))
-        whitening = axes / np.sqrt(np.maximum(squares, 1e-5 * squares[-1] + 1e-20))
-        points = vectors @ (vectors.T @ (points @ whitening.astype(np.float32)))
-        points -= points.mean(0)
+    cuts = range(COLUMNS_A_TASK, dimensions, COLUMNS_A_TASK)
+
+    def iterate(whitening: np.ndarray) -> np.ndarray:
+        return vectors @ (vectors.T @ (points @ whitening))
+
+    with on_all_cores() as in_parallel:
+        for _ in range(POWER_ROUNDS):
+            squares, axes = np.linalg.eigh((points.T @ points).astype(np.float64))
+            whitening = axes / np.sqrt(np.maximum(squares, 1e-5 * squares[-1] + 1e-20))
+            points = np.hstack([*in_parallel(iterate, np.hsplit(whitening.astype(np.float32), cuts))])
+            points -= points.mean(0)
     return unit(points)
 
 
@@ -91,13 +124,24 @@ def k_means(
         labels = (points @ points[random.choice(len(points), groups, replace=False)].T).argmax(1)
     else:
         labels = random.permutation(len(points)) % groups
-    for _ in range(KMEANS_ROUNDS):
-        similarity = points @ unit(members(labels, groups) @ points).T
-        labels = similarity.argmax(1)
-        empty = np.flatnonzero(np.bincount(labels, minlength=groups) == 0)
-        if len(empty):
-            labels[np.argsort(similarity.max(1))[: len(empty)]] = empty
+    runs = np.split(points, range(ROWS_A_TASK, len(points), ROWS_A_TASK))
+    with on_all_cores() as in_parallel:
+        for _ in range(KMEANS_ROUNDS):
+            centres = unit(members(labels, groups) @ points)
+            labels, similarity = map(
+                np.concatenate, zip(*in_parallel(nearest, runs, repeat(centres)), strict=True)
+            )
+            empty = np.flatnonzero(np.bincount(labels, minlength=groups) == 0)
+            if len(empty):
+                labels[np.argsort(similarity)[: len(empty)]] = empty
     return labels
+
+
+def nearest(points: np.ndarray, centres: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Each point's most similar centre, and that similarity."""
+    similarity = points @ centres.T
+    labels = similarity.argmax(1)
+    return labels, similarity[np.arange(len(points)), labels]
 
 
 def ward_merges(

@@ -1,6 +1,7 @@
 """Running the E-step over a batch and keeping what it says of each token and each span."""
 
 from collections.abc import Iterator
+from functools import reduce
 from typing import NamedTuple
 
 import jax
@@ -16,6 +17,7 @@ from engine.em.options import Context
 from engine.em.ranks import largest
 
 THETA_FLOOR = 1e-6
+MANTISSA_BITS = 23
 
 
 class Wanted(NamedTuple):
@@ -26,9 +28,22 @@ class Wanted(NamedTuple):
     logs: bool = False  # the sum of ln θ_ti over each span
 
     def read(self, posterior: Posterior) -> tuple[tuple[Array, ...], tuple[Array, ...]]:
+        """The arrays by token, and what each token adds to each of its span's sums."""
         p, theta, _ = posterior
         per_token = (p, theta) if self.dense else likeliest(p, self.top) if self.top else ()
-        return per_token, (p, jnp.log(theta + THETA_FLOOR)) if self.logs else (p,)
+        return per_token, (p, logarithm(theta + THETA_FLOOR)) if self.logs else (p,)
+
+
+def logarithm(values: Array) -> Array:
+    """ln x within 2e-6 for positive floats, four times as fast as `jnp.log`, which must allow for any.
+
+    x = 2^e · m with m between √½ and √2, and ln m = 2 (z + z³/3 + z⁵/5 + …) for z = (m − 1)/(m + 1).
+    """
+    bits = lax.bitcast_convert_type(values, jnp.int32)
+    exponent = (bits - np.float32(0.5**0.5).view(np.int32)) >> MANTISSA_BITS
+    mantissa = lax.bitcast_convert_type(bits - (exponent << MANTISSA_BITS), jnp.float32)
+    z = (mantissa - 1) / (mantissa + 1)
+    return exponent * np.log(2) + z * (2 + z * z * (2 / 3 + z * z * (2 / 5)))
 
 
 def likeliest(p: Array, top: int) -> tuple[Array, Array]:
@@ -40,27 +55,24 @@ def likeliest(p: Array, top: int) -> tuple[Array, Array]:
 @devices.kernel(static_argnames=("context", "wanted", "slots"))
 def collect_block(
     block: Block, table: Table, span_sums: tuple[Array, ...], context: Context, wanted: Wanted, slots: int
-) -> tuple[tuple[Array, ...], tuple[Array, ...]]:
-    """Arrays by device and token, and partial sums by device and span."""
+) -> tuple[tuple[Array, ...], Array]:
+    """Arrays by device and token, and partial sums by device, span and kind."""
 
     def on_device(block: Block, table: Table, span_sums: tuple[Array, ...]) -> tuple:
         def visit(kept: tuple, position: Array, tile: Tile) -> tuple:
             per_token, per_span = wanted.read(e_step(table, tile, span_sums, context))
-            spans = tile.inner(block.reach).spans
-            return (
-                jax.tree.map(
-                    lambda a, b: lax.dynamic_update_slice(a, b[None], (0, position, 0)), kept[0], per_token
-                ),
-                jax.tree.map(lambda a, b: a.at[0, spans].add(b, mode="drop"), kept[1], per_span),
+            (arrays, sums), spans = kept, tile.inner(block.reach).spans
+            for kind, terms in enumerate(per_span):
+                sums = sums.at[0, spans, kind].add(terms, mode="drop")
+            arrays = jax.tree.map(
+                lambda a, b: lax.dynamic_update_slice(a, b[None], (0, position, 0)), arrays, per_token
             )
+            return arrays, sums
 
         row = jax.ShapeDtypeStruct((1, len(table.gain)), jnp.float32)
-        shapes = jax.eval_shape(wanted.read, Posterior(row, row, row))  # type: ignore[arg-type]
-        empty = tuple(
-            tuple(jnp.zeros((1, count, like.shape[1]), like.dtype) for like in group)
-            for group, count in zip(shapes, (block.strip, slots), strict=True)
-        )
-        return block.fold(visit, empty)
+        per_token, per_span = jax.eval_shape(wanted.read, Posterior(row, row, row))  # type: ignore[arg-type]
+        empty = tuple(jnp.zeros((1, block.strip, like.shape[1]), like.dtype) for like in per_token)
+        return block.fold(visit, (empty, jnp.zeros((1, slots, len(per_span), len(table.gain)))))
 
     return devices.spread(on_device, (SPLIT, WHOLE, WHOLE))(block, table, span_sums)
 
@@ -73,8 +85,8 @@ def collect(
         span_sums = whole_span_sums(batch, table, context)
     for piece in batch.pieces:
         per_token, per_span = collect_block(piece.block, table, span_sums, context, wanted, batch.slots)
-        sums = np.array([np.asarray(part)[:, : len(batch.span_starts)].sum(0) for part in per_span])
-        yield piece, [piece.gather(array) for array in per_token], sums
+        sums = reduce(np.add, devices.first_rows(per_span, len(batch.span_starts)))
+        yield piece, [piece.gather(array) for array in per_token], sums.swapaxes(0, 1)
 
 
 def whole_span_sums(batch: Batch, table: Table, context: Context) -> tuple[Array, ...]:

@@ -73,6 +73,11 @@ def put(arrays: Any, spec: PartitionSpec = WHOLE) -> Any:
     return jax.device_put(arrays, sharding(spec))
 
 
+def first_rows(array: Array, count: int) -> list[np.ndarray]:
+    """From an array [devices, rows, …], the first rows of each device. On a CPU this copies nothing."""
+    return [np.asarray(array.addressable_data(device))[0, :count] for device in range(len(array))]
+
+
 def kernel(**options: Any) -> Callable[[Callable], Any]:
     """`jax.jit` with the compiler options that suit the devices, which are known only at the first call.
 

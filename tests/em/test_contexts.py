@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+import jax
 import numpy as np
 import pytest
 from hypothesis import given, settings
@@ -10,9 +11,11 @@ from numpy.testing import assert_allclose
 
 from engine.corpus import Corpus
 from engine.em import devices
+from engine.em.collect import THETA_FLOOR, logarithm
 from engine.em.infer import Tagger
 from engine.em.model import EmModel
 from engine.em.options import THESIS_CONTEXT, Context
+from engine.em.ranks import largest
 
 WORDS, TOPICS = 12, 3
 # Each context compiles a program of its own, so these are listed; the texts and the models are drawn.
@@ -112,6 +115,19 @@ def test_tags_and_both_thetas_follow_from_the_distributions(corpus, top):
         assert_allclose(tags.mean[document], norm(p[rows].mean(0)) if length else 0, atol=2e-5)
         geometric = norm(np.exp(np.log(theta[rows]).mean(0))) if length else 0
         assert_allclose(tags.geometric[document], geometric, atol=1e-4)
+
+
+@pytest.mark.parametrize("width", [16, 112, 400, 2000])
+def test_the_largest_values_of_a_row_are_found_in_any_column(width):
+    values = np.float32(0.9) ** np.random.default_rng(0).permuted(np.tile(np.arange(width), (500, 1)), axis=1)
+    columns, found = jax.jit(largest, static_argnums=1)(values, 3)
+    assert_allclose(columns, np.argsort(-values)[:, :3])
+    assert_allclose(found, np.tile([1, 0.9, 0.81], (500, 1)), rtol=1e-6)
+
+
+def test_the_quick_logarithm_is_right_for_any_theta():
+    values = np.geomspace(THETA_FLOOR, 1.01, 10_000, dtype=np.float32)
+    assert_allclose(jax.jit(logarithm)(values), np.log(values, dtype=float), rtol=2e-7, atol=2e-6)
 
 
 @quick

@@ -84,7 +84,7 @@ def test_blocks_that_cut_spans_and_resuming_change_nothing(corpus, monkeypatch):
     states = list(fit(corpus, WORDS, OPTIONS))
     expected = states[-1].to_arrays()["phi"]
     assert_allclose(trained(corpus, states[1].to_arrays()).to_arrays()["phi"], expected, atol=1e-6)
-    monkeypatch.setattr(trainer, "STRIPS", (1 << 13,))
+    monkeypatch.setattr(trainer, "STRIPS", (1 << 14,))
     assert_allclose(trained(corpus).to_arrays()["phi"], expected, atol=1e-6)
 
 
