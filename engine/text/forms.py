@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from concurrent.futures import Executor
 from dataclasses import dataclass, replace
-from functools import cached_property, partial
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -16,7 +16,7 @@ from engine.text.neighbours import Gaps
 from engine.text.options import VocabularyOptions
 from engine.text.repeats import Repeats
 from engine.text.scan import APART, Borders, Cutting, Scan, scan
-from engine.text.strings import Ids, Strings
+from engine.text.strings import Strings
 from engine.text.tally import Tally
 
 # The form of a token that was given in a list starts with this, as no written form does.
@@ -56,9 +56,23 @@ class Forms:
         return [form[len(GIVEN) :] for form in self.tally.names.take(np.flatnonzero(self.is_given)).tolist()]
 
 
+class _Batch(NamedTuple):
+    """Token i of a batch has the form `pieces[corpus.words[i]]`. `texts` counts those that are not empty."""
+
+    corpus: Corpus
+    gaps: Gaps
+    pieces: Strings
+    texts: int
+    has_tokens: bool
+
+
 @dataclass(frozen=True)
 class Scanner:
-    """How to read parts, and with which threads. With `repeats` they are read in turn, and marked."""
+    """How to read parts. With `repeats`, their repeated tokens are marked.
+
+    The caller's thread cuts the texts, which needs the GIL: two threads at that only wait for each other.
+    Meanwhile the pool numbers the forms of earlier parts, in a few long calls that do without it.
+    """
 
     options: VocabularyOptions
     borders: Borders
@@ -67,42 +81,37 @@ class Scanner:
     repeats: Repeats | None = None
 
     def read(self, texts: TextParts, numbers: Sequence[int], report: Callable[[int], None]) -> Forms:
-        """`report` gets the number of documents in each part that is done."""
-        parts, each = [], map if self.repeats else self.pool.map
-        for part in each(partial(self._scan, texts), numbers):
-            parts.append(part)
-            report(len(part.corpus))
-        return Forms(parts)
+        """`report` gets the number of documents in each part that is cut."""
+        parts = []
+        for number in numbers:
+            scans = scan(texts.read(number), self.options.skip, self.borders, self.cutting)
+            parts.append(self.pool.submit(_numbered, number, [*map(self._unmuted, scans)]))
+            report(len(texts.positions(number)))
+        return Forms([part.result() for part in parts])
 
-    def _scan(self, texts: TextParts, number: int) -> ScannedPart:
-        batches, gaps, written = [], [], []
-        filled, has_tokens = 0, False
-        for batch in scan(texts.read(number), self.options.skip, self.borders, self.cutting):
-            corpus = known(batch.corpus(np.arange(len(batch.words.starts), dtype=np.int32)))
-            if self.repeats:
-                repeated = np.isin(corpus.words, self.repeats.tokens(batch), kind="table")
-                corpus = replace(corpus, repeated=repeated)
-            batches.append(corpus)
-            gaps.append(batch.gaps().take(corpus.words))
-            written.append(_forms(batch, corpus.words))
-            filled += sum(map(bool, batch.texts))
-            has_tokens |= not isinstance(batch.words, Words)
-        names, ids = Strings.joined(written).numbered()
-        between = np.concatenate(gaps)
-        counts = np.bincount(2 * ids + (between != APART), minlength=2 * len(names))
-        columns = {
-            "opening": counts[::2],
-            "inner": counts[1::2],
-            "first": number << 32 | np.arange(len(names)),
-        }
-        corpus = replace(Corpus.joined(batches), words=ids)
-        return ScannedPart(number, corpus, between, Tally(names, columns), filled, has_tokens)
+    def _unmuted(self, batch: Scan) -> _Batch:
+        words = batch.words
+        corpus = known(batch.corpus(np.arange(len(words.starts), dtype=np.int32)))
+        if self.repeats:
+            corpus = replace(corpus, repeated=np.isin(corpus.words, self.repeats.tokens(batch), kind="table"))
+        gaps, filled = batch.gaps().take(corpus.words), sum(map(bool, batch.texts))
+        if not isinstance(words, Words):
+            given = Strings.between(GIVEN.join(["", *words.forms]), np.append(0, words.ends + len(GIVEN)))
+            return _Batch(corpus, gaps, given, filled, has_tokens=True)
+        edges = np.empty(2 * len(words.starts) + 2, np.int32)
+        edges[0], edges[1:-1:2], edges[2:-1:2], edges[-1] = 0, words.starts, words.ends, len(words.text)
+        gaps_and_words = Strings.between(words.text, edges)
+        return _Batch(
+            replace(corpus, words=2 * corpus.words + 1), gaps, gaps_and_words, filled, has_tokens=False
+        )
 
 
-def _forms(batch: Scan, tokens: Ids) -> Strings:
-    """Those of some of a batch's tokens. No given token is ever muted."""
-    words = batch.words
-    if not isinstance(words, Words):
-        return Strings.between(GIVEN.join(["", *words.forms]), np.append(0, words.ends + len(GIVEN)))
-    edges = np.append(np.stack([words.starts, words.ends], axis=1), len(words.text))
-    return Strings.between(words.text, edges).take(2 * tokens)
+def _numbered(number: int, batches: list[_Batch]) -> ScannedPart:
+    corpora, gaps, pieces, texts, have_tokens = zip(*batches, strict=True)
+    corpus, between = Corpus.joined(corpora), np.concatenate(gaps)
+    firsts = np.cumsum([0, *map(len, pieces[:-1])]).repeat([*map(len, gaps)])
+    names, ids = Strings.joined(pieces).take(corpus.words + firsts).numbered()
+    counts = np.bincount(2 * ids + (between != APART), minlength=2 * len(names))
+    columns = {"opening": counts[::2], "inner": counts[1::2], "first": number << 32 | np.arange(len(names))}
+    forms = Tally(names, columns)
+    return ScannedPart(number, replace(corpus, words=ids), between, forms, sum(texts), any(have_tokens))

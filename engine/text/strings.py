@@ -27,7 +27,7 @@ class Strings:
         return cls.between("".join(strings), np.append(0, lengths.cumsum()))
 
     @classmethod
-    def between(cls, text: str, edges: NDArray[np.int64]) -> Self:
+    def between(cls, text: str, edges: NDArray[np.integer]) -> Self:
         """The stretches of a text from each edge to the next."""
         data = np.frombuffer(text.encode(errors="replace"), np.uint8)
         if len(data) > len(text):
@@ -37,7 +37,7 @@ class Strings:
                 edges = edges + next_characters.searchsorted(edges, side="right")
             else:
                 edges = np.append(data.view(np.int8) >= -0x40, True).nonzero()[0].take(edges)
-        return cls(edges.astype(np.int32), data)
+        return cls(edges.astype(np.int32, copy=False), data)
 
     @classmethod
     def joined(cls, several: Sequence[Self]) -> Self:
