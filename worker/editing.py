@@ -62,12 +62,12 @@ def edit(job: Job) -> None:
     figures = row.figures | {"words": len(model.vocabulary)}
     if corpus_row:
         model = model.for_corpus(ordered)
-        runs = own_runs(corpus, len(model.keywords))
-        tagged = store_tags(job, model, runs, lambda done: job.report("tagging", done, len(corpus)))
+        tagger, runs = Tagger(model.em), own_runs(corpus, len(model.keywords))
+        tagged = store_tags(job, model, tagger, runs, lambda done: job.report("tagging", done, len(corpus)))
         job.report("measuring")
         is_same = row.corpus_id == parent_row.corpus_id
         held_out = Folder(parent_row.folder).read_json(REPORT) if is_same else UNMEASURED
-        study = Study(model, Tagger(model.em), measured, tagged=lambda: tagged, positions=sample.documents)
+        study = Study(model, tagger, measured, tagged=lambda: tagged, positions=sample.documents)
         report = report_of(study, held_out)
         job.folder.write_json(REPORT, report)
         figures |= {"documents": len(corpus), "tokens": corpus.tokens} | ({} if is_same else UNMEASURED)

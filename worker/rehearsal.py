@@ -14,7 +14,7 @@ def steps() -> Iterator[object]:
     for state in training.passes():
         yield state
     model = training.model(state)
-    chunker = Chunker(model)
+    chunker = Chunker(model, tagger := Tagger(model.em))
     for run in own_runs(training.read.corpus, len(model.keywords)):
         yield from chunker.chunks(run, chunker.tag(run))
-    yield standard_report(training, state, model, Tagger(model.em), lambda: chunker.finish()[1])
+    yield standard_report(training, state, model, tagger, lambda: chunker.finish()[1])

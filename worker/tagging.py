@@ -6,7 +6,7 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from typing import Any
 
-from engine.em.infer import Tags
+from engine.em.infer import Tagger, Tags
 from engine.model.topic_model import TopicModel
 from engine.tagging.chunks import Chunker, Run, TaggedDocuments, runs_in_order
 from store.tables.corpora import CorpusRow
@@ -27,16 +27,16 @@ def tag(job: Job) -> None:
     texts = text_parts(corpus)
     parts = (model.encode([*texts.read(number)]) for number in range(len(texts)))
     runs = runs_in_order(parts, len(model.keywords))
-    store_tags(job, model, runs, lambda done: job.report("tagging", done, corpus.documents))
+    store_tags(job, model, Tagger(model.em), runs, lambda done: job.report("tagging", done, corpus.documents))
     with job.publishing():
         pass
 
 
 def store_tags(
-    job: Job, model: TopicModel, runs: Iterable[Run], report: Callable[[int], None]
+    job: Job, model: TopicModel, tagger: Tagger, runs: Iterable[Run], report: Callable[[int], None]
 ) -> TaggedDocuments:
     """Write the θ and tags of this member's runs into the job's folder; `report` counts their documents."""
-    chunker, folder, done = Chunker(model), job.folder, 0
+    chunker, folder, done = Chunker(model, tagger), job.folder, 0
 
     def store(run: Run, tags: Tags, done: int) -> None:
         for name, arrays in chunker.chunks(run, tags):

@@ -42,7 +42,8 @@ def train(job: Job) -> None:
     job.report("starting")
     state = run_passes(job, training)
     if not job.group.leads:
-        _store_tags(job, training, state, TopicModel.from_arrays(job.group.leaders({}), shelf.identified))
+        model = TopicModel.from_arrays(job.group.leaders({}), shelf.identified)
+        _store_tags(job, training, state, model, Tagger(model.em))
         return
     model, options = training.model(state), training.options
     warnings = [*training.warnings, *training.unshown_seeds(model)]
@@ -79,29 +80,31 @@ def _prepare(job: Job, row: ModelRow, parent: AnnotatedModel | None) -> Training
 
 def _store(job: Job, training: Training, state: State, model: TopicModel) -> Json:
     """Write Φ, the corpus's tags and θ, and the quality report, which is returned."""
-    arrays = job.group.leaders(model.to_arrays())
+    arrays, tagger = job.group.leaders(model.to_arrays()), Tagger(model.em)
 
     def tag() -> TaggedDocuments:
-        tagged = _store_tags(job, training, state, model)
+        tagged = _store_tags(job, training, state, model, tagger)
         _report(job, state, "measuring")
         job.folder.write_arrays(ARRAYS, arrays)
         return tagged
 
     # Neither keeps all cores busy, and the report needs the tags only at its end.
     with ThreadPoolExecutor(1, "tagging") as beside:
-        quality = standard_report(training, state, model, Tagger(model.em), beside.submit(tag).result)
+        quality = standard_report(training, state, model, tagger, beside.submit(tag).result)
     job.folder.write_json(REPORT, quality)
     return quality
 
 
-def _store_tags(job: Job, training: Training, state: State, model: TopicModel) -> TaggedDocuments:
+def _store_tags(
+    job: Job, training: Training, state: State, model: TopicModel, tagger: Tagger
+) -> TaggedDocuments:
     corpus = training.read.corpus
 
     def report(own: int) -> None:
         _report(job, state, "tagging", documents=min(own * job.group.size, len(corpus)))
 
     report(0)
-    return store_tags(job, model, own_runs(corpus, len(model.keywords)), report)
+    return store_tags(job, model, tagger, own_runs(corpus, len(model.keywords)), report)
 
 
 def _report(job: Job, state: State, stage: str, **figures: int) -> None:

@@ -68,9 +68,8 @@ class TaggedDocuments(NamedTuple):
 class Chunker:
     """Tags a corpus a run at a time, and gives the arrays to store."""
 
-    def __init__(self, model: TopicModel) -> None:
-        self._tagger = Tagger(model.em)
-        self._model = model
+    def __init__(self, model: TopicModel, tagger: Tagger) -> None:
+        self._model, self._tagger = model, tagger
         self._topics = len(model.em.topic_counts)
         self._tagged: Arrays = {}  # a record for each document, by its run's first position
         self._examples = np.zeros(model.em.phi.size, np.uint32)

@@ -85,7 +85,7 @@ def test_every_document_is_trained_on_and_tagged_though_few_are_sampled(monkeypa
     model = training.model(state)
     assert model.em.topic_counts.sum() == pytest.approx(200 * 6, rel=1e-4)
 
-    chunker = Chunker(model)
+    chunker = Chunker(model, Tagger(model.em))
     runs = own_runs(training.read.corpus, 2)
     stored = dict(chunk for run in runs for chunk in chunker.chunks(run, chunker.tag(run)))
     summaries, tagged = chunker.finish()
