@@ -1,6 +1,6 @@
 """A corpus of a billion tokens, from the upload to an answer, and the memory of the whole service meanwhile.
 
-python -m benchmarks.billion 20ng.jsonl.gz [--tokens 1e9] [--topics 20]
+python -m benchmarks.billion 20ng.jsonl.gz [--tokens 1.02e9] [--topics 20]
 
 The corpus repeats the given one's words, less stop words. In each copy the rare words give way to made-up
 ones from a Zipf tail without end, so the vocabulary grows by Heaps' law. It needs Linux and 50 GB of disk.
@@ -78,7 +78,7 @@ class Peaks(threading.Thread):
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("corpus", type=Path)
-    parser.add_argument("--tokens", type=float, default=1e9)
+    parser.add_argument("--tokens", type=float, default=1.02e9, help="before the vocabulary leaves a few out")
     parser.add_argument("--topics", type=int, default=20)
     given = parser.parse_args()
     with running(api_processes="") as service:
