@@ -18,34 +18,40 @@ NUMBER = r"^[+-]?\d+([.,]\d+)?$"
 HARMLESS_FROM, HARMLESS_UNTIL = "A", "＋"
 
 
-def csv_lines(tables: Iterable[pa.Table]) -> Iterator[bytes]:
-    """The file that holds these tables, one or more of one schema, in pieces."""
+def csv_cells(tables: Iterable[pa.Table]) -> Iterator[list[pa.Array]]:
+    """The columns of cells of these tables, one or more of one schema: first the header, then in batches."""
     columns: list[CsvColumn] = []
     for table in tables:
         if not columns:
-            columns = [CsvColumn() for _ in table.columns]
-            # Without a byte order mark, Excel guesses the encoding.
-            yield (
-                codecs.BOM_UTF8 + f"{','.join(_spelled(pa.array(table.column_names)).to_pylist())}\n".encode()
-            )
+            columns = [*(CsvColumn() for _ in table.columns[1:]), CsvColumn(is_last=True)]
+            names = (pa.array([name]) for name in table.column_names)
+            yield [column.cells(name) for column, name in zip(columns, names, strict=True)]
         for batch in table.to_batches():
-            *cells, last = (
-                column.cells(values) for column, values in zip(columns, batch.columns, strict=True)
-            )
-            yield _concatenated(_joined([*cells, _joined([last, "\n"], "")], ","))
+            yield [column.cells(values) for column, values in zip(columns, batch.columns, strict=True)]
+
+
+def csv_lines(batches: Iterable[list[pa.Array]]) -> Iterator[bytes]:
+    """The file of these `csv_cells`, in pieces."""
+    yield codecs.BOM_UTF8  # Without it, Excel guesses the encoding.
+    for columns in batches:
+        lines = pc.binary_join_element_wise(*columns, ",", null_handling="replace")
+        _, offsets, data = lines.buffers()
+        yield data[: np.frombuffer(offsets, np.int32)[len(lines)]].to_pybytes()
 
 
 class CsvColumn:
-    """Spells the batches of one column, and remembers their dictionary."""
+    """Spells the batches of one column, and remembers their dictionary. The last column ends the lines."""
 
-    def __init__(self) -> None:
+    def __init__(self, is_last: bool = False) -> None:
+        self._is_last = is_last
         self._dictionary = self._entries = pa.nulls(0)
 
     def cells(self, values: pa.Array) -> pa.Array:
         if not pa.types.is_dictionary(values.type):
-            return _spelled(values)
+            cells = _spelled(values)
+            return pc.binary_join_element_wise(cells.fill_null(""), "\n", "") if self._is_last else cells
         if not values.dictionary.equals(self._dictionary):
-            self._dictionary, self._entries = values.dictionary, _spelled(values.dictionary)
+            self._dictionary, self._entries = values.dictionary, self.cells(values.dictionary)
         return self._entries.take(values.indices)
 
 
@@ -55,7 +61,10 @@ def _spelled(values: pa.Array) -> pa.Array:
         values = pa.array(map(as_text, values.to_pylist()), pa.string())
     if not pa.types.is_string(values.type):
         return values.cast(pa.string())
-    return pc.binary_join_element_wise('"', pc.replace_substring(_defused(values), '"', '""'), '"', "")
+    texts = _defused(values)
+    if b'"' in texts.buffers()[2].to_pybytes():
+        texts = pc.replace_substring(texts, '"', '""')
+    return pc.binary_join_element_wise('"', texts, '"', "")
 
 
 def _defused(texts: pa.Array) -> pa.Array:
@@ -65,12 +74,3 @@ def _defused(texts: pa.Array) -> pa.Array:
         return texts
     formulas = pc.and_not(pc.match_substring_regex(texts, FORMULA), pc.match_substring_regex(texts, NUMBER))
     return pc.if_else(formulas, pc.binary_join_element_wise("'", texts, ""), texts)
-
-
-def _joined(columns: list[pa.Array], separator: str) -> pa.Array:
-    return pc.binary_join_element_wise(*columns, separator, null_handling="replace")
-
-
-def _concatenated(lines: pa.Array) -> bytes:
-    _, offsets, data = lines.buffers()
-    return data[: np.frombuffer(offsets, np.int32)[len(lines)]].to_pybytes()

@@ -4,13 +4,14 @@ import io
 from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from itertools import chain
-from typing import Literal
+from typing import Literal, TypeVar
 
 import pyarrow as pa
 from pyarrow import parquet
 
-from app.exports.csv_lines import csv_lines
+from app.exports.csv_lines import csv_cells, csv_lines
 
+T = TypeVar("T")
 Format = Literal["csv", "parquet", "xlsx"]
 
 MEDIA_TYPES = {
@@ -25,7 +26,7 @@ GROUP_BYTES, GROUP_BYTES_A_COLUMN = 1 << 24, 1 << 15
 def write(tables: Iterable[pa.Table], format: Literal["csv", "parquet"]) -> Iterator[bytes]:
     """The file that holds these tables, one or more of one schema, in pieces."""
     if format == "csv":
-        return csv_lines(_made_ahead(iter(tables)))
+        return csv_lines(_made_ahead(csv_cells(_made_ahead(iter(tables)))))
     return _parquet(_made_ahead(_row_groups(map(decoded, tables))))
 
 
@@ -60,13 +61,13 @@ def _row_groups(tables: Iterable[pa.Table]) -> Iterator[pa.Table]:
         yield pa.concat_tables(waiting)
 
 
-def _made_ahead(tables: Iterator[pa.Table]) -> Iterator[pa.Table]:
-    """The next table is made while this one is written, which Arrow does without the interpreter."""
+def _made_ahead(batches: Iterator[T]) -> Iterator[T]:
+    """The next batch is made while this one is used. Arrow does most of both without the interpreter."""
     with ThreadPoolExecutor(1, "export") as thread:
-        coming = thread.submit(next, tables, None)
-        while (table := coming.result()) is not None:
-            coming = thread.submit(next, tables, None)
-            yield table
+        coming = thread.submit(next, batches, None)
+        while (batch := coming.result()) is not None:
+            coming = thread.submit(next, batches, None)
+            yield batch
 
 
 def _drain(sink: io.BytesIO) -> bytes:
