@@ -1,4 +1,4 @@
-"""Checks and times the engine on whatever devices JAX finds. Needs only JAX and NumPy.
+"""Checks and times the engine on whatever devices JAX finds. Needs only JAX and threadpoolctl.
 
 python -m benchmarks.gpu 20ng.jsonl.gz
 """

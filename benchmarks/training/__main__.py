@@ -2,6 +2,7 @@
 
 import argparse
 from contextlib import chdir
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -11,9 +12,12 @@ from engine.em import devices
 
 PARTS = {
     "quality": quality.compare,
+    "own_quality": quality.alone,
     "plot": quality.plot,
     "passes": passes.compare,
+    "default_pass": passes.default_pass,
     "growth": passes.growth,
+    "topics": partial(passes.growth, sizes=[(1, 100), (1, 1000)]),
     "fit": waiting.for_a_fit,
     "http": waiting.through_http,
     "thesis": experiments.of_the_thesis,
@@ -22,11 +26,14 @@ PARTS = {
     "unbalanced": unbalanced.recover,
 }
 
+# The others are quick extracts of these.
+ALL = [name for name in PARTS if name not in ("own_quality", "default_pass", "topics")]
+
 parser = argparse.ArgumentParser(prog="python -m benchmarks.training")
 parser.add_argument("corpora", type=Path, help="holds 20ng, bbc, short and ru, each as NAME.jsonl.gz")
-parser.add_argument("parts", nargs="*", help=f"by default all: {', '.join(PARTS)}")
+parser.add_argument("parts", nargs="*", help=f"any of {', '.join(PARTS)}; by default all, but for extracts")
 arguments = parser.parse_args()
-folder, parts = arguments.corpora.resolve(), [PARTS[name] for name in arguments.parts or PARTS]
+folder, parts = arguments.corpora.resolve(), [PARTS[name] for name in arguments.parts or ALL]
 devices.configure(None, training=True)
 print(machine())
 # BigARTM writes its batches and logs into the working directory.

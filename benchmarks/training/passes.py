@@ -1,5 +1,6 @@
 """The time of one pass over whole 20 Newsgroups: beside BigARTM, and as the job grows."""
 
+from collections.abc import Iterable
 from pathlib import Path
 from statistics import median
 
@@ -16,6 +17,7 @@ from engine.corpus import Corpus
 from engine.em import devices
 from engine.em.blocks import STRIPS, Block, lay_out
 from engine.em.devices import SPLIT, WHOLE
+from engine.em.estep import UNCHECKED
 
 PASSES, ROUNDS = 6, 3
 FASTEST_BIGARTM = {"num_document_passes": 1, "reuse_theta": True, "cache_theta": True}
@@ -45,10 +47,22 @@ def compare(folder: Path) -> None:
     show(f"A pass over {len(corpus.words):,} tokens of {len(words):,} words", rows)
 
 
-def growth(folder: Path) -> None:
-    """Over the words that five documents have, as in a default job."""
+def default_pass(folder: Path) -> None:
+    """The default preset at 100 topics: one figure of `compare`, in a small part of its time."""
+    words, corpus = whole(folder / "20ng.jsonl.gz")
+    batches = artm_batches(corpus, len(words))
+    rounds = [(apart(our_pass, corpus, 1, topics=100)[0], bigartm_pass(batches, 100)) for _ in range(ROUNDS)]
+    default, theirs = np.median(rounds, axis=0)
+    show(
+        "A pass at 100 topics",
+        [{"BigARTM, s": theirs, "`default`, s": default, "Times faster": theirs / default}],
+    )
+
+
+def growth(folder: Path, sizes: Iterable[tuple[int, int]] = ((1, 100), (10, 100), (1, 1000))) -> None:
+    """Over the words that five documents have, as in a default job. `sizes` are copies and topics."""
     corpus, rows = whole(folder / "20ng.jsonl.gz", min_df=5)[1], []
-    for copies, topics in (1, 100), (10, 100), (1, 1000):
+    for copies, topics in sizes:
         taken, memory = np.median([apart(our_pass, corpus, copies, topics=topics) for _ in range(ROUNDS)], 0)
         size = {"Tokens": f"{copies * len(corpus.words):,}", "Topics": topics}
         rows.append(size | {"A pass, s": taken, "Peak, MB": memory})
@@ -74,7 +88,7 @@ def bigartm_pass(batches: object, topics: int, **options: object) -> float:
 
 
 def floor(corpus: Corpus, words: int, topics: int) -> float:
-    """What no E-step can do without: for each token, read a row of one W × T array and add it to another."""
+    """The least for an E-step on all topics: read each token's row of one W × T array, add it to another."""
     shape = devices.padded_shape(words, topics)
     blocks = [devices.put(piece.block, SPLIT) for piece in lay_out(corpus, shape, 0, STRIPS[-1:]).pieces]
     table = devices.put(jnp.ones(shape))
@@ -91,11 +105,9 @@ def floor(corpus: Corpus, words: int, topics: int) -> float:
 
 @devices.kernel(donate_argnames="counts")
 def gather_and_scatter(counts: jax.Array, block: Block, table: jax.Array) -> jax.Array:
-    unchecked = {"mode": "promise_in_bounds", "wrap_negative_indices": False}
-
     def on_device(counts: jax.Array, block: Block, table: jax.Array) -> jax.Array:
         return block.fold(
-            lambda sums, _, tile: sums.at[tile.words].add(table.at[tile.words].get(**unchecked), **unchecked),
+            lambda sums, _, tile: sums.at[tile.words].add(table.at[tile.words].get(**UNCHECKED), **UNCHECKED),
             counts,
         )
 

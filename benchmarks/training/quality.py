@@ -38,6 +38,16 @@ def compare(folder: Path) -> None:
     show("Ours against the best peer", [*margins, {"Corpus": "Geometric mean", **ratios.apply(gmean)}])
 
 
+def alone(folder: Path) -> None:
+    """Our rows of `compare`, which is enough after a change to the engine."""
+    rows = []
+    for name, topics in CASES:
+        data = split(folder / f"{name}.jsonl.gz")
+        runs = [score(ours.contopic(data.train, len(data.words), topics, seed), data) for seed in SEEDS]
+        rows.append({"Corpus, topics": f"`{name}`, {topics}"} | pd.DataFrame(runs).mean().to_dict())
+    show("contopic alone", rows)
+
+
 def against_the_best(means: pd.DataFrame) -> dict[str, float]:
     """Ratios, where over 1 is ours ahead; for NPMI, differences."""
     own, peers = means.loc["contopic"], means.drop("contopic")

@@ -41,7 +41,8 @@ def suits(options: FitOptions, guidance: Guidance, words: int, tokens: int) -> b
     words_decide = options.start != "random" and not guidance.background and guidance.centres is None
     # The other regularizers act on the sizes of all topics in each context.
     only_on_phi = all(callable(each.effect) for each in guidance.regularizers)
-    pays = options.topics > FEW_TOPICS and tokens * options.topics > LITTLE_WORK
+    # Online, the updates of all of Φ are much of the cost, and a topic that a batch misses may not recover.
+    pays = options.topics > FEW_TOPICS and tokens * options.topics > LITTLE_WORK and not options.batches
     return pays and is_sharp and is_local and words_decide and only_on_phi and cells < 1 << 31
 
 
