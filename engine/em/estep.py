@@ -210,7 +210,7 @@ def one_side(values: Array, spans: Array, window: int, weight: float, decay: flo
 
     def shifted(array: Array, offset: int, count: int, scale: float = 1.0) -> Array:
         inside = rows(spans, offset, count) == rows(spans, 0, count)
-        return jnp.where(inside, jnp.float32(scale * decay**offset), 0)[:, None] * rows(array, offset, count)
+        return jnp.where(inside[:, None], jnp.float32(scale * decay**offset) * rows(array, offset, count), 0)
 
     runs, length = {1: values}, 1
     while 2 * RADIX * length <= window:

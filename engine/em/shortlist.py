@@ -23,6 +23,7 @@ from engine.em.model import TINY
 from engine.em.options import Context, FitOptions
 from engine.em.ranks import largest
 
+# Four in play would be quicker still, but lose most topics of a text that changes subject every 20 tokens.
 TOPICS_IN_PLAY, VOTES_A_WORD = 8, 4
 # A shortlisted topic counts in full once the first one left out has this much less of the votes.
 CLEAR_LEAD = 0.25
@@ -36,14 +37,15 @@ def suits(options: FitOptions, guidance: Guidance, words: int, tokens: int) -> b
     """Whether shortlists save time, a passage's words can choose them, and little is lost at its ends."""
     context, cells = options.context, math.prod(devices.padded_shape(words, options.topics))
     is_sharp = context.sharpening >= Context.sharpening and context.smoothing > 0
-    is_local = 0 < context.reach <= 2 * Context.window
+    is_passage_wide = 0 < context.reach <= 2 * Context.window and context.borders != "sentence"
     # Random words tell nothing yet, and any token may go to a background topic or to an encoder's choice.
     words_decide = options.start != "random" and not guidance.background and guidance.centres is None
     # The other regularizers act on the sizes of all topics in each context.
     only_on_phi = all(callable(each.effect) for each in guidance.regularizers)
     # Online, the updates of all of Φ are much of the cost, and a topic that a batch misses may not recover.
     pays = options.topics > FEW_TOPICS and tokens * options.topics > LITTLE_WORK and not options.batches
-    return pays and is_sharp and is_local and words_decide and only_on_phi and cells < 1 << 31
+    suits_context = is_sharp and is_passage_wide
+    return pays and suits_context and words_decide and only_on_phi and cells < 1 << 31
 
 
 def short_spans(corpus: Corpus) -> Corpus:
