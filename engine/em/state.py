@@ -29,6 +29,7 @@ class Progress:
     baseline_perplexity: float | None = None
     blended_perplexity: float | None = None
     in_sample_perplexity: float | None = None  # only where nothing is held out; it decides nothing
+    has_jumped: bool = False  # whether a pass has made perplexity much worse
 
     @property
     def stop_reason(self) -> StopReason | None:

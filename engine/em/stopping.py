@@ -10,7 +10,7 @@ from engine.em.options import MAX_PASSES, FitOptions
 from engine.em.state import Progress, StopReason
 
 LEAST_GAIN = 0.001  # in held-out perplexity, a pass
-JUMP = 0.02  # an early pass that loses more than this shows that topics are still trading tokens
+JUMP = 0.02  # after a pass that loses more than this, perplexity does not show when topics have settled
 LEAST_CHANGE = 0.002  # of Φ's mass, a pass
 # Perplexity can stall while a random start has yet to find its topics, and is blind to what guidance is for.
 SETTLING_PASSES = 9
@@ -41,7 +41,8 @@ class Stopping:
             converged = change() < LEAST_CHANGE
         else:
             gain = 1 - after.perplexity / (before.perplexity or np.inf)
-            converged = gain < LEAST_GAIN and (gain > -JUMP or after.passes >= SETTLING_PASSES)
+            after = replace(after, has_jumped=after.has_jumped or gain < -JUMP)
+            converged = gain < LEAST_GAIN and (after.passes >= SETTLING_PASSES or not after.has_jumped)
         if not converged:
             return after
         reason: StopReason = "phi_converged" if after.perplexity is None else "perplexity_converged"

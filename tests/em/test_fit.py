@@ -3,6 +3,7 @@
 import logging
 import subprocess
 import sys
+from dataclasses import replace
 from itertools import pairwise
 
 import jax
@@ -20,6 +21,7 @@ from engine.em.holdout import hold_out
 from engine.em.infer import Tagger
 from engine.em.options import Batches, Context, FitOptions
 from engine.em.perplexity import halves, perplexity
+from engine.em.stopping import Stopping
 from engine.spooled import SpooledCorpus
 from engine.training.regularizers.functions import decorrelation
 
@@ -51,6 +53,15 @@ def test_training_from_clusters_stops_as_soon_as_nothing_is_gained(planted):
     gains = [1 - after.perplexity / before.perplexity for before, after in pairwise(measured)]
     assert [gain < 0.001 for gain in gains] == [False] * (len(gains) - 1) + [True]
     assert last.passes < 8
+
+
+def test_after_a_jump_in_perplexity_the_topics_get_time_to_settle():
+    stopping = Stopping(holds_out=True, earliest=2)
+    progress = stopping.begin(None)
+    for number, measured in enumerate([1700.0, 1900.0] + [1901.0] * 7, 1):
+        assert progress.reason == "pass_limit"
+        progress = stopping.judge(progress, replace(progress, passes=number, perplexity=measured), float)
+    assert (progress.planned_passes, progress.reason) == (10, "perplexity_converged")
 
 
 @pytest.mark.parametrize(
