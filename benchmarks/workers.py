@@ -43,13 +43,10 @@ def main() -> None:
     rows = load(given.corpus)
     with running(production=True, workers=0, worker_address="127.0.0.1") as service:
         start_workers(service, given.workers)
-        # Each worker loads its tables, programs and any encoder before it is timed.
-        first = service.api.upload([row["text"] for row in rows[:4000]])
-        service.api.train(first, **given.options, workers=given.workers)
         corpus_id = service.api.upload(write_copies(rows, given.copies, service.folder))
-        found = [
-            train(service, corpus_id, given.options | {"workers": count}) for count in (1, given.workers)
-        ]
+        # The first run is not timed: each worker compiles, loads any encoder, and starts its second runner.
+        counts = given.workers, 1, given.workers
+        _, *found = (train(service, corpus_id, given.options | {"workers": count}) for count in counts)
     for figures, _ in found:
         stages = ", ".join(f"{stage} {seconds:.1f}" for stage, seconds in figures["seconds"].items())
         print(f"{figures['workers']} worker(s): {sum(figures['seconds'].values()):.1f} s ({stages})")

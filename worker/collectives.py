@@ -5,10 +5,12 @@ of its own spares the runner, which keeps its devices and its compiled programs.
 """
 
 import os
+import pickle
+import socket
 import sys
 from contextlib import suppress
 from functools import partial
-from multiprocessing.connection import Connection
+from typing import Any
 
 import numpy as np
 
@@ -23,7 +25,27 @@ XLA_FLAGS = f"--xla_cpu_collective_timeout_seconds={7 * 24 * 3600}"
 SIZE_STEP = 1 << 18
 
 
-def main(runner: Connection, rank: int, size: int, coordinator: str, address: str, heartbeat: int) -> None:
+class Link:
+    """Between a runner and this process. Unlike multiprocessing's pipes, it copies no large array."""
+
+    def __init__(self, connection: socket.socket) -> None:
+        self._reader, self._writer = connection.makefile("rb"), connection.makefile("wb")
+        connection.close()
+
+    def send(self, value: object) -> None:
+        pickle.dump(value, self._writer, protocol=5)
+        self._writer.flush()
+
+    def receive(self) -> Any:
+        return pickle.load(self._reader)
+
+    def close(self) -> None:
+        self._reader.close()
+        with suppress(OSError):
+            self._writer.close()
+
+
+def main(runner: socket.socket, rank: int, size: int, coordinator: str, address: str, heartbeat: int) -> None:
     """Answer each operation and array that the runner sends with the result over all members."""
     follow_parent()
     # Gloo announces each connection there, in the middle of a log of JSON lines.
@@ -47,9 +69,10 @@ def main(runner: Connection, rank: int, size: int, coordinator: str, address: st
 
     # The first operation connects the members, and does not wait for long.
     reduce("sum", np.zeros(1))
+    link = Link(runner)
     with suppress(EOFError):
         while True:
-            runner.send(reduce(*runner.recv()))
+            link.send(reduce(*link.receive()))
     jax.distributed.shutdown()
 
 

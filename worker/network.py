@@ -5,6 +5,7 @@ import math
 import multiprocessing
 import socket
 from collections.abc import Mapping
+from pickle import UnpicklingError
 
 import numpy as np
 
@@ -23,7 +24,8 @@ class Network(Group):
     def __init__(self, seat: Seat) -> None:
         self.rank, self.size = seat.rank, seat.size
         context = multiprocessing.get_context("spawn")
-        self._pipe, theirs = context.Pipe()
+        ours, theirs = socket.socketpair()
+        self._link = collectives.Link(ours)
         given = [theirs, *seat, str(settings().worker_address), math.ceil(settings().lease_seconds)]
         self._process = context.Process(target=collectives.main, args=given, name="contopic-collectives")
         self._process.start()
@@ -51,13 +53,13 @@ class Network(Group):
         if not in_good_order:
             self._process.kill()
             self._process.join()
-        self._pipe.close()
+        self._link.close()
 
     def _reduce(self, operation: str, array: np.ndarray) -> np.ndarray:
         try:
-            self._pipe.send((operation, array))
-            return self._pipe.recv()
-        except (EOFError, OSError) as error:
+            self._link.send((operation, array))
+            return self._link.receive()
+        except (EOFError, OSError, UnpicklingError) as error:
             raise Interrupted("one of its workers died or could not be reached") from error
 
 
