@@ -25,12 +25,10 @@ def start_workers(service: Service, count: int) -> None:
     until(lambda: len(service.logged('"warm"')) == count, 120)
 
 
-def train(service: Service, corpus_id: str, options: Json) -> tuple[Json, np.ndarray]:
-    """The figures and Φ. The model is then deleted, or the next would take its encoded corpus."""
-    model_id = service.api.train(corpus_id, **options)
-    figures, phi = service.api.json(f"/v1/models/{model_id}")["figures"], service.api.phi(model_id)
-    service.api.delete(f"/v1/models/{model_id}").raise_for_status()
-    return figures, phi
+def train(service: Service, corpus_id: str, options: Json, run: int) -> tuple[Json, np.ndarray]:
+    """The figures and Φ. Each run names a stop word of its own, or it would take the last one's encoding."""
+    model_id = service.api.train(corpus_id, **options, vocabulary={"extra_stop_words": [f"stopword{run}"]})
+    return service.api.json(f"/v1/models/{model_id}")["figures"], service.api.phi(model_id)
 
 
 def main() -> None:
@@ -46,7 +44,9 @@ def main() -> None:
         corpus_id = service.api.upload(write_copies(rows, given.copies, service.folder))
         # The first run is not timed: each worker compiles, loads any encoder, and starts its second runner.
         counts = given.workers, 1, given.workers
-        _, *found = (train(service, corpus_id, given.options | {"workers": count}) for count in counts)
+        _, *found = (
+            train(service, corpus_id, given.options | {"workers": n}, run) for run, n in enumerate(counts)
+        )
     for figures, _ in found:
         stages = ", ".join(f"{stage} {seconds:.1f}" for stage, seconds in figures["seconds"].items())
         print(f"{figures['workers']} worker(s): {sum(figures['seconds'].values()):.1f} s ({stages})")

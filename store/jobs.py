@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any
 
 from sqlalchemy import Select, case, exists, false, func, or_, select, update
@@ -85,6 +86,12 @@ def cancel(session: Session, job_id: str) -> None:
 
 
 def _oldest_free(idle: Mapping[str, int], kinds: Collection[str] | None) -> Select[str]:
+    return _query_for(tuple(idle.items()), None if kinds is None else tuple(kinds))
+
+
+# Workers ask several times a second, and building the query takes longer than running it.
+@lru_cache
+def _query_for(idle: tuple[tuple[str, int], ...], kinds: tuple[str, ...] | None) -> Select[str]:
     """A job is free if it waits for nothing, and is queued or has outlived its worker's lease."""
     job, needed = aliased(JobRow), aliased(JobRow)
     waiting = exists().where(
@@ -93,9 +100,9 @@ def _oldest_free(idle: Mapping[str, int], kinds: Collection[str] | None) -> Sele
     free = (job.status == "queued") | ((job.status == "running") & (job.lease_until < Now()))
     # The model is the same for any number of workers, so a job whose worker does not return goes on without.
     is_stranded = job.progressed_at < Now() - REGROUPING_LEASES * settings().lease_seconds
-    staffed = [(job.queue == queue) & ((job.workers <= count) | is_stranded) for queue, count in idle.items()]
+    staffed = [(job.queue == queue) & ((job.workers <= count) | is_stranded) for queue, count in idle]
     oldest = select(job.id).where(free, or_(false(), *staffed), ~waiting).order_by(job.id).limit(1)
-    return oldest if kinds is None else oldest.where(job.kind.in_(list(kinds)))
+    return oldest if kinds is None else oldest.where(job.kind.in_(kinds))
 
 
 def _failed(times: Any) -> dict[str, Any]:
