@@ -30,9 +30,9 @@ lint: .venv/installed-for-tests
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-# More processes than cores, since the tests spend much of their time waiting for servers.
+# Two processes, since the tests spend much of their time waiting for servers.
 pytest: .venv/installed-for-tests
-	$(BIN)/pytest -p tests.harness.groups --numprocesses=3 --dist=loadgroup --no-loadscope-reorder
+	$(BIN)/pytest -p tests.harness.groups --numprocesses=2 --dist=loadgroup --no-loadscope-reorder
 
 # The standard library's archives and CSV differ between releases: make test-readers PYTHON=python3.13
 test-readers: | build/readers/bin/python
