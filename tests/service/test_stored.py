@@ -64,6 +64,31 @@ def test_a_stored_model_file_is_imported(opened, release, then):
     assert_same_model(opened, response.raise_for_status().json()["id"], then)
 
 
+def assert_same_topics_and_tags(api, name, then):
+    shown = "label", "retired", "mark", "words"
+    topics = api.json(f"/v1/models/{name}/topics")["items"]
+    for topic, before in zip(topics, then["topics"]["items"], strict=True):
+        assert [topic[field] for field in shown] == [before[field] for field in shown]
+    results = api.json(f"/v1/models/{name}/tag", {"documents": then["texts"]})["results"]
+    for result, before in zip(results, then["tagged"]["results"], strict=True):
+        assert result["topic"] == before["topic"]
+        assert result["theta"] == pytest.approx(before["theta"], abs=1e-3)
+        assert tags(result) == pytest.approx(tags(before), abs=1e-3)
+
+
+@pytest.mark.parametrize("release", RELEASES[1:], ids=lambda path: path.name, indirect=True)
+@pytest.mark.parametrize("alias", ["encoder", "edited"])
+def test_models_with_an_encoder_and_with_edits_open_whole(opened, release, alias):
+    then = json.loads((release / f"{alias}.json").read_text())
+    assert_same_topics_and_tags(opened, alias, then)
+    assert opened.json(f"/v1/models/{alias}")["changes"] == then["model"]["changes"]
+    documents = opened.json(f"/v1/models/{alias}/documents", limit=20)["items"]
+    for document, before in zip(documents, then["documents"]["items"], strict=True):
+        assert {name: document[name] for name in before} == before
+    imported = opened.post("/v1/models/import", content=(release / f"{alias}.contopic").read_bytes())
+    assert_same_topics_and_tags(opened, imported.raise_for_status().json()["id"], then)
+
+
 @pytest.mark.parametrize(
     ("name", "path", "newer"),
     [
