@@ -12,7 +12,7 @@ from sentence_transformers import SentenceTransformer
 from benchmarks.corpora import load
 from benchmarks.tables import seconds, show
 from engine.encoder.encoder import Encoder, EncoderId
-from engine.encoder.sources import ENGLISH, fetch
+from engine.encoder.registry import ENGLISH, fetch
 from engine.means import unit
 
 if __name__ == "__main__":

@@ -21,9 +21,9 @@ from sklearn.feature_extraction.text import CountVectorizer
 from benchmarks.corpora import load
 from benchmarks.processes import apart, peak_megabytes
 from benchmarks.tables import seconds, show
-from engine.em.cores import usable_cores
-from engine.parts import TextParts
+from engine.corpus.parts import TextParts
 from engine.text import VocabularyOptions, encode
+from engine.threads import usable_cores
 from tests.harness.backends import until
 from tests.harness.service import Api, Service, running
 

@@ -15,13 +15,13 @@ import jax
 import numpy as np
 
 from benchmarks.corpora import load
-from engine.corpus import Corpus
+from engine.corpus.arrays import Corpus
 from engine.em import devices
+from engine.em.em_model import EmModel
 from engine.em.fit import fit
 from engine.em.guidance import Guidance, Regularizer
-from engine.em.infer import Tagger
-from engine.em.model import EmModel
 from engine.em.options import THESIS_CONTEXT, FitOptions
+from engine.em.tagger import Tagger
 from engine.training.regularizers.functions import decorrelation
 
 PASSES, TOPICS, COMMONEST = 50, 100, 100

@@ -13,7 +13,7 @@ from gensim.corpora import Dictionary
 from gensim.models import CoherenceModel
 
 from benchmarks.corpora import load
-from engine.corpus import Corpus
+from engine.corpus.arrays import Corpus
 from engine.quality.lexicon import Lexicon
 from engine.quality.measures.coherence import score_words
 from engine.quality.options import Coherence

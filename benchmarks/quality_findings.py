@@ -12,12 +12,12 @@ import numpy as np
 from benchmarks.short_texts.data import LONG, SHORT, labelled
 from benchmarks.short_texts.ours import Contopic
 from benchmarks.tables import show
-from engine.corpus import Corpus
+from engine.corpus.arrays import Corpus
 from engine.editing.draft import em_of
-from engine.em.infer import Tagger
+from engine.em.tagger import Tagger
 from engine.model.topic_model import TopicModel
+from engine.quality.evaluation_context import EvaluationContext
 from engine.quality.report import standard_scores
-from engine.quality.study import Study
 
 PLANTED, ROUNDS = 4, 5
 rng = np.random.default_rng(0)
@@ -76,7 +76,7 @@ def regrouped(model: TopicModel, groups: list[list[int]]) -> TopicModel:
 
 def kinds(model: TopicModel, corpus: Corpus) -> list[str | None]:
     """The kind of each topic's finding."""
-    findings = standard_scores(Study(model, Tagger(model.em), corpus)).topics["findings"]
+    findings = standard_scores(EvaluationContext(model, Tagger(model.em), corpus)).topics["findings"]
     return [each[0]["kind"] if each else None for each in findings]
 
 

@@ -13,8 +13,8 @@ from sklearn.metrics import normalized_mutual_info_score
 
 from benchmarks.corpora import load
 from benchmarks.tables import show
-from engine.em.infer import Tagger
-from engine.parts import TextParts
+from engine.corpus.parts import TextParts
+from engine.em.tagger import Tagger
 from engine.text import Text, VocabularyOptions, encode
 from engine.training.options import TrainingOptions
 from engine.training.run import prepare

@@ -21,7 +21,7 @@ import structlog
 import uvicorn
 
 from app import shared_memory
-from engine.em.cores import usable_cores
+from engine.threads import usable_cores
 from store import database, garbage, logs
 from store.settings import settings
 from store.wakeups import wakeup

@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
+from scipy import sparse
 
 Floats = NDArray[Any]  # Real numbers of any precision; counts and masks serve too.
 Integers = NDArray[np.integer[Any]]
@@ -41,3 +42,9 @@ def pmi(joint: Floats, product: Floats) -> Floats:
 def npmi(joint: Floats, product: Floats) -> Floats:
     """PMI / −ln P_uv: from −1, never together, to 1, always."""
     return np.where(joint >= 1, 1, pmi(joint, product) / -np.log(np.minimum(joint + FLOOR, 1 - FLOOR)))
+
+
+def members(labels: np.ndarray, groups: int) -> sparse.csr_array:
+    """The groups × passages matrix that sums the rows of each group."""
+    cells = labels, np.arange(len(labels))
+    return sparse.csr_array((np.ones(len(labels), np.float32), cells), (groups, len(labels)))

@@ -9,7 +9,7 @@ from typing import Any, ClassVar, Self, get_args
 from pydantic import Discriminator, Field, ValidationInfo, model_validator
 
 from engine.errors import InputError
-from engine.fields import Name, Options
+from engine.user_input import Name, Options
 
 # The context in which stored options are validated: they may name a plugin that is absent here.
 STORED = "stored"

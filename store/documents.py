@@ -11,6 +11,7 @@ from sqlalchemy.exc import DBAPIError
 from sqlalchemy.orm import Session
 
 from store.database import reading
+from store.tables.base import Json
 from store.tables.corpora import CorpusRow, DocumentRow
 
 BATCH = 1000
@@ -86,3 +87,29 @@ def texts(corpus: CorpusRow, positions: range | None = None) -> Iterator[str | l
         with reading() as session:
             rows = session.execute(batch.order_by(position)).all()
         yield from (text or "" if tokens is None else tokens for text, tokens in rows)
+
+
+def texts_at(corpus: CorpusRow, positions: list[int]) -> list[str | list[str]]:
+    """The text or tokens of the documents at these positions, in the same order."""
+    query = select(DocumentRow.position, DocumentRow.text, DocumentRow.tokens).filter_by(folder=corpus.folder)
+    with reading() as session:
+        rows = session.execute(query.where(DocumentRow.position.in_(positions)))
+        found = {position: text or "" if tokens is None else tokens for position, text, tokens in rows}
+    return [found[position] for position in positions]
+
+
+def document_ids(corpus: CorpusRow, positions: Iterable[int]) -> dict[int, str]:
+    """The ids of the documents at these positions."""
+    query = select(DocumentRow.position, DocumentRow.id).filter_by(folder=corpus.folder)
+    with reading() as session:
+        return dict(session.execute(query.where(DocumentRow.position.in_(set(positions)))).all())
+
+
+def name_documents(result: Json, corpus: CorpusRow) -> Json:
+    """A measure's result, with ids in its lists of documents in place of positions."""
+    lists = [topic.get("best_documents", []) for topic in result["topics"]]
+    lists.append(result.get("documents", {}).get("worst", []))
+    ids = document_ids(corpus, (position for each in lists for position in each))
+    for each in lists:
+        each[:] = [ids[position] for position in each]
+    return result

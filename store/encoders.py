@@ -7,7 +7,7 @@ from sqlalchemy import select
 from sqlalchemy.exc import IntegrityError
 
 from store.database import reading, writing
-from store.folders import Draft, Folder
+from store.folders import DraftFolder, Folder
 from store.products import adopt
 from store.tables.models import EncoderRow
 
@@ -34,7 +34,7 @@ def read_encoder(digest: str, names: Iterable[str]) -> dict[str, bytes] | None:
 def keep_encoder(name: str, digest: str, files: Mapping[str, bytes]) -> None:
     """Store the files, unless they are there already."""
     if read_encoder(digest, []) is None:
-        folder = Draft.create()
+        folder = DraftFolder.create()
         for file, content in files.items():
             folder.write(file, [content])
         # If another process stored them meanwhile, this folder is collected as abandoned.

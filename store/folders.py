@@ -14,7 +14,7 @@ import orjson
 from sqlalchemy import insert, select, update
 from sqlalchemy.orm import Session
 
-from store import cache
+from store import redis_cache
 from store.database import reading, writing
 from store.problems import Problem
 from store.tables.base import Now
@@ -44,7 +44,7 @@ class Folder:
         """A file's chunks, in order."""
         for position in count():
             read = partial(self._chunk, name, position)
-            chunk = cache.through(self.id, f"{name}:{position}", read) if cached else read()
+            chunk = redis_cache.through(self.id, f"{name}:{position}", read) if cached else read()
             yield chunk
             if len(chunk) < CHUNK_BYTES:
                 return
@@ -69,7 +69,7 @@ class Folder:
 
 
 @dataclass(frozen=True)
-class Draft(Folder):
+class DraftFolder(Folder):
     """A folder that is being written, a chunk a transaction. Nobody else sees it until a product owns it."""
 
     transaction: Transaction

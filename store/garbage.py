@@ -4,7 +4,7 @@ import threading
 
 from sqlalchemy import delete, exists, select, tuple_
 
-from store import cache
+from store import redis_cache
 from store.database import empty_log, reading, writing
 from store.settings import settings
 from store.tables.base import Now, Row
@@ -43,11 +43,11 @@ def collect() -> None:
 
 def _uncache() -> None:
     """Remove deleted folders from Redis, also those that went while it was unreachable."""
-    if cached := cache.folders():
+    if cached := redis_cache.folders():
         with reading() as session:
             existing = set(session.scalars(select(FolderRow.id)))
         for folder in cached - existing:
-            cache.forget(folder)
+            redis_cache.forget(folder)
 
 
 def _expire() -> None:

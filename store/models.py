@@ -6,11 +6,7 @@ from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from store.products import find
-from store.tables.models import ModelRow
-from store.tables.taggings import AliasRow, LabelRow, MarkRow, TaggingRow
-
-# The file of a model's folder that holds its arrays.
-ARRAYS = "model"
+from store.tables.models import AliasRow, LabelRow, MarkRow, ModelRow, TaggingRow
 
 
 def find_model(session: Session, name: str) -> ModelRow:

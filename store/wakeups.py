@@ -6,7 +6,7 @@ import rq
 from redis import Redis
 from rq.serializers import JSONSerializer
 
-from store.cache import if_reachable
+from store.redis_cache import if_reachable
 
 # Wakes the worker of this process, if it has one.
 wakeup = threading.Event()

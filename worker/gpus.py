@@ -5,7 +5,7 @@ import tempfile
 from itertools import count
 from pathlib import Path
 
-from worker.scratch import lock
+from store.tempdirs import lock
 
 VISIBLE = "CUDA_VISIBLE_DEVICES"
 

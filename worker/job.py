@@ -11,10 +11,10 @@ import numpy as np
 from sqlalchemy import func, insert, select, update
 from sqlalchemy.orm import Session
 
-from engine.group import ALONE, Group
+from engine.corpus.group import ALONE, Group
 from store import garbage
 from store.database import reading, writing
-from store.folders import Draft, Folder
+from store.folders import DraftFolder, Folder
 from store.jobs import Attempt
 from store.products import P, find
 from store.tables.base import Now
@@ -51,10 +51,10 @@ class Job:
             return find(session, table, id or self.subject_id)
 
     @cached_property
-    def folder(self) -> Draft:
+    def folder(self) -> DraftFolder:
         """Where this attempt writes its results. All members ask for it together, the first time."""
-        created = Draft.create(self.id, self.writing).id if self.group.leads else None
-        return Draft(self.group.agreed(created), self.writing)
+        created = DraftFolder.create(self.id, self.writing).id if self.group.leads else None
+        return DraftFolder(self.group.agreed(created), self.writing)
 
     @contextmanager
     def writing(self, **job_values: Any) -> Iterator[Session]:
@@ -104,7 +104,7 @@ class Job:
 
     def save_checkpoint(self, arrays: Mapping[str, np.ndarray]) -> None:
         """Keep arrays for a later attempt to resume from. As progress, this renews the job's attempts."""
-        draft = Draft.create(self.id, self.writing)
+        draft = DraftFolder.create(self.id, self.writing)
         draft.write_arrays("state", arrays)
         with self.writing(checkpoint=draft.id, failures_in_a_row=0):
             older, self._checkpoint = self._checkpoint, draft.id

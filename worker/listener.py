@@ -8,7 +8,7 @@ from rq import SimpleWorker
 from rq.serializers import JSONSerializer
 from rq.timeouts import TimerDeathPenalty
 
-from store import cache
+from store import redis_cache
 from store.wakeups import rq_queue, wakeup
 from worker.supervisor import idle
 
@@ -34,7 +34,7 @@ def wake_supervisor() -> None:
 
 def listen(queues: Sequence[str]) -> None:
     """Take wake-ups for ever. An RQ worker quits if Redis fails as a job ends, so another follows it."""
-    while redis := cache.connect(patience=None):
+    while redis := redis_cache.connect(patience=None):
         try:
             names = [rq_queue(name, redis) for name in queues]
             Listener(names, connection=redis, serializer=JSONSerializer, worker_ttl=30).work(

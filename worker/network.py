@@ -9,7 +9,7 @@ from pickle import UnpicklingError
 
 import numpy as np
 
-from engine.group import Arrays, Group
+from engine.corpus.group import Arrays, Group
 from store.groups import Seat
 from store.settings import settings
 from worker import collectives

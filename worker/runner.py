@@ -10,10 +10,10 @@ from multiprocessing.connection import Connection
 import structlog
 from sqlalchemy import select
 
+from engine.corpus.group import ALONE, Group
 from engine.em.allocator import release_freed_memory
 from engine.errors import InputError
-from engine.group import ALONE, Group
-from store import logs
+from store import logs, tempdirs
 from store.database import UNAVAILABLE, reading
 from store.groups import Seat
 from store.jobs import Attempt
@@ -21,7 +21,6 @@ from store.problems import Problem
 from store.products import unusable
 from store.settings import settings
 from store.tables.jobs import JobRow, NeedRow
-from worker import scratch
 from worker.job import Interrupted, Job, Superseded
 from worker.memory import is_out_of_memory, out_of_memory
 from worker.network import Network
@@ -29,14 +28,14 @@ from worker.orphans import follow_parent
 
 # A short job may run beside another, in a second runner, so that it never waits behind a training.
 SHORT_KINDS = {
-    "read": "worker.reading:read",
-    "tag": "worker.tagging:tag",
-    "evaluate": "worker.evaluation:evaluate",
-    "edit": "worker.editing:edit",
-    "discover": "worker.discovery:find_themes",
-    "compare": "worker.comparison:compare",
+    "read": "worker.jobs.read:read",
+    "tag": "worker.jobs.tag:tag",
+    "evaluate": "worker.jobs.evaluate:evaluate",
+    "edit": "worker.jobs.edit:edit",
+    "discover": "worker.jobs.discover:find_themes",
+    "compare": "worker.jobs.compare:compare",
 }
-KINDS = {"train": "worker.training:train", **SHORT_KINDS}
+KINDS = {"train": "worker.jobs.train:train", **SHORT_KINDS}
 # A runner that has been idle for so long gives its spare memory back.
 RELEASE_SECONDS = 10
 # Time for the supervisor to claim a job that is already waiting, which a step of rehearsal would delay.
@@ -53,7 +52,7 @@ def main(supervisor: Connection, use_gpus: bool) -> None:
     """
     follow_parent()
     logs.configure()
-    scratch.claim()
+    tempdirs.claim()
     supervisor.send_bytes(_warm_up(use_gpus).encode())
     _rehearse(supervisor)
     while True:
@@ -79,12 +78,12 @@ def _warm_up(use_gpus: bool) -> str:
 
 def _rehearse(supervisor: Connection) -> None:
     """Until the first job comes, do what would slow it down."""
-    from worker import rehearsal
+    from worker import warmup
 
     if supervisor.poll(CLAIM_SECONDS):
         return
     try:
-        steps = rehearsal.steps()
+        steps = warmup.steps()
         while not supervisor.poll():
             next(steps)
     except StopIteration:

@@ -7,10 +7,9 @@ from contextlib import suppress
 
 import structlog
 
-from store import garbage
+from store import garbage, tempdirs
 from store.settings import settings
 from store.wakeups import wakeup
-from worker import scratch
 from worker.lane import Lane
 from worker.runner import SHORT_KINDS
 
@@ -62,7 +61,7 @@ class Supervisor:
             self._main.close()
             side.join()
             self._side.close()
-            scratch.collect()
+            tempdirs.collect()
 
     def stop(self) -> None:
         """Hand back the jobs in hand, and make `run` return."""
@@ -95,7 +94,7 @@ class Supervisor:
             with suppress(OSError):
                 settings().cache_dir.mkdir(parents=True, exist_ok=True)
                 (settings().cache_dir / "worker-alive").touch()
-            scratch.collect()
+            tempdirs.collect()
             try:
                 garbage.collect()
             except Exception:

@@ -12,7 +12,7 @@ from sqlalchemy import select
 
 from store import garbage
 from store.database import UNAVAILABLE, reading
-from store.folders import ChunkCutter, Draft
+from store.folders import ChunkCutter, DraftFolder
 from store.tables.folders import FolderRow
 
 
@@ -23,9 +23,9 @@ class Upload:
         self._digest = hashlib.sha256()
 
     @cached_property
-    def folder(self) -> Draft:
+    def folder(self) -> DraftFolder:
         """Made for the first chunk, since that can take longer to arrive than an empty folder lasts."""
-        return Draft.create()
+        return DraftFolder.create()
 
     @property
     def digest(self) -> str:

@@ -11,9 +11,9 @@ from app.documents.filters import Selected
 from app.http.fields import Labels, ModelId
 from app.http.responses import json_response
 from app.loaded.stored import remembered
-from engine.group import Arrays
-from engine.tagging.document_map import layout, sample
-from engine.tagging.fit import NO_TOPIC
+from engine.analysis.document_map import layout, sample
+from engine.corpus.group import Arrays
+from engine.tagging.document_fit import NO_TOPIC
 
 router = APIRouter(prefix="/v1/models/{model_id}", tags=["search"])
 

@@ -16,8 +16,8 @@ from app.loaded import columns
 from app.loaded.metadata import find_column
 from app.loaded.phrases import holding
 from app.loaded.stored import RequestedCorpus, TaggedCorpus
-from engine.tagging.fit import NO_TOPIC
-from engine.tagging.relevance import holds
+from engine.analysis.search import holds
+from engine.tagging.document_fit import NO_TOPIC
 from store.problems import Problem
 
 

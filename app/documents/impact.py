@@ -14,7 +14,7 @@ from app.loaded.columns import as_numbers
 from app.loaded.field_values import Column
 from app.loaded.metadata import FieldProfile, Kind, find_column, profile
 from app.loaded.stored import RequestedCorpus
-from engine.tagging.impact import compare_means, compare_shares
+from engine.analysis.impact import compare_means, compare_shares
 from store.problems import Problem
 
 router = APIRouter(prefix="/v1/models/{model_id}", tags=["search"])

@@ -14,9 +14,9 @@ from app.loaded.columns import within
 from app.loaded.stored import TaggedCorpus, remembered
 from app.tagging.inference import result_fields
 from app.tagging.token_json import TaggedTokens
-from engine.corpus import Corpus
+from engine.analysis.search import count_holders
+from engine.corpus.arrays import Corpus
 from engine.tagging.offsets import stored_tokens
-from engine.tagging.relevance import count_holders
 from engine.text import Text
 from engine.text.places import unpack
 from store.database import reading

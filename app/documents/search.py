@@ -16,18 +16,11 @@ from app.loaded.phrases import holding
 from app.loaded.stored import TaggedCorpus
 from app.tagging.inference import MAX_CHARACTERS, check_length
 from app.topics.listing import Index
-from engine.model.ranking import largest
-from engine.tagging.fit import judge_documents
+from engine.analysis.quotes import evidence, fingerprint
+from engine.analysis.search import KEYWORD_WEIGHTS, MAX_KEYWORDS, WEIGHTS, Bm25, combined, cosines
+from engine.model.keywords import largest
+from engine.tagging.document_fit import judge_documents
 from engine.tagging.offsets import joined
-from engine.tagging.passages import evidence, fingerprint
-from engine.tagging.relevance import (
-    KEYWORD_WEIGHTS,
-    MAX_KEYWORDS,
-    WEIGHTS,
-    Bm25,
-    combined,
-    cosines,
-)
 from engine.text import Text, Tokens
 
 router = APIRouter(prefix="/v1/models/{model_id}", tags=["search"])

@@ -19,7 +19,7 @@ from store.problems import Problem
 from store.products import find, order, remove
 from store.settings import Queue
 from store.tables.corpora import CorpusRow
-from store.tables.taggings import TaggingRow
+from store.tables.models import TaggingRow
 
 router = APIRouter(prefix="/v1/models/{model_id}/taggings", tags=["documents"])
 

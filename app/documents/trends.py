@@ -14,8 +14,8 @@ from app.http.fields import Labels, ModelId, TopicIndex
 from app.http.responses import json_response
 from app.loaded import columns
 from app.loaded.metadata import find_column
-from engine.tagging.fit import NO_TOPIC
-from engine.tagging.trends import GroupSums, Period, calendar_bins, fitting_period, group_sums, movement
+from engine.analysis.trends import GroupSums, Period, calendar_bins, fitting_period, group_sums, movement
+from engine.tagging.document_fit import NO_TOPIC
 
 router = APIRouter(prefix="/v1/models/{model_id}", tags=["search"])
 

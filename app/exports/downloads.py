@@ -19,7 +19,7 @@ from app.http.responses import JSON, NPZ, download_of, dumps, separated
 from app.loaded.served import RequestedModel, ServedModel
 from app.loaded.stored import RequestedCorpus
 from engine.model.model_file import npz
-from engine.tagging.chunks import STORED_TOPICS
+from engine.tagging.stored_tags import STORED_TOPICS
 
 router = APIRouter(prefix="/v1/models/{model_id}", tags=["exports"])
 

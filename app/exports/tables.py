@@ -12,7 +12,7 @@ from app.documents.trends import sizes_of
 from app.exports.own_columns import OwnColumns, free_name
 from app.loaded.columns import spans
 from app.loaded.served import ServedModel
-from engine.tagging.fit import NO_TOPIC
+from engine.tagging.document_fit import NO_TOPIC
 from store.tables.corpora import DocumentRow
 
 BATCH_VALUES = 1 << 20

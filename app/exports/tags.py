@@ -9,8 +9,8 @@ from numpy.typing import NDArray
 
 from app.documents import records
 from app.documents.filters import Selection
-from engine.tagging.chunks import P_SCALE
 from engine.tagging.offsets import joined
+from engine.tagging.stored_tags import P_SCALE
 
 
 def tag_tables(selection: Selection, top: int, named: bool) -> Iterator[pa.Table]:

@@ -4,8 +4,8 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, StrictInt, model_validator
 
-from engine.fields import UserInput
 from engine.text import Text
+from engine.user_input import UserInput
 
 ModelId = Annotated[
     str, Field(description="The model that answered.", examples=["model_6579a3c1e42b07c1f09d2"])

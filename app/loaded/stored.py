@@ -10,11 +10,11 @@ from numpy.typing import NDArray
 
 from app.loaded.memory import BoundedCache
 from app.loaded.served import RequestedModel, ServedModel
-from engine.corpus import Corpus
+from engine.corpus.arrays import Corpus
+from engine.corpus.group import Arrays
 from engine.errors import check_version
-from engine.group import Arrays
-from engine.tagging.chunks import P_SCALE, VERSION
-from engine.tagging.fit import judge_documents
+from engine.tagging.document_fit import judge_documents
+from engine.tagging.stored_tags import P_SCALE, VERSION
 from store.database import reading
 from store.folders import Folder
 from store.models import tagging_of

@@ -7,25 +7,25 @@ from functools import cache, cached_property
 import numpy as np
 
 from app.loaded.memory import BoundedCache
-from engine.corpus import Corpus
-from engine.em.infer import Tagger
-from engine.encoder.shelf import EncoderShelf
+from engine.corpus.arrays import Corpus
+from engine.em.tagger import Tagger
+from engine.encoder.registry import EncoderRegistry
 from engine.model.distances import coordinates, hellinger
 from engine.model.hierarchy import Branch, branches
+from engine.model.keywords import Ranking
 from engine.model.phrase_scores import PhraseScores, ScoredPhrase
-from engine.model.ranking import Ranking
 from engine.model.topic_model import TopicModel
 from engine.text import Text, Tokens
 from store import encoders
+from store.files import ARRAYS
 from store.folders import Folder
-from store.models import ARRAYS
 from store.settings import settings
 
 BYTES_PER_WORD = 300
 PHRASES = 5
 
 background = ThreadPoolExecutor(1, "warming")
-shelf = EncoderShelf(encoders, lambda: settings().encoders)
+shelf = EncoderRegistry(encoders, lambda: settings().encoders)
 
 
 class WarmModel:

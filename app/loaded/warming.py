@@ -14,11 +14,10 @@ from threadpoolctl import threadpool_limits
 
 from app import shared_memory
 from app.loaded.warm import WarmModel, background, warm_model
-from engine.training.made_up import made_up_model
+from engine.training.warmup import made_up_model
 from store.database import UNAVAILABLE, reading
 from store.problems import Problem
-from store.tables.models import ModelRow
-from store.tables.taggings import AliasRow
+from store.tables.models import AliasRow, ModelRow
 
 PRELOADED_MODELS = 3
 # A short request gives up the interpreter dozens of times, and waits this long for a long one to yield.

@@ -13,7 +13,7 @@ from app.loaded.served import current_model, forget_recent_models
 from app.loaded.warming import warm_everywhere
 from store.database import reading, writing
 from store.problems import Problem
-from store.tables.taggings import AliasRow
+from store.tables.models import AliasRow
 
 router = APIRouter(prefix="/v1/aliases", tags=["aliases"])
 

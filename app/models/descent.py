@@ -12,9 +12,7 @@ from store.database import reading, writing
 from store.models import find_model
 from store.problems import Problem
 from store.products import jobs_using, remove
-from store.tables.evaluations import EvaluationRow
-from store.tables.models import DiscoveryRow, ModelRow
-from store.tables.taggings import AliasRow, LabelRow, TaggingRow
+from store.tables.models import AliasRow, DiscoveryRow, EvaluationRow, LabelRow, ModelRow, TaggingRow
 
 BELONGINGS = {
     "labels": LabelRow,

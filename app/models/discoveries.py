@@ -13,13 +13,13 @@ from app.http.errors import ProblemDetails
 from app.http.fields import ModelId, RequestBody
 from app.http.paging import Page, Paging
 from app.loaded.served import ModelName
-from engine.fields import Name
+from engine.analysis.quotes import fingerprint
 from engine.tagging.offsets import joined
-from engine.tagging.passages import fingerprint
+from engine.user_input import Name
 from store import garbage
 from store.database import reading, writing
-from store.discoveries import THEMES, texts_at
-from store.evaluations import document_ids
+from store.documents import document_ids, texts_at
+from store.files import THEMES
 from store.folders import Folder
 from store.models import find_model
 from store.products import find, order, remove

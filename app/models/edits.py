@@ -9,15 +9,14 @@ from app.http.creation import Accepted, Creation
 from app.http.fields import RequestBody
 from app.loaded.served import RequestedModel
 from engine.editing.edits import Add, Edit, check_edits, needs_corpus
-from engine.fields import Name
+from engine.user_input import Name
 from store.database import reading
-from store.discoveries import THEMES
+from store.files import THEMES
 from store.folders import Folder
 from store.problems import Problem
 from store.products import find, order, ready
 from store.tables.corpora import CorpusRow, DocumentRow
-from store.tables.models import DiscoveryRow, ModelRow
-from store.tables.taggings import TaggingRow
+from store.tables.models import DiscoveryRow, ModelRow, TaggingRow
 
 MAX_EDITS, MAX_EXAMPLES = 200, 10_000
 # What an edited model has from its parent.

@@ -10,9 +10,9 @@ from app.http.creation import Accepted, Creation
 from app.http.paging import Page, Paging
 from app.loaded.served import ModelName, forget_recent_models
 from app.models.schemas import ModelChange, ModelRequest, ModelView
-from engine.encoder.sources import allowed_source
-from engine.fields import Name
+from engine.encoder.registry import allowed_source
 from engine.training.options import TrainingOptions
+from engine.user_input import Name
 from store.database import reading, writing
 from store.models import find_model
 from store.problems import Problem

@@ -8,13 +8,13 @@ from pydantic import BaseModel, ConfigDict, Field
 from app.http.creation import Accepted
 from app.http.errors import ProblemDetails
 from app.http.fields import RequestBody
-from engine.editing.descent import ChangeKind
+from engine.editing.lineage import ChangeKind
 from engine.em.options import MAX_TOPICS
 from engine.em.state import StopReason
-from engine.fields import Name
 from engine.quality.verdict import Verdict
 from engine.text.options import Words
 from engine.training.options import TrainingOptions
+from engine.user_input import Name
 from store.groups import MAX_WORKERS
 from store.settings import Queue
 

@@ -15,16 +15,17 @@ from app.http.responses import BINARY, NPZ, download_of
 from app.loaded.served import RequestedModel
 from app.loaded.warm import shelf
 from app.models.schemas import Seeds, StopWords, TrainingFigures
-from engine.editing.descent import Mark
 from engine.editing.edits import Label
+from engine.editing.lineage import Mark
 from engine.em.state import StopReason
-from engine.fields import Name
 from engine.model import model_file
 from engine.plugins import STORED
 from engine.training.options import TrainingOptions
+from engine.user_input import Name
 from store.database import reading
-from store.folders import Draft
-from store.models import ARRAYS, add_labels, add_marks, given_labels, given_marks
+from store.files import ARRAYS
+from store.folders import DraftFolder
+from store.models import add_labels, add_marks, given_labels, given_marks
 from store.products import adopt
 from store.settings import settings
 from store.tables.models import ModelRow
@@ -90,7 +91,7 @@ def _adopt(file: IO[bytes], digest: str, creation: Creator) -> Accepted:
     fields = manifest.model_dump(mode="json", exclude={"labels", "marks"})
     if "seeds" not in described:  # A file of 0.1.0 has them in its options alone.
         fields |= {"seeds": manifest.options.seeds, "stop_words": model.vocabulary.options.extra_stop_words}
-    folder = Draft.create()
+    folder = DraftFolder.create()
     folder.write_arrays(ARRAYS, model.to_arrays())
 
     def create(session: Session) -> ModelRow:

@@ -6,7 +6,7 @@ from fastapi import APIRouter
 from pydantic import BaseModel, Field
 from sqlalchemy import select
 
-from store import cache
+from store import redis_cache
 from store.database import reading
 from store.tables.jobs import JobRow
 
@@ -38,8 +38,8 @@ def get_readiness() -> Readiness:
     """Check the dependencies: 503 without the database. Without Redis it still works, but is `degraded`."""
     with reading() as session:
         session.execute(select(JobRow.id).limit(1))
-    if cache.client() is None:
+    if redis_cache.client() is None:
         return Readiness(status="ok", redis="not used")
-    if cache.if_reachable(lambda redis: redis.ping()):
+    if redis_cache.if_reachable(lambda redis: redis.ping()):
         return Readiness(status="ok", redis="ok")
     return Readiness(status="degraded", redis="unreachable")

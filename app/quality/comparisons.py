@@ -16,15 +16,15 @@ from app.models.lifecycle import order_model
 from app.models.schemas import ModelRequest
 from app.quality.report import figure
 from engine.em.options import MAX_TOPICS
-from engine.fields import Name, UserInput
 from engine.training.options import TrainingOptions
+from engine.user_input import Name, UserInput
 from store import garbage
 from store.database import reading, writing
-from store.evaluations import RESULTS
+from store.files import RESULTS
 from store.folders import Folder
 from store.products import find, order, remove
 from store.settings import Queue
-from store.tables.evaluations import ComparisonRow
+from store.tables.models import ComparisonRow
 
 MAX_MODELS = 60
 EXAMPLE: dict[str, Any] = {

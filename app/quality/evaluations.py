@@ -12,17 +12,17 @@ from app.http.creation import Accepted, Creation
 from app.http.errors import ProblemDetails
 from app.http.paging import Page, Paging
 from app.loaded.served import ModelName
-from engine.fields import Name, UserInput
 from engine.quality.options import Coherence, MeasureOptions, Perplexity, reads_text
+from engine.user_input import Name, UserInput
 from store import garbage
 from store.database import reading, writing
-from store.evaluations import DOCUMENTS_A_FILE, RESULTS, documents_file
+from store.files import DOCUMENTS_A_FILE, RESULTS, documents_file
 from store.folders import Folder
 from store.models import find_model
 from store.problems import Problem
 from store.products import find, order, ready, remove
 from store.tables.corpora import CorpusRow
-from store.tables.evaluations import EvaluationRow
+from store.tables.models import EvaluationRow
 
 EXAMPLE: dict[str, Any] = {
     "corpus_id": "corpus_663fe1a32a7ea474d4157",

@@ -7,12 +7,12 @@ from pydantic import BaseModel, Field
 from app.loaded.served import ModelName, RequestedModel, ServedModel, current_model
 from app.loaded.stored import find_tagged, remembered
 from app.quality.report import figure
+from engine.corpus.group import Arrays
+from engine.editing.pieces import Texts
 from engine.editing.sameness import SAME_SHARE, made_up_texts, overlap, pair_up
-from engine.editing.texts import Texts
-from engine.group import Arrays
 from engine.means import Floats, Integers
 from engine.model.matching import match_models
-from engine.tagging.stored import StoredRuns
+from engine.tagging.stored_tags import StoredRuns
 
 # A pair of models is judged on a sample of this many stored runs and texts.
 JUDGED_RUNS, JUDGED_TEXTS = 10, 5000

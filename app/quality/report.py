@@ -11,7 +11,8 @@ from engine.quality.measures.findings import Finding
 from engine.quality.report import FORMAT
 from engine.quality.verdict import Verdict
 from store.database import reading
-from store.evaluations import REPORT, name_documents
+from store.documents import name_documents
+from store.files import REPORT
 from store.folders import Folder
 from store.models import find_model
 from store.problems import Problem

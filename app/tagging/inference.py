@@ -14,12 +14,12 @@ from app.loaded.warm import WarmModel
 from app.tagging.batches import Work, in_batch
 from app.tagging.schemas import Documents, TagOptions
 from app.tagging.token_json import TaggedTokens, as_columns, as_tokens
-from engine.corpus import Corpus
-from engine.em.infer import Tags
+from engine.corpus.arrays import Corpus
+from engine.em.tagger import Tags
 from engine.means import Floats, Integers
-from engine.tagging.chunks import STORED_TOPICS
-from engine.tagging.fit import NO_TOPIC, judge_documents
+from engine.tagging.document_fit import NO_TOPIC, judge_documents
 from engine.tagging.offsets import in_utf16, joined
+from engine.tagging.stored_tags import STORED_TOPICS
 from engine.text import Text, Tokens
 from store.problems import Problem
 

@@ -12,9 +12,9 @@ from app.http.responses import dumps
 from app.loaded.served import ModelName, ServedModel, recent_model
 from app.tagging import inference
 from app.tagging.schemas import Documents
-from engine.tagging.chunks import STORED_TOPICS
 from engine.tagging.offsets import utf16_offsets
 from engine.tagging.segments import DEFAULT_PENALTY, segment
+from engine.tagging.stored_tags import STORED_TOPICS
 from engine.text import Text
 
 router = APIRouter(tags=["tagging"])

@@ -12,10 +12,10 @@ from app.http.fields import ModelId, Offsets, TopicIndex
 from app.loaded.served import RequestedModel
 from app.loaded.stored import CorpusId, RequestedCorpus, TaggedCorpus, find_tagged
 from app.topics.listing import Index
-from engine.em.model import topics_of_words
-from engine.model.ranking import largest
+from engine.analysis.quotes import best_windows
+from engine.em.em_model import topics_of_words
+from engine.model.keywords import largest
 from engine.tagging.offsets import joined, utf16_offsets
-from engine.tagging.passages import best_windows
 from engine.text import Tokens
 from store.problems import Problem
 

@@ -10,11 +10,11 @@ from sqlalchemy import delete
 from app.http.fields import ModelId, RequestBody, TopicIndex
 from app.loaded.served import RequestedModel, ServedModel, current_model, forget_recent_models
 from app.loaded.stored import find_tagged
-from engine.editing.descent import Mark
 from engine.editing.edits import Label
-from engine.tagging.fit import NO_TOPIC
+from engine.editing.lineage import Mark
+from engine.tagging.document_fit import NO_TOPIC
 from store.database import writing
-from store.tables.taggings import LabelRow, MarkRow
+from store.tables.models import LabelRow, MarkRow
 
 router = APIRouter(prefix="/v1/models/{model_id}", tags=["topics"])
 

@@ -14,8 +14,8 @@ from numpy.typing import NDArray
 from app.loaded import warm
 from benchmarks.training.protocol import documents_of
 from cli import processes
-from engine.corpus import Corpus
-from engine.em.infer import Tags
+from engine.corpus.arrays import Corpus
+from engine.em.tagger import Tags
 
 
 class Peer(ABC):

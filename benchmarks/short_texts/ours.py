@@ -5,10 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from engine.em.infer import Tagger
+from engine.em.tagger import Tagger
 from engine.encoder.encoder import Encoder, EncoderId
-from engine.encoder.sources import fetch
-from engine.tagging.fit import DocumentFits, judge_documents
+from engine.encoder.registry import fetch
+from engine.tagging.document_fit import DocumentFits, judge_documents
 from engine.training.host import Host
 from engine.training.options import TrainingOptions
 from engine.training.run import prepare

@@ -9,7 +9,7 @@ import numpy as np
 from benchmarks.short_texts.data import labelled
 from benchmarks.short_texts.quality import SEEDS, Row, token_accuracies
 from benchmarks.tables import seconds
-from engine.encoder.sources import ENGLISH
+from engine.encoder.registry import ENGLISH
 from tests.harness.service import Api, running
 
 TAGGED_TEXTS = 100

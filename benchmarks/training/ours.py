@@ -9,8 +9,8 @@ import numpy as np
 
 from benchmarks.training.peers import Fitted
 from benchmarks.training.protocol import documents_of
-from engine.corpus import Corpus
-from engine.em.infer import Tagger
+from engine.corpus.arrays import Corpus
+from engine.em.tagger import Tagger
 from engine.training.options import TrainingOptions
 from engine.training.run import Training, prepare
 

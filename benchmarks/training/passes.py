@@ -13,7 +13,7 @@ from benchmarks.tables import seconds, show
 from benchmarks.training.ours import prepared
 from benchmarks.training.peers import artm_batches
 from benchmarks.training.protocol import whole
-from engine.corpus import Corpus
+from engine.corpus.arrays import Corpus
 from engine.em import devices
 from engine.em.blocks import STRIPS, Block, lay_out
 from engine.em.devices import SPLIT, WHOLE

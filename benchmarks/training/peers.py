@@ -10,7 +10,7 @@ from tempfile import mkdtemp
 import numpy as np
 
 from benchmarks.training.protocol import bag_of_words, documents_of
-from engine.corpus import Corpus
+from engine.corpus.arrays import Corpus
 
 
 @dataclass(frozen=True)

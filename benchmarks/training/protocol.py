@@ -11,7 +11,7 @@ import numpy as np
 from scipy import sparse
 
 from benchmarks.corpora import load
-from engine.corpus import Corpus
+from engine.corpus.arrays import Corpus
 
 LETTERS = re.compile(r"[^\W\d_]{3,}")
 QUOTE = re.compile(r"writes in|writes:|wrote:|says:|said:|^In article|^Quoted from|^\||^>")

@@ -9,7 +9,7 @@ from sklearn.metrics import normalized_mutual_info_score
 
 from benchmarks.training.peers import Fitted
 from benchmarks.training.protocol import Split, documents_of
-from engine.corpus import Corpus
+from engine.corpus.arrays import Corpus
 
 MIXED_TEXTS = 500
 SLIDING_REACHES = (5, 10, 20)

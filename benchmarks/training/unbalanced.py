@@ -7,7 +7,7 @@ from scipy.optimize import linear_sum_assignment
 
 from benchmarks.tables import show
 from benchmarks.training import ours
-from engine.corpus import Corpus
+from engine.corpus.arrays import Corpus
 
 TOPICS, WORDS, DOCUMENTS = 20, 5000, 5000
 PASSAGES, PASSAGE = 3, 40

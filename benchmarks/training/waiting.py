@@ -15,7 +15,7 @@ from benchmarks.tables import seconds, show
 from benchmarks.training import ours
 from benchmarks.training.peers import PEERS, tomotopy_model
 from benchmarks.training.protocol import split, whole
-from engine.corpus import Corpus
+from engine.corpus.arrays import Corpus
 from engine.em import devices
 from tests.harness.backends import until
 from tests.harness.service import running

@@ -6,17 +6,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from engine.corpus import Corpus
+from engine.corpus.arrays import Corpus
+from engine.corpus.parts import TextParts
 from engine.editing.draft import Draft
-from engine.editing.reading import read
-from engine.editing.texts import Texts
-from engine.encoder.reading import corpus_vectors
+from engine.editing.pieces import Texts
+from engine.editing.placement import read
+from engine.encoder.corpus_vectors import corpus_vectors
 from engine.model.fit_scale import LEAST_FIT
-from engine.model.keywords import KEYWORDS
-from engine.model.ranking import Ranking, largest
+from engine.model.keywords import KEYWORDS, Ranking, largest
 from engine.model.topic_model import TopicModel
-from engine.parts import TextParts
-from engine.tagging.fit import NO_TOPIC
+from engine.tagging.document_fit import NO_TOPIC
 from engine.text import Text, Vocabulary, encode
 
 UNKNOWN_WORDS, MOST_NEW_WORDS = 50, 20_000
@@ -38,7 +37,7 @@ class UnknownWord(NamedTuple):
     documents: int
 
 
-class Findings(NamedTuple):
+class Discovered(NamedTuple):
     themes: list[Theme]
     unknown_words: list[UnknownWord]
     unfit_documents: int
@@ -56,7 +55,7 @@ def read_with_new_words(
     return vocabulary, replace(encoded.joined(), vectors=vectors)
 
 
-def discover(model: TopicModel, vocabulary: Vocabulary, corpus: Corpus) -> Findings:
+def discover(model: TopicModel, vocabulary: Vocabulary, corpus: Corpus) -> Discovered:
     """A subject that a user removed is no news. The vocabulary starts with the model's own."""
     texts, known = Texts(corpus, np.arange(len(corpus)), len(vocabulary)), len(model.vocabulary)
     wider = model.over(vocabulary)
@@ -88,7 +87,7 @@ def discover(model: TopicModel, vocabulary: Vocabulary, corpus: Corpus) -> Findi
         UnknownWord(vocabulary.words[word], int(tokens[word]), int(documents[word]))
         for word in known + largest(documents[known:].astype(float), UNKNOWN_WORDS)
     ]
-    return Findings(themes, unknown, int((plain.fit < LEAST_FIT).sum()))
+    return Discovered(themes, unknown, int((plain.fit < LEAST_FIT).sum()))
 
 
 def with_words(model: TopicModel, new_words: Mapping[str, str]) -> TopicModel:

@@ -6,17 +6,17 @@ from functools import cached_property
 
 import numpy as np
 
-from engine.editing.reading import read
-from engine.editing.texts import CLUSTERED_TEXTS, Texts
-from engine.em.centres import Centres
-from engine.em.clusters import k_means
-from engine.em.model import EmModel
+from engine.clustering.centres import Centres
+from engine.clustering.clusters import k_means
+from engine.editing.pieces import CLUSTERED_TEXTS, Texts
+from engine.editing.placement import read
+from engine.em.em_model import EmModel
 from engine.em.options import MAX_TOPICS
 from engine.errors import InputError
 from engine.means import Floats, Integers
 from engine.model.retirement import Retirement, joined, main_words
 from engine.model.topic_model import TopicModel
-from engine.tagging.fit import NO_TOPIC
+from engine.tagging.document_fit import NO_TOPIC
 
 # As in a model that is trained afresh.
 TEXTS_A_CLUSTER, MAX_CLUSTERS = 8, 800

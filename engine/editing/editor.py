@@ -6,17 +6,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from engine.corpus import Corpus
-from engine.editing.descent import AnnotatedModel, Change, ChangeKind, Descendant
+from engine.corpus.arrays import Corpus
 from engine.editing.draft import Draft
 from engine.editing.edits import Add, Edit, Merge, Remove, Split, check_edits
+from engine.editing.lineage import AnnotatedModel, Change, ChangeKind, Descendant
+from engine.editing.pieces import Texts
 from engine.editing.refitting import refitted
 from engine.editing.subjects import Subject, texts_about, topic_covering
-from engine.editing.texts import Texts
 from engine.errors import InputError
 from engine.means import unit
-from engine.model.keywords import KEYWORDS, choose_keywords
-from engine.model.ranking import Ranking
+from engine.model.keywords import KEYWORDS, Ranking, choose_keywords
 from engine.model.topic_model import TopicModel
 
 # A word that a topic was added by is listed among its keywords if the topic has this share of its tokens.

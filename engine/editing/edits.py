@@ -8,7 +8,7 @@ from pydantic import Field, StringConstraints, model_validator
 from engine.editing.draft import check_indexes
 from engine.em.options import MAX_TOPICS
 from engine.errors import InputError
-from engine.fields import Name, Options
+from engine.user_input import Name, Options
 
 Index = Annotated[int, Field(ge=0, lt=MAX_TOPICS)]
 Label = Annotated[

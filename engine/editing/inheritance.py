@@ -6,16 +6,16 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from engine.editing.descent import AnnotatedModel
+from engine.clustering.centres import Centres
 from engine.editing.draft import Draft
-from engine.editing.reading import Reading, read
+from engine.editing.lineage import AnnotatedModel
+from engine.editing.pieces import Texts
+from engine.editing.placement import Placement, read
 from engine.editing.subjects import Subject, texts_about, topic_covering, topic_showing
-from engine.editing.texts import Texts
-from engine.em.centres import Centres
 from engine.means import Floats, Integers
 from engine.model.hierarchy import squared_distances
 from engine.model.retirement import joined
-from engine.tagging.fit import NO_TOPIC
+from engine.tagging.document_fit import NO_TOPIC
 
 # A subject is there if it has this many texts and this share of its usual number; more if it is retired.
 LEAST_TEXTS, LEAST_SHARE, RETURNING_SHARE = 3, 0.3, 0.5
@@ -26,7 +26,7 @@ COUNTING_FITS = 0.7, 0.95
 HOLD = 0.3
 
 
-class Wishes(NamedTuple):
+class RetrainOptions(NamedTuple):
     """What the request asks of the topics. `memory` is how much a token of the parent counts."""
 
     topics: int | None
@@ -50,7 +50,7 @@ class Inheritance:
     clusters: Integers
 
     @classmethod
-    def of(cls, parent: AnnotatedModel, texts: Texts, wishes: Wishes) -> Self | None:
+    def of(cls, parent: AnnotatedModel, texts: Texts, wishes: RetrainOptions) -> Self | None:
         """None if no subject lasts. The parent must read as the texts were read.
 
         Unwanted subjects are trained too, beyond the topics that are asked for, so that their text spoils no
@@ -92,7 +92,7 @@ class Inheritance:
         )
 
 
-def _gone(parent: AnnotatedModel, reading: Reading, memory: float) -> set[int]:
+def _gone(parent: AnnotatedModel, reading: Placement, memory: float) -> set[int]:
     """The parent's topics that have too little text, new or remembered."""
     model, topics = parent.model, reading.topics
     given = topics != NO_TOPIC

@@ -9,14 +9,14 @@ from typing import NamedTuple
 import numpy as np
 from scipy.cluster.hierarchy import fcluster, linkage
 
-from engine.editing.texts import Texts
+from engine.editing.pieces import Texts
 from engine.means import Floats, Integers, unit
 from engine.model.topic_model import TopicModel
 
 LEAST_TEXTS, GROWING_ROUNDS = 5, 3
 
 
-class Limits(NamedTuple):
+class MarginLimits(NamedTuple):
     """A theme's margins average over `mean`, with `spare` left in their sum. Texts join it from `joining`."""
 
     mean: float
@@ -28,7 +28,7 @@ class ByMeaning:
     """A text's margin is its cosine to the rest of a group, less that to the model's nearest cluster."""
 
     # A theme that retraining misses can put a name on another subject, so it takes less sure ones too.
-    FOR_USERS, FOR_RETRAINING = Limits(0.095, 1.2, -0.02), Limits(0.055, 0.7, -0.02)
+    FOR_USERS, FOR_RETRAINING = MarginLimits(0.095, 1.2, -0.02), MarginLimits(0.055, 0.7, -0.02)
     ALIKE = 0.5  # Two groups at this cosine are one theme.
 
     def __init__(self, model: TopicModel, texts: Texts) -> None:
@@ -55,7 +55,7 @@ class ByWords:
     """
 
     # A passing story has words of its own too. It is news to users, but retraining leaves it in its topic.
-    FOR_USERS, FOR_RETRAINING = Limits(0.009, 0.22, 0.008), Limits(0.015, 0.5, 0.025)
+    FOR_USERS, FOR_RETRAINING = MarginLimits(0.009, 0.22, 0.008), MarginLimits(0.015, 0.5, 0.025)
     ALIKE = 0.3
     # A word counts in full from this many standard deviations, and one that is no surprise counts against.
     FULL_DEVIATIONS, NO_SURPRISE = 3, -0.05
@@ -85,7 +85,7 @@ class ByWords:
 Margins = ByMeaning | ByWords
 
 
-def new_themes(margins: Margins, texts: Texts, candidates: Integers, limits: Limits) -> list[Integers]:
+def new_themes(margins: Margins, texts: Texts, candidates: Integers, limits: MarginLimits) -> list[Integers]:
     """The best groups, grown and joined until they have their whole subjects. Largest first."""
     groups = _best_groups(margins, texts, candidates, limits) if len(candidates) >= LEAST_TEXTS else []
     for _ in range(GROWING_ROUNDS):
@@ -104,7 +104,7 @@ def _joined(margins: Margins, groups: list[Integers]) -> list[Integers]:
     return [np.concatenate([groups[k] for k in np.flatnonzero(themes == theme)]) for theme in set(themes)]
 
 
-def _grown(margins: Margins, groups: list[Integers], count: int, limits: Limits) -> list[Integers]:
+def _grown(margins: Margins, groups: list[Integers], count: int, limits: MarginLimits) -> list[Integers]:
     """Each of the `count` texts goes to the group that gives it the largest margin, if that is enough."""
     best, owners = np.full(count, -np.inf), np.full(count, -1)
     for number, group in enumerate(groups):
@@ -121,7 +121,9 @@ def _is_wide(group: Integers, texts: Texts) -> bool:
     return len(np.unique(texts.documents[group])) >= LEAST_TEXTS
 
 
-def _best_groups(margins: Margins, texts: Texts, candidates: Integers, limits: Limits) -> list[Integers]:
+def _best_groups(
+    margins: Margins, texts: Texts, candidates: Integers, limits: MarginLimits
+) -> list[Integers]:
     """Of the branches of the candidates' tree, those that have the most margin to spare between them."""
 
     def as_one(group: Integers) -> tuple[float, list[Integers]]:

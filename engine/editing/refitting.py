@@ -5,12 +5,12 @@ from dataclasses import replace
 
 import numpy as np
 
-from engine.editing.reading import read
+from engine.editing.pieces import Texts
+from engine.editing.placement import read
 from engine.editing.sameness import made_up_texts
-from engine.editing.texts import Texts
-from engine.em.infer import Tagger
+from engine.em.tagger import Tagger
 from engine.model.topic_model import TopicModel
-from engine.tagging.fit import NO_TOPIC, calibrate
+from engine.tagging.document_fit import NO_TOPIC, calibrate
 
 CALIBRATING_TEXTS = 1000
 

@@ -7,13 +7,13 @@ from typing import NamedTuple
 import numpy as np
 from scipy.optimize import linear_sum_assignment
 
-from engine.corpus import Corpus
-from engine.editing.reading import read
-from engine.editing.texts import Texts
+from engine.corpus.arrays import Corpus
+from engine.editing.pieces import Texts
+from engine.editing.placement import read
 from engine.encoder.encoder import Encoder
 from engine.means import Floats, Integers, ratio
 from engine.model.topic_model import TopicModel
-from engine.tagging.fit import NO_TOPIC
+from engine.tagging.document_fit import NO_TOPIC
 from engine.text import Vocabulary
 
 SAME_SHARE = 0.5

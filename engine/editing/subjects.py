@@ -7,10 +7,9 @@ import numpy as np
 from scipy import sparse
 
 from engine.editing.draft import Draft
-from engine.em.clusters import members
-from engine.means import Floats, Integers, unit
+from engine.means import Floats, Integers, members, unit
 from engine.model.topic_model import TopicModel
-from engine.tagging.fit import NO_TOPIC
+from engine.tagging.document_fit import NO_TOPIC
 
 LEAST_TEXTS = 3
 # With no text that has its words, a subject needs texts at this cosine to it, by the encoder.

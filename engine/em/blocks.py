@@ -9,9 +9,9 @@ import jax.numpy as jnp
 import numpy as np
 from jax import Array, lax
 
-from engine.corpus import Corpus
+from engine.clustering.centres import Centres
+from engine.corpus.arrays import Corpus
 from engine.em import devices
-from engine.em.centres import Centres
 
 SPANS_PER_BATCH = 1 << 13
 # The sizes of a strip, and the spans that each has room for.
@@ -86,7 +86,7 @@ class Piece(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Batch:
+class BlockBatch:
     """Whole documents, as pieces; `slots` is the room that a sum for each span takes."""
 
     pieces: list[Piece]
@@ -102,7 +102,7 @@ def lay_out(
     strips: tuple[int, ...] = STRIPS,
     centres: Centres | None = None,
     in_play: int | None = None,
-) -> Batch:
+) -> BlockBatch:
     """The corpus as one batch for a table of this shape, in the smallest of `strips` that holds it.
 
     Tiles are sized for `in_play` topics a token, or else for all.
@@ -135,7 +135,7 @@ def lay_out(
         meaning = _meaning(laid[:, 2], vectors.clauses, centres, shape[1]) if vectors and centres else None
         block = Block(laid, np.full(count, share // tile, np.int32), tile, reach, meaning)
         pieces.append(Piece(block, start, end, share))
-    return Batch(pieces, starts, slots, tokens)
+    return BlockBatch(pieces, starts, slots, tokens)
 
 
 def _meaning(clauses: np.ndarray, vectors: np.ndarray, centres: Centres, topics: int) -> np.ndarray:

@@ -10,7 +10,7 @@ import numpy as np
 from jax import Array, lax
 
 from engine.em import devices
-from engine.em.blocks import Batch, Block, Piece, Tile
+from engine.em.blocks import Block, BlockBatch, Piece, Tile
 from engine.em.devices import SPLIT, WHOLE
 from engine.em.estep import Posterior, Table, e_step
 from engine.em.options import Context
@@ -78,7 +78,11 @@ def collect_block(
 
 
 def collect(
-    batch: Batch, table: Table, context: Context, wanted: Wanted, span_sums: tuple[Array, ...] | None = None
+    batch: BlockBatch,
+    table: Table,
+    context: Context,
+    wanted: Wanted,
+    span_sums: tuple[Array, ...] | None = None,
 ) -> Iterator[tuple[Piece, list[np.ndarray], np.ndarray]]:
     """For each piece: the arrays by token, and its part of the sums, kind × span × topic."""
     if span_sums is None:
@@ -89,7 +93,7 @@ def collect(
         yield piece, [piece.gather(array) for array in per_token], sums.swapaxes(0, 1)
 
 
-def whole_span_sums(batch: Batch, table: Table, context: Context) -> tuple[Array, ...]:
+def whole_span_sums(batch: BlockBatch, table: Table, context: Context) -> tuple[Array, ...]:
     """What `e_step` needs for a whole-document context; a window needs nothing."""
     levels: tuple[Array, ...] = ()
     while context.whole_document and batch.pieces and len(levels) < context.depth:

@@ -14,7 +14,7 @@ from jax import Array, lax
 from jax.sharding import Mesh, NamedSharding, PartitionSpec
 
 from engine.em.allocator import keep_freed_memory
-from engine.em.cores import usable_cores
+from engine.threads import usable_cores
 
 AXIS = "device"
 SPLIT, WHOLE = PartitionSpec(AXIS), PartitionSpec()

@@ -9,7 +9,7 @@ import numpy as np
 from jax import Array, lax
 
 from engine.em.blocks import Tile
-from engine.em.model import TINY, topics_of_words
+from engine.em.em_model import TINY, topics_of_words
 from engine.em.options import Context
 
 # With κ ≤ 4, no power of a lift up to this overflows.

@@ -6,17 +6,16 @@ from functools import partial
 
 import numpy as np
 
-from engine.corpus import Corpus
+from engine.corpus.arrays import Corpus
+from engine.corpus.spool import SpooledCorpus
 from engine.em.guidance import Guidance
 from engine.em.holdout import hold_out
 from engine.em.options import FitOptions
 from engine.em.perplexity import Halves, halves, perplexity
 from engine.em.start import first_counts
-from engine.em.state import Progress, State, read_checkpoint
-from engine.em.stopping import Stopping, earliest_stop
+from engine.em.state import Progress, State, Stopping, earliest_stop, read_checkpoint
 from engine.em.trainer import Trainer
 from engine.errors import InputError
-from engine.spooled import SpooledCorpus
 
 NO_GUIDANCE = Guidance()
 

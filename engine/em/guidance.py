@@ -9,7 +9,7 @@ import jax.numpy as jnp
 import numpy as np
 from jax import Array
 
-from engine.em.centres import Centres
+from engine.clustering.centres import Centres
 
 Effect = Callable[..., Array] | Literal["selection", "homogeneity", "balancing"]
 

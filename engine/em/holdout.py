@@ -2,22 +2,11 @@
 
 import numpy as np
 
-from engine.corpus import Corpus
-from engine.spooled import SpooledCorpus
+from engine.corpus.arrays import Corpus, passages
+from engine.corpus.spool import SpooledCorpus
 
-PASSAGE = 200
 MAX_HELD_OUT = 60_000
 MIN_HELD_OUT = 500
-
-
-def passages(corpus: Corpus, size: int = PASSAGE) -> Corpus:
-    """The same tokens, with each document cut evenly into runs of about `size`."""
-    lengths = corpus.lengths
-    parts = np.maximum(np.round(lengths / size), lengths > 0).astype(np.int64)
-    number = np.arange(parts.sum()) - np.repeat(np.cumsum(parts) - parts, parts)
-    owners = np.repeat(np.arange(len(corpus)), parts)
-    starts = corpus.offsets[owners] + number * lengths[owners] // parts[owners]
-    return corpus.recut(np.append(starts, len(corpus.words)))
 
 
 def default_share(tokens: int) -> float:

@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from engine.corpus import Corpus
+from engine.corpus.arrays import Corpus
+from engine.corpus.spool import SpooledCorpus
 from engine.em.options import Batches
-from engine.spooled import SpooledCorpus
 
 # The derived step is the batch's share of the corpus, times 1 + EARLY_BOOST/pass: poor early counts are
 # soon forgotten, and in the end n_wt remembers about a whole pass, which rare words need.

@@ -12,12 +12,12 @@ import jax.numpy as jnp
 import numpy as np
 from jax import Array
 
-from engine.corpus import Corpus
+from engine.corpus.arrays import Corpus
 from engine.em import devices
 from engine.em.blocks import STRIPS, Block, Tile, lay_out
 from engine.em.devices import SPLIT, WHOLE
 from engine.em.estep import UNCHECKED, Table
-from engine.em.infer import Tagger
+from engine.em.tagger import Tagger
 
 # So that no word is impossible, Φ is floored by a count for each word and topic, and θ by a share of p(t).
 COUNT_FLOOR = 0.01

@@ -13,13 +13,12 @@ import jax.numpy as jnp
 import numpy as np
 from jax import Array, lax
 
-from engine.corpus import Corpus
+from engine.corpus.arrays import PASSAGE, Corpus, passages
 from engine.em import devices
 from engine.em.blocks import SPANS_PER_BATCH, Block, Tile
+from engine.em.em_model import TINY
 from engine.em.estep import UNCHECKED, Shortlist, Table, cells_of, flattened
 from engine.em.guidance import Guidance
-from engine.em.holdout import PASSAGE, passages
-from engine.em.model import TINY
 from engine.em.options import Context, FitOptions
 from engine.em.ranks import largest
 

@@ -3,12 +3,12 @@
 import numpy as np
 from scipy import sparse
 
-from engine.corpus import Corpus
-from engine.em.centres import Centres
-from engine.em.clusters import cluster, members
+from engine.clustering.centres import Centres
+from engine.clustering.clusters import cluster
+from engine.corpus.arrays import PASSAGE, Corpus, bags_of, passages
 from engine.em.guidance import Guidance
-from engine.em.holdout import PASSAGE, passages
 from engine.em.options import FitOptions
+from engine.means import members
 
 SAMPLE_PASSAGES = 20_000
 SAMPLE_TOKENS = 1_000_000
@@ -87,12 +87,3 @@ def sample_bags(corpus: Corpus, words: int, topics: int, random: np.random.Gener
     order = random.permutation(len(cut))[:SAMPLE_PASSAGES]
     sample = cut.select(np.sort(order[: np.searchsorted(np.cumsum(cut.lengths[order]), SAMPLE_TOKENS) + 1]))
     return bags_of(sample, words)
-
-
-def bags_of(sample: Corpus, words: int) -> sparse.csr_array:
-    """Documents × words counts."""
-    # One sort of all the tokens is several times faster than SciPy's sum_duplicates.
-    cells, counts = np.unique(sample.token_documents * words + sample.words, return_counts=True)
-    starts = np.searchsorted(cells, np.arange(len(sample) + 1) * words)
-    indexes = (cells % words).astype(np.int32), starts.astype(np.int32)
-    return sparse.csr_array((counts.astype(np.float32), *indexes), (len(sample), words))

@@ -8,20 +8,29 @@ from typing import Any
 
 import numpy as np
 
-from engine.corpus import Corpus
+from engine.corpus.arrays import Corpus
+from engine.corpus.spool import SpooledCorpus
 from engine.em import devices, shortlist
 from engine.em.allocator import use_huge_pages
-from engine.em.blocks import STRIPS, Batch, batches_of, lay_out
+from engine.em.blocks import STRIPS, BlockBatch, batches_of, lay_out
 from engine.em.collect import whole_span_sums
 from engine.em.devices import SPLIT, WHOLE
 from engine.em.estep import background_mask
 from engine.em.guidance import Guidance
-from engine.em.infer import Tagger
 from engine.em.online import schedule
 from engine.em.options import FitOptions
-from engine.em.steps import Step, count_block, distance, update_model
-from engine.em.workspace import Constants, Counts, Parameters, Workspace, first_workspace
-from engine.spooled import SpooledCorpus
+from engine.em.steps import (
+    Constants,
+    Parameters,
+    Step,
+    TopicCounts,
+    Workspace,
+    count_block,
+    distance,
+    first_workspace,
+    update_model,
+)
+from engine.em.tagger import Tagger
 
 # So many blocks' worth of parts are read from the spool at once, which leaves few blocks half full.
 BLOCKS_AT_ONCE = 2
@@ -83,7 +92,7 @@ class Trainer:
             log_likelihood = self.update(chain.from_iterable(laid), Step(number, number + 1))
         return float(np.exp(-log_likelihood / corpora[0].tokens)) if len(self.corpora) == 1 else None
 
-    def update(self, batches: Iterable[Batch], step: Step) -> float:
+    def update(self, batches: Iterable[BlockBatch], step: Step) -> float:
         """An E-step over the batches and an M-step; returns the log-likelihood if nothing is held out."""
         (lookup, counts), context = self.workspace, self.options.context
         for batch in batches:
@@ -101,7 +110,7 @@ class Trainer:
         )
         return log_likelihood
 
-    def of_all_members(self, counts: Counts) -> Counts:
+    def of_all_members(self, counts: TopicCounts) -> TopicCounts:
         """The sums of the whole group's counts, as if this member's first device had counted them all."""
 
         def pooled(own: Any) -> Any:
@@ -113,12 +122,12 @@ class Trainer:
         topics = None if counts.topics is None else pooled(counts.topics)
         return counts._replace(words=pooled(counts.words), topics=topics)
 
-    def stream(self, corpus: SpooledCorpus) -> Iterator[Batch]:
+    def stream(self, corpus: SpooledCorpus) -> Iterator[BlockBatch]:
         """This member's share of a corpus."""
         for run in corpus.runs(BLOCKS_AT_ONCE * STRIPS[-1] * devices.mesh().size):
             yield from self.lay_out(run)
 
-    def lay_out(self, corpus: Corpus) -> Iterator[Batch]:
+    def lay_out(self, corpus: Corpus) -> Iterator[BlockBatch]:
         reach, in_play = self.options.context.reach, None
         if self.shortlisted:
             corpus, reach, in_play = (

@@ -11,7 +11,7 @@ from itertools import pairwise
 import numpy as np
 from numpy.typing import NDArray
 
-from engine.corpus import Vectors
+from engine.corpus.arrays import Vectors
 from engine.encoder.encoder import Encoder
 from engine.means import unit
 from engine.text.scan import ENDS

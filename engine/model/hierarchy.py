@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.cluster.hierarchy import linkage
 
-from engine.em.model import EmModel
+from engine.em.em_model import EmModel
 from engine.means import Floats, unit
 
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from engine.model.ranking import MIN_TOKENS, RELEVANCE, largest
+from engine.model.keywords import MIN_TOKENS, RELEVANCE, largest
 from engine.text import Vocabulary
 from engine.text.phrases import LONGEST
 

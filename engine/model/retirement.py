@@ -9,9 +9,9 @@ import numpy as np
 import orjson
 from pydantic import Field, TypeAdapter
 
-from engine.em.centres import Centres
-from engine.em.model import EmModel
-from engine.model.ranking import largest
+from engine.clustering.centres import Centres
+from engine.em.em_model import EmModel
+from engine.model.keywords import largest
 
 REMEMBERED_WORDS = 1000
 CLUSTERS = "sums", "sizes", "owners"

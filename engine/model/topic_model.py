@@ -9,16 +9,16 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic import TypeAdapter
 
-from engine.corpus import Corpus
-from engine.em.centres import Centres
-from engine.em.model import TINY, EmModel
+from engine.clustering.centres import Centres
+from engine.corpus.arrays import Corpus
+from engine.em.em_model import TINY, EmModel
 from engine.em.options import Context
 from engine.encoder.clauses import vectors_of
+from engine.encoder.corpus_vectors import with_vectors
 from engine.encoder.encoder import Encoder, EncoderId
-from engine.encoder.reading import with_vectors
 from engine.model.fit_scale import UNCALIBRATED, FitScale
+from engine.model.keywords import Ranking
 from engine.model.labels import choose_labels
-from engine.model.ranking import Ranking
 from engine.model.retirement import Retirement, main_words
 from engine.text import Text, Tokens, Vocabulary
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
-from engine.corpus import Corpus
+from engine.corpus.arrays import Corpus
 from engine.means import FLOOR, Floats, Integers, defined_mean, group_sums, npmi, pmi, ratio
 from engine.quality.cooccurrence import neighbours
 

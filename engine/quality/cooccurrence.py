@@ -6,13 +6,13 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
-from engine.corpus import Corpus
+from engine.corpus.arrays import Corpus
 from engine.means import Floats, Integers
 
 BATCH_PAIRS = 1 << 21
 
 
-class Neighbours(NamedTuple):
+class NearbyTokens(NamedTuple):
     """Some tokens of a corpus, in order, and the pairs `left` < `right` of them that share a window."""
 
     corpus: Corpus
@@ -26,7 +26,7 @@ class Neighbours(NamedTuple):
 
 def find_neighbours(
     parts: Iterable[Corpus], lists: Sequence[Integers], window: int, vocabulary: int
-) -> Iterator[Neighbours]:
+) -> Iterator[NearbyTokens]:
     """In each part: the tokens of the listed words, and at least those pairs whose words share a list."""
     marks = np.zeros(vocabulary, np.uint64)
     for number, words in enumerate(lists):
@@ -35,7 +35,7 @@ def find_neighbours(
         yield neighbours(part, window, marks[part.words])
 
 
-def neighbours(corpus: Corpus, window: int, marks: Integers) -> Neighbours:
+def neighbours(corpus: Corpus, window: int, marks: Integers) -> NearbyTokens:
     """The tokens whose marks are not zero, and the pairs whose marks have a bit in common."""
     positions = np.flatnonzero(marks != 0)
     counts = np.diff(np.searchsorted(positions, corpus.offsets))
@@ -47,7 +47,7 @@ def neighbours(corpus: Corpus, window: int, marks: Integers) -> Neighbours:
     ]
     left = np.concatenate(lefts)
     right = left + np.repeat(np.arange(1, window), [len(each) for each in lefts])
-    return Neighbours(corpus, window, positions, documents, corpus.words[positions], left, right)
+    return NearbyTokens(corpus, window, positions, documents, corpus.words[positions], left, right)
 
 
 class Occurrences(NamedTuple):
@@ -58,10 +58,10 @@ class Occurrences(NamedTuple):
     total: int
 
 
-Counter = Callable[[Neighbours], Occurrences]
+Counter = Callable[[NearbyTokens], Occurrences]
 
 
-def by_documents(near: Neighbours) -> Occurrences:
+def by_documents(near: NearbyTokens) -> Occurrences:
     """Newman's way: the documents that have u and v in one window."""
     words, documents, size = near.words, near.documents, near.words.max(initial=0) + np.int64(1)
     u, v = words[near.left], words[near.right]
@@ -74,7 +74,7 @@ def by_documents(near: Neighbours) -> Occurrences:
     )
 
 
-def by_windows(near: Neighbours) -> Occurrences:
+def by_windows(near: NearbyTokens) -> Occurrences:
     """gensim's way: sliding windows, of which a shorter document is one.
 
     A token stands for its word in the windows that start from `first` to `last`: those that hold it
@@ -94,7 +94,7 @@ def by_windows(near: Neighbours) -> Occurrences:
     )
 
 
-def by_pairs(near: Neighbours) -> Occurrences:
+def by_pairs(near: NearbyTokens) -> Occurrences:
     """The lecture's term-pair frequencies: the pairs of tokens in a window, each in both directions."""
     corpus, window, positions, documents, words, left, right = near
     before, after = positions - corpus.offsets[documents], corpus.offsets[documents + 1] - 1 - positions

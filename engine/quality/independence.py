@@ -8,8 +8,8 @@ from typing import NamedTuple, Self
 import numpy as np
 from scipy.special import stdtrit
 
-from engine.corpus import Corpus
-from engine.em.infer import QUICK_TOP, Tagger
+from engine.corpus.arrays import Corpus
+from engine.em.tagger import QUICK_TOP, Tagger
 from engine.means import FLOOR, Floats, Integers, group_sums, ratio
 
 VALUES_IN_CACHE = 1 << 16

@@ -8,9 +8,9 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import entr
 
-from engine.em.model import topics_of_words
+from engine.em.em_model import topics_of_words
 from engine.means import FLOOR, Floats, Integers, group_sums, ratio
-from engine.model.ranking import Ranking
+from engine.model.keywords import Ranking
 
 
 @dataclass(frozen=True)

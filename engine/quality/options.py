@@ -4,8 +4,8 @@ from typing import Annotated, Literal, Self
 
 from pydantic import Field, Tag, model_validator
 
-from engine.fields import Name, Options
 from engine.plugins import Plugin, names_of
+from engine.user_input import Name, Options
 
 TopWords = Annotated[int, Field(ge=2, le=100, description="How many of a topic's most probable words count.")]
 Window = Annotated[int, Field(ge=2, le=120, description="Two tokens are near if this many tokens span both.")]

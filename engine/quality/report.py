@@ -6,23 +6,22 @@ from typing import Any
 
 import numpy as np
 
-from engine.corpus import Corpus
-from engine.em.infer import Tagger
-from engine.em.model import EmModel
+from engine.corpus.arrays import Corpus
+from engine.em.em_model import EmModel
 from engine.em.state import State
+from engine.em.tagger import Tagger
 from engine.means import defined_mean
 from engine.model.distances import jaccard, nearest
 from engine.model.topic_model import TopicModel
 from engine.quality import options
+from engine.quality.evaluation_context import EvaluationContext, Scores, sample
 from engine.quality.lexicon import Lexicon, frequency_perplexity, zero_share
 from engine.quality.measures import independence, measure
 from engine.quality.measures.coherence import score_words
 from engine.quality.measures.findings import TAGGED_TOKENS, WINDOW, WORDS, judge
 from engine.quality.options import Coherence
-from engine.quality.scores import Scores
-from engine.quality.study import Study, sample
 from engine.quality.verdict import verdict_of
-from engine.tagging.chunks import TaggedDocuments
+from engine.tagging.stored_tags import TaggedDocuments
 from engine.training.run import Training
 
 FORMAT = 1
@@ -46,7 +45,7 @@ STANDARD: list[options.BuiltIn] = [
 ]
 
 
-def standard_scores(study: Study) -> Scores:
+def standard_scores(study: EvaluationContext) -> Scores:
     """The standard set but for perplexity, which only training can measure on held-out text."""
     scores = Scores(
         {"baseline_perplexity": frequency_perplexity(study.lexicon)}, {"share": study.lexicon.p_t}
@@ -74,11 +73,11 @@ def standard_report(
         best, baseline = min(state.perplexity, state.blended_perplexity), state.baseline_perplexity
         held_out |= {"baseline_perplexity": baseline, "has_structure": best <= USELESS_PERPLEXITY * baseline}
     positions = training.sample.documents if tagged else None
-    study = Study(model, tagger, measured_corpus(training), tagged=tagged, positions=positions)
+    study = EvaluationContext(model, tagger, measured_corpus(training), tagged=tagged, positions=positions)
     return report_of(study, held_out)
 
 
-def report_of(study: Study, held_out: Mapping[str, Any]) -> dict[str, Any]:
+def report_of(study: EvaluationContext, held_out: Mapping[str, Any]) -> dict[str, Any]:
     """The report as it is stored. It holds NumPy values and NaN, and names documents by position.
 
     `held_out` has the figures that only training can measure; an earlier report will do.

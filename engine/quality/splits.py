@@ -33,7 +33,7 @@ class Meetings(NamedTuple):
         return np.log((self.observed + 1) / (self.expected + 1))
 
 
-class Split(NamedTuple):
+class WordGroups(NamedTuple):
     """Two groups of words, as places among the top words."""
 
     first: Integers
@@ -61,7 +61,7 @@ def cohesion(meetings: Meetings) -> float:
     return float((np.exp(meetings.log_lifts).sum() - size) / (size * (size - 1)))
 
 
-def split(meetings: Meetings) -> Split | None:
+def split(meetings: Meetings) -> WordGroups | None:
     """The words at the two ends of the leading eigenvector of the centred log lifts."""
     lifts, size = meetings.log_lifts, len(meetings.expected)
     if size < 4:
@@ -75,4 +75,4 @@ def split(meetings: Meetings) -> Split | None:
         return None
     first, second = sorted((np.sort(low), np.sort(high)), key=list)
     within = min(np.median(lifts[group][:, group][group[:, None] < group]) for group in (first, second))
-    return Split(first, second, np.exp(within), *(counts[first][:, second].sum() for counts in meetings))
+    return WordGroups(first, second, np.exp(within), *(counts[first][:, second].sum() for counts in meetings))

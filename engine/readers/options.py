@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field, StringConstraints, field_validator
 
-from engine.fields import UserInput
+from engine.user_input import UserInput
 
 Format = Literal["csv", "xlsx", "json", "parquet", "lines", "text", "citations", "vw", "uci"]
 Quoting = Literal["doubled", "backslash", "single", "none"]

@@ -1,1 +1,1 @@
-"""What a model says of text: tags, segments, passages and trends."""
+"""What a model says of text: tags, segments and fit, and how they are stored."""

@@ -8,7 +8,7 @@ from itertools import pairwise
 import numpy as np
 from numpy.typing import NDArray
 
-from engine.corpus import Corpus
+from engine.corpus.arrays import Corpus
 from engine.text import Text, Tokens, Vocabulary
 from engine.text.assembly import NO_WORD, known
 

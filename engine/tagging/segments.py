@@ -14,9 +14,9 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-from engine.em.infer import Tags
-from engine.em.model import topics_of_words
-from engine.model.ranking import Ranking
+from engine.em.em_model import topics_of_words
+from engine.em.tagger import Tags
+from engine.model.keywords import Ranking
 from engine.tagging.offsets import joined
 from engine.text import Text, Tokens
 from engine.text.scan import ENDS

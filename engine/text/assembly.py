@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from engine.corpus import Corpus
+from engine.corpus.arrays import Corpus
 
 # In place of a word's id: a stop word, a number or noise; and a word that the vocabulary lacks.
 NO_WORD, UNKNOWN = -1, -2

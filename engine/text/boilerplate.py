@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import chain
 
-from engine.parts import TextParts
+from engine.corpus.parts import TextParts
 from engine.text.spans import Pattern, Span, found
 
 _BETWEEN_NAMES = "by|the|and|for|of|on behalf|part|under exclusive licen[cs]e to"

@@ -10,9 +10,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from engine.corpus import Corpus
-from engine.group import Group
-from engine.parts import Spool
+from engine.corpus.arrays import Corpus
+from engine.corpus.group import Group
+from engine.corpus.spool import Spool
 from engine.text.assembly import UNKNOWN, known
 from engine.text.forms import GIVEN
 from engine.text.strings import Ids, Strings

@@ -9,9 +9,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from engine.corpus import Corpus
-from engine.group import ALONE, Group
-from engine.parts import TextParts
+from engine.corpus.arrays import Corpus
+from engine.corpus.group import ALONE, Group
+from engine.corpus.parts import TextParts
 from engine.text import korean
 from engine.text.boilerplate import stock_sentences
 from engine.text.counting import Counts, SpooledTerms, total

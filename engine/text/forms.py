@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from engine.corpus import Corpus
-from engine.parts import TextParts
+from engine.corpus.arrays import Corpus
+from engine.corpus.parts import TextParts
 from engine.text.assembly import known
 from engine.text.characters import Words
 from engine.text.neighbours import Gaps

@@ -4,8 +4,8 @@ from typing import Annotated, Literal, get_args
 
 from pydantic import Field, StringConstraints, field_validator
 
-from engine.fields import Options
 from engine.text.language import known_languages
+from engine.user_input import Options
 
 Noise = Literal["numbers", "urls", "emails", "handles", "markup", "mail_headers", "boilerplate"]
 Words = Annotated[

@@ -9,7 +9,7 @@ from typing import Literal
 import numpy as np
 from numpy.typing import NDArray
 
-from engine.corpus import Corpus
+from engine.corpus.arrays import Corpus
 from engine.text.assembly import NO_WORD
 from engine.text.characters import Words, code_points, from_code_points
 from engine.text.noise import noise_spans

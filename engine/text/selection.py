@@ -7,8 +7,8 @@ from typing import NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
+from engine.corpus.spool import Spool
 from engine.errors import InputError
-from engine.parts import Spool
 from engine.text.options import VocabularyOptions
 from engine.text.strings import Strings
 from engine.text.tally import Tally

@@ -9,7 +9,7 @@ from math import gcd
 
 import numpy as np
 
-from engine.parts import TextParts
+from engine.corpus.parts import TextParts
 from engine.text import korean, language
 from engine.text.exceptions import with_exceptions
 from engine.text.forms import Forms

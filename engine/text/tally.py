@@ -8,7 +8,7 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
-from engine.group import Arrays, Group
+from engine.corpus.group import Arrays, Group
 from engine.text.strings import Ids, Strings
 
 # These columns keep their least value, and any other is a count. `first` says where a string first occurs,

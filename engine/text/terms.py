@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from engine.corpus import Corpus
+from engine.corpus.arrays import Corpus
 from engine.text.assembly import NO_WORD, known
 from engine.text.forms import Forms, ScannedPart
 from engine.text.neighbours import Neighbours, Numbers

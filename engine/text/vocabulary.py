@@ -11,7 +11,7 @@ import orjson
 from numpy.typing import NDArray
 from pydantic import AliasChoices, BaseModel, Field, model_validator
 
-from engine.corpus import Corpus
+from engine.corpus.arrays import Corpus
 from engine.errors import check_version
 from engine.text.assembly import NO_WORD, UNKNOWN, known
 from engine.text.boilerplate import MOST_SENTENCES

@@ -7,9 +7,9 @@ from typing import Any, Literal, Self
 from pydantic import Field, PrivateAttr, model_validator
 
 from engine.em.options import MAX_TOPICS, THESIS_CONTEXT, Batches, Context
-from engine.fields import Name, Options
 from engine.text import VocabularyOptions
 from engine.training.regularizers.options import FromEarlier, RegularizerOptions, SeedWords
+from engine.user_input import Name, Options
 
 PRESETS: dict[str, dict[str, Any]] = {
     "default": {

@@ -5,32 +5,32 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from engine.corpus import Corpus
-from engine.editing.descent import AnnotatedModel
+from engine.corpus.arrays import Corpus
+from engine.corpus.parts import TextParts
+from engine.corpus.spool import Sample, SpooledCorpus
 from engine.editing.inheritance import Inheritance
+from engine.editing.lineage import AnnotatedModel
 from engine.editing.sameness import as_read_with
 from engine.editing.subjects import shows
+from engine.em.em_model import EmModel
 from engine.em.fit import fit
 from engine.em.guidance import Guidance
 from engine.em.holdout import default_share
-from engine.em.infer import Tagger
-from engine.em.model import EmModel
 from engine.em.options import Context, FitOptions
 from engine.em.state import State
+from engine.em.tagger import Tagger
 from engine.errors import InputError
 from engine.model.fit_scale import FitScale
 from engine.model.keywords import choose_keywords
 from engine.model.topic_model import TopicModel
-from engine.parts import TextParts
-from engine.spooled import Sample, SpooledCorpus
-from engine.tagging.fit import calibrate
+from engine.tagging.document_fit import calibrate
 from engine.text import Text, Vocabulary
+from engine.training.encoding import ReadCorpus, read_corpus
 from engine.training.host import NO_HOST, Host, TrainingSize
 from engine.training.options import TrainingOptions
-from engine.training.reading import ReadCorpus, read_corpus
 from engine.training.regularizers.options import SeedWords
-from engine.training.starting import Starter
-from engine.training.themes import Clustered
+from engine.training.start import Starter
+from engine.training.subjects_sample import Clustered
 
 # The threshold of fit comes from at most this many documents and tokens.
 CALIBRATING_DOCUMENTS, CALIBRATING_TOKENS = 3000, 100_000

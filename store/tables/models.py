@@ -1,9 +1,9 @@
-"""Topic models, their discoveries and their encoders."""
+"""Topic models, and what is kept beside them: taggings, labels, aliases, evaluations and discoveries."""
 
-from sqlalchemy import JSON, ForeignKey
+from sqlalchemy import JSON, ForeignKey, UniqueConstraint
 from sqlalchemy.orm import Mapped, mapped_column
 
-from store.tables.base import Json
+from store.tables.base import Json, Row
 from store.tables.folders import Product
 
 
@@ -56,3 +56,65 @@ class EncoderRow(Product):
     noun = "encoder"
 
     name: Mapped[str]
+
+
+class TaggingRow(Product):
+    """One corpus's θ and tags under one model. The training corpus's shares the model's job and folder."""
+
+    __tablename__ = "taggings"
+    __table_args__ = (UniqueConstraint("model_id", "corpus_id"),)
+    noun = "tagging"
+
+    model_id: Mapped[str] = mapped_column(ForeignKey("models.id", ondelete="CASCADE"))
+    corpus_id: Mapped[str] = mapped_column(ForeignKey("corpora.id", ondelete="CASCADE"), index=True)
+
+
+class LabelRow(Row):
+    """A user's name for a topic."""
+
+    __tablename__ = "topic_labels"
+
+    model_id: Mapped[str] = mapped_column(ForeignKey("models.id", ondelete="CASCADE"), primary_key=True)
+    topic: Mapped[int] = mapped_column(primary_key=True)
+    label: Mapped[str]
+
+
+class MarkRow(Row):
+    """A user's judgement of a topic: good or bad."""
+
+    __tablename__ = "topic_marks"
+
+    model_id: Mapped[str] = mapped_column(ForeignKey("models.id", ondelete="CASCADE"), primary_key=True)
+    topic: Mapped[int] = mapped_column(primary_key=True)
+    mark: Mapped[str]
+
+
+class AliasRow(Row):
+    """A name that stands for a model's id."""
+
+    __tablename__ = "aliases"
+
+    name: Mapped[str] = mapped_column(primary_key=True)
+    model_id: Mapped[str] = mapped_column(ForeignKey("models.id"), index=True)
+
+
+class EvaluationRow(Product):
+    """Measures of a model that a user asked for."""
+
+    __tablename__ = "evaluations"
+    noun = "evaluation"
+
+    model_id: Mapped[str] = mapped_column(ForeignKey("models.id", ondelete="CASCADE"), index=True)
+    corpus_id: Mapped[str | None]  # No foreign key: the results outlive the corpus.
+    options: Mapped[Json]
+    documents: Mapped[int] = mapped_column(default=0)
+
+
+class ComparisonRow(Product):
+    """Models trained on one corpus with several topic counts or seeds."""
+
+    __tablename__ = "comparisons"
+    noun = "comparison"
+
+    corpus_id: Mapped[str] = mapped_column(ForeignKey("corpora.id", ondelete="CASCADE"), index=True)
+    model_ids: Mapped[list[str]]

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from engine.corpus import Corpus
+from engine.corpus.arrays import Corpus
 from engine.em.fit import fit
 from engine.em.guidance import Guidance
 from engine.em.options import FitOptions

@@ -9,13 +9,13 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 
-from engine.corpus import Corpus
+from engine.corpus.arrays import Corpus
 from engine.em import devices
 from engine.em.collect import THETA_FLOOR, logarithm
-from engine.em.infer import Tagger
-from engine.em.model import EmModel
+from engine.em.em_model import EmModel
 from engine.em.options import THESIS_CONTEXT, Context
 from engine.em.ranks import largest
+from engine.em.tagger import Tagger
 
 WORDS, TOPICS = 12, 3
 # Each context compiles a program of its own, so these are listed; the texts and the models are drawn.

@@ -13,16 +13,16 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 
-from engine.corpus import Corpus
+from engine.corpus.arrays import Corpus
+from engine.corpus.spool import SpooledCorpus
 from engine.em import devices
 from engine.em.fit import fit
 from engine.em.guidance import Guidance, Regularizer
 from engine.em.holdout import hold_out
-from engine.em.infer import Tagger
 from engine.em.options import Batches, Context, FitOptions
 from engine.em.perplexity import halves, perplexity
-from engine.em.stopping import Stopping
-from engine.spooled import SpooledCorpus
+from engine.em.state import Stopping
+from engine.em.tagger import Tagger
 from engine.training.regularizers.functions import decorrelation
 
 quick = settings(max_examples=20, deadline=None, derandomize=True, database=None)

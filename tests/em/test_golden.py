@@ -8,12 +8,12 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
-from engine.corpus import Corpus
+from engine.corpus.arrays import Corpus
+from engine.em.em_model import EmModel
 from engine.em.fit import fit
 from engine.em.guidance import Guidance, Regularizer
-from engine.em.infer import Tagger
-from engine.em.model import EmModel
 from engine.em.options import THESIS_CONTEXT, FitOptions
+from engine.em.tagger import Tagger
 from engine.training.regularizers.functions import decorrelation
 
 CASES = json.loads(Path(__file__).with_name("golden.json").read_text())

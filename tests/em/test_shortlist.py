@@ -6,13 +6,13 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
-from engine.corpus import Corpus
+from engine.corpus.arrays import Corpus
 from engine.em import shortlist, trainer
 from engine.em.fit import fit
 from engine.em.guidance import Guidance
-from engine.em.infer import Tagger
 from engine.em.options import THESIS_CONTEXT, Context, FitOptions
 from engine.em.state import Progress
+from engine.em.tagger import Tagger
 from tests.em.test_contexts import attention, norm
 
 WORDS, TOPICS = 800, 40

@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 from engine.encoder.encoder import FILES
-from engine.encoder.sources import ENGLISH
+from engine.encoder.registry import ENGLISH
 from tests.harness.backends import free_port
 from tests.harness.service import Service
 

@@ -8,14 +8,14 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 
-from engine.corpus import Corpus, Vectors
-from engine.em.centres import Centres
-from engine.em.infer import Tagger
-from engine.em.model import EmModel
+from engine.clustering.centres import Centres
+from engine.corpus.arrays import Corpus, Vectors
+from engine.em.em_model import EmModel
 from engine.em.options import Context
+from engine.em.tagger import Tagger
 from engine.encoder.clauses import clauses_of, vectors_of
 from engine.encoder.encoder import Encoder, EncoderId
-from engine.encoder.sources import ENGLISH, MULTILINGUAL, encoder_for, fetch
+from engine.encoder.registry import ENGLISH, MULTILINGUAL, encoder_for, fetch
 from engine.means import unit
 from engine.training.host import Host
 from engine.training.options import TrainingOptions

@@ -3,14 +3,14 @@
 import numpy as np
 import pytest
 
-from engine.corpus import Corpus
-from engine.em.infer import Tagger
-from engine.em.model import EmModel
+from engine.corpus.arrays import Corpus
+from engine.corpus.parts import TextParts
+from engine.em.em_model import EmModel
 from engine.em.options import Context
+from engine.em.tagger import Tagger
 from engine.model.topic_model import TopicModel
-from engine.parts import TextParts
-from engine.quality.study import Study
-from engine.tagging.fit import calibrate
+from engine.quality.evaluation_context import EvaluationContext
+from engine.tagging.document_fit import calibrate
 from engine.text import VocabularyOptions, encode
 
 SUBJECTS, WORDS = 6, 40
@@ -50,7 +50,9 @@ class Planted:
         tagger, corpus = Tagger(model), Corpus.of(documents)
         scale = calibrate(model, corpus, tagger.theta(corpus), 1, None)
         keywords = np.full((phi.shape[1], 10), -1, np.int32)
-        return Study(TopicModel(vocabulary, model, keywords, fit_scale=scale), tagger, corpus, **fields)
+        return EvaluationContext(
+            TopicModel(vocabulary, model, keywords, fit_scale=scale), tagger, corpus, **fields
+        )
 
 
 @pytest.fixture(scope="session")

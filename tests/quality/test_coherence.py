@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy import sparse
 
-from engine.corpus import Corpus
+from engine.corpus.arrays import Corpus
 from engine.quality import coherence, cooccurrence
 from engine.quality.cooccurrence import by_documents, by_pairs, by_windows, frequencies
 

@@ -7,9 +7,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy import stats
 
-from engine.corpus import Corpus
+from engine.corpus.arrays import Corpus
 from engine.means import ratio
-from engine.quality import study
+from engine.quality import evaluation_context
 from engine.quality.independence import Simulator, TaggedSample, statistic_sums, token_losses, upper_threshold
 from engine.quality.measures import measure
 from engine.quality.options import Independence
@@ -94,7 +94,7 @@ def test_text_that_obeys_the_model_rarely_passes_its_thresholds(planted):
 def test_batches_change_no_statistic(planted, monkeypatch):
     subject = planted.study([[], *planted.documents(30)])
     whole = measure(subject, Independence(simulations=3))
-    monkeypatch.setattr(study, "BATCH_DOCUMENTS", 7)
+    monkeypatch.setattr(evaluation_context, "BATCH_DOCUMENTS", 7)
     batched = measure(subject, Independence(simulations=3))
     np.testing.assert_allclose(batched.topics["s_t"], whole.topics["s_t"], rtol=1e-4)
     np.testing.assert_allclose(batched.documents["s_d"], whole.documents["s_d"], rtol=1e-4)

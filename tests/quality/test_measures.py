@@ -6,15 +6,15 @@ import numpy as np
 import pytest
 from pydantic import TypeAdapter
 
-from engine.corpus import Corpus
-from engine.em.model import EmModel
+from engine.corpus.arrays import Corpus
+from engine.em.em_model import EmModel
 from engine.em.options import Context
 from engine.quality import lexicon, measures
 from engine.quality.coherence import consistency
+from engine.quality.evaluation_context import sample
 from engine.quality.options import MeasureOptions
 from engine.quality.report import standard_scores
-from engine.quality.study import sample
-from engine.tagging.fit import gains
+from engine.tagging.document_fit import gains
 
 # p(t) = (3/4, 1/4), so p(w) = (0.375, 0.325, 0.25, 0.05).
 LEXICON = lexicon.Lexicon(np.array([[0.5, 0], [0.4, 0.1], [0.1, 0.7], [0, 0.2]]), np.array([300.0, 100]))

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from app.http.structures import count_structures
 from app.main import create_api
-from engine.fields import UserInput
+from engine.user_input import UserInput
 
 JSON = {"Content-Type": "application/json"}
 

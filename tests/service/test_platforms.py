@@ -7,7 +7,7 @@ import tempfile
 
 import pytest
 
-from engine.em import cores
+from engine import threads
 from engine.em.devices import MAX_CPU_DEVICES
 from tests.harness.service import ROOT, Service
 from worker import gpus
@@ -44,7 +44,7 @@ def test_a_gpu_job_does_not_train_on_the_cpu(embedded, pets_and_finance):
 
 def test_a_model_records_its_devices(api, model_id):
     devices = api.json(f"/v1/models/{model_id}")["figures"]["devices"]
-    assert devices == ["cpu"] * min(cores.usable_cores(), MAX_CPU_DEVICES)
+    assert devices == ["cpu"] * min(threads.usable_cores(), MAX_CPU_DEVICES)
 
 
 def test_each_gpu_worker_reserves_another_gpu_unless_the_operator_chose(tmp_path, monkeypatch):
@@ -75,7 +75,7 @@ def test_the_count_of_cores_keeps_to_a_quota(tmp_path, monkeypatch, own, files, 
     for name, content in (files | {"own": own}).items():
         (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
         (tmp_path / name).write_text(content)
-    monkeypatch.setattr(cores, "CGROUPS", tmp_path)
-    monkeypatch.setattr(cores, "OWN_CGROUPS", tmp_path / "own")
+    monkeypatch.setattr(threads, "CGROUPS", tmp_path)
+    monkeypatch.setattr(threads, "OWN_CGROUPS", tmp_path / "own")
     monkeypatch.setattr(os, "sched_getaffinity", lambda _: range(64), raising=False)
-    assert cores.usable_cores() == expected
+    assert threads.usable_cores() == expected

@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from engine.tagging.trends import CALENDAR, calendar_bins
+from engine.analysis.trends import CALENDAR, calendar_bins
 
 
 def ids(answer):

@@ -3,8 +3,8 @@
 import numpy as np
 import pytest
 
-from engine.tagging.impact import compare_means, compare_shares
-from engine.tagging.trends import group_sums, movement
+from engine.analysis.impact import compare_means, compare_shares
+from engine.analysis.trends import group_sums, movement
 
 TOPICS, RUNS = 20, 400
 SIZES = np.arange(1, TOPICS + 1) / sum(range(1, TOPICS + 1))

@@ -11,8 +11,8 @@ from hypothesis import strategies as st
 
 from app.loaded import field_values, stored
 from app.loaded.columns import as_texts
-from engine.corpus import Corpus
-from engine.tagging.relevance import Bm25, count_holders, holds
+from engine.analysis.search import Bm25, count_holders, holds
+from engine.corpus.arrays import Corpus
 from store.problems import Problem
 
 

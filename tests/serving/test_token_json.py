@@ -9,7 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from app.tagging import splicing, token_json
-from engine.corpus import Corpus
+from engine.corpus.arrays import Corpus
 from engine.text import Tokens
 from engine.text.assembly import known
 

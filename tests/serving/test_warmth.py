@@ -16,10 +16,10 @@ from app.loaded.served import ServedModel
 from app.loaded.warm import WarmModel
 from app.tagging import inference, tag
 from app.tagging.schemas import Documents
-from engine.em.model import EmModel
+from engine.corpus.parts import TextParts
+from engine.em.em_model import EmModel
 from engine.em.options import Context
 from engine.model.topic_model import TopicModel
-from engine.parts import TextParts
 from engine.tagging.offsets import align
 from engine.text import VocabularyOptions, encode
 from store.problems import Problem

@@ -1,6 +1,6 @@
 """Encoding for tests, whose texts are in a list."""
 
-from engine.parts import TextParts
+from engine.corpus.parts import TextParts
 from engine.text import encode
 
 

@@ -12,11 +12,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from engine import parts
-from engine.corpus import Corpus
+from engine.corpus import parts
+from engine.corpus.arrays import Corpus
+from engine.corpus.group import Group
+from engine.corpus.parts import TextParts
 from engine.errors import InputError
-from engine.group import Group
-from engine.parts import TextParts
 from engine.text import VocabularyOptions, counting, encode, encoding, neighbours, survey
 from tests.text.listed import encode_list
 

@@ -10,7 +10,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from engine.corpus import Corpus
+from engine.corpus.arrays import Corpus
 from engine.tagging.offsets import stored_tokens
 from engine.text import Vocabulary, VocabularyOptions, neighbours, scan, spans, without_noise
 from tests.text.listed import encode_list

@@ -8,15 +8,15 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 
-from engine import parts, spooled
-from engine.corpus import Corpus
+from engine.corpus import parts, spool
+from engine.corpus.arrays import Corpus
+from engine.corpus.spool import SpooledCorpus
 from engine.em import online
 from engine.em.holdout import hold_out
-from engine.em.infer import Tagger
 from engine.em.options import Batches
+from engine.em.tagger import Tagger
 from engine.quality.report import standard_report
-from engine.spooled import SpooledCorpus
-from engine.tagging.chunks import Chunker, own_runs
+from engine.tagging.stored_tags import TagWriter, own_runs
 from engine.training.options import TrainingOptions
 from engine.training.run import prepare
 
@@ -39,7 +39,7 @@ def in_parts(corpus, size):
 def test_the_sample_and_the_held_out_passages_do_not_depend_on_the_parts(lengths, size, share):
     corpus = numbered(lengths)
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(spooled, "SAMPLE_TOKENS", 4000)
+        patch.setattr(spool, "SAMPLE_TOKENS", 4000)
         whole, cut = in_parts(corpus, len(corpus)), in_parts(corpus, size)
         sample = cut.sample(including=[1])
         assert_array_equal(sample.corpus.words, whole.sample(including=[1]).corpus.words)
@@ -59,7 +59,7 @@ def test_books_among_short_texts_get_parts_of_their_own():
 
 
 def test_a_sample_of_books_has_excerpts_of_each(monkeypatch):
-    monkeypatch.setattr(spooled, "SAMPLE_TOKENS", 100_000)
+    monkeypatch.setattr(spool, "SAMPLE_TOKENS", 100_000)
     sample = in_parts(numbered([100_000] * 10), 1).sample()
     assert_allclose(sample.corpus.lengths, [10_000] * 10, rtol=0.3)
 
@@ -76,7 +76,7 @@ def test_the_batches_of_a_pass_hold_every_token_once(lengths, size):
 
 
 def test_every_document_is_trained_on_and_tagged_though_few_are_sampled(monkeypatch, pets_and_finance):
-    monkeypatch.setattr(spooled, "SAMPLE_DOCUMENTS", 30)
+    monkeypatch.setattr(spool, "SAMPLE_DOCUMENTS", 30)
     monkeypatch.setattr(parts, "LEAST_DOCUMENTS", 25)
     texts = [document["text"] for document in pets_and_finance] * 5 + [""]
     training = prepare(texts, TrainingOptions(topics=2, encoder="none"), {})
@@ -85,7 +85,7 @@ def test_every_document_is_trained_on_and_tagged_though_few_are_sampled(monkeypa
     model = training.model(state)
     assert model.em.topic_counts.sum() == pytest.approx(200 * 6, rel=1e-4)
 
-    chunker = Chunker(model, Tagger(model.em))
+    chunker = TagWriter(model, Tagger(model.em))
     runs = own_runs(training.read.corpus, 2)
     stored = dict(chunk for run in runs for chunk in chunker.chunks(run, chunker.tag(run)))
     summaries, tagged = chunker.finish()

@@ -3,7 +3,7 @@ import pytest
 from engine.errors import InputError
 from engine.training.host import Host
 from engine.training.options import TrainingOptions
-from engine.training.regularizers.topic_assignment import assign_topics
+from engine.training.regularizers.building import assign_topics
 from engine.training.run import prepare
 
 SEEDS = {"name": "seed_words", "words": [["cat"], ["loan"]]}

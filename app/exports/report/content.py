@@ -19,7 +19,7 @@ from app.quality.report import get_quality
 from app.topics.hierarchy import get_hierarchy
 from engine.quality.verdict import Verdict
 from engine.readers import names
-from engine.tagging.fit import NO_TOPIC
+from engine.tagging.document_fit import NO_TOPIC
 
 WORDS = 8
 MIN_TOPICS_FOR_THEMES = 10

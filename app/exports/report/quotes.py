@@ -13,10 +13,10 @@ from app.documents import records
 from app.documents.filters import Selection
 from app.documents.search import best_distinct
 from app.loaded.stored import TaggedCorpus
-from engine.model.ranking import largest
-from engine.tagging.fit import NO_TOPIC
+from engine.analysis.quotes import best_windows, evidence
+from engine.model.keywords import largest
+from engine.tagging.document_fit import NO_TOPIC
 from engine.tagging.offsets import joined
-from engine.tagging.passages import best_windows, evidence
 from engine.text.scan import ENDS
 
 QUOTES, QUOTES_WITHOUT_TOPIC = 3, 6

@@ -6,12 +6,11 @@ from typing import Any
 import numpy as np
 
 from engine.errors import InputError
+from engine.quality.evaluation_context import EvaluationContext, Scores
 from engine.quality.measures import coherence, findings, independence, lexical, prediction
 from engine.quality.options import InstalledMeasure, MeasureOptions
-from engine.quality.scores import Scores
-from engine.quality.study import Study
 
-MEASURES: dict[str, Callable[[Study, Any], Scores]] = {
+MEASURES: dict[str, Callable[[EvaluationContext, Any], Scores]] = {
     "perplexity": prediction.perplexity,
     "coherence": coherence.top_words,
     "weighted_coherence": coherence.weighted,
@@ -26,12 +25,12 @@ MEASURES: dict[str, Callable[[Study, Any], Scores]] = {
 }
 
 
-def measure(study: Study, options: MeasureOptions) -> Scores:
+def measure(study: EvaluationContext, options: MeasureOptions) -> Scores:
     """Take the measure that the options name."""
     return MEASURES.get(options.name, _installed)(study, options)
 
 
-def _installed(study: Study, options: InstalledMeasure) -> Scores:
+def _installed(study: EvaluationContext, options: InstalledMeasure) -> Scores:
     """An operator's function gives a number for the model, an array with one for each topic, or `Scores`."""
     found = options.load()(study)
     if isinstance(found, Scores):

@@ -3,15 +3,14 @@
 import numpy as np
 from scipy import sparse
 
-from engine.corpus import Corpus
+from engine.corpus.arrays import Corpus
 from engine.means import Floats, Integers, ratio
 from engine.quality import coherence
 from engine.quality.coherence import consistency
 from engine.quality.cooccurrence import by_documents, by_windows, frequencies
+from engine.quality.evaluation_context import EvaluationContext, Scores
 from engine.quality.lexicon import diversity
 from engine.quality.options import Chains, Coherence, WeightedCoherence
-from engine.quality.scores import Scores
-from engine.quality.study import Study
 
 COUNTERS = {
     None: (by_documents, by_windows),
@@ -20,7 +19,7 @@ COUNTERS = {
 }
 
 
-def top_words(study: Study, options: Coherence) -> Scores:
+def top_words(study: EvaluationContext, options: Coherence) -> Scores:
     rank = study.lexicon.shown_words if options.ranking == "shown" else study.lexicon.top_words
     return score_words(study.sample(options.max_tokens).corpus, rank(options.words), options)
 
@@ -35,12 +34,12 @@ def score_words(corpus: Corpus, top: list[Integers], options: Coherence) -> Scor
     return Scores.averaged(coherence=pmi, npmi=npmi) | Scores({"diversity": diversity(top)})
 
 
-def weighted(study: Study, options: WeightedCoherence) -> Scores:
+def weighted(study: EvaluationContext, options: WeightedCoherence) -> Scores:
     values = (_over_top_words if options.relevance == "top" else _over_all_words)(study, options)
     return Scores.averaged(**{options.name: np.where(study.lexicon.p_t > 0, values, np.nan)})
 
 
-def _over_top_words(study: Study, options: WeightedCoherence) -> Floats:
+def _over_top_words(study: EvaluationContext, options: WeightedCoherence) -> Floats:
     counted = study.pair_frequencies(options.max_tokens, options.words, options.window)
     sums = []
     for topic, words in enumerate(study.lexicon.top_words(options.words)):
@@ -53,7 +52,7 @@ def _over_top_words(study: Study, options: WeightedCoherence) -> Floats:
     return ratio(*np.transpose(sums))
 
 
-def _over_all_words(study: Study, options: WeightedCoherence) -> Floats:
+def _over_all_words(study: EvaluationContext, options: WeightedCoherence) -> Floats:
     corpus, phi = study.sample(options.max_tokens).corpus, study.lexicon.phi
     ordered = options.frequencies == "ordered_pairs"
     pairs = coherence.find_pairs(corpus, options.window, ordered, options.full_windows)
@@ -73,13 +72,13 @@ def _over_all_words(study: Study, options: WeightedCoherence) -> Floats:
     return coherence.threshold_mean(phi, pairs.u, pairs.v, coh, counts, options.epsilon)
 
 
-def _tags(study: Study, corpus: Corpus) -> Floats:
+def _tags(study: EvaluationContext, corpus: Corpus) -> Floats:
     _, topics, p, theta = study.tag(corpus)
     starts = np.arange(0, p.size + 1, p.shape[1])
     return sparse.csr_array((p.ravel(), topics.ravel(), starts), (len(p), theta.shape[1]))
 
 
-def chains(study: Study, options: Chains) -> Scores:
+def chains(study: EvaluationContext, options: Chains) -> Scores:
     marked = [chain for fragment in options.fragments for chain in fragment]
     ids = {word: study.model.vocabulary.index(word) for chain in marked for word in chain}
     known = Corpus.of([[id for word in chain if (id := ids[word]) is not None] for chain in marked])

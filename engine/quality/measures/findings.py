@@ -9,19 +9,18 @@ import numpy as np
 from pydantic import BaseModel, Field
 from scipy.special import rel_entr
 
-from engine.em.centres import Centres
-from engine.em.clusters import groups_after, members, ward_merges
-from engine.em.holdout import passages
+from engine.clustering.centres import Centres
+from engine.clustering.clusters import groups_after, ward_merges
+from engine.corpus.arrays import passages
 from engine.em.start import counts_by_meaning
-from engine.means import FLOOR, Integers, ratio, unit
+from engine.means import FLOOR, Integers, members, ratio, unit
 from engine.model.distances import hellinger
-from engine.model.ranking import largest
+from engine.model.keywords import largest
+from engine.quality.evaluation_context import EvaluationContext, Scores
 from engine.quality.measures.independence import statistics
-from engine.quality.measures.misfits import misfits
 from engine.quality.options import Findings, Independence
-from engine.quality.scores import Scores
 from engine.quality.splits import GROUP, Meetings, cohesion, split
-from engine.quality.study import Study
+from engine.tagging.document_fit import NO_TOPIC
 
 # Real text fails every test of independence, so a finding needs an effect of some size too.
 DEAD_SHARE_OF_EVEN, DEAD_OWNERSHIP = 0.15, 0.15
@@ -54,14 +53,14 @@ class Finding(BaseModel):
 Found = Iterator[tuple[int, Finding]]
 
 
-def findings(study: Study, options: Findings) -> Scores:
+def findings(study: EvaluationContext, options: Findings) -> Scores:
     tokens = options.max_tokens
     return judge(
         study, statistics(study, Independence(max_tokens=tokens, simulations=options.simulations)), tokens
     )
 
 
-def judge(study: Study, scores: Scores, tokens: int | None) -> Scores:
+def judge(study: EvaluationContext, scores: Scores, tokens: int | None) -> Scores:
     """The statistics, with each topic's findings and the documents that fit no topic."""
     found: list[list[Finding]] = [[] for _ in study.lexicon.p_t]
     high_s_t, centres = scores.topics["s_t"] > scores.topics["s_t_threshold"], study.model.em.centres
@@ -75,7 +74,7 @@ def judge(study: Study, scores: Scores, tokens: int | None) -> Scores:
     return scores | Scores({"flagged_topics": sum(map(bool, found))}, topics) | misfits(study)
 
 
-def _dead(study: Study) -> Found:
+def _dead(study: EvaluationContext) -> Found:
     """Topics that are tiny, and whose words mostly belong to other topics."""
     lexicon, centres = study.lexicon, study.model.em.centres
     for topic in np.flatnonzero(lexicon.p_t * len(lexicon.p_t) < DEAD_SHARE_OF_EVEN).tolist():
@@ -87,7 +86,7 @@ def _dead(study: Study) -> Found:
             yield _to_remove(topic, "dead", "This topic is unused: almost no text belongs to it. Remove it.")
 
 
-def _duplicates(study: Study) -> Found:
+def _duplicates(study: EvaluationContext) -> Found:
     """The smaller of two topics that are close. In words, they must be closer than to the whole corpus."""
     lexicon, centres = study.lexicon, study.model.em.centres
     if centres:
@@ -105,7 +104,7 @@ def _duplicates(study: Study) -> Found:
             yield topic, Finding(kind="duplicate", message=message, other_topic=other, edit=edit)
 
 
-def _background(study: Study) -> Found:
+def _background(study: EvaluationContext) -> Found:
     """Topics that were trained as such, or that nearly every passage has the same share of."""
     corpus, topics, p, _ = study.tag(study.sample(TAGGED_TOKENS).corpus)
     corpus, count = passages(corpus), len(study.lexicon.p_t)
@@ -120,7 +119,7 @@ def _background(study: Study) -> Found:
         yield _to_remove(topic, "background", message)
 
 
-def _disjointed_in_words(study: Study, high_s_t: np.ndarray, tokens: int | None) -> Found:
+def _disjointed_in_words(study: EvaluationContext, high_s_t: np.ndarray, tokens: int | None) -> Found:
     """Topics whose top words fall into two groups that keep apart, or do not go together at all."""
     shares, pairs = study.pair_frequencies(tokens, WORDS, WINDOW)
     for topic, words in enumerate(study.lexicon.top_words(WORDS)):
@@ -134,7 +133,7 @@ def _disjointed_in_words(study: Study, high_s_t: np.ndarray, tokens: int | None)
             yield _to_remove(topic, "incoherent", message)
 
 
-def _disjointed_in_meaning(study: Study, centres: Centres) -> Found:
+def _disjointed_in_meaning(study: EvaluationContext, centres: Centres) -> Found:
     """Topics whose clusters fall into two unrelated halves, or whose documents point in all directions."""
     topics = np.unique(centres.owners).tolist()
     for topic in topics if len(topics) > 1 else ():
@@ -150,7 +149,7 @@ def _disjointed_in_meaning(study: Study, centres: Centres) -> Found:
             )
 
 
-def _words_of_halves(study: Study, topic: int, halves: Centres) -> list[Integers]:
+def _words_of_halves(study: EvaluationContext, topic: int, halves: Centres) -> list[Integers]:
     """The words that each half of a topic's documents uses more than the other."""
     documents = study.corpus.select(np.flatnonzero(study.document_fits().topics == topic)[:2000])
     counts = counts_by_meaning(documents, len(study.model.vocabulary), 2, halves)
@@ -158,7 +157,7 @@ def _words_of_halves(study: Study, topic: int, halves: Centres) -> list[Integers
     return [largest(column, min(GROUP, int(np.sum(column > 0)))) for column in excess.T]
 
 
-def _mixed(study: Study, topic: int, *halves: Integers) -> tuple[int, Finding]:
+def _mixed(study: EvaluationContext, topic: int, *halves: Integers) -> tuple[int, Finding]:
     groups = [study.spell(words) for words in halves]
     first, second = (", ".join(group) for group in groups)
     message = f"This topic mixes two subjects that keep apart: “{first}” and “{second}”. Split it."
@@ -168,3 +167,25 @@ def _mixed(study: Study, topic: int, *halves: Integers) -> tuple[int, Finding]:
 
 def _to_remove(topic: int, kind: Any, message: str) -> tuple[int, Finding]:
     return topic, Finding(kind=kind, message=message, edit={"op": "remove", "topic": topic})
+
+
+LISTED = 100
+
+
+def misfits(study: EvaluationContext) -> Scores:
+    """Each topic's documents, and those that have none. Only a document with a θ is judged."""
+    (fit, topics, judged), lengths = study.every_document
+    unfit = np.flatnonzero(judged & (topics == NO_TOPIC))
+    summary = {
+        "total": len(fit),
+        "without_known_words": np.count_nonzero(lengths == 0),
+        "judged": np.count_nonzero(judged),
+        "fit_no_topic": len(unfit),
+        "worst": unfit[np.argsort(fit[unfit], kind="stable")[:LISTED]].tolist(),
+    }
+    sizes = np.bincount(topics[topics != NO_TOPIC], minlength=len(study.lexicon.p_t))
+    by_document = {
+        "fit": np.where(judged, fit, np.nan),
+        "fits_no_topic": np.where(judged, topics == NO_TOPIC, np.array(None)),
+    }
+    return Scores({"documents": summary}, {"documents": sizes}, by_document)

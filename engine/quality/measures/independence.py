@@ -2,8 +2,9 @@
 
 import numpy as np
 
-from engine.corpus import Corpus
+from engine.corpus.arrays import Corpus
 from engine.means import Floats, Integers, defined_mean, ratio
+from engine.quality.evaluation_context import EvaluationContext, Scores
 from engine.quality.independence import (
     Simulator,
     Sums,
@@ -13,15 +14,13 @@ from engine.quality.independence import (
     upper_threshold,
 )
 from engine.quality.options import Independence
-from engine.quality.scores import Scores
-from engine.quality.study import Study
 
 LISTED = 10
 # A word is a topic's own if p(t|w) is this far along the way from p(t) to 1.
 OWN_WORD = 0.25
 
 
-def statistics(study: Study, options: Independence) -> Scores:
+def statistics(study: EvaluationContext, options: Independence) -> Scores:
     """A run is the corpus itself, which comes first, or one simulation of it."""
     phi, top = study.lexicon.phi, study.lexicon.top_words(options.words)
     simulator, slots = Simulator(phi, np.random.default_rng(0)), _slots(top, len(phi))
@@ -67,7 +66,9 @@ def _slots(top: list[Integers], words: int) -> Integers:
     return slots
 
 
-def _words(study: Study, top: list[Integers], s_wt: Floats, thresholds: Floats) -> dict[str, list]:
+def _words(
+    study: EvaluationContext, top: list[Integers], s_wt: Floats, thresholds: Floats
+) -> dict[str, list]:
     """Core words have a low S_wt and are the topic's own; common ones a high S_wt, and are shared."""
     found: dict[str, list] = {"words": [], "core_words": [], "common_words": []}
     least = OWN_WORD + (1 - OWN_WORD) * study.lexicon.p_t

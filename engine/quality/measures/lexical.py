@@ -5,21 +5,20 @@ from functools import partial
 import numpy as np
 from scipy.special import entr
 
-from engine.corpus import Corpus
+from engine.corpus.arrays import Corpus
 from engine.means import Floats, defined_mean, group_sums, ratio
 from engine.model.distances import DISTANCES, cressie_read, nearest
 from engine.quality import lexicon
+from engine.quality.evaluation_context import EvaluationContext, Scores
 from engine.quality.options import Degeneracy, Distance, Kernel, Sparsity
-from engine.quality.scores import Scores
-from engine.quality.study import Study
 
 
-def kernel(study: Study, options: Kernel) -> Scores:
+def kernel(study: EvaluationContext, options: Kernel) -> Scores:
     words = lexicon.KERNELS[options.kind](study.lexicon, options.words, options.threshold)
     return Scores.averaged(**lexicon.kernel_measures(study.lexicon, words & (study.lexicon.p_t > 0)))
 
 
-def distance(study: Study, options: Distance) -> Scores:
+def distance(study: EvaluationContext, options: Distance) -> Scores:
     kind, phi = options.kind, study.lexicon.phi
     if kind == "jaccard":
         phi = study.lexicon.top_only(options.words)
@@ -30,7 +29,7 @@ def distance(study: Study, options: Distance) -> Scores:
     return Scores.averaged(**{f"{kind}_distance": gaps}) | Scores(topics={"nearest_topic": neighbours})
 
 
-def sparsity(study: Study, options: Sparsity) -> Scores:
+def sparsity(study: EvaluationContext, options: Sparsity) -> Scores:
     def of_theta(corpus: Corpus) -> Floats:
         theta = study.tag(corpus).theta
         return np.stack([lexicon.zero_share(theta, 1), lexicon.essential_share(theta, 1)])
@@ -43,7 +42,7 @@ def sparsity(study: Study, options: Sparsity) -> Scores:
     return topics | Scores({name: defined_mean(values) for name, values in documents.items()}, {}, documents)
 
 
-def degeneracy(study: Study, options: Degeneracy) -> Scores:
+def degeneracy(study: EvaluationContext, options: Degeneracy) -> Scores:
     threshold = entr(study.lexicon.p_t).sum() + 1 if options.threshold is None else options.threshold
     plain, background = lexicon.topicality(study.lexicon) < threshold, list(study.model.em.background)
 

@@ -6,14 +6,13 @@ from typing import Literal
 import numpy as np
 
 from engine.em.holdout import hold_out
-from engine.em.infer import Tagger
 from engine.em.perplexity import scores
+from engine.em.tagger import Tagger
 from engine.errors import InputError
 from engine.means import Floats, ratio
 from engine.model.matching import match_models
+from engine.quality.evaluation_context import EvaluationContext, Scores
 from engine.quality.options import Perplexity
-from engine.quality.scores import Scores
-from engine.quality.study import Study
 
 ALL_SEEN = (
     "The model was trained on every document that has known words, so only the flattering in-sample "
@@ -21,7 +20,7 @@ ALL_SEEN = (
 )
 
 
-def perplexity(study: Study, options: Perplexity) -> Scores:
+def perplexity(study: EvaluationContext, options: Perplexity) -> Scores:
     """Documents that the model was trained on are scored apart, as `in_sample_perplexity`."""
     if options.holdout:
         return _of_retrained(study, options.holdout, options.form)
@@ -45,7 +44,9 @@ def perplexity(study: Study, options: Perplexity) -> Scores:
     return Scores(model, {"perplexity": np.exp(ratio(*topics))}, by_document)
 
 
-def _loss_sums(study: Study, seen: np.ndarray, form: Literal["halves", "context"]) -> tuple[Floats, Floats]:
+def _loss_sums(
+    study: EvaluationContext, seen: np.ndarray, form: Literal["halves", "context"]
+) -> tuple[Floats, Floats]:
     """The sums of −ln p(w_i) for each document, and for each topic over the unseen documents."""
     documents, topics = np.zeros((2, len(study.corpus))), np.zeros((2, study.tagger.topics))
     for owners, likelihood, p in scores(study.tagger, study.corpus, form):
@@ -56,7 +57,7 @@ def _loss_sums(study: Study, seen: np.ndarray, form: Literal["halves", "context"
     return documents, topics
 
 
-def _of_retrained(study: Study, share: float, form: Literal["halves", "context"]) -> Scores:
+def _of_retrained(study: EvaluationContext, share: float, form: Literal["halves", "context"]) -> Scores:
     """The published model has seen its whole corpus, so a twin that has not stands in for it."""
     if study.training is None:
         raise InputError("`holdout` needs the model's own corpus. Leave it out, or leave `corpus_id` out.")
@@ -70,7 +71,9 @@ def _of_retrained(study: Study, share: float, form: Literal["halves", "context"]
         study.tick()
     twin, held = training.model(state), apart.sample().corpus
     known = held.keep(kept.word_counts(len(twin.vocabulary))[held.words] > 0)
-    unseen = Study(twin, Tagger(twin.em), known, unknown=held.lengths - known.lengths, tick=study.tick)
+    unseen = EvaluationContext(
+        twin, Tagger(twin.em), known, unknown=held.lengths - known.lengths, tick=study.tick
+    )
     found = perplexity(unseen, Perplexity(form=form))
     matching = match_models(study.model, twin)
     by_topic = np.full(len(study.model.keywords), np.nan)

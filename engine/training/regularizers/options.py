@@ -5,8 +5,8 @@ from typing import Annotated, Any, Literal
 from pydantic import Field, Tag
 
 from engine.em.options import MAX_TOPICS
-from engine.fields import Name, Options
 from engine.plugins import Plugin, names_of
+from engine.user_input import Name, Options
 
 Topics = Annotated[
     list[Annotated[int, Field(ge=0, lt=MAX_TOPICS)]], Field(min_length=1, max_length=MAX_TOPICS)

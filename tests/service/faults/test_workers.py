@@ -7,9 +7,9 @@ from pathlib import Path
 
 import pytest
 
+from store import tempdirs
 from tests.harness.backends import until
 from tests.harness.service import Service
-from worker import scratch
 
 
 def passes_of_attempt(victim, accepted, attempt):
@@ -109,9 +109,9 @@ def test_the_temporary_files_of_a_killed_runner_are_collected(alone):
     alone.api.finish(accepted)
     runner = alone.runner_of(accepted)
     opened = (path.readlink() for path in Path(f"/proc/{runner.pid}/fd").iterdir() if path.exists())
-    [folder] = [path for path in opened if path.name.startswith(scratch.PREFIX)]
+    [folder] = [path for path in opened if path.name.startswith(tempdirs.PREFIX)]
     (folder / "upload").write_text("cat dog")
-    scratch.collect()
+    tempdirs.collect()
     assert folder.exists()
     runner.kill()
     until(lambda: not folder.exists(), 30)

@@ -1,0 +1,1 @@
+"""Answers from a tagged corpus: impact, trends, search and the map of documents."""

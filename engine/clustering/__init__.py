@@ -1,0 +1,1 @@
+"""Grouping texts by subject: embedding, linking, clustering, and merging by Ward's method."""

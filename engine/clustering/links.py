@@ -1,0 +1,81 @@
+"""Clusters that follow the links from each text to its nearest neighbours, and how many groups they make."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+from scipy import sparse
+from scipy.special import entr
+
+from engine.clustering.clusters import MAX_DIMENSIONS, groups_after, k_means, ward_merges
+from engine.means import members, unit
+
+NEIGHBOURS = 15
+SMOOTHING_ROUNDS = 6
+# Within a theme that has contracted to a point, this share of each text's own place still tells them apart.
+ORIGINAL_SHARE = 0.15
+ROWS_AT_ONCE = 1024
+# Of the counts of groups that describe the links nearly as briefly as the best one, the smallest is taken.
+NEARLY_BEST = 0.95
+
+
+@dataclass(frozen=True)
+class Neighbourhoods:
+    """`links` joins each text to its nearest; `points` are averaged along them, so that themes contract."""
+
+    links: sparse.csr_array
+    points: np.ndarray
+    originals: np.ndarray
+
+    @classmethod
+    def of(cls, vectors: np.ndarray, neighbours: int = NEIGHBOURS) -> Self:
+        axes = np.linalg.eigh(vectors.T @ vectors).eigenvectors[:, -MAX_DIMENSIONS:]
+        points = originals = unit(vectors @ axes)
+        nearest = _nearest(points, min(neighbours + 1, len(points)))
+        links = nearest + nearest.T
+        # A link weighs as much as its two ends have neighbours in common, which weakens those between themes.
+        weights = (nearest @ nearest.T).multiply(links).tocsr()
+        for _ in range(SMOOTHING_ROUNDS):
+            points = unit(weights @ points)
+        return cls(links, points, originals)
+
+    def clusters(self, count: int, random: np.random.Generator) -> np.ndarray:
+        """The cluster of each text."""
+        return k_means(unit(self.points + ORIGINAL_SHARE * self.originals), count, random, from_points=True)
+
+    def merges(
+        self, clusters: np.ndarray, count: int, groups: int, unlike: np.ndarray | None = None
+    ) -> list[tuple[int, int]]:
+        """Ward's merges of `count` clusters of the texts, down to `groups`."""
+        holds = members(clusters, count)
+        sizes = holds.sum(1) + np.float32(1e-9)
+        return ward_merges(holds @ self.points / sizes[:, None], sizes, groups, unlike)
+
+    def count_groups(self, clusters: np.ndarray, count: int) -> int:
+        """The number of groups, 2 or more, that a random walk along the links tends to stay within."""
+        merges, holds = self.merges(clusters, count, 1), members(clusters, count)
+        flows = holds @ self.links @ holds.T / self.links.sum()
+        candidates = np.unique(np.geomspace(2, count, 40).round().astype(int))
+        savings = np.array(
+            [_saving(flows, groups_after(merges[: count - groups], count)) for groups in candidates]
+        )
+        return int(candidates[np.argmax(savings >= NEARLY_BEST * savings.max())])
+
+
+def _nearest(points: np.ndarray, count: int) -> sparse.csr_array:
+    """Row i marks the `count` points nearest to point i, itself among them."""
+    blocks = (
+        points[first : first + ROWS_AT_ONCE] @ points.T for first in range(0, len(points), ROWS_AT_ONCE)
+    )
+    columns = np.concatenate([np.argpartition(block, -count, axis=1)[:, -count:].ravel() for block in blocks])
+    starts = np.arange(len(points) + 1) * count
+    return sparse.csr_array((np.ones(len(columns), np.float32), columns, starts), (len(points),) * 2)
+
+
+def _saving(flows: sparse.csr_array, groups: np.ndarray) -> float:
+    """How much these groups shorten the description of a step of the walk, by the map equation."""
+    holds = members(groups, groups.max() + 1)
+    between = holds @ flows @ holds.T
+    visits = between.sum(1)
+    exits = np.maximum(visits - between.diagonal(), 0)
+    return float(entr(exits.sum()) - 2 * entr(exits).sum() + entr(exits + visits).sum())

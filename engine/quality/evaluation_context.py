@@ -1,0 +1,156 @@
+"""What a measure is given, and what it gives back."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from engine.corpus.arrays import Corpus
+from engine.corpus.spool import Sample
+from engine.em.tagger import Tagger
+from engine.means import Floats, Integers, defined_mean
+from engine.model.distances import hellinger
+from engine.model.topic_model import TopicModel
+from engine.quality.cooccurrence import PairShares, by_pairs, frequencies
+from engine.quality.independence import TaggedSample
+from engine.quality.lexicon import Lexicon
+from engine.tagging.document_fit import DocumentFits, judge_documents
+from engine.tagging.stored_tags import TaggedDocuments
+from engine.training.run import Training
+
+SHORTEST_EXCERPT = 500
+BATCH_TOKENS = 1 << 18
+BATCH_DOCUMENTS = 1 << 12
+
+
+def sample(corpus: Corpus, tokens: int) -> Sample:
+    """About `tokens` tokens of random documents. Long ones give an excerpt, so that more take part."""
+    if len(corpus.words) <= tokens:
+        return Sample(corpus, np.arange(len(corpus)))
+    rng = np.random.default_rng(0)
+    order = rng.permutation(np.flatnonzero(corpus.lengths))
+    lengths = np.minimum(corpus.lengths, max(tokens // len(order), SHORTEST_EXCERPT))
+    chosen = np.sort(order[: np.searchsorted(lengths[order].cumsum(), tokens) + 1])
+    starts = corpus.offsets[chosen] + rng.integers(corpus.lengths[chosen] - lengths[chosen] + 1)
+    cuts = np.column_stack([starts, starts + lengths[chosen]]).ravel()
+    excerpts_and_gaps = corpus.recut(cuts)
+    return Sample(excerpts_and_gaps.select(np.arange(0, len(cuts), 2)), chosen)
+
+
+@dataclass
+class EvaluationContext:
+    """A model and a corpus to judge it on, with the work that measures share."""
+
+    model: TopicModel
+    tagger: Tagger
+    corpus: Corpus
+    unknown: Integers | None = None
+    """For each document, how many of its tokens are outside the vocabulary."""
+    seen: Callable[[], NDArray[np.bool_]] | None = None
+    """Tells which documents the model was trained on, if that can be known."""
+    training: Callable[[], Training] | None = None
+    """Prepares the model's training again."""
+    tick: Callable[[], None] = lambda: None
+    """Called between batches, as a sign of life."""
+    tagged: Callable[[], TaggedDocuments] | None = None
+    """Waits for every document's tags, where they are being stored anyway."""
+    positions: Integers | None = None
+    """Where the documents of `corpus` stand among those, if it is only a sample of them."""
+    _samples: dict[int | None, Sample] = field(default_factory=dict, init=False)
+    _pairs: dict[tuple, PairShares] = field(default_factory=dict, init=False)
+    _last_tagged: TaggedSample | None = field(default=None, init=False)
+
+    @cached_property
+    def lexicon(self) -> Lexicon:
+        return Lexicon(self.model.em.phi, self.model.em.topic_counts, self.model.keywords)
+
+    @cached_property
+    def distances(self) -> Floats:
+        """Hellinger distances between the topics."""
+        return hellinger(self.lexicon.phi, self.lexicon.phi)
+
+    def sample(self, tokens: int | None) -> Sample:
+        """The same sample for every measure and every model that asks for this size."""
+        if tokens not in self._samples:
+            self._samples[tokens] = sample(self.corpus, tokens or len(self.corpus.words))
+        return self._samples[tokens]
+
+    def pair_frequencies(self, tokens: int | None, words: int, window: int) -> PairShares:
+        """The term-pair frequencies of each topic's top words."""
+        if (key := (tokens, words, window)) not in self._pairs:
+            top = self.lexicon.top_words(words)
+            [self._pairs[key]] = frequencies(self.sample(tokens).corpus, top, window, by_pairs)
+        return self._pairs[key]
+
+    def batches(self, tokens: int | None) -> Iterator[Sample]:
+        """A sample, in parts of bounded size."""
+        corpus, documents = self.sample(tokens)
+        for part in corpus.batches(BATCH_TOKENS, BATCH_DOCUMENTS):
+            self.tick()
+            yield Sample(corpus if len(part) == len(corpus) else part, documents[: len(part)])
+            documents = documents[len(part) :]
+
+    def tag(self, corpus: Corpus) -> TaggedSample:
+        """The corpus's tags. The last ones are kept, since measures take turns on one sample."""
+        if self._last_tagged is None or self._last_tagged.corpus is not corpus:
+            self._last_tagged = TaggedSample.of(self.tagger, corpus)
+        return self._last_tagged
+
+    def by_document(self, tokens: int | None, measure: Callable[[Corpus], Floats]) -> Floats:
+        """A measure's values, the last axis being documents; NaN for those that are empty or not sampled."""
+        values = None
+        for part, documents in self.batches(tokens):
+            found = measure(part)
+            if values is None:
+                values = np.full((*found.shape[:-1], len(self.corpus)), np.nan)
+            values[..., documents] = np.where(part.lengths > 0, found, np.nan)
+        assert values is not None, "a corpus has at least one document"
+        return values
+
+    @cached_property
+    def every_document(self) -> TaggedDocuments:
+        """The fit and the length of every document, sampled or not, as tagging gives them."""
+        if self.tagged:
+            return self.tagged()
+        parts = [judge_documents(self.model, part, self.tag(part).theta) for part, _ in self.batches(None)]
+        fits = DocumentFits(*map(np.concatenate, zip(*parts, strict=True)))
+        return TaggedDocuments(fits, self.corpus.lengths.astype(np.int32))
+
+    def document_fits(self) -> DocumentFits:
+        """The fit of each document of `corpus`."""
+        fit, topics, has_theta = self.every_document.fits
+        own = slice(None) if self.positions is None else self.positions
+        return DocumentFits(fit[own], topics[own], has_theta[own])
+
+    def spell(self, words: Integers) -> list[str]:
+        return [self.model.vocabulary.words[word] for word in words]
+
+
+@dataclass(frozen=True)
+class Scores:
+    """Named values for the model, for each topic and for each document."""
+
+    model: dict[str, Any] = field(default_factory=dict)
+    topics: dict[str, Any] = field(default_factory=dict)
+    documents: dict[str, np.ndarray] = field(default_factory=dict)
+
+    @classmethod
+    def averaged(cls, **topics: Floats) -> Self:
+        """Values for each topic, with their means for the model."""
+        return cls({name: defined_mean(values) for name, values in topics.items()}, topics)
+
+    def __or__(self, other: "Scores") -> "Scores":
+        return Scores(self.model | other.model, self.topics | other.topics, self.documents | other.documents)
+
+    def of_document(self, position: int) -> dict[str, Any]:
+        return {name: values[position] for name, values in self.documents.items()}
+
+    def summary(self) -> dict[str, Any]:
+        """The model's values, and under `topics` a row for each topic."""
+        rows = enumerate(zip(*self.topics.values(), strict=True))
+        return self.model | {
+            "topics": [{"index": index, **dict(zip(self.topics, row, strict=True))} for index, row in rows]
+        }

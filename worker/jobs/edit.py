@@ -1,0 +1,117 @@
+"""The edit job: from a published model and a user's edits to a new one, with its tags and report."""
+
+from collections.abc import Mapping
+
+from pydantic import TypeAdapter
+
+from engine.corpus.arrays import Corpus
+from engine.corpus.spool import SpooledCorpus
+from engine.editing.discovery import with_words
+from engine.editing.editor import AdoptedTheme, Editor
+from engine.editing.edits import Add, Edit
+from engine.em.tagger import Tagger
+from engine.model.topic_model import TopicModel
+from engine.quality.evaluation_context import EvaluationContext
+from engine.quality.report import report_of
+from engine.tagging.encoding import reread
+from engine.tagging.stored_tags import StoredRuns, own_runs
+from engine.text import Text
+from store.database import reading
+from store.documents import texts_at
+from store.files import ARRAYS, REPORT, THEMES
+from store.folders import Folder
+from store.models import tagging_of
+from store.tables.base import Json
+from store.tables.corpora import CorpusRow
+from store.tables.models import DiscoveryRow, ModelRow
+from worker.job import Job
+from worker.jobs.tag import store_tags
+from worker.loading import load_annotated, publish_model, text_parts
+
+EDITS = TypeAdapter(list[Edit])
+# A theme is adopted by this many of its most typical documents, at most.
+THEME_DOCUMENTS = 2000
+# An edit looks at a larger sample than training does, since it may be after a rare subject.
+SAMPLE_TIMES = 5
+UNMEASURED = {
+    "perplexity": None,
+    "in_sample_perplexity": None,
+    "why_no_perplexity": "The model was not trained on this corpus.",
+}
+
+
+def edit(job: Job) -> None:
+    """Apply the edits to the parent, tag the corpus again, and publish the result as the job's model."""
+    row = job.load(ModelRow)
+    parent_row, edits = job.load(ModelRow, row.parent_id), EDITS.validate_python(job.payload["edits"])
+    job.report("editing")
+    parent = load_annotated(parent_row)
+    parent.model, themes = _adopted(job, parent.model, edits)
+    corpus_row = job.load(CorpusRow, row.corpus_id) if row.corpus_id else None
+    corpus = _read(job, parent.model, parent_row, corpus_row)
+    ordered, named = corpus_row.ordered if corpus_row else True, job.payload["positions"]
+    sample = corpus.sample(SAMPLE_TIMES, [*named.values()])
+    measured = sample.corpus if ordered or corpus.has_vectors else sample.corpus.shuffled()
+    in_sample = {id: int(sample.documents.searchsorted(position)) for id, position in named.items()}
+    made = Editor(parent, measured, in_sample, themes).apply(edits)
+
+    model, report = made.annotated.model, None
+    job.folder.write_arrays(ARRAYS, model.to_arrays())
+    figures = row.figures | {"words": len(model.vocabulary)}
+    if corpus_row:
+        model = model.for_corpus(ordered)
+        tagger, runs = Tagger(model.em), own_runs(corpus, len(model.keywords))
+        tagged = store_tags(job, model, tagger, runs, lambda done: job.report("tagging", done, len(corpus)))
+        job.report("measuring")
+        is_same = row.corpus_id == parent_row.corpus_id
+        held_out = Folder(parent_row.folder).read_json(REPORT) if is_same else UNMEASURED
+        study = EvaluationContext(model, tagger, measured, tagged=lambda: tagged, positions=sample.documents)
+        report = report_of(study, held_out)
+        job.folder.write_json(REPORT, report)
+        figures |= {"documents": len(corpus), "tokens": corpus.tokens} | ({} if is_same else UNMEASURED)
+    with job.publishing() as session:
+        row = session.get_one(ModelRow, row.id)
+        row.options = row.options | {"topics": len(model.keywords)}
+        row.figures = figures | {"seconds": job.seconds}
+        publish_model(session, row, made, report)
+
+
+def _read(job: Job, model: TopicModel, parent: ModelRow, corpus: CorpusRow | None) -> SpooledCorpus:
+    """The corpus as the model reads it, with the vectors that the parent stored, if it has tagged it."""
+    if corpus is None:
+        return SpooledCorpus.of(Corpus.of([]))
+    model, texts = model.for_corpus(corpus.ordered), text_parts(corpus)
+    with reading() as session:
+        tagging = tagging_of(session, parent.id, corpus.id) if model.encoder else None
+    stored = (
+        StoredRuns(Folder(tagging.folder).read_arrays) if tagging and tagging.status == "succeeded" else None
+    )
+
+    def read(number: int) -> tuple[int, Corpus]:
+        job.report("editing")
+        own = list(texts.read(number))
+        if stored is None:
+            return number, model.encode(own)
+        return number, reread(model, own, stored.documents(texts.positions(number), with_vectors=True))
+
+    return SpooledCorpus(map(read, range(len(texts))), len(texts))
+
+
+def _adopted(
+    job: Job, model: TopicModel, edits: list[Edit]
+) -> tuple[TopicModel, Mapping[tuple[str, int], AdoptedTheme]]:
+    """The model with the new words of the themes that the edits adopt, and those themes as it reads them."""
+    found: dict[tuple[str, int], tuple[Json, list[Text]]] = {}
+    for each in edits:
+        if isinstance(each, Add) and each.discovery_id and each.theme is not None:
+            discovery = job.load(DiscoveryRow, each.discovery_id)
+            theme = Folder(discovery.folder).read_json(THEMES)["themes"][each.theme]
+            corpus = job.load(CorpusRow, discovery.corpus_id)
+            found[each.discovery_id, each.theme] = (
+                theme,
+                texts_at(corpus, theme["positions"][:THEME_DOCUMENTS]),
+            )
+            model = with_words(model, theme["new_words"])
+    return model, {
+        key: AdoptedTheme(theme["label"], model.encode(texts)) for key, (theme, texts) in found.items()
+    }

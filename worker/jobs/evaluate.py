@@ -1,0 +1,125 @@
+"""The evaluation job: the measures that a user asked for, on a stored corpus."""
+
+from collections.abc import Iterator
+from functools import cache, partial
+from itertools import islice
+
+import numpy as np
+from pydantic import TypeAdapter
+
+from engine.corpus.arrays import Corpus
+from engine.em.tagger import Tagger
+from engine.model.topic_model import TopicModel
+from engine.plugins import STORED
+from engine.quality.evaluation_context import EvaluationContext, Scores
+from engine.quality.measures import measure
+from engine.quality.options import MeasureOptions, reads_text
+from engine.tagging.offsets import joined
+from engine.training.encoder_choice import no_encoders
+from engine.training.host import Host
+from engine.training.options import TrainingOptions
+from engine.training.run import Training, prepare
+from store import documents
+from store.database import reading
+from store.documents import document_ids, name_documents
+from store.files import DOCUMENTS_A_FILE, RESULTS, documents_file
+from store.tables.corpora import CorpusRow
+from store.tables.models import EvaluationRow, ModelRow
+from worker.job import Job
+from worker.loading import load_model, text_parts
+
+MEASURES = TypeAdapter(list[MeasureOptions])
+
+
+def evaluate(job: Job) -> None:
+    """Take each measure, and publish the values for the model, its topics and the corpus's documents."""
+    row = job.load(EvaluationRow)
+    measures = MEASURES.validate_python(row.options["measures"])
+    corpus = job.load(CorpusRow, row.corpus_id) if any(map(reads_text, measures)) else None
+    study, found, results = _study(job, job.load(ModelRow, row.model_id), corpus), [], []
+    for done, options in enumerate(measures):
+        study.tick = partial(job.report, "measuring", done, len(measures), measure=options.name)
+        study.tick()
+        found.append(measure(study, options))
+        result = {"measure": options.model_dump(exclude={"fragments"})} | found[-1].summary()
+        results.append(name_documents(result, corpus) if corpus else result)
+    job.folder.write_json(RESULTS, results)
+    listed = _write_documents(job, corpus, found) if corpus and any(each.documents for each in found) else 0
+    with job.publishing() as session:
+        session.get_one(EvaluationRow, row.id).documents = listed
+
+
+def _study(job: Job, row: ModelRow, corpus: CorpusRow | None) -> EvaluationContext:
+    model, options = load_model(row), TrainingOptions.model_validate(row.options, context=STORED)
+    if corpus is None:
+        return EvaluationContext(model, Tagger(model.em), Corpus.of([]))
+    model = model.for_corpus(corpus.ordered)
+    encoded, unknown = _encode(job, model, corpus)
+
+    @cache
+    def seen() -> np.ndarray:
+        trained_on = {fingerprint for source in _sources(row) for fingerprint in _fingerprints(source)}
+        return np.array([fingerprint in trained_on for fingerprint in _fingerprints(corpus)])
+
+    def training() -> Training:
+        earlier = {
+            name: load_model(job.load(ModelRow, id))
+            for name, id in row.job.payload.get("earlier", {}).items()
+        }
+        encoder = model.encoder
+        asked = options if encoder else options.model_copy(update={"encoder": "none"})
+        if row.origin != "trained":
+            asked = asked.unguided(len(model.live), row.origin == "continued")
+        find_encoder = (lambda _: encoder) if encoder else no_encoders
+        return prepare(
+            text_parts(corpus), asked, earlier, corpus.ordered, host=Host(find_encoder=find_encoder)
+        )
+
+    return EvaluationContext(
+        model,
+        Tagger(model.em),
+        encoded if corpus.ordered or model.encoder else encoded.shuffled(),
+        unknown,
+        seen if row.corpus_id else None,
+        training if row.corpus_id == corpus.id else None,
+    )
+
+
+def _encode(job: Job, model: TopicModel, corpus: CorpusRow) -> tuple[Corpus, np.ndarray]:
+    """The corpus as the model reads it, and how many tokens of each document it does not know."""
+    texts, size = documents.texts(corpus), documents.batch_size(corpus)
+    parts: list[Corpus] = []
+    lengths = []
+    while batch := list(islice(texts, size)):
+        job.report("encoding", len(parts) * size, corpus.documents)
+        tokens = model.tokenize(batch)
+        parts.append(tokens.corpus)
+        lengths.append(np.diff(tokens.offsets))
+    encoded = Corpus.joined(parts)
+    return encoded, np.concatenate(lengths) - encoded.lengths
+
+
+def _sources(row: ModelRow) -> Iterator[CorpusRow]:
+    """The corpora of the model and of the earlier models that it took topics from, where they still exist."""
+    with reading() as session:
+        corpus = session.get(CorpusRow, row.corpus_id) if row.corpus_id else None
+        earlier = [session.get(ModelRow, id) for id in row.job.payload.get("earlier", {}).values()]
+    yield from filter(None, [corpus])
+    for each in filter(None, earlier):
+        yield from _sources(each)
+
+
+def _fingerprints(corpus: CorpusRow) -> Iterator[int]:
+    """Of the whole texts but for case and spacing: different short texts often have the same known words."""
+    return (hash(tuple(joined(text).casefold().split())) for text in documents.texts(corpus))
+
+
+def _write_documents(job: Job, corpus: CorpusRow, found: list[Scores]) -> int:
+    count = corpus.documents or 0
+    for number, first in enumerate(range(0, count, DOCUMENTS_A_FILE)):
+        ids = document_ids(corpus, range(first, first + DOCUMENTS_A_FILE))
+        rows = [
+            {"id": id, "results": [each.of_document(at) for each in found]} for at, id in sorted(ids.items())
+        ]
+        job.folder.write_json(documents_file(number), rows)
+    return count

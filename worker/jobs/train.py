@@ -1,0 +1,199 @@
+"""The training job: from a stored corpus to a published model, with the corpus's tags and θ."""
+
+import time
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+
+from sqlalchemy import select
+
+from engine.corpus.group import Arrays
+from engine.editing.lineage import AnnotatedModel, Descendant
+from engine.editing.succession import succeed
+from engine.em import devices
+from engine.em.state import State
+from engine.em.tagger import Tagger
+from engine.model.topic_model import TopicModel, stored_reading
+from engine.quality.report import standard_report, tracker
+from engine.tagging.stored_tags import TaggedDocuments, own_runs
+from engine.text import TextSizes
+from engine.training.encoding import ReadCorpus
+from engine.training.host import Host, StoredEncoding, text_settings
+from engine.training.options import TrainingOptions
+from engine.training.run import Training, prepare
+from engine.training.start import judged_texts
+from store.database import reading
+from store.files import ARRAYS, REPORT
+from store.folders import Folder, MissingFile
+from store.settings import settings
+from store.tables.base import Json
+from store.tables.corpora import CorpusRow
+from store.tables.jobs import JobRow
+from store.tables.models import ModelRow
+from worker.job import Interrupted, Job
+from worker.jobs.tag import store_tags
+from worker.loading import encoder_registry, load_annotated, load_model, publish_model, text_parts
+from worker.memory import check_training_size
+
+
+def train(job: Job) -> None:
+    """Train the job's model, and publish it with everything that is read from it later.
+
+    In a group, the others only count and tag their own documents, and the leader does the rest.
+    """
+    row = job.load(ModelRow)
+    parent = load_annotated(job.load(ModelRow, row.parent_id)) if row.parent_id else None
+    continued = job.payload["earlier"].get(row.options["continue_from"])
+    starts_from_parent = continued in (None, row.parent_id) and not job.payload.get("afresh")
+    training = _prepare(job, row, parent if starts_from_parent else None)
+    job.report("starting")
+    state = run_passes(job, training)
+    if not job.group.leads:
+        model = TopicModel.from_arrays(job.group.leaders({}), encoder_registry.identified)
+        _store_tags(job, training, state, model, Tagger(model.em))
+        return
+    model, options = training.model(state), training.options
+    warnings = [*training.warnings, *training.unshown_seeds(model)]
+    made = Descendant(AnnotatedModel(model), [], warnings)
+    if parent:
+        parent.model = parent.model.for_corpus(training.ordered)
+        texts = judged_texts(training.trained_sample, training.vocabulary)
+        made, indexes = succeed(parent, model, texts, training.inheritance if starts_from_parent else None)
+        made, model = made._replace(warnings=warnings + made.warnings), made.annotated.model
+        options = options.with_indexes(indexes, len(model.keywords))
+    report = _store(job, training, state, model)
+    with job.publishing() as session:
+        row = session.get_one(ModelRow, row.id)
+        row.figures = _figures(job, training, state) | encoding_figures(row, training.read)
+        row.options, row.stop_reason = options.model_dump(mode="json"), state.stop_reason
+        row.encoder = {"name": training.options.encoder, "reason": training.read.choice.reason}
+        publish_model(session, row, made, report)
+
+
+def _prepare(job: Job, row: ModelRow, parent: AnnotatedModel | None) -> Training:
+    corpus = job.load(CorpusRow, row.corpus_id)
+    earlier = {name: load_model(job.load(ModelRow, id)) for name, id in job.payload["earlier"].items()}
+    texts, options = text_parts(corpus), TrainingOptions.model_validate(row.options)
+
+    def report(stage: str, own: int) -> None:
+        done = min(own * job.group.size, texts.documents)
+        job.report(stage, documents=done) if stage == "encoding" else job.report(stage, done, texts.documents)
+
+    report("encoding", 0)
+    check_size = partial(check_training_size, devices=devices.mesh().size)
+    host = Host(job.group, check_size, encoder_registry.named, report, stored_encoding(job, row))
+    return prepare(texts, options, earlier, corpus.ordered, parent, host)
+
+
+def _store(job: Job, training: Training, state: State, model: TopicModel) -> Json:
+    """Write Φ, the corpus's tags and θ, and the quality report, which is returned."""
+    arrays, tagger = job.group.leaders(model.to_arrays()), Tagger(model.em)
+
+    def tag() -> TaggedDocuments:
+        tagged = _store_tags(job, training, state, model, tagger)
+        _report(job, state, "measuring")
+        job.folder.write_arrays(ARRAYS, arrays)
+        return tagged
+
+    # Neither keeps all cores busy, and the report needs the tags only at its end.
+    with ThreadPoolExecutor(1, "tagging") as beside:
+        quality = standard_report(training, state, model, tagger, beside.submit(tag).result)
+    job.folder.write_json(REPORT, quality)
+    return quality
+
+
+def _store_tags(
+    job: Job, training: Training, state: State, model: TopicModel, tagger: Tagger
+) -> TaggedDocuments:
+    corpus = training.read.corpus
+
+    def report(own: int) -> None:
+        _report(job, state, "tagging", documents=min(own * job.group.size, len(corpus)))
+
+    report(0)
+    return store_tags(job, model, tagger, own_runs(corpus, len(model.keywords)), report)
+
+
+def _report(job: Job, state: State, stage: str, **figures: int) -> None:
+    job.report(stage, state.passes, state.passes, perplexity=state.perplexity, **figures)
+
+
+def _figures(job: Job, training: Training, state: State) -> Json:
+    return {
+        "documents": len(training.read.corpus),
+        "tokens": training.read.corpus.tokens,
+        "words": len(training.vocabulary),
+        "passes": state.passes,
+        "perplexity": state.perplexity,
+        "why_no_perplexity": training.why_no_perplexity if state.perplexity is None else None,
+        "in_sample_perplexity": state.in_sample_perplexity,
+        "devices": devices.names(),
+        "workers": job.group.size,
+        "seconds": job.seconds,
+    }
+
+
+# A checkpoint of a large model is slow, so they are spaced to cost at most a twentieth of the time.
+CHECKPOINT_SPACING = 20
+
+
+def run_passes(job: Job, training: Training) -> State:
+    """Train to the end, from the job's last checkpoint if it has one."""
+    interval = settings().checkpoint_seconds
+    track = tracker(training) if training.options.track and job.group.leads else None
+    began = saved = time.monotonic()
+    for state in training.passes(job.checkpoint() if job.group.leads else None):
+        seconds, began = time.monotonic() - began, time.monotonic()
+        job.record(
+            "training",
+            state.passes,
+            state.planned_passes,
+            seconds=round(seconds, 4),
+            seconds_left=round(seconds * (state.planned_passes - state.passes), 1),
+            perplexity=state.perplexity,
+            in_sample_perplexity=state.in_sample_perplexity,
+            **(track(state.model) if track else {}),
+        )
+        if job.group.leads and state.stop_reason is None and began - saved >= interval:
+            job.save_checkpoint(state.to_arrays())
+            saved = time.monotonic()
+            interval = max(settings().checkpoint_seconds, CHECKPOINT_SPACING * (saved - began))
+    return state
+
+
+def encoding_figures(row: ModelRow, read: ReadCorpus) -> Json:
+    """What a later model needs besides this one's folder. The row's options are still as requested."""
+    settings = text_settings(TrainingOptions.model_validate(row.options))
+    return {"encoding": {"settings": settings, "warnings": read.warnings, "sizes": [*read.sizes]}}
+
+
+def stored_encoding(job: Job, row: ModelRow) -> StoredEncoding | None:
+    """The encoding of the model that the group's leader finds, if any."""
+    found = job.group.agreed(_newest_alike(row) if job.group.leads else None)
+    if found is None:
+        return None
+    folder, encoding = found
+
+    def read(name: str) -> Arrays:
+        try:
+            return Folder(folder).read_arrays(name, cached=False)
+        except MissingFile as error:
+            raise Interrupted("the model whose encoded corpus it was reading was deleted") from error
+
+    vocabulary, encoder = stored_reading(read(ARRAYS))
+    return StoredEncoding(vocabulary, encoding["warnings"], TextSizes(*encoding["sizes"]), encoder, read)
+
+
+def _newest_alike(row: ModelRow) -> tuple[int, Json] | None:
+    """The folder and the record of its encoding. One that has an encoder's vectors too comes first."""
+    if (settings := text_settings(TrainingOptions.model_validate(row.options))) is None:
+        return None
+    alike = (
+        select(ModelRow.folder, ModelRow.figures["encoding"])
+        .join(JobRow)
+        .where(ModelRow.corpus_id == row.corpus_id, JobRow.kind == "train")
+        .where(ModelRow.figures["encoding"]["settings"].as_string() == settings)
+        .order_by(ModelRow.encoder["name"].as_string() == "none", ModelRow.id.desc())
+    )
+    with reading() as session:
+        found = session.execute(alike.limit(1)).first()
+    return (found[0], found[1]) if found else None
