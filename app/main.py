@@ -7,23 +7,27 @@ from fastapi.middleware.cors import CORSMiddleware
 from fastapi_offline import FastAPIOffline
 from starlette.types import ASGIApp
 
-from app import corpora, dashboard, jobs, quality, shared_memory
+from app.cache.warming import lifespan
+from app.corpora import routes as corpora
+from app.dashboard import routes as dashboard
 from app.documents import document_map, impact, search, taggings, trends
-from app.documents import listing as documents
-from app.exports import downloads, report
-from app.http import errors
+from app.documents import routes as documents
+from app.exports import routes as exports
+from app.http import api_processes, errors, health, monitoring
 from app.http.access import Access
+from app.http.api_processes import ConnectionSpreading
+from app.http.body_limits import BodyLimitProblems, StructureLimit
 from app.http.direct import DirectRoutes
-from app.http.errors import BodyLimitProblems
-from app.http.observation import Observation
-from app.http.spreading import Spreading
-from app.http.structures import StructureLimit
-from app.loaded.warming import lifespan
-from app.models import aliases, descent, discoveries, edits, lifecycle, transfer
-from app.operations import api_page, health, metrics
-from app.tagging import segments, tag
-from app.topics import examples, hierarchy
-from app.topics import listing as topics
+from app.http.monitoring import RequestLogging
+from app.jobs import routes as jobs
+from app.models import aliases, discoveries, edits, lineage, transfer
+from app.models import routes as models
+from app.quality import comparisons, evaluations, pairing
+from app.quality import routes as quality
+from app.tagging import routes as tagging
+from app.tagging import segments
+from app.topics import excerpts, hierarchy
+from app.topics import routes as topics
 from engine.em import devices
 from store.settings import settings
 
@@ -32,10 +36,9 @@ DESCRIPTION = """Contextual topic modelling: upload a corpus, train a model, and
 Errors are problem+json (RFC 9457). Where keys are set, send one as `Authorization: Bearer KEY`."""
 # Routes are tried in order, and tagging is the most frequent request.
 RESOURCES = (
-    tag, segments, topics, examples, documents, search, trends, impact, document_map, taggings,
-    downloads, report, transfer, aliases, corpora, lifecycle, descent, edits, hierarchy, discoveries,
-    quality, jobs,
-    health, metrics, api_page, dashboard,
+    tagging, segments, topics, excerpts, documents, search, trends, impact, document_map, taggings,
+    exports, transfer, aliases, corpora, models, lineage, edits, hierarchy, discoveries,
+    quality, evaluations, comparisons, pairing, jobs, health, monitoring, dashboard,
 )  # fmt: skip
 
 
@@ -47,7 +50,7 @@ def create_app() -> ASGIApp:
     if origins := settings().cors_origins:
         exposed = ["Content-Disposition", "Retry-After", "X-Request-Id"]
         app = CORSMiddleware(app, origins, allow_methods=["*"], allow_headers=["*"], expose_headers=exposed)
-    return Observation(Spreading(app) if len(shared_memory.records) > 1 else app)
+    return RequestLogging(ConnectionSpreading(app) if len(api_processes.records) > 1 else app)
 
 
 def create_api() -> FastAPI:
@@ -56,7 +59,7 @@ def create_api() -> FastAPI:
         lifespan=lifespan,
         docs_url=None,
         redoc_url=None,
-        static_url=f"/{api_page.FILES}",
+        static_url=f"/{dashboard.API_PAGE_FILES}",
         title="contopic",
         version="1",
         description=DESCRIPTION,

@@ -20,7 +20,7 @@ import psutil
 import structlog
 import uvicorn
 
-from app import shared_memory
+from app.http import api_processes
 from engine.threads import usable_cores
 from store import database, garbage, logs
 from store.settings import settings
@@ -83,9 +83,9 @@ class FirstServer(uvicorn.Server):
         self._count, self._ending, self._starting = count, threading.Event(), threading.Lock()
         self._others: dict[int, Any] = {}
         if count > 1:
-            self._memory = spawning.RawArray("B", count * shared_memory.RECORD.itemsize)
-            shared_memory.attach(self._memory, 0)
-        shared_memory.own()["pid"] = os.getpid()
+            self._memory = spawning.RawArray("B", count * api_processes.RECORD.itemsize)
+            api_processes.attach(self._memory, 0)
+        api_processes.own()["pid"] = os.getpid()
         super().__init__(server_config())
 
     async def startup(self, sockets: Any = None) -> None:
@@ -101,7 +101,7 @@ class FirstServer(uvicorn.Server):
         with self._starting:
             self._ending.set()
         for number, process in self._others.items():
-            if shared_memory.records["pid"][number]:
+            if api_processes.records["pid"][number]:
                 process.terminate()
             else:
                 process.kill()
@@ -112,7 +112,7 @@ class FirstServer(uvicorn.Server):
 
     def _keep(self, number: int, family: int, address: Any) -> None:
         """Keep a process with this number running, and set the events that it forwards."""
-        from app.loaded.warming import wait_until_warm
+        from app.cache.warming import wait_until_warm
 
         wait_until_warm()
         while True:
@@ -127,7 +127,7 @@ class FirstServer(uvicorn.Server):
             with forwarded, suppress(EOFError, OSError):
                 while True:
                     FORWARDED_EVENTS[forwarded.recv()].set()
-            shared_memory.records["pid"][number] = 0
+            api_processes.records["pid"][number] = 0
             if self._ending.wait(REPLACE_SECONDS):
                 return
             log.warning("API process died, and is replaced", pid=process.pid, status=process.exitcode)
@@ -139,11 +139,11 @@ def _serve_beside(memory: Any, number: int, family: int, address: Any, first: Co
     threading.Thread(target=_end_with, args=[first], daemon=True).start()
     logs.configure()
     database.pool_size = FURTHER_POOL_SIZE
-    shared_memory.attach(memory, number)
+    api_processes.attach(memory, number)
     for index in range(len(FORWARDED_EVENTS)):
         threading.Thread(target=_forward, args=[index, first], daemon=True).start()
     server = uvicorn.Server(server_config())
-    from app.loaded.warming import wait_until_warm
+    from app.cache.warming import wait_until_warm
 
     wait_until_warm()
     listener = socket.socket(family, proto=socket.IPPROTO_TCP)
@@ -151,7 +151,7 @@ def _serve_beside(memory: Any, number: int, family: int, address: Any, first: Co
         listener.setsockopt(socket.SOL_SOCKET, option, True)
     listener.bind(address)
     listener.listen()
-    shared_memory.join()
+    api_processes.join()
     log.info("API process ready", pid=os.getpid())
     server.run([listener])
 

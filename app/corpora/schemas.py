@@ -6,7 +6,7 @@ from typing import Any, Self
 from pydantic import BaseModel, Field
 
 from app.http.errors import ProblemDetails
-from app.http.fields import NewDocument, RequestBody
+from app.http.schemas import NewDocument, RequestBody
 from engine.readers.options import Name, ReadAs, ReadOptions
 from store.tables.corpora import CorpusRow, DocumentRow
 from store.tables.jobs import Status

@@ -6,11 +6,11 @@ from typing import Annotated
 from fastapi import APIRouter, Query, Response
 from pydantic import BaseModel, Field
 
+from app.cache.bounded import cached_arrays
 from app.documents import records
 from app.documents.filters import Selected
-from app.http.fields import Labels, ModelId
 from app.http.responses import json_response
-from app.loaded.stored import remembered
+from app.http.schemas import Labels, ModelId
 from engine.analysis.document_map import layout, sample
 from engine.corpus.group import Arrays
 from engine.tagging.document_fit import NO_TOPIC
@@ -47,7 +47,7 @@ def get_document_map(
     def load() -> Arrays:
         return {"points": layout(stored.theta(positions), stored.vectors(positions))}
 
-    points = remembered((stored.folder.id, "map", sha256(chosen.tobytes()).digest()), load)["points"]
+    points = cached_arrays((stored.folder.id, "map", sha256(chosen.tobytes()).digest()), load)["points"]
     placed = zip(records.snippets_at(stored, positions), points, stored.topics[chosen].tolist(), strict=True)
     items = [
         {"id": id, "x": x, "y": y, "topic": None if topic == NO_TOPIC else topic, "snippet": snippet}

@@ -1,28 +1,44 @@
 """Choosing stored documents by topic, date, metadata and words."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import date
-from itertools import pairwise
-from typing import Annotated, Literal, Self
+from itertools import islice, pairwise
+from typing import Annotated, Any, Literal, Self
+from unicodedata import normalize
 
 import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+import regex
 from fastapi import Depends, Query
 from numpy.typing import NDArray
 from pydantic import Field
 
+from app.cache.bounded import cached_arrays
+from app.cache.metadata import document_dates, find_column
+from app.cache.tagged_corpus import RequestedCorpus, TaggedCorpus
 from app.documents.records import known_words
-from app.loaded import columns
-from app.loaded.metadata import find_column
-from app.loaded.phrases import holding
-from app.loaded.stored import RequestedCorpus, TaggedCorpus
 from engine.analysis.search import holds
 from engine.tagging.document_fit import NO_TOPIC
+from engine.tagging.offsets import joined
+from store.documents import batch_size, texts
 from store.problems import Problem
+from store.tables.corpora import CorpusRow
+
+Phrase = Annotated[str, Field(max_length=200, pattern=r"[^\s\x00-\x1f]")]
+# These are RE2's patterns, which Arrow matches in time that is linear in the text.
+_BORDER = r"[^\pL\pM\pN]|[\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}\p{Thai}]"
+_START, _END = f"(?:^|{_BORDER})", f"(?:$|{_BORDER})"
+_GAP = r"[\s\pZ\pP]+"
+_SPACED_LETTER = regex.compile(
+    r"[[\p{L}\p{M}\p{N}]--[\p{Han}\p{Hiragana}\p{scx=Katakana}\p{Hangul}\p{Line_Break=SA}]]", regex.VERSION1
+)
 
 
 @dataclass(frozen=True)
-class Selection:
+class SelectedDocuments:
     """The documents of a tagged corpus that pass a request's filters, which `filters` puts in words."""
 
     stored: TaggedCorpus
@@ -33,16 +49,16 @@ class Selection:
     def everything(cls, stored: TaggedCorpus) -> Self:
         return cls(stored, np.ones(len(stored.lengths), bool))
 
-    def where(self, condition: NDArray[np.bool_], *described: str) -> "Selection":
+    def where(self, condition: NDArray[np.bool_], *described: str) -> "SelectedDocuments":
         """Those that also meet a condition on all of the corpus's documents."""
-        return Selection(self.stored, self.allowed & condition, self.filters + described)
+        return SelectedDocuments(self.stored, self.allowed & condition, self.filters + described)
 
     @property
     def positions(self) -> NDArray[np.intp]:
         return np.flatnonzero(self.allowed)
 
     @property
-    def with_topic(self) -> "Selection":
+    def with_topic(self) -> "SelectedDocuments":
         """Those that fit a topic."""
         return self.where(self.stored.topics != NO_TOPIC)
 
@@ -52,9 +68,6 @@ class Selection:
             if (kept := self.allowed[first:last]).any():
                 theta = self.stored.read(f"mean/{run}")["theta"]
                 yield first + np.flatnonzero(kept), theta if kept.all() else theta[kept]
-
-
-Phrase = Annotated[str, Field(max_length=200, pattern=r"[^\s\x00-\x1f]")]
 
 
 def _select(
@@ -83,8 +96,8 @@ def _select(
             "Repeat it to ask for several.",
         ),
     ] = [],  # noqa: B006
-) -> Selection:
-    selection = Selection.everything(stored)
+) -> SelectedDocuments:
+    selection = SelectedDocuments.everything(stored)
     if min_share is not None and not isinstance(topic, int):
         raise Problem(422, "`min_share` is the share of a topic. Name one with `topic`.")
     if topic == "none":
@@ -93,11 +106,11 @@ def _select(
         selection = _in_topic(selection, stored.model.topic(topic), min_share)
     if date_from:
         selection = selection.where(
-            columns.dates(stored.corpus) >= np.datetime64(date_from), f"from {date_from}"
+            document_dates(stored.corpus) >= np.datetime64(date_from), f"from {date_from}"
         )
     if date_to:
         selection = selection.where(
-            columns.dates(stored.corpus) <= np.datetime64(date_to), f"until {date_to}"
+            document_dates(stored.corpus) <= np.datetime64(date_to), f"until {date_to}"
         )
     pairs = [pair.split("=", 1) for pair in meta]
     for field in dict(pairs):
@@ -107,7 +120,7 @@ def _select(
     return selection
 
 
-def _in_topic(selection: Selection, topic: int, min_share: float | None) -> Selection:
+def _in_topic(selection: SelectedDocuments, topic: int, min_share: float | None) -> SelectedDocuments:
     stored = selection.stored
     name = f"topic “{stored.model.labels[topic]}”"
     if min_share is None:
@@ -116,18 +129,43 @@ def _in_topic(selection: Selection, topic: int, min_share: float | None) -> Sele
     return selection.with_topic.where(enough, f"at least {min_share:.0%} of {name}")
 
 
-def _with_value(selection: Selection, field: str, wanted: list[str]) -> Selection:
+def _with_value(selection: SelectedDocuments, field: str, wanted: list[str]) -> SelectedDocuments:
     has_value = find_column(selection.stored.corpus, field).is_one_of(wanted)
     return selection.where(has_value, f"{field} is {' or '.join(wanted)}")
 
 
-def _containing(selection: Selection, phrase: str) -> Selection:
+def _containing(selection: SelectedDocuments, phrase: str) -> SelectedDocuments:
     """A word of the vocabulary is found in its other forms too."""
     stored = selection.stored
-    found = holding(stored.corpus, phrase).copy()
+    found = documents_containing(stored.corpus, phrase).copy()
     if (word := stored.model.warm.vocabulary.index(phrase)) is not None:
         found |= np.concatenate([holds(run, word) for run in known_words(stored)])
     return selection.where(found, f"containing “{phrase}”")
 
 
-Selected = Annotated[Selection, Depends(_select)]
+Selected = Annotated[SelectedDocuments, Depends(_select)]
+
+
+def documents_containing(corpus: CorpusRow, phrase: str) -> NDArray[np.bool_]:
+    """Whether each document has the phrase's words in a row, in any case. A final * stands for any ending."""
+    pattern = _pattern(phrase)
+
+    def load() -> dict[str, Any]:
+        unread, found = map(joined, texts(corpus)), [np.empty(0, bool)]
+        while batch := list(islice(unread, batch_size(corpus))):
+            matches = pc.match_substring_regex(pa.array(batch, pa.large_string()), pattern, ignore_case=True)
+            found.append(matches.to_numpy(zero_copy_only=False))
+        return {"found": np.concatenate(found)}
+
+    return cached_arrays((corpus.folder, "phrase", pattern), load)["found"]
+
+
+def _pattern(phrase: str) -> str:
+    """A word must stand whole, except in the scripts that write no spaces round it."""
+    phrase = phrase.strip()
+    stem = phrase.removesuffix("*").strip() or phrase
+    spellings = sorted({normalize(form, stem) for form in ("NFC", "NFD")})
+    words = "|".join(_GAP.join(map(re.escape, spelling.split())) for spelling in spellings)
+    start = _START if _SPACED_LETTER.match(phrase[0]) else ""
+    end = _END if _SPACED_LETTER.match(phrase[-1]) else ""
+    return start + "(?:" + re.sub("['’]", "['’]", words) + ")" + end

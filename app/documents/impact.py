@@ -7,13 +7,11 @@ import pyarrow as pa
 from fastapi import APIRouter, Query, Response
 from pydantic import BaseModel, Field
 
-from app.documents.filters import Selected, Selection
-from app.http.fields import Labels, ModelId, TopicIndex
+from app.cache.metadata import Column, FieldProfile, Kind, as_numbers, find_column, profile
+from app.cache.tagged_corpus import RequestedCorpus
+from app.documents.filters import Selected, SelectedDocuments
 from app.http.responses import json_response
-from app.loaded.columns import as_numbers
-from app.loaded.field_values import Column
-from app.loaded.metadata import FieldProfile, Kind, find_column, profile
-from app.loaded.stored import RequestedCorpus
+from app.http.schemas import Labels, ModelId, TopicIndex
 from engine.analysis.impact import compare_means, compare_shares
 from store.problems import Problem
 
@@ -117,7 +115,7 @@ def get_impact(
     return json_response(selection.stored.model.fields | impact_of(selection, field, kind))
 
 
-def impact_of(selection: Selection, field: str, kind: Kind | None = None) -> dict[str, Any]:
+def impact_of(selection: SelectedDocuments, field: str, kind: Kind | None = None) -> dict[str, Any]:
     """The fields of `NumericImpact` or `CategoricalImpact`, but for the model's."""
     column = find_column(selection.stored.corpus, field)
     kind = kind or ("numeric" if column.is_numeric else "categorical")
@@ -137,7 +135,7 @@ def impact_of(selection: Selection, field: str, kind: Kind | None = None) -> dic
     }
 
 
-def _means(selection: Selection, column: Column) -> tuple[Any, list[dict[str, Any]]]:
+def _means(selection: SelectedDocuments, column: Column) -> tuple[Any, list[dict[str, Any]]]:
     stored, chosen = selection.stored, selection.allowed & np.isfinite(column.numbers)
     values = column.numbers[chosen]
     found = compare_means(stored.topics[chosen], values, stored.model.warm.topics)
@@ -146,7 +144,7 @@ def _means(selection: Selection, column: Column) -> tuple[Any, list[dict[str, An
     return values.mean() if len(values) else None, groups
 
 
-def _categories(selection: Selection, column: Column) -> tuple[Any, list[dict[str, Any]]]:
+def _categories(selection: SelectedDocuments, column: Column) -> tuple[Any, list[dict[str, Any]]]:
     stored, (values, places) = selection.stored, column.among(selection.allowed)
     chosen = selection.allowed & (places >= 0)
     found = compare_shares(stored.topics[chosen], places[chosen], stored.model.warm.topics, len(values))

@@ -9,9 +9,10 @@ from numpy.typing import NDArray
 from pydantic import BaseModel, Field
 from sqlalchemy import and_, func, select
 
-from app.http.fields import Theta
-from app.loaded.columns import within
-from app.loaded.stored import TaggedCorpus, remembered
+from app.cache.bounded import cached_arrays
+from app.cache.metadata import within
+from app.cache.tagged_corpus import TaggedCorpus
+from app.http.schemas import Theta
 from app.tagging.inference import result_fields
 from app.tagging.token_json import TaggedTokens
 from engine.analysis.search import count_holders
@@ -133,7 +134,7 @@ def has_theta(stored: TaggedCorpus) -> NDArray[np.bool_]:
     def load() -> dict[str, Any]:
         return {"flags": np.concatenate([theta.sum(1) > 0 for theta in stored.thetas()])}
 
-    return remembered((stored.folder.id, "has theta"), load)["flags"]
+    return cached_arrays((stored.folder.id, "has theta"), load)["flags"]
 
 
 def known_words(stored: TaggedCorpus) -> Iterator[Corpus]:
@@ -147,7 +148,7 @@ def document_frequencies(stored: TaggedCorpus) -> NDArray[np.int64]:
     def load() -> dict[str, Any]:
         return {"holders": count_holders(known_words(stored), len(stored.model.warm.vocabulary))}
 
-    return remembered((stored.folder.id, "holders"), load)["holders"]
+    return cached_arrays((stored.folder.id, "holders"), load)["holders"]
 
 
 def words_at(stored: TaggedCorpus, position: int) -> NDArray[np.int32]:
@@ -170,7 +171,7 @@ def _words_of_run(stored: TaggedCorpus, run: int) -> Corpus:
         words = stored.folder.read_arrays(f"tags/{run}")["words"]
         return {"words": words, "offsets": np.append(0, lengths.cumsum())}
 
-    arrays = remembered((stored.folder.id, "words", run), load)
+    arrays = cached_arrays((stored.folder.id, "words", run), load)
     return Corpus(arrays["words"], arrays["offsets"])
 
 

@@ -8,14 +8,13 @@ from fastapi import APIRouter, Query, Response
 from numpy.typing import NDArray
 from pydantic import BaseModel, Field, model_validator
 
+from app.cache.tagged_corpus import TaggedCorpus
 from app.documents import records
-from app.documents.filters import Selected, Selection
-from app.http.fields import ModelId, RequestBody
+from app.documents.filters import Selected, SelectedDocuments, documents_containing
 from app.http.responses import json_response
-from app.loaded.phrases import holding
-from app.loaded.stored import TaggedCorpus
+from app.http.schemas import ModelId, RequestBody
 from app.tagging.inference import MAX_CHARACTERS, check_length
-from app.topics.listing import Index
+from app.topics.routes import Index
 from engine.analysis.quotes import evidence, fingerprint
 from engine.analysis.search import KEYWORD_WEIGHTS, MAX_KEYWORDS, WEIGHTS, Bm25, combined, cosines
 from engine.model.keywords import largest
@@ -71,7 +70,7 @@ class Matches(BaseModel):
 
 
 @dataclass(frozen=True)
-class Sought:
+class SearchQuery:
     """A query as the model reads it. `rare_words` are spelled as typed, as the vocabulary lacks them."""
 
     words: NDArray[np.int32]
@@ -86,13 +85,13 @@ def find_similar(selection: Selected, like: SimilarityRequest) -> Response:
     """Find the documents closest to a text or a document, by their words, their topics and their meaning."""
     stored = selection.stored
     if like.document_id is None:
-        sought = _read_text(stored, like.text or like.tokens or "")
+        query = _read_text(stored, like.text or like.tokens or "")
     else:
         position = records.position_of(stored, like.document_id)
-        sought = _read_document(stored, position)
+        query = _read_document(stored, position)
         selection.allowed[position] = False
-    parts = _score(stored, sought)
-    scores = combined(parts, sought.weights) * selection.allowed
+    parts = _score(stored, query)
+    scores = combined(parts, query.weights) * selection.allowed
     positions = _best(scores, like.limit)
     items = [
         item | {"score": scores[position], "scores": {name: part[position] for name, part in parts.items()}}
@@ -117,7 +116,7 @@ def list_best_documents(
 
 def best_for_topic(stored: TaggedCorpus, topic: int, limit: int) -> tuple[list[int], list[float]]:
     """The positions and scores of a topic's best documents in the whole corpus."""
-    return _best_for_topic(Selection.everything(stored), topic, limit)
+    return _best_for_topic(SelectedDocuments.everything(stored), topic, limit)
 
 
 def best_distinct(stored: TaggedCorpus, scores: NDArray[np.floating], limit: int) -> list[int]:
@@ -131,7 +130,7 @@ def best_distinct(stored: TaggedCorpus, scores: NDArray[np.floating], limit: int
     return list(firsts.values())[:limit]
 
 
-def _best_for_topic(selection: Selection, topic: int, limit: int) -> tuple[list[int], list[float]]:
+def _best_for_topic(selection: SelectedDocuments, topic: int, limit: int) -> tuple[list[int], list[float]]:
     stored = selection.stored
     scores = stored.shares(topic) * evidence(stored.lengths) * selection.with_topic.allowed
     positions = best_distinct(stored, scores, limit)
@@ -143,7 +142,7 @@ def _best(scores: NDArray[np.floating], limit: int) -> list[int]:
     return scoring[largest(scores[scoring], limit)].tolist()
 
 
-def _read_text(stored: TaggedCorpus, text: Text) -> Sought:
+def _read_text(stored: TaggedCorpus, text: Text) -> SearchQuery:
     warm = stored.model.warm
     check_length(len(joined(text)), warm.has_encoder)
     tokens = warm.model.tokenize([text])
@@ -152,13 +151,13 @@ def _read_text(stored: TaggedCorpus, text: Text) -> Sought:
     [has_theta] = judge_documents(warm.model, corpus, theta).has_theta
     vector = corpus.vectors.documents[0] if corpus.vectors else None
     weights = KEYWORD_WEIGHTS if len(tokens.words) <= MAX_KEYWORDS else WEIGHTS
-    return Sought(corpus.words, _rare_words(stored, tokens), theta[0] * has_theta, vector, weights)
+    return SearchQuery(corpus.words, _rare_words(stored, tokens), theta[0] * has_theta, vector, weights)
 
 
-def _read_document(stored: TaggedCorpus, position: int) -> Sought:
+def _read_document(stored: TaggedCorpus, position: int) -> SearchQuery:
     [theta] = stored.theta([position])
     vector = None if (vectors := stored.vectors([position])) is None else vectors[0]
-    return Sought(records.words_at(stored, position), [], theta, vector, WEIGHTS)
+    return SearchQuery(records.words_at(stored, position), [], theta, vector, WEIGHTS)
 
 
 def _rare_words(stored: TaggedCorpus, tokens: Tokens) -> list[str]:
@@ -171,24 +170,24 @@ def _rare_words(stored: TaggedCorpus, tokens: Tokens) -> list[str]:
     return [form for form in rare if form.strip()][:MAX_RARE_WORDS]
 
 
-def _score(stored: TaggedCorpus, sought: Sought) -> dict[str, NDArray[np.floating]]:
+def _score(stored: TaggedCorpus, query: SearchQuery) -> dict[str, NDArray[np.floating]]:
     """The fields of `ScoreParts`, for every document. A query with no θ is sought by its words alone."""
-    root, has_theta = np.sqrt(sought.theta), records.has_theta(stored)
+    root, has_theta = np.sqrt(query.theta), records.has_theta(stored)
     topics = np.concatenate([np.sqrt(theta) @ root for theta in stored.thetas()]).clip(0, 1)
-    words = _word_scores(stored, sought) * has_theta
+    words = _word_scores(stored, query) * has_theta
     parts = {"words": words / (words.max() or 1), "topics": topics}
-    if (centres := stored.model.warm.model.em.centres) and sought.vector is not None and root.any():
+    if (centres := stored.model.warm.model.em.centres) and query.vector is not None and root.any():
         runs = (stored.read(f"vectors/{run}")["documents"] for run in stored.runs)
-        parts["meaning"] = cosines(centres, runs, sought.vector) * has_theta
+        parts["meaning"] = cosines(centres, runs, query.vector) * has_theta
     return parts
 
 
-def _word_scores(stored: TaggedCorpus, sought: Sought) -> NDArray[np.float32]:
+def _word_scores(stored: TaggedCorpus, query: SearchQuery) -> NDArray[np.float32]:
     """Each document's BM25 score. A rare word counts once, however often it stands there."""
-    bm25, words = Bm25.of(stored.lengths), np.unique(sought.words)
+    bm25, words = Bm25.of(stored.lengths), np.unique(query.words)
     holders = records.document_frequencies(stored)[words]
     scores = np.concatenate([bm25.scores(run, words, holders) for run in records.known_words(stored)])
-    for word in sought.rare_words:
-        found = holding(stored.corpus, word)
+    for word in query.rare_words:
+        found = documents_containing(stored.corpus, word)
         scores[found] += bm25.terms(1, stored.lengths[found], np.count_nonzero(found))
     return scores

@@ -8,10 +8,10 @@ from pydantic import Field
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
+from app.cache.served_models import ModelName
 from app.http.creation import Accepted, Creation
-from app.http.fields import ModelId, RequestBody
 from app.http.paging import Page, Paging
-from app.loaded.served import ModelName
+from app.http.schemas import ModelId, RequestBody
 from store import garbage
 from store.database import reading, writing
 from store.models import find_model

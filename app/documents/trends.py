@@ -8,12 +8,11 @@ from fastapi import APIRouter, Query, Response
 from numpy.typing import NDArray
 from pydantic import BaseModel, Field
 
-from app.documents.filters import Selected, Selection
+from app.cache.metadata import document_dates, find_column
+from app.documents.filters import Selected, SelectedDocuments
 from app.documents.impact import FieldName
-from app.http.fields import Labels, ModelId, TopicIndex
 from app.http.responses import json_response
-from app.loaded import columns
-from app.loaded.metadata import find_column
+from app.http.schemas import Labels, ModelId, TopicIndex
 from engine.analysis.trends import GroupSums, Period, calendar_bins, fitting_period, group_sums, movement
 from engine.tagging.document_fit import NO_TOPIC
 
@@ -36,7 +35,7 @@ class Sizes(BaseModel):
     items: list[Size]
 
 
-class Group(BaseModel):
+class DocumentGroup(BaseModel):
     documents: int = Field(examples=[12])
     no_topic: NoTopic
     shares: list[float] | None = Field(
@@ -45,7 +44,7 @@ class Group(BaseModel):
     )
 
 
-class Bin(Group):
+class Bin(DocumentGroup):
     start: date = Field(description="Its first day.", examples=["2024-01-01"])
     end: date = Field(description="The first day after it.", examples=["2024-02-01"])
 
@@ -69,7 +68,7 @@ class Trends(BaseModel):
     topics: list[TopicTrend] = Field(description="By index; empty unless two periods have documents.")
 
 
-class Value(Group):
+class Value(DocumentGroup):
     value: str = Field(description="As text; numbers and the like as JSON writes them.", examples=["email"])
 
 
@@ -109,7 +108,7 @@ def get_shares(selection: Selected, field: FieldName) -> Response:
     return json_response(selection.stored.model.fields | {"items": items, "missing": missing})
 
 
-def sizes_of(selection: Selection) -> dict[str, Any]:
+def sizes_of(selection: SelectedDocuments) -> dict[str, Any]:
     """The fields of `Sizes`, but for the model's."""
     stored, count = selection.stored, selection.stored.model.warm.topics
     [whole], _ = _groups(selection, np.zeros(len(stored.lengths), np.int8), 1)
@@ -122,9 +121,9 @@ def sizes_of(selection: Selection) -> dict[str, Any]:
     return whole | {"items": items}
 
 
-def trends_of(selection: Selection, period: Period | None = None) -> dict[str, Any]:
+def trends_of(selection: SelectedDocuments, period: Period | None = None) -> dict[str, Any]:
     """The fields of `Trends`, but for the model's."""
-    days = np.where(selection.allowed, columns.dates(selection.stored.corpus), np.datetime64("NaT"))
+    days = np.where(selection.allowed, document_dates(selection.stored.corpus), np.datetime64("NaT"))
     period = period or fitting_period(days)
     bins, edges = calendar_bins(days, period)
     groups, sums = _groups(selection, bins, max(len(edges) - 1, 0))
@@ -142,9 +141,9 @@ def trends_of(selection: Selection, period: Period | None = None) -> dict[str, A
 
 
 def _groups(
-    selection: Selection, numbers: NDArray[np.integer], count: int
+    selection: SelectedDocuments, numbers: NDArray[np.integer], count: int
 ) -> tuple[list[dict[str, Any]], GroupSums]:
-    """The fields of `Group` for each number up to `count`, and the sums behind them. -1 is in no group."""
+    """A `DocumentGroup` for each number up to `count`, and the sums behind them. -1 is in no group."""
     grouped, stored = selection.where(numbers >= 0), selection.stored
     blocks = ((numbers[positions], theta) for positions, theta in grouped.with_topic.blocks())
     sums = group_sums(blocks, count, stored.model.warm.topics)

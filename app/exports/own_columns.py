@@ -6,9 +6,8 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from app.cache.metadata import FieldProfile, as_numbers, as_text, as_texts, profile
 from app.documents import records
-from app.loaded.columns import as_numbers, as_text, as_texts
-from app.loaded.metadata import FieldProfile, profile
 from engine.readers.originals import own_id, own_text
 from engine.tagging.offsets import joined
 from store.tables.corpora import CorpusRow

@@ -1,1 +1,1 @@
-"""What all routes share: access, errors, limits, paging and the writing of answers."""
+"""What all routes share: access, errors, limits, paging, monitoring and the writing of answers."""

@@ -8,8 +8,8 @@ from fastapi.routing import APIRoute, iter_route_contexts
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from app.http import errors
+from app.http.body_limits import MAX_STRUCTURES
 from app.http.responses import JSON
-from app.http.structures import MAX_STRUCTURES
 from store.settings import settings
 
 

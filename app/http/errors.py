@@ -10,7 +10,6 @@ from pydantic import BaseModel, ConfigDict, Field
 from sqlalchemy.exc import DataError, IntegrityError
 from starlette.exceptions import HTTPException
 from starlette.middleware.body_limit import MAX_BODY_SIZE_SCOPE_KEY
-from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from engine.errors import InputError
 from store.database import UNAVAILABLE
@@ -125,26 +124,3 @@ def _invalid(error: RequestValidationError) -> Problem:
     if isinstance(error.body, bytes):
         faults.append("send the body as JSON, with the header Content-Type: application/json")
     return Problem(422, f"{'; '.join(faults)}. /docs describes the request.")
-
-
-class BodyLimitProblems:
-    """Replaces every 413 that is not a problem yet."""
-
-    def __init__(self, app: ASGIApp) -> None:
-        self._app = app
-
-    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        replaced = False
-
-        async def replace(message: Message) -> None:
-            nonlocal replaced
-            if (
-                message.get("status") == 413
-                and (b"content-type", MEDIA_TYPE.encode()) not in message["headers"]
-            ):
-                replaced = True
-                await respond(too_large(scope[MAX_BODY_SIZE_SCOPE_KEY]))(scope, receive, send)
-            elif not replaced:
-                await send(message)
-
-        await self._app(scope, receive, replace)

@@ -1,1 +1,1 @@
-"""Models: training, aliases, import and export."""
+"""Models: training, aliases, lineage, edits, discoveries, import and export."""

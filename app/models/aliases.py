@@ -7,10 +7,10 @@ from pydantic import BaseModel, ConfigDict, Field
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
-from app.http.fields import RequestBody
+from app.cache.served_models import current_model, forget_recent_models
+from app.cache.warming import warm_everywhere
 from app.http.paging import Page, Paging
-from app.loaded.served import current_model, forget_recent_models
-from app.loaded.warming import warm_everywhere
+from app.http.schemas import RequestBody
 from store.database import reading, writing
 from store.problems import Problem
 from store.tables.models import AliasRow

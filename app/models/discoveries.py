@@ -8,11 +8,11 @@ from pydantic import BaseModel, Field
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
+from app.cache.served_models import ModelName
 from app.http.creation import Accepted, Creation
 from app.http.errors import ProblemDetails
-from app.http.fields import ModelId, RequestBody
 from app.http.paging import Page, Paging
-from app.loaded.served import ModelName
+from app.http.schemas import ModelId, RequestBody
 from engine.analysis.quotes import fingerprint
 from engine.tagging.offsets import joined
 from engine.user_input import Name
@@ -83,7 +83,7 @@ class DiscoverySummary(Accepted):
     error: ProblemDetails | None = Field(description="Why its job failed.", examples=[None])
 
 
-class Discovery(DiscoverySummary):
+class DiscoveryView(DiscoverySummary):
     """What is new to a model in a corpus. The results are null until the job succeeds."""
 
     documents: int | None = Field(None, description="Those of the corpus.", examples=[2000])
@@ -113,7 +113,7 @@ def list_discoveries(model_id: ModelName, paging: Paging) -> Page[DiscoverySumma
 
 
 @router.get("/discoveries/{id}")
-def get_discovery(id: Id) -> Discovery:
+def get_discovery(id: Id) -> DiscoveryView:
     """Get a discovery: each new theme with its label, words, size and examples, and the unknown words."""
     with reading() as session:
         row = find(session, DiscoveryRow, id)
@@ -121,7 +121,7 @@ def get_discovery(id: Id) -> Discovery:
     results = Folder(row.folder).read_json(THEMES) if row.status == "succeeded" else {}
     if results:
         results["themes"] = [_theme(row, corpus, *each) for each in enumerate(results["themes"])]
-    return Discovery(**dict(DiscoverySummary.model_validate(row)), **results)
+    return DiscoveryView(**dict(DiscoverySummary.model_validate(row)), **results)
 
 
 @router.delete("/discoveries/{id}", status_code=204)

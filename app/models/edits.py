@@ -5,9 +5,9 @@ from pydantic import ConfigDict, Field
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
+from app.cache.served_models import RequestedModel
 from app.http.creation import Accepted, Creation
-from app.http.fields import RequestBody
-from app.loaded.served import RequestedModel
+from app.http.schemas import RequestBody
 from engine.editing.edits import Add, Edit, check_edits, needs_corpus
 from engine.user_input import Name
 from store.database import reading

@@ -7,7 +7,7 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from app.http.creation import Accepted
 from app.http.errors import ProblemDetails
-from app.http.fields import RequestBody
+from app.http.schemas import RequestBody
 from engine.editing.lineage import ChangeKind
 from engine.em.options import MAX_TOPICS
 from engine.em.state import StopReason

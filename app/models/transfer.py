@@ -9,11 +9,10 @@ from fastapi.concurrency import run_in_threadpool
 from pydantic import BaseModel, Field, ValidationError
 from sqlalchemy.orm import Session
 
-from app.exports.naming import download
+from app.cache.served_models import RequestedModel, shelf
+from app.exports.routes import download
 from app.http.creation import Accepted, Creation, Creator
 from app.http.responses import BINARY, NPZ, download_of
-from app.loaded.served import RequestedModel
-from app.loaded.warm import shelf
 from app.models.schemas import Seeds, StopWords, TrainingFigures
 from engine.editing.edits import Label
 from engine.editing.lineage import Mark

@@ -12,9 +12,9 @@ from sqlalchemy.orm import Session
 from app.http.creation import Accepted, Creation
 from app.http.errors import ProblemDetails
 from app.http.paging import Page, Paging
-from app.models.lifecycle import order_model
+from app.models.routes import order_model
 from app.models.schemas import ModelRequest
-from app.quality.report import figure
+from app.quality.routes import figure
 from engine.em.options import MAX_TOPICS
 from engine.training.options import TrainingOptions
 from engine.user_input import Name, UserInput
@@ -33,7 +33,7 @@ EXAMPLE: dict[str, Any] = {
     "seeds": [0, 1, 2],
 }
 
-router = APIRouter(prefix="/v1/comparisons")
+router = APIRouter(prefix="/v1/comparisons", tags=["quality"])
 Id = Annotated[str, Path(examples=["comparison_6579a3c27d40b6e1f8a52"])]
 
 
@@ -60,7 +60,7 @@ class ComparisonRequest(UserInput):
         return self
 
 
-class Standing(BaseModel):
+class ComparisonFigures(BaseModel):
     perplexity: float | None = figure("On the same held-out passages for every model.", 2480.5)
     npmi: float | None = figure("Of the top 10 words.", 0.14)
     diversity: float | None = figure("The share of distinct words among all top 10s.", 0.83)
@@ -68,7 +68,7 @@ class Standing(BaseModel):
     flagged_topics: float = figure("How many topics have a finding.", 3)
 
 
-class Run(Standing):
+class ComparedModel(ComparisonFigures):
     """One model."""
 
     model_id: str = Field(examples=["model_6579a3c1e42b07c1f09d2"])
@@ -76,12 +76,12 @@ class Run(Standing):
     topic_stability: list[float | None] = Field(description="For each topic, the share of seeds with it.")
 
 
-class TopicCount(Standing):
+class TopicCount(ComparisonFigures):
     """The means over the models of one topic count."""
 
     topics: int = Field(examples=[20])
     seed_distance: float | None = figure("The mean Hellinger distance between matched topics.", 0.38)
-    models: list[Run]
+    models: list[ComparedModel]
 
 
 class ComparisonSummary(Accepted):

@@ -8,10 +8,10 @@ from pydantic import BaseModel, ConfigDict, Field
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
+from app.cache.served_models import ModelName
 from app.http.creation import Accepted, Creation
 from app.http.errors import ProblemDetails
 from app.http.paging import Page, Paging
-from app.loaded.served import ModelName
 from engine.quality.options import Coherence, MeasureOptions, Perplexity, reads_text
 from engine.user_input import Name, UserInput
 from store import garbage
@@ -29,7 +29,7 @@ EXAMPLE: dict[str, Any] = {
     "measures": [{"name": "perplexity"}, {"name": "coherence", "words": 20}],
 }
 
-router = APIRouter(prefix="/v1")
+router = APIRouter(prefix="/v1", tags=["quality"])
 Id = Annotated[str, Path(examples=["evaluation_6579a3c25b1e07d4a9c31"])]
 
 

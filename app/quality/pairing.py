@@ -4,9 +4,10 @@ import numpy as np
 from fastapi import APIRouter
 from pydantic import BaseModel, Field
 
-from app.loaded.served import ModelName, RequestedModel, ServedModel, current_model
-from app.loaded.stored import find_tagged, remembered
-from app.quality.report import figure
+from app.cache.bounded import cached_arrays
+from app.cache.served_models import ModelName, RequestedModel, ServedModel, current_model
+from app.cache.tagged_corpus import find_tagged
+from app.quality.routes import figure
 from engine.corpus.group import Arrays
 from engine.editing.pieces import Texts
 from engine.editing.sameness import SAME_SHARE, made_up_texts, overlap, pair_up
@@ -17,10 +18,10 @@ from engine.tagging.stored_tags import StoredRuns
 # A pair of models is judged on a sample of this many stored runs and texts.
 JUDGED_RUNS, JUDGED_TEXTS = 10, 5000
 
-router = APIRouter()
+router = APIRouter(tags=["quality"])
 
 
-class Side(BaseModel):
+class PairedTopic(BaseModel):
     """A topic of one of the two models."""
 
     index: int = Field(examples=[3])
@@ -33,8 +34,8 @@ class Side(BaseModel):
 class Pair(BaseModel):
     """Two matched topics; or one alone, where its model has more topics than the other."""
 
-    topic: Side | None
-    other_topic: Side | None
+    topic: PairedTopic | None
+    other_topic: PairedTopic | None
     distance: float | None = Field(
         None, description="Hellinger distance: 0 for equal topics, 1 with no word in common.", examples=[0.21]
     )
@@ -106,15 +107,15 @@ def _shared(model: ServedModel, other: ServedModel) -> Floats:
         visiting = visiting.for_corpus(tagged.corpus.ordered)
         return {"shared": overlap(visiting, own, texts.sample(JUDGED_TEXTS), is_new_text).shared}
 
-    shared = remembered((guest.row.folder, reader.row.folder, "shared"), judge)["shared"]
+    shared = cached_arrays((guest.row.folder, reader.row.folder, "shared"), judge)["shared"]
     return shared if reader is other else shared.T
 
 
-def _sides(model: ServedModel, nearest: Integers) -> dict[int, Side]:
+def _sides(model: ServedModel, nearest: Integers) -> dict[int, PairedTopic]:
     """The topics that are not retired."""
     ranking, words = model.warm.ranking, model.warm.words
     return {
-        t: Side(
+        t: PairedTopic(
             index=t,
             label=label,
             share=ranking.shares[t],

@@ -14,7 +14,7 @@ Work = Callable[[list[Any]], list[Iterable[bytes]]]
 FULL_COST = 60_000
 
 
-class Batch:
+class RequestBatch:
     """Requests that the same work answers, at the event loop's next turn."""
 
     def __init__(self, key: Hashable, work: Work) -> None:
@@ -49,11 +49,11 @@ class Batch:
                 answer.set_result(body)
 
 
-_open: dict[Hashable, Batch] = {}
+_open: dict[Hashable, RequestBatch] = {}
 
 
 def in_batch(key: Hashable, work: Work, request: Any, cost: int) -> asyncio.Future[bytes]:
     """The answer to a request. Those with an equal key must have the same work."""
     if key not in _open or _open[key].cost >= FULL_COST:
-        _open[key] = Batch(key, work)
+        _open[key] = RequestBatch(key, work)
     return _open[key].add(request, cost)

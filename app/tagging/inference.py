@@ -8,9 +8,8 @@ import anyio
 import numpy as np
 from fastapi import Response
 
+from app.cache.served_models import ServedModel, WarmModel
 from app.http.responses import JSON, streamed
-from app.loaded.served import ServedModel
-from app.loaded.warm import WarmModel
 from app.tagging.batches import Work, in_batch
 from app.tagging.schemas import Documents, TagOptions
 from app.tagging.token_json import TaggedTokens, as_columns, as_tokens

@@ -4,7 +4,7 @@ from typing import Annotated, Literal
 
 from pydantic import BaseModel, Field
 
-from app.http.fields import Method, NewDocument, Offsets, RequestBody, Theta, TopicIndex
+from app.http.schemas import Method, NewDocument, Offsets, RequestBody, Theta, TopicIndex
 from engine.em.options import MAX_TOPICS
 
 MAX_DOCUMENTS = 10_000

@@ -7,9 +7,9 @@ import numpy as np
 from fastapi import APIRouter, Response
 from pydantic import BaseModel, Field
 
-from app.http.fields import ModelId, Offsets, TopicIndex
+from app.cache.served_models import ModelName, ServedModel, recent_model
 from app.http.responses import dumps
-from app.loaded.served import ModelName, ServedModel, recent_model
+from app.http.schemas import ModelId, Offsets, TopicIndex
 from app.tagging import inference
 from app.tagging.schemas import Documents
 from engine.tagging.offsets import utf16_offsets

@@ -5,8 +5,8 @@ from typing import Annotated
 from fastapi import APIRouter, Query
 from pydantic import BaseModel, Field
 
-from app.http.fields import ModelId
-from app.loaded.served import RequestedModel, ServedModel
+from app.cache.served_models import RequestedModel, ServedModel
+from app.http.schemas import ModelId
 from engine.editing.edits import Merge
 from engine.em.options import MAX_TOPICS
 from engine.model.hierarchy import Branch, cut

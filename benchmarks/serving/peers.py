@@ -11,7 +11,7 @@ import numpy as np
 import tomotopy
 from numpy.typing import NDArray
 
-from app.loaded import warm
+from app.cache import served_models
 from benchmarks.training.protocol import documents_of
 from cli import processes
 from engine.corpus.arrays import Corpus
@@ -105,6 +105,6 @@ PEERS = {"tomotopy": Tomotopy, "gensim": Gensim}
 # Further API processes import this module under the second name.
 if __name__ in ("__main__", "__mp_main__"):
     name, file, port = sys.argv[1:]
-    warm.Tagger = lambda model: PEERS[name](len(model.phi), Path(file))
+    served_models.Tagger = lambda model: PEERS[name](len(model.phi), Path(file))
 if __name__ == "__main__":
     processes.serve("127.0.0.1", int(port))

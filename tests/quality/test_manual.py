@@ -8,7 +8,7 @@ import pytest
 
 from app.quality.comparisons import ComparisonRequest
 from app.quality.evaluations import EvaluationRequest
-from app.quality.report import Quality, TopicQuality
+from app.quality.routes import Quality, TopicQuality
 from engine.quality.options import BUILT_IN
 from tests.harness.examples import example_request
 

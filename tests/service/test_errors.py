@@ -7,7 +7,7 @@ from fastapi.routing import iter_route_contexts
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from app.http.structures import count_structures
+from app.http.body_limits import count_structures
 from app.main import create_api
 from engine.user_input import UserInput
 

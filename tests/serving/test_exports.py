@@ -12,7 +12,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from pyarrow import parquet
 
-from app.exports import workbook
+from app.exports import xlsx
 from store.problems import Problem
 
 
@@ -143,7 +143,7 @@ def test_a_workbook_has_real_types_plain_text_and_a_legend(model, pets, tmp_path
 def test_a_table_too_long_for_a_workbook_is_refused_before_it_is_written():
     table = pa.table({"word": ["cat"]})
     with pytest.raises(Problem, match="1,048,576 rows"):
-        workbook.write("tags", iter([table]), 1 << 20, legend=table)
+        xlsx.write("tags", iter([table]), 1 << 20, legend=table)
 
 
 def test_every_table_can_carry_the_labels(model):

@@ -13,9 +13,9 @@ import psutil
 import pytest
 from fastapi import Response
 
-from app import shared_memory
-from app.http.spreading import SPREAD_SECONDS, Spreading
-from cli import api as api_processes
+from app.http import api_processes
+from app.http.api_processes import SPREAD_SECONDS, ConnectionSpreading
+from cli import api as serving
 from store.settings import GIB, Settings
 from tests.harness.backends import until
 from tests.harness.service import ROOT, Api, running
@@ -70,11 +70,13 @@ def clients(pair):
 
 
 def test_connections_are_ended_for_a_moment_after_a_process_has_joined(monkeypatch):
-    monkeypatch.setattr(shared_memory, "records", np.zeros(2, shared_memory.RECORD))
+    monkeypatch.setattr(api_processes, "records", np.zeros(2, api_processes.RECORD))
 
     async def connection_header(joined_at):
-        shared_memory.records["joined_at"][1] = joined_at
-        async with httpx.AsyncClient(transport=httpx.ASGITransport(Spreading(Response()))) as client:
+        api_processes.records["joined_at"][1] = joined_at
+        async with httpx.AsyncClient(
+            transport=httpx.ASGITransport(ConnectionSpreading(Response()))
+        ) as client:
             return (await client.get("http://localhost")).headers.get("connection")
 
     assert anyio.run(connection_header, time.monotonic() + 600) == "close"
@@ -145,7 +147,7 @@ def test_the_count_follows_cores_and_memory(tmp_path, monkeypatch, cores, limit,
     (tmp_path / "memory.max").write_text(f"{limit}\n")
     memory = psutil.virtual_memory()._replace(total=64 * GIB)
     monkeypatch.setattr(psutil, "virtual_memory", lambda: memory)
-    monkeypatch.setattr(api_processes, "MEMORY_LIMITS", [tmp_path / "memory.max"])
-    monkeypatch.setattr(api_processes, "usable_cores", lambda: cores)
-    monkeypatch.setattr(api_processes, "settings", lambda: Settings(api_processes=chosen))
-    assert api_processes.process_count() == expected
+    monkeypatch.setattr(serving, "MEMORY_LIMITS", [tmp_path / "memory.max"])
+    monkeypatch.setattr(serving, "usable_cores", lambda: cores)
+    monkeypatch.setattr(serving, "settings", lambda: Settings(api_processes=chosen))
+    assert serving.process_count() == expected

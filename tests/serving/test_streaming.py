@@ -9,8 +9,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from app.loaded import field_values, stored
-from app.loaded.columns import as_texts
+from app.cache import metadata, tagged_corpus
+from app.cache.metadata import as_texts
 from engine.analysis.search import Bm25, count_holders, holds
 from engine.corpus.arrays import Corpus
 from store.problems import Problem
@@ -36,9 +36,9 @@ def test_bm25_by_runs_is_the_formula(documents, query):
 @pytest.mark.parametrize("most_values", [2, 100])
 def test_a_field_answers_alike_whether_or_not_its_values_are_kept(monkeypatch, most_values):
     batches = [[7, None, 10], ["", 7], [2.5, 10, 10]]
-    monkeypatch.setattr(field_values, "MAX_VALUES", most_values)
-    monkeypatch.setattr(field_values.Column, "_read", lambda _: map(as_texts, batches))
-    column = field_values.Column(SimpleNamespace(folder=object()), "price")
+    monkeypatch.setattr(metadata, "MAX_VALUES", most_values)
+    monkeypatch.setattr(metadata.Column, "_read", lambda _: map(as_texts, batches))
+    column = metadata.Column(SimpleNamespace(folder=object()), "price")
     assert (column.is_numeric, column.is_empty) == (True, False)
     assert np.nan_to_num(column.numbers).tolist() == [7, 0, 10, 0, 7, 2.5, 10, 10]
     assert np.flatnonzero(column.is_one_of(["7", "2.5"])).tolist() == [0, 4, 5]
@@ -61,4 +61,4 @@ def test_one_topics_shares_keep_no_earlier_run_of_theta_in_memory():
             yield theta
 
     corpus = SimpleNamespace(folder=SimpleNamespace(id=object()), thetas=thetas)
-    assert stored.TaggedCorpus.shares(corpus, 1).tolist() == [0, 0, 1, 1, 2, 2, 3, 3]
+    assert tagged_corpus.TaggedCorpus.shares(corpus, 1).tolist() == [0, 0, 1, 1, 2, 2, 3, 3]

@@ -10,11 +10,10 @@ import numpy as np
 import pytest
 from fastapi import Depends, FastAPI
 
+from app.cache.bounded import BoundedCache
+from app.cache.served_models import ServedModel, WarmModel
 from app.http.direct import DirectRoutes
-from app.loaded.memory import BoundedCache
-from app.loaded.served import ServedModel
-from app.loaded.warm import WarmModel
-from app.tagging import inference, tag
+from app.tagging import inference, routes
 from app.tagging.schemas import Documents
 from engine.corpus.parts import TextParts
 from engine.em.em_model import EmModel
@@ -80,7 +79,7 @@ def test_requests_that_arrive_together_get_the_answers_that_they_get_alone(monke
     tokenize = TopicModel.tokenize
     texts = ["cat dog"], [], ["", {"id": 7, "tokens": ["loan", "x"]}], ["zzz", "dog " * 3000]
     options = {}, {"top": 1}, {"layout": "columns"}
-    requests = [tag.TagRequest(documents=each, **own) for each in texts for own in options]
+    requests = [routes.TagRequest(documents=each, **own) for each in texts for own in options]
 
     async def recent_model(_):
         return model
@@ -92,15 +91,17 @@ def test_requests_that_arrive_together_get_the_answers_that_they_get_alone(monke
         return tokenize(self, texts)
 
     async def together(*requests):
-        answers = await asyncio.gather(*(tag.tag("name", each) for each in requests), return_exceptions=True)
+        answers = await asyncio.gather(
+            *(routes.tag("name", each) for each in requests), return_exceptions=True
+        )
         return [getattr(answer, "status", None) or answer.body for answer in answers]
 
-    monkeypatch.setattr(tag, "recent_model", recent_model)
+    monkeypatch.setattr(routes, "recent_model", recent_model)
     monkeypatch.setattr(TopicModel, "tokenize", counted)
     alone = [asyncio.run(together(request))[0] for request in requests]
     assert asyncio.run(together(*requests)) == alone
     assert sizes[len(requests) :] == [5, 5, 5]
-    assert asyncio.run(together(tag.TagRequest(documents=["boom"]), requests[0])) == [422, alone[0]]
+    assert asyncio.run(together(routes.TagRequest(documents=["boom"]), requests[0])) == [422, alone[0]]
 
 
 def test_stored_tags_stay_with_their_words_when_the_tokeniser_changes():
@@ -113,6 +114,6 @@ def test_stored_tags_stay_with_their_words_when_the_tokeniser_changes():
 
 def test_a_direct_route_cannot_be_given_a_dependency():
     api = FastAPI()
-    api.include_router(tag.router, dependencies=[Depends(lambda: None)])
+    api.include_router(routes.router, dependencies=[Depends(lambda: None)])
     with pytest.raises(TypeError, match="would skip its dependencies"):
         DirectRoutes(api, api)

@@ -1,0 +1,74 @@
+"""The stored θ and tags of a corpus's documents."""
+
+from datetime import datetime
+from typing import Annotated, Any
+
+import numpy as np
+from fastapi import APIRouter, Path, Query, Response
+from pydantic import Field
+
+from app.cache.served_models import RequestedModel, warm_model
+from app.cache.tagged_corpus import find_tagged
+from app.documents import records
+from app.documents.filters import Selected
+from app.http.paging import Page, Paging
+from app.http.responses import json_response, streamed
+from app.http.schemas import Labels, Method, ModelId
+from app.tagging import inference
+from app.tagging.schemas import TagOptions, TagResult
+from engine.tagging.offsets import joined
+
+router = APIRouter(prefix="/v1/models/{model_id}/documents", tags=["documents"])
+
+
+class DocumentPage(Page[records.Summary]):
+    model_id: ModelId
+
+
+class DocumentOptions(TagOptions):
+    corpus_id: str | None = Field(
+        None, description="A corpus that the model has tagged; by default, its own."
+    )
+    id: str | None = Field(
+        None, description="The document's id, where a path cannot hold it: `documents/?id=..`."
+    )
+
+
+class TaggedDocument(TagResult):
+    model_id: ModelId
+    labels: Labels
+    text: str = Field(description="What the offsets count in.", examples=["The Bank raised its loan rate."])
+    date: datetime | None = Field(examples=["2024-01-31T00:00:00Z"])
+    meta: dict[str, Any] = Field(examples=[{"channel": "email"}])
+
+
+@router.get("", response_model=DocumentPage)
+def list_tagged_documents(
+    selection: Selected, page: Paging, method: Annotated[Method, Query()] = "mean"
+) -> Response:
+    """List documents with their θ, in the corpus's order, filtered by topic, date, metadata and words."""
+    positions = (page.start + np.flatnonzero(selection.allowed[page.start :])[: page.limit + 1]).tolist()
+    items = records.summaries(selection.stored, positions[: page.limit], method)
+    following = str(positions[-2]) if len(positions) > page.limit else None
+    return json_response({"model_id": selection.stored.model.row.id, "items": items, "next": following})
+
+
+@router.get("/{document_id:path}", response_model=TaggedDocument)
+def get_tagged_document(
+    model: RequestedModel,
+    document_id: Annotated[str, Path(examples=["ticket-17"])],
+    options: Annotated[DocumentOptions, Query()],
+) -> Response:
+    """Get a document with its stored tags. Each token's best five topics are stored; more are recomputed."""
+    stored, warm = find_tagged(model, options.corpus_id), model.warm
+    positions = [records.position_of(stored, document_id or options.id or "")]
+    [document] = records.documents_at(stored, positions)
+    text = records.content(document)
+    if inference.is_plain(warm, options):
+        tagged = records.stored_tags(stored, [document], inference.top_count(warm, options))
+    else:
+        warm = warm_model(model.row.folder, stored.corpus.ordered)
+        tagged, _ = inference.run(warm, warm.model.tokenize([text]), options)
+    [head] = records.results(stored, [document.id], positions, options.method)
+    head |= model.fields | {"text": joined(text), "date": document.date, "meta": document.meta}
+    return streamed(next(inference.results(warm, [head], tagged, [text], options)))

@@ -1,0 +1,154 @@
+"""What a report says: the topics, their impact on the metadata, and their trends."""
+
+import re
+from dataclasses import dataclass
+from datetime import date
+from typing import Any
+
+import numpy as np
+
+from app.cache.metadata import FieldProfile, document_dates, profile
+from app.cache.served_models import ServedModel
+from app.cache.tagged_corpus import TaggedCorpus
+from app.documents.filters import SelectedDocuments
+from app.documents.impact import impact_of
+from app.documents.trends import sizes_of, trends_of
+from app.exports.html_report.quotes import Quote, quotes_by_topic
+from app.quality.routes import get_quality
+from app.topics.hierarchy import get_hierarchy
+from engine.quality.verdict import Verdict
+from engine.readers import names
+from engine.tagging.document_fit import NO_TOPIC
+
+WORDS = 8
+MIN_TOPICS_FOR_THEMES = 10
+FIELDS_OF_A_KIND = 3
+MAX_CATEGORIES, MIN_FILLED_SHARE = 50, 0.2
+# Documents with more known tokens than this are about many things, so topics are sized by their text.
+LONG_DOCUMENT_TOKENS = 300
+_EXTENSIONS = re.compile(r"(\.[a-z][a-z0-9]{1,6}){1,2}$")
+_OUTCOME = re.compile(r"rating|star|score|nps|csat|satisf|sentiment|grade|note|bewertung|оценка", re.I)
+
+
+@dataclass(frozen=True)
+class ReportedTopic:
+    index: int
+    label: str
+    words: list[str]
+    documents: int
+    share: float
+    quotes: list[Quote]
+    findings: list[str]
+
+
+@dataclass(frozen=True)
+class ReportedTheme:
+    """Topics that belong together, the largest first. Those that stand alone have no label."""
+
+    label: str | None
+    topics: list[ReportedTopic]
+
+    @property
+    def share(self) -> float:
+        return sum(topic.share for topic in self.topics)
+
+
+@dataclass(frozen=True)
+class ReportContent:
+    """`topics` come largest first, without those that hold no text. Impacts and trends are the API's."""
+
+    title: str
+    model_id: str
+    filters: tuple[str, ...]
+    documents: int
+    dates: tuple[date, date] | None
+    sized_by_text: bool
+    topics: list[ReportedTopic]
+    themes: list[ReportedTheme]
+    no_topic: int
+    no_topic_quotes: list[Quote]
+    impacts: list[dict[str, Any]]
+    trends: dict[str, Any]
+    verdict: Verdict | None
+
+
+def gather(selection: SelectedDocuments, fields: list[str]) -> ReportContent:
+    """The report on these documents, for the named metadata fields or else the likeliest."""
+    stored, model = selection.stored, selection.stored.model
+    impacts = [impact_of(selection, field) for field in dict.fromkeys(fields or _likely_fields(stored))]
+    sizes, quotes = sizes_of(selection), quotes_by_topic(selection)
+    quality = get_quality(model.row.id) if model.row.corpus_id else None
+    # A quality report with no verdict is from 0.1.0, whose findings flag most topics of short texts.
+    verdict = quality.verdict if quality else None
+    findings = [topic.findings for topic in quality.topics] if quality and verdict else None
+    sized_by_text = bool(np.median(stored.lengths) > LONG_DOCUMENT_TOKENS)
+    total = max(sizes["documents"], 1)
+
+    def reported(index: int, documents: int, share: float) -> ReportedTopic:
+        return ReportedTopic(
+            index=index,
+            label=model.labels[index],
+            words=model.warm.words[model.warm.ranking.top(index, WORDS)].tolist(),
+            documents=documents,
+            share=float(share) * (1 - sizes["no_topic"] / total) if sized_by_text else documents / total,
+            quotes=quotes[index],
+            findings=[finding.kind for finding in findings[index]] if findings else [],
+        )
+
+    topics = [reported(**size) for size in sizes["items"] if model.warm.ranking.shares[size["index"]] > 0]
+    topics = sorted((topic for topic in topics if topic.share > 0), key=lambda topic: -topic.share)
+    days = document_dates(stored.corpus)[selection.allowed]
+    days = days[~np.isnat(days)]
+    return ReportContent(
+        title=model.row.name or _EXTENSIONS.sub("", stored.corpus.name or "") or "Topics",
+        model_id=model.row.id,
+        filters=selection.filters,
+        documents=sizes["documents"],
+        dates=(days.min().item(), days.max().item()) if len(days) else None,
+        sized_by_text=sized_by_text,
+        topics=topics,
+        themes=_themes(model, topics),
+        no_topic=sizes["no_topic"],
+        no_topic_quotes=quotes[NO_TOPIC],
+        impacts=[impact for impact in impacts if impact["documents"]],
+        trends=trends_of(selection),
+        verdict=verdict,
+    )
+
+
+def _themes(model: ServedModel, topics: list[ReportedTopic]) -> list[ReportedTheme]:
+    """The themes of several topics, the largest first, and then the remaining topics."""
+    nodes = get_hierarchy(model).themes if len(topics) >= MIN_TOPICS_FOR_THEMES else []
+    themes = [
+        ReportedTheme(node.label, [each for each in topics if each.index in node.topics]) for node in nodes
+    ]
+    themes = sorted((theme for theme in themes if len(theme.topics) > 1), key=lambda theme: -theme.share)
+    grouped = {topic.index for theme in themes for topic in theme.topics}
+    alone = [topic for topic in topics if topic.index not in grouped]
+    return [*themes, ReportedTheme(None, alone)] if alone else themes
+
+
+def _likely_fields(stored: TaggedCorpus) -> list[str]:
+    """A few numbers and a few categories; those named like an outcome, such as a rating, come first."""
+    read_as, fields = stored.corpus.read_as, profile(stored.corpus).fields
+    candidates = [
+        name
+        for name, field in fields.items()
+        if name not in (read_as.get("date_column"), read_as.get("title_column"))
+        and not names.ends_in(name, names.ID)
+        and not names.is_one_of(name, names.DATE)
+        and _is_informative(field, len(stored.lengths))
+    ]
+    candidates.sort(key=lambda name: not _OUTCOME.search(name))
+    numeric = [name for name in candidates if fields[name].kind == "numeric"]
+    categorical = [name for name in candidates if fields[name].kind == "categorical"]
+    return numeric[:FIELDS_OF_A_KIND] + categorical[:FIELDS_OF_A_KIND]
+
+
+def _is_informative(field: FieldProfile, documents: int) -> bool:
+    if field.documents < MIN_FILLED_SHARE * documents:
+        return False
+    if field.values is None:
+        return field.kind == "numeric"
+    most = field.documents if field.kind == "numeric" else min(MAX_CATEGORIES, field.documents / 2)
+    return 2 <= len(field.values) <= most

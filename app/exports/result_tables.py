@@ -1,0 +1,135 @@
+"""Φ, θ and tags as tables, a bounded batch at a time, and the legend of their topics."""
+
+from collections.abc import Iterator
+from itertools import pairwise
+
+import numpy as np
+import pyarrow as pa
+from numpy.typing import NDArray
+
+from app.cache.metadata import spans
+from app.cache.served_models import ServedModel
+from app.documents import records
+from app.documents.filters import SelectedDocuments
+from app.documents.trends import sizes_of
+from app.exports.own_columns import OwnColumns, free_name
+from engine.tagging.document_fit import NO_TOPIC
+from engine.tagging.offsets import joined
+from engine.tagging.stored_tags import P_SCALE
+from store.tables.corpora import DocumentRow
+
+BATCH_VALUES = 1 << 20
+LEGEND_WORDS = 10
+
+
+def phi_tables(model: ServedModel, named: bool) -> Iterator[pa.Table]:
+    """A row for each word, with p(w|t) for each topic."""
+    phi, words = model.warm.model.em.phi, model.warm.vocabulary.words
+    step = BATCH_VALUES // model.warm.topics
+    for first in range(0, len(words), step):
+        batch = slice(first, first + step)
+        yield pa.table({"word": words[batch], **_by_topic(model, named, phi[batch])})
+
+
+def theta_tables(selection: SelectedDocuments, method: str, named: bool, typed: bool) -> Iterator[pa.Table]:
+    """A row for each document: the user's own columns, then its top topic and its θ."""
+    stored = selection.stored
+    own, labels = OwnColumns(stored.corpus, typed), pa.array(stored.model.labels)
+    for documents in _batches(selection, BATCH_VALUES // (len(own) + stored.model.warm.topics)):
+        positions = [document.position for document in documents]
+        theta, no_topic = stored.theta(positions, method), stored.topics[positions] == NO_TOPIC
+        top = pa.array(stored.topics[positions], pa.int64(), mask=no_topic)
+        ours = {
+            "top_topic": top,
+            "top_label": labels.take(top),
+            "top_share": pa.array(theta[np.arange(len(theta)), stored.topics[positions]], mask=no_topic),
+            "known_tokens": stored.lengths[positions],
+            "fit": stored.fit[positions],
+            **_by_topic(stored.model, named, theta, missing=theta.sum(1) == 0),
+        }
+        table = own.of(documents)
+        yield pa.table(table | {free_name(name, table): column for name, column in ours.items()})
+
+
+def legend(model: ServedModel, selection: SelectedDocuments | None) -> pa.Table:
+    """A row for each topic with its label and words; for documents, also their counts and "No topic"."""
+    warm = model.warm
+    rows: list[dict] = [
+        {
+            "topic": topic,
+            "label": label,
+            "words": ", ".join(warm.words[warm.ranking.top(topic, LEGEND_WORDS)]),
+        }
+        for topic, label in enumerate(model.labels)
+    ]
+    if selection:
+        sizes = sizes_of(selection)
+        for row, size in zip(rows, sizes["items"], strict=True):
+            row |= {"documents": size["documents"], "share": float(size["share"])}
+        rows.append({"label": "No topic", "documents": sizes["no_topic"]})
+    return pa.Table.from_pylist(rows)
+
+
+def _batches(selection: SelectedDocuments, size: int) -> Iterator[list]:
+    """The documents' rows, at most `size` at a time, and fewer if they are large; one batch or more."""
+    stored, content = selection.stored, (DocumentRow.meta, DocumentRow.text, DocumentRow.tokens)
+    if not selection.allowed.any():
+        yield []
+    for first in range(0, len(stored.lengths), size):
+        for span in spans(stored.corpus, range(len(stored.lengths))[first : first + size], *content):
+            if selection.allowed[span.start : span.stop].any():
+                yield [row for row in records.documents_at(stored, span) if selection.allowed[row.position]]
+
+
+def _by_topic(
+    model: ServedModel, named: bool, values: NDArray[np.float32], missing: NDArray[np.bool_] | None = None
+) -> dict[str, pa.Array]:
+    names = [f"topic_{t}: {label}" if named else f"topic_{t}" for t, label in enumerate(model.labels)]
+    columns = np.ascontiguousarray(values.T)
+    return {name: pa.array(column, mask=missing) for name, column in zip(names, columns, strict=True)}
+
+
+def tag_tables(selection: SelectedDocuments, top: int, named: bool) -> Iterator[pa.Table]:
+    """A row for each known token: its place, its word, and its best topics with their p(t|i)."""
+    stored = selection.stored
+    words, labels = pa.array(stored.model.warm.vocabulary.words), pa.array(stored.model.labels)
+    indexes = pa.array(np.arange(len(labels), dtype=np.int32))
+    probabilities = pa.array(np.arange(P_SCALE + 1, dtype=np.float32) / np.float32(P_SCALE))
+    for first, last in pairwise(stored.firsts.tolist()):
+        # The first run gives the file its columns, even if none of its documents is wanted.
+        if first and not selection.allowed[first:last].any():
+            continue
+        documents = records.texts_at(stored, range(first, last))
+        tags = records.placed_tags(stored, documents)
+        table = {
+            "document_id": _column(tags.owners, pa.array([document.id for document in documents])),
+            "start": tags.starts,
+            "end": tags.ends,
+            "text": _written([joined(records.content(document)) for document in documents], tags),
+            "word": _column(tags.words, words),
+        }
+        for rank, (topics, p) in enumerate(zip(tags.topics.T[:top], tags.p.T[:top], strict=True), 1):
+            table[f"topic_{rank}"] = _column(topics, indexes)
+            if named:
+                table[f"label_{rank}"] = _column(topics, labels)
+            table[f"p_{rank}"] = _column(np.rint(p * P_SCALE), probabilities)
+        allowed = selection.allowed[first:last]
+        yield pa.table(table) if allowed.all() else pa.table(table).filter(allowed[tags.owners])
+
+
+def _column(codes: NDArray, values: pa.Array) -> pa.Array:
+    """`values[codes]` as a dictionary column, so that a CSV file spells each value only once."""
+    return pa.DictionaryArray.from_arrays(codes.astype(np.int32), values, safe=False)
+
+
+def _written(texts: list[str], tags: records.PlacedTags) -> pa.Array:
+    """Each token's own text. Arrow cuts it from the UTF-8 of all texts, with no Python string for a token."""
+    origins = np.cumsum([0, *map(len, texts)])
+    data = "".join(texts).encode() + b" "
+    edges = np.append((np.stack([tags.starts, tags.ends]) + origins[tags.owners]).T, origins[-1])
+    if not data.isascii():
+        starts_character = np.frombuffer(data, np.uint8) >> 6 != 0b10
+        edges = np.flatnonzero(starts_character)[edges]
+    offsets = pa.py_buffer(edges.astype(np.int32))
+    tokens_and_gaps = pa.StringArray.from_buffers(len(edges) - 1, offsets, pa.py_buffer(data))
+    return tokens_and_gaps.take(np.arange(0, len(tokens_and_gaps), 2))

@@ -1,0 +1,117 @@
+"""Models: training, listing and renaming them."""
+
+from typing import Annotated
+
+from fastapi import APIRouter, Query
+from sqlalchemy import select
+from sqlalchemy.orm import Session
+
+from app.cache.served_models import ModelName, forget_recent_models
+from app.http.creation import Accepted, Creation
+from app.http.paging import Page, Paging
+from app.models.schemas import ModelChange, ModelRequest, ModelView
+from engine.encoder.registry import allowed_source
+from engine.training.options import TrainingOptions
+from engine.user_input import Name
+from store.database import reading, writing
+from store.models import find_model
+from store.problems import Problem
+from store.products import find, order
+from store.settings import settings
+from store.tables.corpora import CorpusRow
+from store.tables.models import ModelRow
+
+router = APIRouter(prefix="/v1/models", tags=["models"])
+
+
+@router.post("", status_code=202)
+def create_model(request: ModelRequest, creation: Creation) -> Accepted:
+    """Train a model on a corpus, in a job."""
+    return creation.once(Accepted, request, lambda session: order_model(session, request))
+
+
+@router.get("")
+def list_models(
+    paging: Paging,
+    corpus_id: Annotated[Name | None, Query(description="Only this corpus's models.")] = None,
+    parent_id: Annotated[Name | None, Query(description="Only this model's children.")] = None,
+    name: Annotated[
+        Name | None, Query(description="Only those with this in their name, in any case.")
+    ] = None,
+) -> Page[ModelView]:
+    """List models, the newest first."""
+    wanted = {"corpus_id": corpus_id, "parent_id": parent_id}
+    query = select(ModelRow).filter_by(**{column: id for column, id in wanted.items() if id})
+    if name:
+        # SQLite knows the cases of ASCII alone.
+        with reading() as session:
+            named = session.execute(query.with_only_columns(ModelRow.id, ModelRow.name)).all()
+        query = query.where(
+            ModelRow.id.in_(id for id, own in named if name.casefold() in (own or "").casefold())
+        )
+    return paging.newest_first(query, ModelRow.id, ModelView.model_validate)
+
+
+@router.get("/{model_id}")
+def get_model(model_id: ModelName) -> ModelView:
+    """Get a model, by id or alias: every option as resolved, its figures, its verdict and its lineage."""
+    with reading() as session:
+        return ModelView.model_validate(find_model(session, model_id))
+
+
+@router.patch("/{model_id}")
+def change_model(model_id: ModelName, change: ModelChange) -> ModelView:
+    """Rename a model, or set the seed words and stop words that its later rounds will be trained with."""
+    with writing() as session:
+        row = find_model(session, model_id)
+        for field, value in change.model_dump(exclude_unset=True).items():
+            setattr(row, field, value)
+        changed = ModelView.model_validate(row)
+    forget_recent_models()
+    return changed
+
+
+def order_model(session: Session, request: ModelRequest) -> ModelRow:
+    """Add a model that will be trained once its corpus and the models that it refers to are ready."""
+    _check_workers(request)
+    corpus = find(session, CorpusRow, request.corpus_id)
+    earlier = {name: find_model(session, name) for name in request.earlier_models}
+    base = earlier[request.continue_from] if request.continue_from else None
+    replaced = find_model(session, request.replaces) if request.replaces else None
+    parent = replaced or base
+    payload = {
+        "earlier": {name: row.id for name, row in earlier.items()},
+        "replaces": replaced and replaced.id,
+        "afresh": base is None and request.starts_afresh,
+    }
+    if base:
+        request = request.continuing(base.options)
+    elif request.encoder not in ("auto", "none"):
+        allowed_source(request.encoder, settings().encoders)
+    if parent:
+        encoder = parent.encoder["name"] if parent.encoder and not base and corpus.ordered else None
+        request = request.inheriting(parent.seeds, parent.stop_words, encoder)
+    model = ModelRow(
+        name=request.name or (parent and parent.name),
+        corpus_id=corpus.id,
+        parent_id=parent and parent.id,
+        options=request.model_dump(mode="json", include=set(TrainingOptions.model_fields)),
+        seeds=request.seeds,
+        stop_words=request.vocabulary.extra_stop_words,
+    )
+    needs = [corpus, *earlier.values(), *filter(None, [replaced])]
+    return order(session, model, "train", payload, needs=needs, queue=request.queue, workers=request.workers)
+
+
+def _check_workers(request: ModelRequest) -> None:
+    if request.workers > 1 and settings().embedded:
+        raise Problem(
+            422,
+            "An embedded service has one worker, which uses all its cores. Leave `workers` out, or run "
+            "workers on Postgres, each with CONTOPIC_WORKER_ADDRESS.",
+        )
+    if request.workers > 1 and request.batches:
+        raise Problem(
+            422,
+            "With `batches`, workers would exchange n_wt after each batch. Leave one of the options out.",
+        )

@@ -1,1 +1,0 @@
-"""Health, metrics and the page that describes the API."""

@@ -1,0 +1,139 @@
+"""Text from the corpus that shows what a topic or a word means."""
+
+from typing import Annotated, Any
+
+import numpy as np
+from fastapi import APIRouter, Path, Query
+from pydantic import BaseModel, Field
+
+from app.cache.served_models import RequestedModel
+from app.cache.tagged_corpus import CorpusId, RequestedCorpus, TaggedCorpus, find_tagged
+from app.documents import records
+from app.documents.search import best_for_topic
+from app.http.schemas import ModelId, Offsets, TopicIndex
+from app.topics.routes import Index
+from engine.analysis.quotes import best_windows
+from engine.em.em_model import topics_of_words
+from engine.model.keywords import largest
+from engine.tagging.offsets import joined, utf16_offsets
+from engine.text import Tokens
+from store.problems import Problem
+
+router = APIRouter(prefix="/v1/models/{model_id}", tags=["topics"])
+
+EXAMPLE_REACH = 12
+MIN_SENSE = 0.01
+
+Limit = Annotated[int, Query(ge=1, le=50, description="How many at most.")]
+
+
+class Excerpt(BaseModel):
+    document_id: str = Field(examples=["ticket-17"])
+    start: int = Field(description="Where `text` starts in the document.", examples=[0])
+    end: int = Field(examples=[29])
+    text: str = Field(examples=["The bank raised its loan rate"])
+
+
+class Passage(Excerpt):
+    score: float = Field(description="The mean p(t|i) of its known tokens.", examples=[0.97])
+
+
+class Passages(BaseModel):
+    model_id: ModelId
+    items: list[Passage]
+
+
+class Example(Excerpt):
+    word_start: int = Field(description="Where the word starts in the document.", examples=[4])
+    word_end: int = Field(examples=[8])
+
+
+class Sense(BaseModel):
+    topic: TopicIndex
+    label: str = Field(examples=["loan, cash, debt"])
+    p: float = Field(description="p(t|w).", examples=[0.5])
+    example: Example | None = Field(description="Null if no token of the word has this as its best topic.")
+
+
+class Senses(BaseModel):
+    model_id: ModelId
+    word: str = Field(description="The vocabulary's entry.", examples=["bank"])
+    topics: list[Sense] = Field(description="Likeliest first.")
+
+
+@router.get("/topics/{index}/passages")
+def list_best_passages(
+    stored: RequestedCorpus, index: Index, limit: Limit = 5, offsets: Offsets = "code_points"
+) -> Passages:
+    """List the passages, from a topic's best documents, whose tokens belong to it most."""
+    windows: dict[bytes, tuple[float, int, int]] = {}
+    for position in best_for_topic(stored, stored.model.topic(index), 2 * limit)[0]:
+        words, topics, p = stored.tags(position)
+        for rank, (first, last, total) in enumerate(best_windows((p * (topics == index)).sum(1), limit)):
+            # Copies of a passage count once, and a document's later ones must be clearly better.
+            windows.setdefault(words[first:last].tobytes(), (total * 0.8**rank, position, rank))
+    items = []
+    for _, position, rank in sorted(windows.values(), key=lambda window: -window[0])[:limit]:
+        [document] = records.documents_at(stored, [position])
+        tagged = records.stored_tags(stored, [document])
+        *_, (first, last, total) = best_windows((tagged.p * (tagged.topics == index)).sum(1), rank + 1)
+        known = np.flatnonzero(tagged.tokens.words >= 0)
+        excerpt = _excerpt(document, tagged.tokens, known[first], known[last - 1], offsets)
+        items.append(Passage(**excerpt, score=total / (last - first)))
+    return Passages(model_id=stored.model.row.id, items=items)
+
+
+@router.get("/words/{word:path}")
+def get_word(
+    model: RequestedModel,
+    word: Annotated[str, Path(description="As it might stand in a text.", examples=["bank"])],
+    corpus_id: CorpusId = None,
+    limit: Limit = 5,
+    offsets: Offsets = "code_points",
+) -> Senses:
+    """Get a word's topics, with an example of each sense from the corpus."""
+    found = model.warm.vocabulary.index(word)
+    if found is None and (parts := model.warm.vocabulary.indexes(word)):
+        raise Problem(
+            404, f"{word[:100]!r} is a phrase. Ask for its words: {', '.join(model.warm.words[parts[:10]])}."
+        )
+    if found is None:
+        raise Problem(
+            404, f"{word[:100]!r} is not in the vocabulary: it is a stop word, or too rare or too common."
+        )
+    stored = find_tagged(model, corpus_id) if corpus_id or model.row.corpus_id else None
+    p, _ = topics_of_words(model.warm.ranking.phi[found], model.warm.ranking.shares)
+    senses = [
+        Sense(
+            topic=t,
+            label=model.labels[t],
+            p=p[t],
+            example=_example(stored, found, t, offsets) if stored else None,
+        )
+        for t in largest(p, limit).tolist()
+        if p[t] > MIN_SENSE * p.max()
+    ]
+    return Senses(model_id=model.row.id, word=model.warm.words[found], topics=senses)
+
+
+def _example(stored: TaggedCorpus, word: int, topic: int, offsets: str) -> Example | None:
+    index, key = stored.read("examples"), word * stored.model.warm.topics + topic
+    positions = index["documents"][slice(*index["keys"].searchsorted([key, key + 1]))].tolist()
+    for document in records.documents_at(stored, positions):
+        tagged = records.stored_tags(stored, [document])
+        tokens = tagged.tokens
+        sureness = tagged.p[:, 0] * (tagged.topics[:, 0] == topic) * (tokens.corpus.words == word)
+        if sureness.any():
+            at = np.flatnonzero(tokens.words >= 0)[sureness.argmax()]
+            first, last = max(at - EXAMPLE_REACH, 0), min(at + EXAMPLE_REACH, len(tokens.words) - 1)
+            place = _excerpt(document, tokens, at, at, offsets)
+            around = _excerpt(document, tokens, first, last, offsets)
+            return Example(**around, word_start=place["start"], word_end=place["end"])
+    return None
+
+
+def _excerpt(document: Any, tokens: Tokens, first: int, last: int, offsets: str) -> dict[str, Any]:
+    """The text from one token to another, both included."""
+    text, edges = joined(records.content(document)), np.array([tokens.starts[first], tokens.ends[last]])
+    start, end = (utf16_offsets(text, edges) if offsets == "utf16" else edges).tolist()
+    return {"document_id": document.id, "start": start, "end": end, "text": text[edges[0] : edges[1]]}

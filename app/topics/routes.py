@@ -1,0 +1,170 @@
+"""Topics: their words, their labels and their map."""
+
+from typing import Annotated
+
+import numpy as np
+from fastapi import APIRouter, Depends, Path, Query
+from pydantic import BaseModel, Field
+from sqlalchemy import delete
+
+from app.cache.served_models import RequestedModel, ServedModel, current_model, forget_recent_models
+from app.cache.tagged_corpus import find_tagged
+from app.http.schemas import ModelId, RequestBody, TopicIndex
+from engine.editing.edits import Label
+from engine.editing.lineage import Mark
+from engine.tagging.document_fit import NO_TOPIC
+from store.database import writing
+from store.tables.models import LabelRow, MarkRow
+
+router = APIRouter(prefix="/v1/models/{model_id}", tags=["topics"])
+
+Index = Annotated[int, Path(ge=0, description="A topic's index.", examples=[1])]
+
+
+class Word(BaseModel):
+    word: str = Field(examples=["loan"])
+    weight: float = Field(description="p(w|t), whatever the ranking.", examples=[0.17])
+
+
+class TopicPhrase(BaseModel):
+    phrase: str = Field(examples=["interest rate"])
+    weight: float = Field(
+        description="How often it occurs per token of the topic, as estimated.", examples=[0.04]
+    )
+
+
+class Named(BaseModel):
+    index: TopicIndex
+    label: str = Field(
+        description="The user's, or else the topic's most telling phrases.", examples=["interest rate, loan"]
+    )
+    share: float = Field(
+        description="p(t): its share of the training tokens; 0 for a dead or retired topic.", examples=[0.5]
+    )
+    named: bool = Field(description="Whether the label is the user's.")
+    mark: str | None = Field(description="`good` or `bad`, as a user marked it.", examples=[None])
+    retired: bool = Field(description="Its subject has gone, or it was merged or removed.")
+
+
+class Topic(Named):
+    words: list[Word] = Field(description="Best first. Words with negligible weight are never listed.")
+    phrases: list[TopicPhrase] = Field(description="Up to five of the corpus's phrases, best first.")
+    documents: int | None = Field(
+        description="Training documents with this `topic`; null for an imported model.", examples=[20]
+    )
+
+
+class Topics(BaseModel):
+    model_id: ModelId
+    items: list[Topic]
+    no_topic: int | None = Field(description="Training documents that fit no topic.", examples=[0])
+
+
+class Point(Named):
+    x: float = Field(examples=[0.45])
+    y: float = Field(examples=[-0.1])
+
+
+class TopicMap(BaseModel):
+    model_id: ModelId
+    items: list[Point]
+
+
+class Renaming(RequestBody):
+    """What is left out stays as it is."""
+
+    label: Label | None = Field(
+        None, description="One line; null brings the automatic label back.", examples=["Loans"]
+    )
+    mark: Mark | None = Field(
+        None, description="The next retraining removes a bad topic, and holds a good one to its words."
+    )
+
+
+async def _listing(
+    words: Annotated[int, Query(ge=0, le=1000, description="How many words for a topic, at most.")] = 10,
+    relevance: Annotated[
+        float | None,
+        Query(
+            ge=0,
+            le=1,
+            description="λ: 1 ranks by p(w|t), and 0 by p(w|t)/p(w), which favours rare words. "
+            "By default: the topic's keywords, then its most relevant words, listed by p(w|t).",
+        ),
+    ] = None,
+) -> tuple[int, float | None]:
+    return words, relevance
+
+
+Listing = Annotated[tuple[int, float | None], Depends(_listing)]
+
+
+@router.get("/topics")
+def list_topics(model: RequestedModel, listing: Listing) -> Topics:
+    """List all topics, by index, with their best words."""
+    documents = _documents(model)
+    topics = [_topic(model, index, documents, *listing) for index in range(model.warm.topics)]
+    return Topics(model_id=model.row.id, items=topics, no_topic=documents.get(NO_TOPIC))
+
+
+@router.get("/topics/{index}")
+def get_topic(model: RequestedModel, index: Index, listing: Listing) -> Topic:
+    """Get one topic with its best words."""
+    return _topic(model, model.topic(index), _documents(model), *listing)
+
+
+@router.patch("/topics/{index}")
+def rename_topic(model: RequestedModel, index: Index, renaming: Renaming, listing: Listing) -> Topic:
+    """Give a topic a label of your own, which all answers and exports then carry, or a mark."""
+    key = {"model_id": model.row.id, "topic": model.topic(index)}
+    with writing() as session:
+        for field, value in renaming.model_dump(exclude_unset=True).items():
+            table = {"label": LabelRow, "mark": MarkRow}[field]
+            session.execute(delete(table).filter_by(**key))
+            if value:
+                session.add(table(**key, **{field: value}))
+    forget_recent_models()
+    return _topic(current_model(model.row.id), index, _documents(model), *listing)
+
+
+@router.get("/map")
+def get_topic_map(model: RequestedModel) -> TopicMap:
+    """Place the topics on a plane, so that distances approach the Hellinger distances between them."""
+    points = [Point(**_named(model, index), x=x, y=y) for index, (x, y) in model.warm.points.items()]
+    return TopicMap(model_id=model.row.id, items=points)
+
+
+def _named(model: ServedModel, index: int) -> dict:
+    return {
+        "index": index,
+        "label": model.labels[index],
+        "share": model.warm.ranking.shares[index],
+        "named": index in model.named,
+        "mark": model.marks.get(index),
+        "retired": index in model.warm.model.retirement.words,
+    }
+
+
+def _documents(model: ServedModel) -> dict[int, int]:
+    """How many training documents have each topic, or none. An imported model has no such counts."""
+    if model.row.corpus_id is None:
+        return {}
+    counts = np.bincount(find_tagged(model, None).topics - NO_TOPIC, minlength=model.warm.topics + 1)
+    return dict(enumerate(counts.tolist(), NO_TOPIC))
+
+
+def _topic(
+    model: ServedModel, index: int, documents: dict[int, int], count: int, relevance: float | None
+) -> Topic:
+    ranking, tokens = model.warm.ranking, model.warm.model.em.topic_counts[index]
+    best = ranking.top(index, count, relevance)
+    pairs = zip(model.warm.words[best], ranking.phi[best, index].tolist(), strict=True)
+    return Topic(
+        **_named(model, index),
+        words=[Word(word=word, weight=weight) for word, weight in pairs],
+        phrases=[
+            TopicPhrase(phrase=each.text, weight=each.occurrences / tokens)
+            for each in model.warm.phrases[index][:count]
+        ],
+        documents=documents.get(index),
+    )
