@@ -33,11 +33,12 @@ READ = """
 import json, re, resource, sys
 from pathlib import Path
 from engine.errors import InputError
-from engine.readers import files, limits, options, reading, source
+from engine.readers import files, read_files, read_options, read_report, upload_limits
 
-report, count, dated, outcome = source.Report(options.ReadOptions(), limits.Limits()), 0, 0, "read"
+report = read_report.ReadReport(read_options.ReadOptions(), upload_limits.UploadLimits())
+count, dated, outcome = 0, 0, "read"
 try:
-    for document in reading.read([files.File.at(Path(sys.argv[1]))], report):
+    for document in read_files.read([files.File.at(Path(sys.argv[1]))], report):
         count, dated = count + 1, dated + bool(document.date)
 except (InputError, MemoryError) as error:
     outcome = str(error)[:70] or "out of memory"

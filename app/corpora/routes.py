@@ -13,7 +13,7 @@ from app.corpora.schemas import CorpusView, DocumentView, UploadOptions
 from app.corpora.uploads import Uploading
 from app.http.creation import Accepted, Creation
 from app.http.paging import Page, Paging
-from engine.readers.options import ReadOptions
+from engine.readers.read_options import ReadOptions
 from store import garbage
 from store.database import reading, writing
 from store.documents import batch_size

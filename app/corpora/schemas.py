@@ -7,7 +7,7 @@ from pydantic import BaseModel, Field
 
 from app.http.errors import ProblemDetails
 from app.http.schemas import NewDocument, RequestBody
-from engine.readers.options import Name, ReadAs, ReadOptions
+from engine.readers.read_options import OptionText, ReadAs, ReadOptions
 from store.tables.corpora import CorpusRow, DocumentRow
 from store.tables.jobs import Status
 
@@ -15,7 +15,7 @@ from store.tables.jobs import Status
 class UploadOptions(ReadOptions):
     """The query of an upload."""
 
-    filename: Name | None = Field(
+    filename: OptionText | None = Field(
         None, description="Names the corpus; its extension hints at the format.", examples=["reviews.csv"]
     )
 

@@ -8,7 +8,7 @@ import pyarrow.compute as pc
 
 from app.cache.metadata import FieldProfile, as_numbers, as_text, as_texts, profile
 from app.documents import records
-from engine.readers.originals import own_id, own_text
+from engine.readers.cells import own_id, own_text
 from engine.tagging.offsets import joined
 from store.tables.corpora import CorpusRow
 

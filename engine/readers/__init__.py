@@ -1,1 +1,1 @@
-"""Files in, documents out. `engine.readers.reading.read` is the way in."""
+"""Files in, documents out. `read_files.read` is the way in."""

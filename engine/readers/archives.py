@@ -19,7 +19,7 @@ from isal import igzip, isal_zlib
 
 from engine.errors import InputError
 from engine.readers.files import File, encoding_of
-from engine.readers.limits import Limits
+from engine.readers.upload_limits import UploadLimits
 
 _COMPRESSION: dict[bytes, Callable] = {
     rb"\x1f\x8b": igzip.open,
@@ -39,7 +39,7 @@ _DAMAGE: tuple = (
 
 
 @contextmanager
-def unpack(files: Iterable[File], limits: Limits) -> Iterator[list[File]]:
+def unpack(files: Iterable[File], limits: UploadLimits) -> Iterator[list[File]]:
     """The plain files inside these, which can be opened until the block ends."""
     try:
         with ExitStack() as stack:
@@ -55,7 +55,7 @@ def unpack(files: Iterable[File], limits: Limits) -> Iterator[list[File]]:
 
 
 class _Unpacker:
-    def __init__(self, stack: ExitStack, limits: Limits) -> None:
+    def __init__(self, stack: ExitStack, limits: UploadLimits) -> None:
         self.stack, self.limits = stack, limits
         self.folder = Path(stack.enter_context(TemporaryDirectory(prefix="contopic-")))
         self.bytes = self.members = self.spooled = 0

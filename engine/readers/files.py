@@ -12,7 +12,7 @@ from typing import IO, Self
 
 import chardet
 
-from engine.readers.errors import OptionError
+from engine.readers.read_options import OptionError
 
 BLOCK, EVIDENCE_BLOCKS = 4096, 256
 STRETCH = 64 * BLOCK
@@ -31,7 +31,7 @@ def _is_telling(data: bytes) -> bool:
 
 @dataclass(frozen=True)
 class File:
-    """`name` is the file's path inside its archive, or the name that it was uploaded under."""
+    """A file of an upload. `name` is its path inside its archive, or the name that it was uploaded under."""
 
     name: str
     size: int

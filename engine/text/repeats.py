@@ -6,7 +6,7 @@ from collections.abc import Iterator
 import numpy as np
 from numpy.typing import NDArray
 
-from engine.readers.seen import SeenHashes
+from engine.readers.seen_hashes import SeenHashes
 from engine.text.scan import Scan
 from engine.text.spans import Span, as_array, within
 

@@ -9,7 +9,7 @@ import pytest
 from contopic_client import Client, ContopicError, ContopicWarning
 from contopic_client.uploads import READ_OPTIONS
 
-from engine.readers.options import ReadOptions
+from engine.readers.read_options import ReadOptions
 from tests.harness.service import SAMPLE
 
 TEXTS = ["slow wifi signal", "fresh coffee at breakfast", "loud noise at night"]

@@ -4,11 +4,11 @@ import io
 
 import pytest
 
-from engine.readers import reading
+from engine.readers import read_files
 from engine.readers.files import File
-from engine.readers.limits import Limits
-from engine.readers.options import ReadOptions
-from engine.readers.source import Report
+from engine.readers.read_options import ReadOptions
+from engine.readers.read_report import ReadReport
+from engine.readers.upload_limits import UploadLimits
 
 
 class Result:
@@ -31,7 +31,7 @@ def read():
 
     def read(content, name="a.csv", limits=None, **options):
         files = content if isinstance(content, dict) else {name: content}
-        report = Report(ReadOptions(**options), Limits(**limits or {}))
-        return Result(list(reading.read([in_memory(*file) for file in files.items()], report)), report)
+        report = ReadReport(ReadOptions(**options), UploadLimits(**limits or {}))
+        return Result(list(read_files.read([in_memory(*file) for file in files.items()], report)), report)
 
     return read

@@ -10,7 +10,7 @@ import pyarrow as pa
 import pytest
 
 from engine.errors import InputError
-from engine.readers import dialects
+from engine.readers.formats import delimited
 from tests.readers.samples import as_parquet, pdf_of, saved, word, zipped
 
 on_linux = pytest.mark.skipif(sys.platform != "linux", reason="only Linux limits a process's memory")
@@ -39,7 +39,7 @@ def test_one_json_value_of_countless_others_is_refused(read):
 
 
 def test_quoted_line_breaks_do_not_make_a_row_without_end(read, monkeypatch):
-    monkeypatch.setattr(dialects, "ROW_CHARACTERS", 1000)
+    monkeypatch.setattr(delimited, "ROW_CHARACTERS", 1000)
     assert len(read("id,text\n" + "".join(f'{n},"a\nb"\n' for n in range(500))).texts) == 500
     with pytest.raises(InputError, match="limit of 1,000 characters"):
         read("id,text\n" + '"a\n",' * 500)

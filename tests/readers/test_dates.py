@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from engine.readers import date_layouts, dates
+from engine.readers.columns import date_layouts, dates
 
 
 def dated(*values, name="date"):

@@ -10,7 +10,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from engine.errors import InputError
-from engine.readers import json_stream
+from engine.readers.formats import json_stream
 from tests.readers.samples import as_parquet
 
 RECORDS = [{"id": "a", "text": "The café is open", "n": 1}, {"id": "b", "text": "Dogs bark", "n": 25.5}]

@@ -9,7 +9,7 @@ import pytest
 from pydantic import ValidationError
 
 from engine.errors import InputError
-from engine.readers.options import ReadOptions
+from engine.readers.read_options import ReadOptions
 from engine.text import Vocabulary, VocabularyOptions, language
 from tests.text.listed import encode_list
 

@@ -8,14 +8,13 @@ from errno import ENOSPC
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from engine.readers import reading
-from engine.readers.documents import Document
-from engine.readers.errors import OptionError
+from engine.readers import read_files
+from engine.readers.cells import storable
+from engine.readers.document_builder import Document
 from engine.readers.files import File
-from engine.readers.limits import Limits
-from engine.readers.options import ReadOptions
-from engine.readers.source import Report
-from engine.readers.values import storable
+from engine.readers.read_options import OptionError, ReadOptions
+from engine.readers.read_report import ReadReport
+from engine.readers.upload_limits import UploadLimits
 from store import documents
 from store.folders import Folder
 from store.problems import Problem
@@ -32,13 +31,13 @@ SWITCH_SECONDS = 0.0002
 
 def read(job: Job) -> None:
     """Store each batch of documents while the next is parsed; nobody sees them until the last is in."""
-    report = Report(ReadOptions.model_validate(job.payload["options"]), Limits())
+    report = ReadReport(ReadOptions.model_validate(job.payload["options"]), UploadLimits())
     count = characters = 0
     with _scratch() as folder, _naming_options(), _switching_often(), ThreadPoolExecutor(1) as background:
         files = _download(job, folder)
         job.report("reading")
         storing: Future[None] | None = None
-        for batch in _batches(reading.read(files, report), report):
+        for batch in _batches(read_files.read(files, report), report):
             rows = documents.rows_of(job.folder.id, count, batch)
             count += len(batch)
             characters += sum(len(document.text) for document in batch)
@@ -105,7 +104,7 @@ def _download(job: Job, folder: Path) -> list[File]:
     return files
 
 
-def _batches(stream: Iterable[Document], report: Report) -> Iterator[list[Document]]:
+def _batches(stream: Iterable[Document], report: ReadReport) -> Iterator[list[Document]]:
     batch: list[Document] = []
     stored, batches, growth = 0, 0, 1
     for document in stream:

@@ -17,7 +17,7 @@ from app.exports.html_report.quotes import Quote, quotes_by_topic
 from app.quality.routes import get_quality
 from app.topics.hierarchy import get_hierarchy
 from engine.quality.verdict import Verdict
-from engine.readers import names
+from engine.readers.columns import column_names
 from engine.tagging.document_fit import NO_TOPIC
 
 WORDS = 8
@@ -135,8 +135,8 @@ def _likely_fields(stored: TaggedCorpus) -> list[str]:
         name
         for name, field in fields.items()
         if name not in (read_as.get("date_column"), read_as.get("title_column"))
-        and not names.ends_in(name, names.ID)
-        and not names.is_one_of(name, names.DATE)
+        and not column_names.ends_in(name, column_names.ID)
+        and not column_names.is_one_of(name, column_names.DATE)
         and _is_informative(field, len(stored.lengths))
     ]
     candidates.sort(key=lambda name: not _OUTCOME.search(name))

@@ -5,16 +5,15 @@ from functools import partial
 from itertools import chain, islice
 
 from engine.errors import InputError
-from engine.readers.errors import OptionError
-from engine.readers.extraction import SheetChoice, sheet_rows
-from engine.readers.extractor import Extractor, Unreadable
 from engine.readers.files import File
-from engine.readers.header import Row
-from engine.readers.source import Records, Report
-from engine.readers.table import read_table
+from engine.readers.formats.extraction import SheetChoice, sheet_rows
+from engine.readers.formats.extractor import Extractor, Unreadable
+from engine.readers.formats.table_rows import RowCells, read_table
+from engine.readers.read_options import OptionError
+from engine.readers.read_report import ReadReport, Records
 
 
-def read_workbook(file: File, report: Report, extractor: Extractor) -> Records:
+def read_workbook(file: File, report: ReadReport, extractor: Extractor) -> Records:
     """The records of one sheet."""
     extracted = partial(extractor.extract, sheet_rows, file, report.options.sheet)
     try:
@@ -25,13 +24,13 @@ def read_workbook(file: File, report: Report, extractor: Extractor) -> Records:
             "and delete stray cells far below or beside the table."
         ) from error
 
-    def rows() -> Iterator[Row]:
+    def rows() -> Iterator[RowCells]:
         return chain.from_iterable(islice(extracted(), 1, None))
 
     return read_table(file, rows, report)
 
 
-def _report_sheet(sheets: SheetChoice, file: File, report: Report) -> None:
+def _report_sheet(sheets: SheetChoice, file: File, report: ReadReport) -> None:
     report.read_as.sheets, report.read_as.sheet = sheets.names, sheets.chosen
     if (wanted := report.options.sheet) and not sheets.chosen:
         cause = (

@@ -5,8 +5,15 @@ from collections.abc import Iterable
 from itertools import islice
 from typing import Any
 
-from engine.readers import dates, names
-from engine.readers.source import Cells, Report, Sample
+from engine.readers.columns import column_names
+from engine.readers.columns.dates import (
+    DateReader,
+    could_be_date,
+    could_be_year_first,
+    is_number,
+    possible_orders,
+)
+from engine.readers.read_report import ColumnCells, ColumnSample, ReadReport
 
 # How many cells are looked at, and the share that must be dates under a name that says so, or under another.
 TRIED, NAMED_SHARE, UNNAMED_SHARE = 40, 0.5, 0.9
@@ -14,10 +21,12 @@ _ORDER_NAMES = {"dmy": "day first", "mdy": "month first", "ymd": "year first"}
 _SHARED_ZONE_NAMES = {"IST": "India's time", "CST": "North America's Central time", "AST": "Atlantic time"}
 
 
-def find_date_column(sample: Sample, cells: Cells, report: Report) -> str | None:
+def find_date_column(sample: ColumnSample, cells: ColumnCells, report: ReadReport) -> str | None:
     """The likeliest column of dates. One that is only named so is reported."""
     named = [
-        name for name in sample if names.ends_in(re.sub(r"(?i)[ _]?(?:at|on|utc)$", "", name), names.DATE)
+        name
+        for name in sample
+        if column_names.ends_in(re.sub(r"(?i)[ _]?(?:at|on|utc)$", "", name), column_names.DATE)
     ]
     # The first rows may be just those with no date.
     sample = sample | {name: _first_filled(cells(name)) for name in named[:3] if not sample[name]}
@@ -40,12 +49,10 @@ def are_dates(values: list[Any], name: str) -> bool:
     likely = [
         value
         for value in values
-        if not isinstance(value, list | dict)
-        and dates.could_be_date(value)
-        and (named or not dates.is_number(value))
+        if not isinstance(value, list | dict) and could_be_date(value) and (named or not is_number(value))
     ]
     spare = len(likely) - (NAMED_SHARE if named else UNNAMED_SHARE) * len(values)
-    readers = dates.DateReader("dmy"), dates.DateReader("mdy"), dates.DateReader("ymd")
+    readers = DateReader("dmy"), DateReader("mdy"), DateReader("ymd")
     for value in likely:
         if spare < 0:
             break
@@ -53,7 +60,7 @@ def are_dates(values: list[Any], name: str) -> bool:
     return bool(likely) and spare >= 0
 
 
-def settle_dates(column: str, sample: Sample, cells: Cells, report: Report) -> None:
+def settle_dates(column: str, sample: ColumnSample, cells: ColumnCells, report: ReadReport) -> None:
     """Settles the order of day, month and year from the whole column, and reports what stays in doubt."""
     for zone, meaning in _SHARED_ZONE_NAMES.items():
         if any(zone in str(value).split() for value in sample[column]):
@@ -64,8 +71,8 @@ def settle_dates(column: str, sample: Sample, cells: Cells, report: Report) -> N
     if report.options.date_order:
         report.read_as.date_order = report.options.date_order
         return
-    orders, example = dates.possible_orders(cells(column))
-    if orders != ["mdy"] and dates.could_be_year_first(sample[column]):
+    orders, example = possible_orders(cells(column))
+    if orders != ["mdy"] and could_be_year_first(sample[column]):
         orders.append("ymd")
     if len(orders) > 1:
         choices = " or ".join(f"date_order={order} ({_ORDER_NAMES[order]})" for order in orders)
@@ -83,8 +90,8 @@ def _first_filled(values: Iterable[Any]) -> list[Any]:
 
 
 def _is_year(value: Any) -> bool:
-    return dates.is_number(value) and len(str(value)) == 4
+    return is_number(value) and len(str(value)) == 4
 
 
 def _is_named_date(name: str) -> bool:
-    return not names.DATE.isdisjoint(names.words(name))
+    return not column_names.DATE.isdisjoint(column_names.words(name))

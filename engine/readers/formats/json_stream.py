@@ -10,8 +10,8 @@ from typing import Any, TextIO
 
 import msgspec
 
-from engine.readers.errors import OptionError
-from engine.readers.source import Place, TextFile
+from engine.readers.read_options import OptionError
+from engine.readers.read_report import Place, TextFile
 
 _SPACE = re.compile(r"\s*")
 # People paste line breaks and tabs into strings.

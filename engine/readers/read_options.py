@@ -1,29 +1,31 @@
 """The choices that reading a file takes: what the user may override, and what is reported back."""
 
 import io
+from collections.abc import Iterable
 from typing import Annotated, Literal
 
 from pydantic import Field, StringConstraints, field_validator
 
+from engine.errors import InputError
 from engine.user_input import UserInput
 
-Format = Literal["csv", "xlsx", "json", "parquet", "lines", "text", "citations", "vw", "uci"]
+FileFormat = Literal["csv", "xlsx", "json", "parquet", "lines", "text", "citations", "vw", "uci"]
 Quoting = Literal["doubled", "backslash", "single", "none"]
 DateOrder = Literal["dmy", "mdy", "ymd"]
-Name = Annotated[str, StringConstraints(min_length=1, max_length=1000, pattern=r"^[^\x00]*$")]
+OptionText = Annotated[str, StringConstraints(min_length=1, max_length=1000, pattern=r"^[^\x00]*$")]
 NONE = "none"
 
 
 class ReadOptions(UserInput):
     """How to read an upload. Whatever is left out is found from the file."""
 
-    format: Format | None = Field(
+    format: FileFormat | None = Field(
         None,
         description="`csv`: any separator. `xlsx`: also xls and ods. `json`: also JSON Lines. `lines`: "
         "a document a line. `text`: a document a file, also PDF and Word. `citations`: PubMed, RIS or Web of "
         "Science. `vw`: Vowpal Wabbit. `uci`: UCI bag of words.",
     )
-    encoding: Name | None = Field(None, description="The text encoding, such as `utf-8` or `cp1251`.")
+    encoding: OptionText | None = Field(None, description="The text encoding, such as `utf-8` or `cp1251`.")
     delimiter: str | None = Field(
         None,
         pattern=r'^(?:[^\x00\r\n"]|tab|none)$',
@@ -34,18 +36,20 @@ class ReadOptions(UserInput):
         description='How a quoted cell holds a quote: `""`, `\\"`; `single` if cells are in single quotes; '
         "or `none` if quotes are ordinary text.",
     )
-    sheet: Name | None = Field(None, description="The workbook's sheet. By default the one with most text.")
+    sheet: OptionText | None = Field(
+        None, description="The workbook's sheet. By default the one with most text."
+    )
     header_row: int | None = Field(
         None, ge=0, le=1000, description="The row that names the columns, counted from 1; 0 if there is none."
     )
-    text_column: Name | None = Field(None, description="The column that holds the text.")
-    title_column: Name | None = Field(
+    text_column: OptionText | None = Field(None, description="The column that holds the text.")
+    title_column: OptionText | None = Field(
         None, description="A column to put before the text, as its first paragraph; or `none`."
     )
-    id_column: Name | None = Field(
+    id_column: OptionText | None = Field(
         None, description="The column of unique ids, or `none` to number the rows."
     )
-    date_column: Name | None = Field(None, description="The column of dates for trends, or `none`.")
+    date_column: OptionText | None = Field(None, description="The column of dates for trends, or `none`.")
     date_order: DateOrder | None = Field(
         None, description="Whether 01/02/03 is 1 February (`dmy`), January 2 (`mdy`) or in 2001 (`ymd`)."
     )
@@ -76,3 +80,15 @@ class ReadAs(ReadOptions):
     word_order: bool = Field(
         True, description="False for bags of words, which train with whole-document context."
     )
+
+
+class OptionError(InputError):
+    """A fault that another read option may cure.
+
+    `cause` speaks of the file alone. `candidates` has the options that may help, and their values.
+    """
+
+    def __init__(self, cause: str, remedy: str, **candidates: Iterable[str]) -> None:
+        super().__init__(f"{cause} {remedy}")
+        self.cause = cause
+        self.candidates = {option: [*values] for option, values in candidates.items()}

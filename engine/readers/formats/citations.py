@@ -11,18 +11,18 @@ from typing import Any
 from rispy import config
 
 from engine.errors import InputError
-from engine.readers.source import Place, Record, Records, Report, TextFile
+from engine.readers.read_report import Place, ReadReport, Record, Records, TextFile
 
 # The columns that the records of every style have.
 ROLES = {"text_column": "abstract", "title_column": "title", "date_column": "published"}
 _MONTH_AND_DAY = re.compile(r"(?i)\b(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)(?: \d\d?\b)?")
 _END = "ER"
 
-Fields = dict[str, list[list[str]]]
+TaggedLines = dict[str, list[list[str]]]
 
 
 @dataclass(frozen=True)
-class Style:
+class CitationStyle:
     """One kind of export. `opening` matches the start of a record, and `line` a tag and its value."""
 
     opening: re.Pattern[str]
@@ -35,7 +35,7 @@ class Style:
     has_end_tag: bool = True
 
 
-PUBMED = Style(
+PUBMED = CitationStyle(
     opening=re.compile(r"(?m)^PMID- *\d+\s+^[A-Z][A-Z ]{3}-"),
     line=re.compile(r"(?=.{4}-)([A-Z][A-Z0-9]+) *-(.*)"),
     first_tag="PMID",
@@ -46,7 +46,7 @@ PUBMED = Style(
     | {"JT": "journal", "LA": "language", "MH": "mesh_terms", "OT": "keywords", "PT": "publication_types"},
     has_end_tag=False,
 )
-RIS = Style(
+RIS = CitationStyle(
     opening=re.compile(r"(?m)^TY\s\s?[-–]\s\w+\s+^[A-Z][A-Z0-9]\s\s?[-–]"),
     line=re.compile(r"([A-Z][A-Z0-9])\s\s?[-–](\s.*|$)"),
     first_tag="TY",
@@ -55,7 +55,7 @@ RIS = Style(
     list_tags=config.LIST_TYPE_TAGS,
     columns=config.TAG_KEY_MAPPING | {"T1": "title", "N2": "abstract"},
 )
-WEB_OF_SCIENCE = Style(
+WEB_OF_SCIENCE = CitationStyle(
     opening=re.compile(r"(?m)^PT [A-Z]\s+^[A-Z][A-Z0-9] "),
     line=re.compile(r"([A-Z][A-Z0-9])( .*|$)"),
     first_tag="PT",
@@ -66,13 +66,13 @@ WEB_OF_SCIENCE = Style(
 )
 
 
-def style_of(head: str) -> Style | None:
+def style_of(head: str) -> CitationStyle | None:
     """The style of the text that starts so, if its first record opens within a few lines."""
     start = "\n".join(head[:2000].splitlines()[:12])
     return next((style for style in (PUBMED, RIS, WEB_OF_SCIENCE) if style.opening.search(start)), None)
 
 
-def read_citations(text: TextFile, report: Report) -> Records:
+def read_citations(text: TextFile, report: ReadReport) -> Records:
     """A record for each reference."""
     style = style_of(text.head())
     if style is None:
@@ -86,9 +86,11 @@ def read_citations(text: TextFile, report: Report) -> Records:
     return records
 
 
-def _references(text: TextFile, style: Style, report: Report) -> Iterator[tuple[Place, Fields]]:
+def _references(
+    text: TextFile, style: CitationStyle, report: ReadReport
+) -> Iterator[tuple[Place, TaggedLines]]:
     """Each reference's values by tag. A value is the list of its lines."""
-    fields: Fields = {}
+    fields: TaggedLines = {}
     place, tag, size = Place(text.file, "line", 1), "", 0
     for number, line in enumerate(text.lines(), 1):
         tagged = style.line.match(line.lstrip("\ufeff"))
@@ -111,7 +113,7 @@ def _references(text: TextFile, style: Style, report: Report) -> Iterator[tuple[
         yield place, fields
 
 
-def _record(fields: Fields, style: Style) -> dict[str, Any]:
+def _record(fields: TaggedLines, style: CitationStyle) -> dict[str, Any]:
     values = {tag: [" ".join(lines) for lines in entries] for tag, entries in fields.items()}
     published = _published(" ".join(value for tag in style.date_tags for value in values.get(tag, [])))
     # An id in the file may repeat across exports, so its name must not promise that it is unique.

@@ -11,7 +11,7 @@ from functools import cache, lru_cache
 from typing import Any, Self
 from zoneinfo import ZoneInfo
 
-from engine.readers.options import DateOrder
+from engine.readers.read_options import DateOrder
 
 LANGUAGES = (
     "en de fr es pt it nl ru pl tr uk sv da nb fi cs sk hu ro bg hr sl el ca lt lv et id vi zh ja ko ar he hi"
@@ -43,9 +43,10 @@ _RESPELLINGS = [
 
 
 @dataclass(frozen=True)
-class Layout:
-    """`example` has what is written in words, such as the month; `parts` says where the figures stand.
+class DateLayout:
+    """One way of writing a date.
 
+    `parts` says where the figures stand, and `example` supplies what is written in words, such as the month.
     `half_day` is the hour that AM or PM counts from, or None for a clock of 24 hours.
     """
 
@@ -87,7 +88,7 @@ def could_be_date(text: str) -> bool:
     return bool(re.search(r"\d{4}|\d\D+\d\d", text))
 
 
-def learn(text: str) -> Layout | None:
+def learn(text: str) -> DateLayout | None:
     """The layout of this text, whatever its figures; None if it is no date."""
     text = _IGNORED.sub(_blank, text)
     zone = _ZONE.search(text)
@@ -110,7 +111,7 @@ def learn(text: str) -> Layout | None:
         at_twelve = _ask(_made_up(text, [12 if value == example.hour else value for value in _STAND_INS]))
         half_day = 0 if at_twelve and at_twelve.hour == 0 else None
     spans = {part: slice(*figure.span()) for part, figure in parts.items()}
-    return Layout(example, spans, half_day, slice(*zone.span()) if zone else None)
+    return DateLayout(example, spans, half_day, slice(*zone.span()) if zone else None)
 
 
 def _has_year(parts: dict[str, re.Match[str]]) -> bool:

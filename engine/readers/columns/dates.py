@@ -5,9 +5,9 @@ from collections.abc import Iterable
 from datetime import UTC, date, datetime, timedelta
 from typing import Any
 
-from engine.readers import date_layouts
-from engine.readers.date_layouts import Layout
-from engine.readers.options import DateOrder
+from engine.readers.columns import date_layouts
+from engine.readers.columns.date_layouts import DateLayout
+from engine.readers.read_options import DateOrder
 
 LONGEST, YEARS = 80, range(1000, 2201)
 # Learning a layout is slow, so a column that is mostly not dates keeps to those that it has.
@@ -21,7 +21,7 @@ class DateReader:
 
     def __init__(self, order: DateOrder | None = None) -> None:
         self._order: DateOrder = order or "dmy"
-        self._layouts: dict[str, Layout | None] = {}
+        self._layouts: dict[str, DateLayout | None] = {}
         self._failures = 0
 
     def read(self, value: Any) -> datetime | None:
@@ -33,7 +33,7 @@ class DateReader:
         except (ValueError, OverflowError):
             return None
 
-    def layout(self, text: str) -> Layout | None:
+    def layout(self, text: str) -> DateLayout | None:
         """The layout of a text, which it shares with all that differ only in their figures."""
         # The figure of a quarter, as in Q3, is read as a word.
         shape = text if "Q" in text else text.translate(_ZEROES)

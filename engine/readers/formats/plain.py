@@ -5,17 +5,17 @@ from collections.abc import Callable, Iterator
 from pathlib import PurePosixPath
 
 from engine.errors import InputError
-from engine.readers import extraction
-from engine.readers.extractor import Extractor, Unreadable
 from engine.readers.files import File
-from engine.readers.source import Place, Record, Records, Report, TextFile
+from engine.readers.formats import extraction
+from engine.readers.formats.extractor import Extractor, Unreadable
+from engine.readers.read_report import Place, ReadReport, Record, Records, TextFile
 
 NAMED_FILES = 20
 EXTRACTIONS = {"pdf": extraction.pdf_pages, "docx": extraction.word_text, "docm": extraction.word_text}
 _SCAN = "no text was found, as in a scan that has not been through OCR"
 
 
-def read_lines(text: TextFile, report: Report) -> Records:
+def read_lines(text: TextFile, report: ReadReport) -> Records:
     """A record for each line that is not blank."""
 
     def records() -> Iterator[Record]:
@@ -39,7 +39,7 @@ def extraction_for(file: File) -> Callable | None:
     return extraction.pdf_pages if head == b"%PDF-" else None
 
 
-def read_whole(file: File, report: Report, extractor: Extractor) -> Records:
+def read_whole(file: File, report: ReadReport, extractor: Extractor) -> Records:
     """One record, with the file's path as its id and the folder as metadata."""
 
     def records() -> Iterator[Record]:
@@ -54,7 +54,7 @@ def read_whole(file: File, report: Report, extractor: Extractor) -> Records:
     return records
 
 
-def report_textless(report: Report) -> None:
+def report_textless(report: ReadReport) -> None:
     """Names the PDF and Word files that gave no text. If none gave any, that is an error."""
     for reason in dict.fromkeys(report.textless.values()):
         files = [str(file) for file, its_reason in report.textless.items() if its_reason == reason]
@@ -65,7 +65,7 @@ def report_textless(report: Report) -> None:
         report.warn(message)
 
 
-def _extracted(function: Callable, file: File, report: Report, extractor: Extractor) -> str:
+def _extracted(function: Callable, file: File, report: ReadReport, extractor: Extractor) -> str:
     """One bad file among a thousand does not fail the others: it stays as an empty document."""
     pages, size = [], 0
     try:

@@ -1,4 +1,4 @@
-"""What every format's reader is given, and what it yields."""
+"""What every format's reader works with: the report that it fills in, its file, and the records it yields."""
 
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager
@@ -8,8 +8,8 @@ from typing import Any, NamedTuple, TextIO
 
 from engine.errors import InputError
 from engine.readers.files import File
-from engine.readers.limits import Limits
-from engine.readers.options import ReadAs, ReadOptions
+from engine.readers.read_options import ReadAs, ReadOptions
+from engine.readers.upload_limits import UploadLimits
 
 
 class Place(NamedTuple):
@@ -28,20 +28,20 @@ Record = tuple[Place, dict[str, Any] | None]
 # Calling it reads the records from the start.
 Records = Callable[[], Iterator[Record]]
 # The cells of each column that are not blank, in the first rows.
-Sample = dict[str, list[Any]]
+ColumnSample = dict[str, list[Any]]
 # Reads all the cells of one column.
-Cells = Callable[[str], Iterator[Any]]
+ColumnCells = Callable[[str], Iterator[Any]]
 
 
 @dataclass
-class Report:
+class ReadReport:
     """What the user asked for, and what reading has found so far.
 
     `size` is about what the documents so far take to store. `textless` says why a file gave no text.
     """
 
     options: ReadOptions
-    limits: Limits
+    limits: UploadLimits
     read_as: ReadAs = field(default_factory=ReadAs.model_construct)
     warnings: list[str] = field(default_factory=list)
     size: int = 0
@@ -64,10 +64,10 @@ class TextFile:
 
     file: File
     encoding: str
-    limits: Limits
+    limits: UploadLimits
 
     @classmethod
-    def of(cls, file: File, report: Report) -> "TextFile":
+    def of(cls, file: File, report: ReadReport) -> "TextFile":
         """Settles the encoding, and refuses a file that is not text."""
         encoding = report.options.encoding or file.encoding
         if encoding is None:

@@ -1,4 +1,4 @@
-"""What the extractor's child runs: the calls into the libraries for binary formats."""
+"""The calls into the libraries for binary formats, which the extractor's child process runs."""
 
 from collections.abc import Iterator
 from contextlib import closing, suppress

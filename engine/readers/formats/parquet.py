@@ -1,18 +1,18 @@
-"""Parquet."""
+"""The rows of a Parquet file as records."""
 
 from collections.abc import Iterator
 from typing import Any
 
 from engine.errors import InputError
-from engine.readers.extraction import parquet_batches, parquet_size
-from engine.readers.extractor import Extractor, Unreadable
 from engine.readers.files import File
-from engine.readers.json_records import flatten
-from engine.readers.limits import DOCUMENT_BYTES
-from engine.readers.source import Place, Record, Records, Report
+from engine.readers.formats.extraction import parquet_batches, parquet_size
+from engine.readers.formats.extractor import Extractor, Unreadable
+from engine.readers.formats.json_records import flatten
+from engine.readers.read_report import Place, ReadReport, Record, Records
+from engine.readers.upload_limits import DOCUMENT_BYTES
 
 
-def read_parquet(file: File, report: Report, extractor: Extractor) -> Records:
+def read_parquet(file: File, report: ReadReport, extractor: Extractor) -> Records:
     """The file's records, a batch at a time."""
     import pyarrow
     from pyarrow.parquet import ParquetFile
@@ -32,8 +32,8 @@ def read_parquet(file: File, report: Report, extractor: Extractor) -> Records:
     return records
 
 
-def _check_limits(metadata: Any, file: File, report: Report, extractor: Extractor) -> None:
-    """Any run of equal values takes a few bytes, so the rows are measured before one is stored."""
+def _check_limits(metadata: Any, file: File, report: ReadReport, extractor: Extractor) -> None:
+    """Refuses a file that is too large unpacked. Parquet packs any run of equal values into a few bytes."""
     limits = report.limits
     limits.check("documents", metadata.num_rows, file)
     limits.check("columns", metadata.num_columns, file)

@@ -7,8 +7,8 @@ from collections.abc import Iterator
 from itertools import groupby, islice
 
 from engine.errors import InputError
-from engine.readers.limits import DOCUMENT_BYTES
-from engine.readers.source import Place, Record, Records, Report, TextFile
+from engine.readers.read_report import Place, ReadReport, Record, Records, TextFile
+from engine.readers.upload_limits import DOCUMENT_BYTES
 
 _COUNTED = re.compile(r"(.+):([-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?|-?(?:nan|inf))")
 _DEFAULT_MODALITY = {"": "tokens", "@default_class": "tokens", "text": "tokens"}
@@ -25,7 +25,7 @@ def looks_like_vw(lines: list[str]) -> bool:
     return counted > COUNTED_SHARE * len(fields) or 2 * marked >= max(len(lines), 1)
 
 
-def read_vw(text: TextFile, report: Report) -> Records:
+def read_vw(text: TextFile, report: ReadReport) -> Records:
     """Lines such as `doc1 cat:2 dog |author ann`. Each modality is a column, the default one `tokens`."""
 
     def records() -> Iterator[Record]:
@@ -36,7 +36,7 @@ def read_vw(text: TextFile, report: Report) -> Records:
     return records
 
 
-def _vw_record(fields: list[str], place: Place, report: Report) -> dict:
+def _vw_record(fields: list[str], place: Place, report: ReadReport) -> dict:
     name = None if fields[0].startswith("|") else fields.pop(0)
     modalities: dict[str, list[str]] = defaultdict(list)
     tokens, size = modalities["tokens"], 0
@@ -59,7 +59,7 @@ def _vw_record(fields: list[str], place: Place, report: Report) -> dict:
     return (record or {"tokens": []}) | {"id": name}
 
 
-def _count(written: str, place: Place, report: Report) -> int:
+def _count(written: str, place: Place, report: ReadReport) -> int:
     count = float(written)
     if not 0 <= count < math.inf:
         raise InputError(f"The count in {place} is {written}. Counts must be finite and not negative.")
@@ -68,7 +68,7 @@ def _count(written: str, place: Place, report: Report) -> int:
     return math.ceil(count)
 
 
-def read_uci(docword: TextFile, vocab: TextFile, report: Report) -> Records:
+def read_uci(docword: TextFile, vocab: TextFile, report: ReadReport) -> Records:
     """`docword` has three counts, then lines of document, word and count; `vocab` has a word a line."""
     report.read_as.word_order = False
     words = [(line.split() or [""])[0] for line in islice(vocab.lines(), report.limits.documents)]

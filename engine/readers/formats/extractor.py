@@ -20,7 +20,7 @@ from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Any
 
 from engine.errors import InputError
-from engine.readers.limits import Limits
+from engine.readers.upload_limits import UploadLimits
 
 if TYPE_CHECKING:
     from engine.readers.files import File
@@ -36,7 +36,7 @@ class Unreadable(InputError):
 class Extractor(ExitStack):
     """One child serves a whole upload. It starts at first use, and ends with the `with` block."""
 
-    def __init__(self, limits: Limits) -> None:
+    def __init__(self, limits: UploadLimits) -> None:
         super().__init__()
         self._limits = limits
         self._results: dict[File, Path] = {}
@@ -101,7 +101,7 @@ def _load(result: Path) -> Iterator[Any]:
 
 
 def serve() -> None:
-    """The child's life: it answers each request with None, or with the error that it met."""
+    """The child's main loop. It answers each request with None, or with the error that it met."""
     _limit(resource.RLIMIT_CORE, 0)
     answers = os.fdopen(os.dup(1), "wb", buffering=0)
     os.dup2(2, 1)

@@ -11,7 +11,7 @@ BUCKETS = 1 << 14
 
 
 class SeenHashes:
-    """Keeps eight bytes for each value. Among 20 million, two have the same once in 100,000 times."""
+    """A set of eight-byte hashes. Among 20 million values, the chance of any collision is 1 in 100,000."""
 
     def __init__(self) -> None:
         self._sorted: defaultdict[int, array[int]] = defaultdict(partial(array, "q"))

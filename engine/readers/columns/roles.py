@@ -4,13 +4,13 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from engine.readers import citations, names
-from engine.readers.date_column import are_dates, find_date_column, settle_dates
-from engine.readers.errors import OptionError
-from engine.readers.options import NONE
-from engine.readers.seen import SeenHashes
-from engine.readers.source import Cells, Report, Sample
-from engine.readers.values import are_tokens
+from engine.readers.cells import are_tokens
+from engine.readers.columns import column_names
+from engine.readers.columns.date_column import are_dates, find_date_column, settle_dates
+from engine.readers.formats import citations
+from engine.readers.read_options import NONE, OptionError
+from engine.readers.read_report import ColumnCells, ColumnSample, ReadReport
+from engine.readers.seen_hashes import SeenHashes
 
 # A title is read with its body if this share of the rows has a title and no body.
 BODILESS_SHARE = 0.1
@@ -21,7 +21,7 @@ GLANCE = 200
 _WORD = re.compile(r"[\u0e00-\u0eff\u3040-\u9fff]{1,2}|(?<!\S)\W?[^\W\d_]+")
 
 
-def choose_columns(sample: Sample, cells: Cells, report: Report) -> None:
+def choose_columns(sample: ColumnSample, cells: ColumnCells, report: ReadReport) -> None:
     """Writes the columns into the report."""
     options, found = report.options, report.read_as
     if found.format == "citations":
@@ -50,7 +50,7 @@ def choose_columns(sample: Sample, cells: Cells, report: Report) -> None:
         found.id_column = _id_column(others, cells) or _unnamed_id_column(sample, cells, report)
 
 
-def _asked(sample: Sample, option: str, name: str | None) -> str | None:
+def _asked(sample: ColumnSample, option: str, name: str | None) -> str | None:
     if name is None or name in sample:
         return name
     alike = [column for column in sample if column.lower().removeprefix("meta.") == name.strip().lower()]
@@ -62,12 +62,14 @@ def _asked(sample: Sample, option: str, name: str | None) -> str | None:
 
 
 def _title_and_body(
-    best: str, amounts: dict[str, int], sample: Sample, cells: Cells
+    best: str, amounts: dict[str, int], sample: ColumnSample, cells: ColumnCells
 ) -> tuple[str, str] | None:
     """A title and its body, if the likeliest text is one of them and many rows have only the title."""
-    titles = [name for name in amounts if names.ends_in(name, names.TITLE) and amounts[name]]
+    titles = [name for name in amounts if column_names.ends_in(name, column_names.TITLE) and amounts[name]]
     bodies = [
-        name for name in amounts if names.ends_in(name, names.TEXT) and (amounts[name] or not sample[name])
+        name
+        for name in amounts
+        if column_names.ends_in(name, column_names.TEXT) and (amounts[name] or not sample[name])
     ]
     if not titles or not bodies or best not in titles + bodies:
         return None
@@ -83,9 +85,9 @@ def _is_blank(cell: Any) -> bool:
     return cell is None or not str(cell).strip()
 
 
-def _text_column(amounts: dict[str, int], sample: Sample) -> str:
+def _text_column(amounts: dict[str, int], sample: ColumnSample) -> str:
     """The column with most words, unless a name says otherwise."""
-    itself = [name for name in amounts if names.is_one_of(name, names.TEXT_ITSELF)]
+    itself = [name for name in amounts if column_names.is_one_of(name, column_names.TEXT_ITSELF)]
     if not itself and not any(amounts.values()):
         raise OptionError(
             f"None of the columns {[*sample][:50]} holds text.",
@@ -93,12 +95,13 @@ def _text_column(amounts: dict[str, int], sample: Sample) -> str:
             text_column=sample,
         )
     scores = {
-        name: amount * (3 if names.ends_in(name, names.TEXT) else 1) for name, amount in amounts.items()
+        name: amount * (3 if column_names.ends_in(name, column_names.TEXT) else 1)
+        for name, amount in amounts.items()
     }
     return max(itself or scores, key=lambda name: (scores[name], len(sample[name])))
 
 
-def _report_rivals(best: str, amounts: dict[str, int], sample: Sample, report: Report) -> None:
+def _report_rivals(best: str, amounts: dict[str, int], sample: ColumnSample, report: ReadReport) -> None:
     rivals = [
         name
         for name, amount in amounts.items()
@@ -112,31 +115,35 @@ def _report_rivals(best: str, amounts: dict[str, int], sample: Sample, report: R
             [best, *rivals],
             f"{warning} Set text_column to choose, or title_column to join two.",
         )
-    elif amounts[best] < 2 * len(sample[best]) and len(sample) > 1 and not names.ends_in(best, names.TEXT):
+    elif (
+        amounts[best] < 2 * len(sample[best])
+        and len(sample) > 1
+        and not column_names.ends_in(best, column_names.TEXT)
+    ):
         report.warn(f"{best!r} was read as the text, but holds only a word or so a row. Is a column missing?")
 
 
 def _words(values: list[Any], name: str) -> int:
     """The words in a column's distinct values, so that a repeated label counts once."""
-    if names.ends_in(name, names.ID) or are_dates(values, name):
+    if column_names.ends_in(name, column_names.ID) or are_dates(values, name):
         return 0
     texts = {value for value in values if isinstance(value, str)}
     written = sum(len(_WORD.findall(text, 0, GLANCE)) * max(len(text) / GLANCE, 1) for text in texts)
     return round(written) + sum(len(value) for value in values if are_tokens(value))
 
 
-def _id_column(sample: Sample, cells: Cells) -> str | None:
+def _id_column(sample: ColumnSample, cells: ColumnCells) -> str | None:
     """A column called `id` must be unique; one like `review_id` is the id only if it is."""
     filled = [name for name, values in sample.items() if values and not name.startswith("meta.")]
-    if itself := [name for name in filled if names.is_one_of(name, names.ID_ITSELF)]:
+    if itself := [name for name in filled if column_names.is_one_of(name, column_names.ID_ITSELF)]:
         return itself[0]
-    likely = (name for name in filled if names.ends_in(name, names.ID))
+    likely = (name for name in filled if column_names.ends_in(name, column_names.ID))
     return next(
         (name for name in likely if _are_unique(iter(sample[name])) and _are_unique(cells(name))), None
     )
 
 
-def _unnamed_id_column(sample: Sample, cells: Cells, report: Report) -> str | None:
+def _unnamed_id_column(sample: ColumnSample, cells: ColumnCells, report: ReadReport) -> str | None:
     """A table with no header may start with its ids, as MALLET's `name, label, text` does."""
     found, first = report.read_as, next(iter(sample))
     if found.header_row != 0 or len(sample) < 3 or first in (found.text_column, found.date_column):

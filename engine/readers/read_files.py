@@ -7,20 +7,20 @@ from typing import Any
 
 from engine.errors import InputError
 from engine.readers.archives import unpack
-from engine.readers.columns import choose_columns
-from engine.readers.documents import Builder, Document
-from engine.readers.errors import OptionError
-from engine.readers.extractor import Extractor
+from engine.readers.cells import storable
+from engine.readers.columns.roles import choose_columns
+from engine.readers.document_builder import Document, DocumentBuilder
 from engine.readers.files import File
-from engine.readers.formats import open_sources
-from engine.readers.plain import report_textless
-from engine.readers.source import Record, Records, Report, Sample
-from engine.readers.values import storable
+from engine.readers.formats.detection import open_sources
+from engine.readers.formats.extractor import Extractor
+from engine.readers.formats.plain import report_textless
+from engine.readers.read_options import OptionError
+from engine.readers.read_report import ColumnSample, ReadReport, Record, Records
 
 SAMPLE_RECORDS, SAMPLE_CHARACTERS = 1000, 4 << 20
 
 
-def read(files: list[File], report: Report) -> Iterator[Document]:
+def read(files: list[File], report: ReadReport) -> Iterator[Document]:
     """The files' documents, in order. The report is complete once they have all been read."""
     report.limits = report.limits.for_upload(sum(file.size for file in files))
     with unpack(files, report.limits) as plain, Extractor(report.limits) as extractor:
@@ -36,11 +36,11 @@ def read(files: list[File], report: Report) -> Iterator[Document]:
         report.read_as.columns = list(sample)
         cells = partial(_cells, sources)
         choose_columns(sample, cells, report)
-        yield from Builder(report, cells).documents(_records(sources, report))
+        yield from DocumentBuilder(report, cells).documents(_records(sources, report))
         report_textless(report)
 
 
-def _without_endless_blanks(source: Records, report: Report) -> Iterator[Record]:
+def _without_endless_blanks(source: Records, report: ReadReport) -> Iterator[Record]:
     run = 0
     for place, record in source():
         if run := (run + 1 if record is None else 0):
@@ -52,8 +52,8 @@ def _filled(sources: list[Records]) -> Iterator[dict[str, Any]]:
     return (record for source in sources for _, record in source() if record is not None)
 
 
-def _sample(sources: list[Records], report: Report) -> Sample:
-    sample: Sample = {}
+def _sample(sources: list[Records], report: ReadReport) -> ColumnSample:
+    sample: ColumnSample = {}
     size = 0
     for record in islice(_filled(sources), SAMPLE_RECORDS):
         for column, value in storable(record, lambda: None).items():
@@ -71,7 +71,7 @@ def _cells(sources: list[Records], column: str) -> Iterator[Any]:
     return (record.get(column) for record in _filled(sources))
 
 
-def _records(sources: list[Records], report: Report) -> Iterator[Record]:
+def _records(sources: list[Records], report: ReadReport) -> Iterator[Record]:
     """All the records. Those of several tables say which file they are from."""
     found = report.read_as
     wanted = {found.text_column, *(("text", "tokens") if found.text_column in ("text", "tokens") else ())}

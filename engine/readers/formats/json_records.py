@@ -1,26 +1,90 @@
-"""Finds the documents in a JSON text that is one array or one object."""
+"""JSON and JSON Lines, with the documents in an array or anywhere in one object."""
 
+import re
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from engine.readers import names
-from engine.readers.json_stream import JsonStream
-from engine.readers.source import Place, Report
+from engine.errors import InputError
+from engine.readers.columns import column_names
+from engine.readers.formats.json_stream import JsonStream
+from engine.readers.read_report import Place, ReadReport, Record, Records, TextFile
+from engine.readers.upload_limits import UploadLimits
 
-Values = Iterator[tuple[Place, Any]]
+_NESTED = frozenset([dict, list])
+_SECOND_LINE = re.compile(r'\s*+(?:\{|\[\s*+")[^\r\n]*[}\]][ \t]*+[\r\n]\s*+[{\[]')
+_ARRAY_OF_OBJECTS = re.compile(r"\s*+\[\s*+\{")
 WRAPPERS = frozenset(["documents", "docs", "data", "items", "records", "rows", "results"])
 # An object with one of these is a document; a wrapper may well have a `description` or a `message`.
-_OWN_TEXT = names.TEXT_ITSELF | {"body", "content"}
+_OWN_TEXT = column_names.TEXT_ITSELF | {"body", "content"}
+
+PlacedValues = Iterator[tuple[Place, Any]]
 
 
-def elements(stream: JsonStream) -> Values:
+def read_json(text: TextFile, report: ReadReport) -> Records:
+    """The file's objects as records."""
+    head = text.head()
+    is_named_lines = text.file.suffix in ("jsonl", "ndjson") and not _ARRAY_OF_OBJECTS.match(head)
+    is_lines = is_named_lines or bool(_SECOND_LINE.match(head))
+
+    def records() -> Iterator[Record]:
+        with text.open() as stream:
+            for place, value in _top_level(JsonStream(text, stream), is_lines, report):
+                if not isinstance(value, dict | str | list | None):
+                    raise InputError(
+                        f"The value in {place} is {value!r}. Each document must be an object or a string."
+                    )
+                yield place, flatten(as_object(value), place, report.limits)
+
+    return records
+
+
+def flatten(record: dict[str, Any], place: Place, limits: UploadLimits, prefix: str = "") -> dict[str, Any]:
+    """The record with nested objects as columns like `review.body`; the values in `meta` stay whole."""
+    if not prefix and _NESTED.isdisjoint(map(type, record.values())):
+        return record
+    flat: dict[str, Any] = {}
+    for key, value in record.items():
+        if isinstance(value, dict | list):
+            limits.check("json_depth", _depth(value), place)
+        if isinstance(value, dict) and prefix != "meta.":
+            limits.check("columns", len(flat) + len(value), place)
+            limits.check("name_characters", len(prefix) + len(key), place)
+            flat.update(flatten(value, place, limits, f"{prefix}{key}."))
+        else:
+            flat[prefix + key] = value
+    return flat
+
+
+def _top_level(stream: JsonStream, is_lines: bool, report: ReadReport) -> PlacedValues:
+    is_first = True
+    while opening := stream.peek():
+        if opening == "[" and not is_lines:
+            yield from elements(stream)
+        elif opening == "{" and not is_lines:
+            yield from unwrap(stream, report, is_first)
+        else:
+            yield stream.place, stream.value()
+            if is_lines and stream.peek():
+                yield from stream.whole_lines()
+        is_first = False
+
+
+def _depth(value: Any) -> int:
+    depth, level = 0, [value]
+    while level := [item for item in level if isinstance(item, dict | list)]:
+        level = [inner for item in level for inner in (item.values() if isinstance(item, dict) else item)]
+        depth += 1
+    return depth
+
+
+def elements(stream: JsonStream) -> PlacedValues:
     """The elements of the array that comes next."""
     stream.expect("[")
     for number, _ in enumerate(stream.members("]"), 1):
         yield Place(stream.place.file, "element", number), stream.value()
 
 
-def unwrap(stream: JsonStream, report: Report, is_first: bool) -> Values:
+def unwrap(stream: JsonStream, report: ReadReport, is_first: bool) -> PlacedValues:
     """The documents in the object that comes next, or else the object itself."""
     place, streamed = stream.place, False
     fields: dict[str, Any] = {}
@@ -83,11 +147,13 @@ def _are_texts(fields: dict[str, Any]) -> bool:
 
 
 def _names_text(fields: dict[str, Any]) -> bool:
-    return any(names.is_one_of(key, names.TEXT | names.ID) for key in fields)
+    return any(column_names.is_one_of(key, column_names.TEXT | column_names.ID) for key in fields)
 
 
 def _has_text(fields: dict[str, Any]) -> bool:
-    return any(names.is_one_of(key, _OWN_TEXT) and isinstance(value, str) for key, value in fields.items())
+    return any(
+        column_names.is_one_of(key, _OWN_TEXT) and isinstance(value, str) for key, value in fields.items()
+    )
 
 
 def _holds_documents(values: list) -> bool:

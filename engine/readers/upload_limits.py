@@ -10,8 +10,8 @@ DOCUMENT_BYTES = 20
 
 
 @dataclass(frozen=True)
-class Limits:
-    """Each is far above real use; they stop archives and counts that expand without end."""
+class UploadLimits:
+    """The limits of one upload. Each is far above real use, and stops a file that expands without end."""
 
     unpacked_bytes: int = 20 << 30
     # For the libraries that open workbooks, PDF, Word and Parquet files, and for one JSON value.
@@ -28,7 +28,10 @@ class Limits:
     id_characters: int = 500
 
     def for_upload(self, size: int) -> Self:
-        """The limits for an upload of this many bytes. A small one may unpack further than gzip can pack."""
+        """The limits for an upload of this many bytes.
+
+        A small upload may unpack to 2,000 times its size, which is more than gzip can reach.
+        """
         unpacked = max(100 * size, min(2000 * size + (32 << 20), 1 << 30))
         return replace(
             self,

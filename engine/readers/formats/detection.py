@@ -6,20 +6,19 @@ from collections.abc import Callable
 from itertools import takewhile
 
 from engine.errors import InputError
-from engine.readers.bags import looks_like_vw, read_uci, read_vw
-from engine.readers.citations import read_citations, style_of
-from engine.readers.delimited import DECLARATION, read_delimited
-from engine.readers.dialects import Dialect, find_delimiter
-from engine.readers.extractor import Extractor
 from engine.readers.files import File
-from engine.readers.json_records import read_json
-from engine.readers.options import Format
-from engine.readers.parquet import read_parquet
-from engine.readers.plain import EXTRACTIONS, extraction_for, read_lines, read_whole
-from engine.readers.source import Records, Report, TextFile
-from engine.readers.workbook import read_workbook
+from engine.readers.formats.bags import looks_like_vw, read_uci, read_vw
+from engine.readers.formats.citations import read_citations, style_of
+from engine.readers.formats.delimited import DECLARATION, Dialect, find_delimiter, read_delimited
+from engine.readers.formats.extractor import Extractor
+from engine.readers.formats.json_records import read_json
+from engine.readers.formats.parquet import read_parquet
+from engine.readers.formats.plain import EXTRACTIONS, extraction_for, read_lines, read_whole
+from engine.readers.formats.spreadsheets import read_workbook
+from engine.readers.read_options import FileFormat
+from engine.readers.read_report import ReadReport, Records, TextFile
 
-_SUFFIXES: dict[Format, str] = {
+_SUFFIXES: dict[FileFormat, str] = {
     "csv": "csv tsv tab psv",
     "xlsx": "xlsx xlsm xlsb xls ods",
     "json": "json jsonl ndjson",
@@ -28,9 +27,9 @@ _SUFFIXES: dict[Format, str] = {
     "citations": "ris nbib ciw",
 }
 _BY_SUFFIX = {suffix: format for format, suffixes in _SUFFIXES.items() for suffix in suffixes.split()}
-_MAGIC: dict[bytes, Format] = {b"PAR1": "parquet", b"PK\3\4": "xlsx", b"\xd0\xcf\x11\xe0": "xlsx"}
+_MAGIC: dict[bytes, FileFormat] = {b"PAR1": "parquet", b"PK\3\4": "xlsx", b"\xd0\xcf\x11\xe0": "xlsx"}
 _NOT_TEXT = frozenset(["doc", "odt", "rtf", "ppt", "pptx", "epub", "svg", "css", "js"])
-_BINARY: dict[str, Callable[[File, Report, Extractor], Records]] = {
+_BINARY: dict[str, Callable[[File, ReadReport, Extractor], Records]] = {
     "xlsx": read_workbook,
     "parquet": read_parquet,
     "text": read_whole,
@@ -50,7 +49,7 @@ _VW_NAME = re.compile(r"(?i)(?:\b|_)(?:vw|vowpal)(?:\b|_)[^/]*$")
 _NOTES = re.compile(r"(?i)(?:[^/]*/)?(?:read_?me|licen[cs]e|copying|citation|_success)(?:\.\w+)?")
 
 
-def open_sources(files: list[File], report: Report, extractor: Extractor) -> list[Records]:
+def open_sources(files: list[File], report: ReadReport, extractor: Extractor) -> list[Records]:
     """A reader for each file that holds documents."""
     wanted = report.options.format
     if wanted in (None, "uci") and (bag := _uci(files, report)):
@@ -61,7 +60,7 @@ def open_sources(files: list[File], report: Report, extractor: Extractor) -> lis
     return [_open(file, wanted, report, extractor) for file in files]
 
 
-def _open(file: File, format: Format | None, report: Report, extractor: Extractor) -> Records:
+def _open(file: File, format: FileFormat | None, report: ReadReport, extractor: Extractor) -> Records:
     if not format and file.suffix in _NOT_TEXT:
         raise InputError(f"{file} is in a format that can't be read. Save it as PDF, docx or plain text.")
     format = format or ("text" if extraction_for(file) else _MAGIC.get(file.head(4)))
@@ -73,7 +72,7 @@ def _open(file: File, format: Format | None, report: Report, extractor: Extracto
     return _TEXTUAL[format](text, report)
 
 
-def _textual_format(text: TextFile, report: Report) -> Format:
+def _textual_format(text: TextFile, report: ReadReport) -> FileFormat:
     head, named = text.head(), _BY_SUFFIX.get(text.file.suffix)
     if named == "json" or _JSON.match(head):
         return "json"
@@ -91,7 +90,7 @@ def _textual_format(text: TextFile, report: Report) -> Format:
     return "csv" if has_header or (share > 0.9 and len(lines) > 1 and not is_prose) else "lines"
 
 
-def _uci(files: list[File], report: Report) -> Records | None:
+def _uci(files: list[File], report: ReadReport) -> Records | None:
     pair = [file for file in files if not _NOTES.fullmatch(file.name)]
     docwords = [file for file in pair[:10] if _DOCWORD.match(file.head().lstrip(BOM_UTF8))]
     if report.options.format == "uci":
@@ -108,7 +107,7 @@ def _uci(files: list[File], report: Report) -> Records | None:
     return read_uci(TextFile.of(docwords[0], report), TextFile.of(pair[0], report), report)
 
 
-def _choose(files: list[File], report: Report) -> tuple[list[File], Format | None]:
+def _choose(files: list[File], report: ReadReport) -> tuple[list[File], FileFormat | None]:
     """Several files are either tables to read one after another, or a document each."""
     format = report.options.format
     texts = [file for file in files if _is_plain_text(file, report)]
@@ -144,7 +143,7 @@ def _choose(files: list[File], report: Report) -> tuple[list[File], Format | Non
     return chosen, format
 
 
-def _is_plain_text(file: File, report: Report) -> bool:
+def _is_plain_text(file: File, report: ReadReport) -> bool:
     if file.suffix in (*_BY_SUFFIX, *_NOT_TEXT, *EXTRACTIONS) or _NOTES.fullmatch(file.name):
         return False
     return bool(file.encoding or (report.options.encoding and file.suffix == "txt"))

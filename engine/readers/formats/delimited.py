@@ -1,4 +1,4 @@
-"""The ways to cut lines into cells, and which of them fits a file."""
+"""CSV, TSV and other separators: the ways to cut lines into cells, and which of them fits a file."""
 
 import csv
 import io
@@ -10,10 +10,10 @@ from itertools import islice
 from typing import Any, NamedTuple
 
 from engine.errors import InputError
-from engine.readers import header
-from engine.readers.limits import Limits
-from engine.readers.options import NONE, Quoting
-from engine.readers.source import TextFile
+from engine.readers.formats.table_rows import SAMPLE_ROWS, TITLE_ROWS, extent, has_familiar_name, read_table
+from engine.readers.read_options import NONE, OptionError, Quoting
+from engine.readers.read_report import ReadReport, Records, TextFile
+from engine.readers.upload_limits import UploadLimits
 
 DELIMITERS = ["\t", ";", "|", ",", "\x1f", "^", "~"]
 _QUOTING: dict[Quoting, dict[str, Any]] = {
@@ -24,12 +24,14 @@ _QUOTING: dict[Quoting, dict[str, Any]] = {
 }
 # Text often holds these, so their writers quote: a quote that breaks the rules is a fault, not text.
 _NEED_QUOTES = (",", ";")
-ROW_CHARACTERS = 2 * Limits.document_characters
-csv.field_size_limit(Limits.document_characters)
+ROW_CHARACTERS = 2 * UploadLimits.document_characters
+csv.field_size_limit(UploadLimits.document_characters)
 _SPELLED = {"tab": "\t", NONE: "\uffff"}
+# Excel's way to name the delimiter.
+DECLARATION = re.compile(r'"?sep=(.)"?[\r\n]')
 
 
-class Rows(Iterator[list[str]]):
+class BoundedCsvReader(Iterator[list[str]]):
     """csv.reader with a limit on a row, which quoted line breaks could make as long as the file."""
 
     def __init__(self, lines: Iterable[str], **dialect: Any) -> None:
@@ -51,7 +53,7 @@ class Rows(Iterator[list[str]]):
         return line
 
 
-class Faults(NamedTuple):
+class DialectFaults(NamedTuple):
     """How badly a dialect reads a whole file. Dialects are compared by these terms, in this order."""
 
     bad_rows: int
@@ -66,21 +68,23 @@ class Dialect:
     quoting: Quoting = "doubled"
     spaced: bool = False
 
-    def rows(self, lines: Iterable[str]) -> Rows:
+    def rows(self, lines: Iterable[str]) -> BoundedCsvReader:
         """The rows; a malformed one raises csv.Error."""
         delimiter = _SPELLED.get(self.delimiter, self.delimiter)
-        return Rows(lines, delimiter=delimiter, skipinitialspace=self.spaced, **_QUOTING[self.quoting])
+        return BoundedCsvReader(
+            lines, delimiter=delimiter, skipinitialspace=self.spaced, **_QUOTING[self.quoting]
+        )
 
     def sample(self, head: str) -> tuple[list[list[str]], bool]:
         """The first rows that are not blank, and whether their quotes were in order."""
         rows: list[list[str]] = []
         try:
-            rows.extend(islice(filter(header.extent, self.rows(io.StringIO(head, ""))), header.SAMPLE_ROWS))
+            rows.extend(islice(filter(extent, self.rows(io.StringIO(head, ""))), SAMPLE_ROWS))
         except csv.Error as error:
             return rows, "end of data" in str(error)
         return rows, True
 
-    def faults(self, text: TextFile) -> Faults:
+    def faults(self, text: TextFile) -> DialectFaults:
         """Reads all of a file, since its last row may be the first to hold a quote."""
         reader = self.rows(text.lines())
         widths: Counter[int] = Counter()
@@ -95,15 +99,15 @@ class Dialect:
         joined_lines = 0 if self.delimiter == NONE else reader.lines - widths.total()
         del widths[0]
         uneven = widths.total() - max(widths.values(), default=0)
-        return Faults(misquoted + uneven, joined_lines)
+        return DialectFaults(misquoted + uneven, joined_lines)
 
     def fit(self, head: str) -> tuple[bool, float]:
         """Whether this dialect finds a familiar header, and the share of rows below it that are as wide."""
         rows, _ = self.sample(head)
-        wide = [index for index, row in enumerate(rows[: header.TITLE_ROWS]) if len(row) > 1]
+        wide = [index for index, row in enumerate(rows[:TITLE_ROWS]) if len(row) > 1]
         if not wide:
             return False, 0
-        named = [index for index in wide if header.has_familiar_name(rows[index])]
+        named = [index for index in wide if has_familiar_name(rows[index])]
         widths = Counter(len(row) for row in rows[(named or wide)[0] :])
         alike = max(count for width, count in widths.items() if width > 1)
         return bool(named), alike / (widths.total() + wide[0] / 2)
@@ -118,12 +122,7 @@ def find_delimiter(head: str) -> str:
     if named and share >= 0.3:
         return best
     first = Dialect(NONE, "none").sample(head)[0][:1]
-    if (
-        first
-        and best not in first[0][0]
-        and header.has_familiar_name(first[0])
-        and (share < 0.9 or best == ",")
-    ):
+    if first and best not in first[0][0] and has_familiar_name(first[0]) and (share < 0.9 or best == ","):
         return NONE
     return best if share > 0.6 else NONE
 
@@ -142,7 +141,7 @@ def find_quoting(head: str, delimiter: str) -> Dialect:
 
 def settle_quoting(text: TextFile, dialect: Dialect) -> Dialect:
     """The quoting that reads the whole file best; of equals, the commonest."""
-    faults: dict[Dialect, Faults] = {}
+    faults: dict[Dialect, DialectFaults] = {}
     for way in quotings(dialect, text.lines):
         if way.quoting != "none" or dialect.delimiter not in _NEED_QUOTES:
             faults[way] = way.faults(text)
@@ -158,3 +157,36 @@ def quotings(dialect: Dialect, lines: Callable[[], Iterable[str]]) -> Iterator[D
     for quoting in _QUOTING:
         if quoting not in signs or any(map(signs[quoting].search, lines())):
             yield replace(dialect, quoting=quoting)
+
+
+def read_delimited(text: TextFile, report: ReadReport) -> Records:
+    """The records of a delimited file."""
+    head = text.head()
+    declared = DECLARATION.match(head)
+    options = report.options
+    delimiter = options.delimiter or (declared[1] if declared else find_delimiter(head))
+    dialect = find_quoting(head, delimiter)
+    dialect = replace(dialect, quoting=options.quoting) if options.quoting else settle_quoting(text, dialect)
+    report.read_as.delimiter, report.read_as.quoting = delimiter, dialect.quoting
+
+    def rows() -> Iterator[list[str]]:
+        number = 0
+        try:
+            for number, row in enumerate(dialect.rows(text.lines()), 1):
+                yield [] if declared and number == 1 else row
+        except csv.Error as error:
+            cause = (
+                f"Row {number + 1} of {text.file} has a misplaced or unclosed quote, or too long a cell "
+                f"({error})."
+            )
+            raise _quoting_error(cause, text, dialect) from error
+
+    return read_table(text.file, rows, report)
+
+
+def _quoting_error(cause: str, text: TextFile, dialect: Dialect) -> OptionError:
+    """Advises only a quoting with which all rows come out alike."""
+    working = [way.quoting for way in quotings(dialect, text.lines) if not way.faults(text).bad_rows]
+    advice = f", or set quoting={working[0]}" if working else ""
+    options = {"quoting": working} if working else {}
+    return OptionError(cause, f"Double the quotes inside quoted cells{advice}.", **options)

@@ -6,14 +6,12 @@ from datetime import datetime
 from itertools import islice
 from typing import Any, NamedTuple
 
-from engine.readers import dates
-from engine.readers.errors import OptionError
-from engine.readers.limits import DOCUMENT_BYTES
-from engine.readers.options import NONE
-from engine.readers.originals import with_title
-from engine.readers.seen import SeenHashes
-from engine.readers.source import Cells, Place, Record, Report
-from engine.readers.values import are_tokens, storable
+from engine.readers.cells import are_tokens, storable, with_title
+from engine.readers.columns import dates
+from engine.readers.read_options import NONE, OptionError
+from engine.readers.read_report import ColumnCells, Place, ReadReport, Record
+from engine.readers.seen_hashes import SeenHashes
+from engine.readers.upload_limits import DOCUMENT_BYTES
 
 _REMARKS = {
     "empty": "Documents with no text keep their place",
@@ -25,7 +23,7 @@ _REMARKS = {
 
 
 class Document(NamedTuple):
-    """A document given as `tokens` has them joined by spaces as its `text`."""
+    """A document as it is stored. One given as `tokens` has them joined by spaces as its `text`."""
 
     id: str
     text: str
@@ -34,10 +32,10 @@ class Document(NamedTuple):
     date: datetime | None
 
 
-class Builder:
+class DocumentBuilder:
     """Builds documents from the columns in a report, and adds what it notices to the report."""
 
-    def __init__(self, report: Report, cells: Cells) -> None:
+    def __init__(self, report: ReadReport, cells: ColumnCells) -> None:
         self._cells = cells
         self._report, self._found, self._limits = report, report.read_as, report.limits
         self._dates = dates.DateReader(self._found.date_order)
