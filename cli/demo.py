@@ -2,9 +2,8 @@
 
 from pathlib import Path
 
-from cli.commands.session import connect
-from cli.commands.topics import print_topics
-from cli.commands.train import tell_of
+from cli.commands.connect import connect
+from cli.commands.terminal import print_topics, tell_about_model
 from client.contopic_client import Model
 from store.settings import settings
 
@@ -21,7 +20,7 @@ def show(url: str) -> None:
         print("Training on the bundled sample of model-written texts...\n", flush=True)
         model = client.train(SAMPLE, TOPICS, name="demo")
         print_topics(model)
-        tell_of(model)
+        tell_about_model(model)
         _print_senses(model)
     print(f"\nThe dashboard is at {url}, the API at {url}/docs, and this model at {url}{model.path}")
     print("Press Ctrl+C to stop.", flush=True)

@@ -1,8 +1,27 @@
 """The `contopic` command. Commands import what they need when they run, so that --help answers at once."""
 
+from collections.abc import Callable
+
 import typer
 
-from cli import commands, embedded, service
+from cli import embedded, service
+from cli.commands import ask, correct, manage, prepare, train
+
+PANELS: dict[str, list[Callable[..., None]]] = {
+    "From a file to topics": [train.report, train.train],
+    "Ask a model": [ask.topics, ask.tree, ask.tag, ask.impact, ask.export],
+    "Correct a model": [
+        correct.findings,
+        correct.merge,
+        correct.split,
+        correct.remove,
+        correct.add,
+        correct.undo,
+        correct.rename,
+    ],
+    "Prepare the next round": [prepare.discover, prepare.adopt, prepare.mark, prepare.steer],
+    "Manage": [manage.models, manage.jobs, manage.cancel],
+}
 
 main = typer.Typer(
     name="contopic",
@@ -11,6 +30,9 @@ main = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-main.add_typer(service.commands)
-main.add_typer(commands.commands)
+for service_command in service.serve, service.worker, service.migrate, service.secrets, service.demo:
+    main.command()(service_command)
 main.command(hidden=True)(embedded.embedded)
+for panel, commands in PANELS.items():
+    for command in commands:
+        main.command(rich_help_panel=panel)(command)

@@ -1,11 +1,11 @@
-"""`contopic train`."""
+"""The commands that go from a file to topics: `train` and `report`."""
 
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from cli.commands.options import (
+from cli.commands.arguments import (
     DEFAULT_URL,
     FILES_HELP,
     EncoderName,
@@ -17,12 +17,17 @@ from cli.commands.options import (
     parse_choices,
     parse_options,
 )
-from cli.commands.session import connect
-from cli.commands.terminal import tell
-from cli.commands.topics import print_topics
-from client.contopic_client import Client, Corpus, Json, Model
-
-VERDICT_STYLES = {"good": "green", "fair": "yellow", "poor": "red"}
+from cli.commands.connect import connect
+from cli.commands.terminal import (
+    print_topics,
+    tell,
+    tell_about_model,
+    tell_flagged,
+    tell_saved,
+    tell_warnings,
+)
+from client.contopic_client import Client, ContopicError, Corpus, Json, Model
+from client.contopic_client.export_files import check_writable
 
 
 def train(
@@ -45,7 +50,7 @@ def train(
         request = parse_options(options, name=name, topics=topics, encoder=encoder, alias=alias)
         model = train_on(client, upload(client, files, parse_choices(read)), request)
         print_topics(model)
-        tell_of(model)
+        tell_about_model(model)
         tell_flagged(model)
         tell(f"Explore it at {model.url}")
 
@@ -54,7 +59,7 @@ def upload(client: Client, files: list[Path], choices: Json) -> Corpus:
     """Upload files, and say how they were read."""
     corpus = client.upload(files, **choices)
     tell(f"Read {corpus.summary}.")
-    _warn(corpus.info["warnings"])
+    tell_warnings(corpus.info["warnings"])
     return corpus
 
 
@@ -65,26 +70,47 @@ def train_on(client: Client, corpus: Corpus, request: Json) -> Model:
     return model
 
 
-def tell_of(model: Model) -> None:
-    """Say what a new model is, what changed from its parent, what is in doubt, and how good it is."""
-    tell(model.summary)
-    if model.changes:
-        tell(f"Changes from {model.info['parent_id']}:")
-    for change in model.changes:
-        tell(f"- {change}")
-    verdict = model.info["verdict"]
-    told = [*model.changes, *([verdict["summary"]] if verdict else [])]
-    _warn([warning for warning in model.info["warnings"] if not any(each in warning for each in told)])
-    if verdict:
-        tell(f"Verdict: {verdict['level']}. {model.verdict}", VERDICT_STYLES[verdict["level"]])
+def report(
+    files: Annotated[list[Path], typer.Argument(help=FILES_HELP)],
+    output: Annotated[
+        Path | None, typer.Option("--output", "-o", help="The page; by default NAME-report.html, here.")
+    ] = None,
+    field: Annotated[
+        list[str] | None,
+        typer.Option(help="A column to report on, such as a rating; by default the likeliest."),
+    ] = None,
+    topics: TopicCount = None,
+    encoder: EncoderName = None,
+    name: Annotated[str | None, typer.Option(help="The report's title; by default the file's name.")] = None,
+    read: ReadChoices = None,
+    options: MoreOptions = "{}",
+    url: Annotated[
+        str | None,
+        typer.Option(envvar="CONTOPIC_URL", help="A service to keep the model; by default none is needed."),
+    ] = None,
+    key: Key = None,
+) -> None:
+    """Turn a file into one HTML page of its topics, to hand on. No service needs to be running."""
+    stem = Path(files[0].name.removesuffix(".gz")).stem
+    with connect(url, key) as client:
+        output = output or Path(f"{stem}-report.html")
+        check_writable(output)
+        request = parse_options(options, name=name or stem[:200], topics=topics, encoder=encoder)
+        corpus = upload(client, files, parse_choices(read))
+        _check_fields(corpus, field or [])
+        model = train_on(client, corpus, request)
+        tell_about_model(model)
+        tell_saved(model.report(output, field or []))
+        if url:
+            tell(f"Explore it at {model.url}")
 
 
-def tell_flagged(model: Model) -> None:
-    """Name the topics that the verdict has flagged, if there is one."""
-    if model.verdict and (flagged := sorted({finding["topic"] for finding in model.findings()})):
-        tell(f"Flagged topics: {', '.join(map(str, flagged))}. `contopic findings` says why.")
-
-
-def _warn(warnings: list[str]) -> None:
-    for warning in warnings:
-        tell(f"Warning: {warning}", "yellow")
+def _check_fields(corpus: Corpus, fields: list[str]) -> None:
+    """Refuse a misspelt field before the training, which a temporary service would not keep."""
+    read_as = corpus.info["read_as"]
+    if read_as["format"] not in ("csv", "xlsx") or read_as["files"] > 1:
+        return  # Only a single table's header names all its fields.
+    roles = (read_as["text_column"], read_as["id_column"])
+    known = [column.removeprefix("meta.") for column in read_as["columns"] if column not in roles]
+    if unknown := [field for field in fields if field not in known]:
+        raise ContopicError(f"There is no column {unknown[0]!r} to report on. Use one of {known[:50]}.")

@@ -3,10 +3,9 @@
 from .client import Client
 from .connection import Json
 from .corpus import Corpus
-from .discovery import Discovery
 from .embedded import start
 from .errors import ContopicError, ContopicWarning, JobError, ServiceError, UnreachableError
-from .model import Model
+from .model import Discovery, Model
 
 __all__ = [
     "Client",

@@ -1,5 +1,9 @@
 """HTTP to a service: its key, its errors, its pages, and retries."""
 
+import datetime
+import json
+import math
+import sys
 import time
 import uuid
 from collections.abc import Callable, Iterator
@@ -11,7 +15,6 @@ from urllib.parse import quote
 import httpx
 
 from .errors import ContopicError, ServiceError, UnreachableError
-from .values import to_json
 
 Json = dict[str, Any]
 
@@ -27,8 +30,33 @@ def path_of(collection: str, name: str) -> str:
     return f"/v1/{collection}/{quote(name, safe='').replace('.', '%2E') or '%20'}"
 
 
+def to_json(value: Any) -> bytes:
+    """A value as JSON. It may hold NumPy's numbers and arrays, dates, and missing values."""
+    return json.dumps(value, default=_plain).encode()
+
+
+def is_missing(cell: Any) -> bool:
+    """Whether it is None, NaN, or one of pandas's missing values."""
+    if (pandas := sys.modules.get("pandas")) and (cell is pandas.NA or cell is pandas.NaT):
+        return True
+    return cell is None or (isinstance(cell, float) and math.isnan(cell))
+
+
+def _plain(value: Any) -> Any:
+    """The nearest JSON value to one that `json` cannot write."""
+    if is_missing(value):
+        return None
+    if isinstance(value, datetime.date | datetime.time):
+        return value.isoformat()
+    if isinstance(value, bytes):
+        return value.decode(errors="replace")
+    if isinstance(value, set | frozenset):
+        return list(value)
+    return value.tolist() if hasattr(value, "tolist") else str(value)
+
+
 class Connection:
-    """Sends requests to one service, and repeats those that fail for a passing reason."""
+    """Sends requests to one service, and retries those that fail temporarily."""
 
     def __init__(self, url: str, key: str | None, retries: int) -> None:
         if key and not (key.isascii() and key.strip().isprintable()):
@@ -73,22 +101,25 @@ class Connection:
     @contextmanager
     def download(self, path: str, /, **query: Any) -> Iterator[Iterator[bytes]]:
         """The body of a successful answer, in pieces."""
-        with self._explaining(), closing(self._send(self._build("GET", path, query), stream=True)) as answer:
+        with (
+            self._explaining_failures(),
+            closing(self._send(self._build("GET", path, query), stream=True)) as answer,
+        ):
             yield answer.iter_bytes()
 
     def _build(self, method: str, path: str, query: Json, **body: Any) -> httpx.Request:
-        """All attempts at a request carry one Idempotency-Key, so that nothing is created twice."""
+        """The request to send. Its retries carry the same Idempotency-Key, so nothing is created twice."""
         headers = {"Idempotency-Key": str(uuid.uuid4())} if method == "POST" else {}
         given = {name: value for name, value in query.items() if value is not None}
         return self._http.build_request(method, path, params=given or None, headers=headers, **body)
 
     def _json(self, request: httpx.Request) -> Any:
-        with self._explaining():
+        with self._explaining_failures():
             answer = self._send(request, stream=False)
         try:
             return None if answer.status_code == 204 else answer.json()
         except ValueError:
-            raise self._foreign(answer) from None
+            raise self._not_contopic(answer) from None
 
     def _send(self, request: httpx.Request, stream: bool) -> httpx.Response:
         for attempt in count():
@@ -114,18 +145,18 @@ class Connection:
 
     def _refusal(self, answer: httpx.Response) -> ContopicError:
         if answer.headers.get("content-type") != "application/problem+json":
-            return self._foreign(answer)
+            return self._not_contopic(answer)
         problem = answer.json()
         if answer.status_code == 401:
             problem["detail"] = "The API key is missing or unknown. Give one, or set CONTOPIC_KEY."
         return ServiceError(problem)
 
-    def _foreign(self, answer: httpx.Response) -> UnreachableError:
+    def _not_contopic(self, answer: httpx.Response) -> UnreachableError:
         status = f"{answer.status_code} {answer.reason_phrase}"
         return UnreachableError(f"The answer of {self.url} ({status}) is not contopic's. Check the address.")
 
     @contextmanager
-    def _explaining(self) -> Iterator[None]:
+    def _explaining_failures(self) -> Iterator[None]:
         try:
             yield
         except (httpx.ConnectError, httpx.ConnectTimeout) as error:

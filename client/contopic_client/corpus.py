@@ -1,19 +1,18 @@
-"""A corpus on the service."""
+"""A corpus on the service, and uploading one."""
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+from .base_client import BaseClient
 from .connection import Json, path_of
-from .tables import Rows, Table
-from .uploads import INDEX_COLUMN
-
-if TYPE_CHECKING:
-    from .client import Client
+from .errors import ContopicError
+from .result_tables import ResultRows, ResultTable
+from .user_data import INDEX_COLUMN, READ_OPTIONS, UploadData, pack_upload
 
 
 class Corpus:
     """Uploaded documents. `info` is the service's description, with `read_as` and `warnings`."""
 
-    def __init__(self, client: "Client", info: Json) -> None:
+    def __init__(self, client: BaseClient, info: Json) -> None:
         self._client, self.info = client, info
         self.id: str = info["id"]
         self.path = path_of("corpora", self.id)
@@ -34,24 +33,43 @@ class Corpus:
         """A new corpus from the same upload, with these read options changed."""
         client = self._client
         accepted = client.request("POST", f"{self.path}/readings", self.info["options"] | options)
-        if self.id in client.row_labels and "id_column" not in options:
-            client.row_labels[accepted["id"]] = client.row_labels[self.id]
+        if self.id in client.frame_indexes and "id_column" not in options:
+            client.frame_indexes[accepted["id"]] = client.frame_indexes[self.id]
         return Corpus(client, client.finish("corpora", accepted))
 
     def delete(self) -> None:
         """Delete it. Its models must be deleted first."""
         self._client.request("DELETE", self.path)
-        self._client.row_labels.pop(self.id, None)
+        self._client.frame_indexes.pop(self.id, None)
 
-    def table(self, rows: Rows) -> Table:
+    def table(self, rows: ResultRows) -> ResultTable:
         """Rows about its documents, under the ids or the index that they were uploaded with."""
         read_as = self.info["read_as"]
         if read_as["integer_ids"] or not read_as["id_column"]:  # The service keeps all ids as text.
-            rows = Rows(rows.columns, ([int(id), *rest] for id, *rest in rows.values))
+            rows = ResultRows(rows.columns, ([int(id), *rest] for id, *rest in rows.values))
         if not self._client.frames:
             return rows.as_dicts()
         frame = rows.as_frame()
-        if labels := self._client.row_labels.get(self.id):
-            return frame.set_axis(labels.of(frame.index))
+        if frame_index := self._client.frame_indexes.get(self.id):
+            return frame.set_axis(frame_index.of(frame.index))
         name = read_as["id_column"] or "id"
         return frame.rename_axis(None if name.rstrip("_") == INDEX_COLUMN else name)
+
+
+def open_corpus(client: BaseClient, id: str) -> Corpus:
+    """The stored corpus with this id."""
+    return Corpus(client, client.request("GET", path_of("corpora", id)))
+
+
+def upload_corpus(client: BaseClient, data: "UploadData | Corpus", /, **options: Any) -> Corpus:
+    """Upload the data and wait until it is read, as `Client.upload` describes."""
+    if unknown := sorted(options.keys() - READ_OPTIONS):
+        raise ContopicError(f"There is no read option {unknown[0]!r}. Use {', '.join(READ_OPTIONS)}.")
+    if isinstance(data, Corpus):
+        return data.read_again(**options) if options else data
+    with pack_upload(data, options) as upload:
+        files = [("file", file) for file in upload.files]
+        accepted = client.send_upload("/v1/corpora", upload.options, files=files)
+    if upload.frame_index:
+        client.frame_indexes[accepted["id"]] = upload.frame_index
+    return Corpus(client, client.finish("corpora", accepted))

@@ -17,7 +17,7 @@ CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
 
 @dataclass(frozen=True)
-class Run:
+class DisplaySpan:
     """A stretch of text: a known token with its likeliest topic, or whatever stands between two."""
 
     text: str
@@ -26,18 +26,18 @@ class Run:
     opens_topic: bool = False
 
 
-def runs(result: Json) -> Iterator[Run]:
-    """The whole text of a tagged document, in order."""
+def display_spans(result: Json) -> Iterator[DisplaySpan]:
+    """The whole text of a tagged document, cut into its tagged tokens and the text between them."""
     text, done, previous = result["text"], 0, None
     for token in result["tokens"]:
         if token["topics"]:
             best = token["topics"][0]
-            yield Run(text[done : token["start"]])
-            yield Run(
+            yield DisplaySpan(text[done : token["start"]])
+            yield DisplaySpan(
                 text[token["start"] : token["end"]], best["topic"], best["p"], best["topic"] != previous
             )
             done, previous = token["end"], best["topic"]
-    yield Run(text[done:])
+    yield DisplaySpan(text[done:])
 
 
 def topics_in(result: Json) -> list[int]:
@@ -53,7 +53,7 @@ def legend(result: Json, labels: list[str]) -> dict[int, str]:
 
 
 def misfit_note(result: Json) -> str | None:
-    """A sentence on a document that has no topic."""
+    """A sentence that says why a document has no topic, or None if it has one."""
     if result["theta"] is None:
         return "This text fits no topic: the model knows none of its words."
     if result["topic"] is None:
@@ -72,7 +72,9 @@ class ColouredTexts:
     def __repr__(self) -> str:
         lines = []
         for result in self.results:
-            lines.append("".join(run.text + f"[{run.topic}]" * run.opens_topic for run in runs(result)))
+            lines.append(
+                "".join(span.text + f"[{span.topic}]" * span.opens_topic for span in display_spans(result))
+            )
             if note := misfit_note(result):
                 lines.append(f"  {note}")
             lines += legend(result, self.labels).values()
@@ -86,7 +88,7 @@ class ColouredTexts:
     def _html(self, result: Json) -> str:
         note, topics = misfit_note(result), topics_in(result)[: len(HUES)]
         hues = _distinct_hues(topics)
-        text = "".join(self._mark(run, hues) for run in runs(result))
+        text = "".join(self._mark(span, hues) for span in display_spans(result))
         chips = " \N{EM SPACE} ".join(
             f"{_chip(t, hues[t])} {escape(self.labels[t])} {result['theta'][t]:.0%}" for t in topics
         )
@@ -95,13 +97,13 @@ class ColouredTexts:
             f'<div style="font-size:0.85em;margin:0.2em 0 1em">{_quiet(note) if note else ""}{chips}</div>'
         )
 
-    def _mark(self, run: Run, hues: dict[int, int]) -> str:
-        if run.topic is None:
-            return escape(run.text)
-        style = f"{_tint(hues.get(run.topic), 0.1 + 0.3 * run.p)};border-radius:3px;padding:1px 2px"
-        hint = escape(f"{run.topic}: {self.labels[run.topic]} (p = {run.p:.2f})")
-        index = f'<sub style="{QUIET}">{run.topic}</sub>' if run.opens_topic else ""
-        return f'<span style="{style}" title="{hint}">{escape(run.text)}</span>{index}'
+    def _mark(self, span: DisplaySpan, hues: dict[int, int]) -> str:
+        if span.topic is None:
+            return escape(span.text)
+        style = f"{_tint(hues.get(span.topic), 0.1 + 0.3 * span.p)};border-radius:3px;padding:1px 2px"
+        hint = escape(f"{span.topic}: {self.labels[span.topic]} (p = {span.p:.2f})")
+        index = f'<sub style="{QUIET}">{span.topic}</sub>' if span.opens_topic else ""
+        return f'<span style="{style}" title="{hint}">{escape(span.text)}</span>{index}'
 
 
 def keywords(topic: Json) -> str:

@@ -13,7 +13,7 @@ from typing import Any
 
 from .client import Client
 from .errors import ContopicError
-from .uploads import FilePath
+from .user_data import FilePath
 
 # -P keeps a file such as app.py in the current folder from passing for one of the service's packages.
 COMMAND = [sys.executable, "-P", "-m", "cli", "embedded"]

@@ -1,16 +1,16 @@
-"""A model on the service: what it is, and how to change it."""
+"""A model on the service, and the ways to a new one: training, editing, and adopting discovered themes."""
 
 from collections.abc import Iterable
 from typing import Any, Literal
 
-from .answers import ModelReader
+from .base_client import BaseClient
 from .connection import Json, path_of
-from .corpus import Corpus
-from .discovery import Discovery
+from .corpus import Corpus, upload_corpus
 from .display import topic_table
-from .errors import ContopicError
-from .uploads import Data
-from .values import is_pandas
+from .errors import ContopicError, ServiceError
+from .model_reader import ModelReader
+from .result_tables import ResultTable, rows_of_fields
+from .user_data import READ_OPTIONS, UploadData, is_pandas
 
 DISPLAYED_WORDS = 8
 
@@ -30,7 +30,7 @@ class Model(ModelReader):
 
     @property
     def name(self) -> str | None:
-        """What people recognise it by."""
+        """The model's name, if it has one."""
         return self.info["name"]
 
     @property
@@ -66,10 +66,10 @@ class Model(ModelReader):
     @property
     def parent(self) -> "Model | None":
         """The model that it was edited or retrained from."""
-        return self._client.model(self.info["parent_id"]) if self.info["parent_id"] else None
+        return open_model(self._client, self.info["parent_id"]) if self.info["parent_id"] else None
 
     def history(self) -> list["Model"]:
-        """Its line of descent, from the first ancestor to itself."""
+        """Its lineage, from the first ancestor to itself."""
         return [Model(self._client, info) for info in self.get("history")["items"]]
 
     def rename(self, name: str | None) -> None:
@@ -137,21 +137,100 @@ class Model(ModelReader):
         accepted = self._client.request("POST", f"{self.path}/edits", {"edits": edits, **options})
         return Model(self._client, self._client.finish("models", accepted))
 
-    def retrain(self, data: "Data | Corpus", topics: int | None = None, **options: Any) -> "Model":
+    def retrain(self, data: "UploadData | Corpus", topics: int | None = None, **options: Any) -> "Model":
         """A model of later documents, in which each index and name keeps its subject."""
         inherited = {"name": self.name, "replaces": self.id} | self._columns_in(data)
-        return self._client.train(data, topics, **inherited | options)
+        return train_model(self._client, data, topics, **inherited | options)
 
-    def discover(self, data: "Data | Corpus", **read_options: Any) -> Discovery:
+    def discover(self, data: "UploadData | Corpus", **read_options: Any) -> "Discovery":
         """Look in later documents for themes that none of its topics covers."""
-        corpus = self._client.upload(data, **self._columns_in(data) | read_options)
+        corpus = upload_corpus(self._client, data, **self._columns_in(data) | read_options)
         accepted = self._client.request("POST", f"{self.path}/discoveries", {"corpus_id": corpus.id})
         return Discovery(self._client, self._client.finish("discoveries", accepted))
 
     def _columns_in(self, data: Any) -> Json:
-        """Read options by which a later DataFrame is read from the columns that the model's corpus was."""
+        """The read options that take a later DataFrame's text, title and date from the same columns."""
         if not (is_pandas(data, "DataFrame") and self.info["corpus_id"]):
             return {}
         read_as, columns = self.corpus.info["read_as"], set(map(str, data.columns))
         roles = ("text_column", "title_column", "date_column")
         return {role: read_as[role] for role in roles if read_as[role] in columns}
+
+
+class Discovery:
+    """Groups of documents that a model's topics do not cover. `info` is the service's whole answer."""
+
+    def __init__(self, client: BaseClient, info: Json) -> None:
+        self._client, self.info = client, info
+        self.id: str = info["id"]
+
+    def __repr__(self) -> str:
+        return f"<Discovery {self.id}: {self.summary}>"
+
+    @property
+    def summary(self) -> str:
+        """A sentence on how many themes it found, and how many documents fit no topic."""
+        if self.info["status"] != "succeeded":
+            return str(self.info["status"])
+        themes, unfit = len(self.info["themes"]), self.info["unfit_documents"]
+        found = f"{themes or 'No'} new theme{'s' * (themes != 1)}."
+        return f"{found} Documents that fit no topic: {unfit:,} of {self.info['documents']:,}."
+
+    def themes(self) -> ResultTable:
+        """A row for each theme, with its label, size, words and example texts."""
+        items = (
+            theme | {"theme": theme["index"], "examples": [example["text"] for example in theme["examples"]]}
+            for theme in self.info["themes"]
+        )
+        return self._client.table(
+            rows_of_fields(items, ["theme", "label", "documents", "share", "words", "examples"])
+        )
+
+    def unknown_words(self) -> ResultTable:
+        """The frequent words that the model's vocabulary lacks."""
+        return self._client.table(rows_of_fields(self.info["unknown_words"], ["word", "count", "documents"]))
+
+    def adopt(self, *themes: int, label: str | None = None, model: Model | None = None) -> Model:
+        """A model with these themes as topics. Its parent is `model`, or else the one that found them."""
+        if label and len(themes) > 1:
+            raise ContopicError("A label names one theme. Adopt them without, and rename each.")
+        named = {"label": label} if label else {}
+        edits = [{"op": "add", "discovery_id": self.id, "theme": theme} | named for theme in themes]
+        return (model or open_model(self._client, self.info["model_id"])).edit(*edits)
+
+
+def open_model(client: BaseClient, name: str) -> Model:
+    """The stored model with this id or alias."""
+    return Model(client, client.request("GET", path_of("models", name)))
+
+
+def train_model(
+    client: BaseClient,
+    data: "UploadData | Corpus",
+    /,
+    topics: int | None = None,
+    *,
+    alias: str | None = None,
+    **options: Any,
+) -> Model:
+    """Upload the data if need be, and wait for a model of it, as `Client.train` describes."""
+    defaults: Json = {"topics": topics, "name": alias}
+    if alias and (current := _model_of_alias(client, alias)):
+        defaults["name"] = current.name
+        defaults["replaces"] = None if options.get("continue_from") else current.id
+    read_options = {name: options.pop(name) for name in READ_OPTIONS if name in options}
+    corpus = upload_corpus(client, data, **read_options)
+    accepted = client.request("POST", "/v1/models", defaults | options | {"corpus_id": corpus.id})
+    model = Model(client, client.finish("models", accepted))
+    if alias:
+        model.set_alias(alias)
+    return model
+
+
+def _model_of_alias(client: BaseClient, alias: str) -> Model | None:
+    try:
+        return open_model(client, client.request("GET", path_of("aliases", alias))["model_id"])
+    except ServiceError as error:
+        if error.status != 404:
+            raise
+        return None

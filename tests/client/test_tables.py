@@ -7,7 +7,7 @@ import pandas as pd
 import pyarrow as pa
 import pytest
 from contopic_client import Client, ContopicError, ContopicWarning
-from contopic_client.uploads import READ_OPTIONS
+from contopic_client.user_data import READ_OPTIONS
 
 from engine.readers.read_options import ReadOptions
 from tests.harness.service import SAMPLE

@@ -8,7 +8,7 @@ import pytest
 import yaml
 from pydantic import ValidationError
 
-from cli.secrets import generate
+from cli.service import generate_secrets
 from store.settings import Settings
 from tests.harness.backends import Redis, free_port, until
 from tests.harness.service import ROOT, Service
@@ -44,7 +44,7 @@ def test_a_restore_stops_every_service_that_writes():
 
 def test_secrets_are_random_private_and_kept(tmp_path):
     def generated(folder):
-        generate(folder, "postgres:5432", "redis:6379")
+        generate_secrets(folder, "postgres:5432", "redis:6379")
         return {path.name: path.read_text() for path in folder.iterdir()}
 
     first, other = generated(tmp_path / "first"), generated(tmp_path / "other")

@@ -1,16 +1,15 @@
-"""Commands that edit a model: each gives a new one, and `undo` goes back to the one before."""
+"""The commands that correct a model. Each edit gives a new model, and `undo` goes back to the one before."""
 
 from collections.abc import Callable
 from typing import Annotated
 
 import typer
 
-from cli.commands.options import DEFAULT_URL, Key, ModelChoice, NewLabel, TopicNumber, Url
-from cli.commands.session import connect
-from cli.commands.terminal import tell
-from cli.commands.topics import print_topics
-from cli.commands.train import tell_flagged, tell_of
-from client.contopic_client import Client, ContopicError, Model
+from cli.commands.arguments import DEFAULT_URL, Key, ModelChoice, NewLabel, TopicNumber, Url
+from cli.commands.connect import connect
+from cli.commands.terminal import print_topics, results, tell, tell_about_model, tell_flagged
+from client.contopic_client import Client, ContopicError, Json, Model
+from client.contopic_client.display import printable
 
 
 def merge(
@@ -28,7 +27,7 @@ def merge(
     with connect(url, key) as client:
         if (themes is None) != (len(topics or []) > 1) or (themes and topics):
             raise ContopicError("Name two topics or more, or else give --themes.")
-        apply(client, model, lambda parent: parent.merge(*topics) if topics else parent.cut(themes))
+        apply_edit(client, model, lambda parent: parent.merge(*topics) if topics else parent.cut(themes))
 
 
 def split(
@@ -40,7 +39,7 @@ def split(
 ) -> None:
     """Make one topic several."""
     with connect(url, key) as client:
-        apply(client, model, lambda parent: parent.split(topic, into))
+        apply_edit(client, model, lambda parent: parent.split(topic, into))
 
 
 def remove(
@@ -51,7 +50,7 @@ def remove(
 ) -> None:
     """Remove topics. Their text goes to other topics, or to none."""
     with connect(url, key) as client:
-        apply(client, model, lambda parent: parent.remove(*topics))
+        apply_edit(client, model, lambda parent: parent.remove(*topics))
 
 
 def add(
@@ -74,7 +73,7 @@ def add(
     with connect(url, key) as client:
         if sum(map(bool, [words, description, text, document])) != 1:
             raise ContopicError("Give one of these: words, --description, --text or --document.")
-        apply(client, model, edit)
+        apply_edit(client, model, edit)
 
 
 def undo(
@@ -99,13 +98,13 @@ def undo(
         print_topics(parent)
 
 
-def apply(client: Client, name: str | None, edit: Callable[[Model], Model]) -> None:
+def apply_edit(client: Client, name: str | None, edit: Callable[[Model], Model]) -> None:
     """Edit the model of this name, and print the topics that have changed. An alias follows the edit."""
     parent = client.model(name)
     model = edit(parent)
     tell(f"Made {model.id}.")
     print_topics(model, only={topic for change in model.info["changes"] for topic in change["topics"]})
-    tell_of(model)
+    tell_about_model(model)
     tell_flagged(model)
     _move_alias(name, parent, model)
 
@@ -116,3 +115,42 @@ def _move_alias(name: str | None, source: Model, target: Model) -> bool:
     target.set_alias(name)
     tell(f"{name} now stands for {target.id}.")
     return True
+
+
+def findings(model: ModelChoice = None, url: Url = DEFAULT_URL, key: Key = None) -> None:
+    """Print the topics that the quality report flags, each with the command that would fix it."""
+    with connect(url, key) as client:
+        found, named = client.model(model), f" -m {model}" if model else ""
+        for finding in found.findings():
+            results.print(printable(f"Topic {finding['topic']} ({finding['label']})"), style="bold")
+            results.print(printable(f"  {finding['message']}"), soft_wrap=True)
+            if finding["edit"]:
+                results.print(f"  contopic {_command_for(finding['edit'])}{named}", style="dim")
+        if found.verdict:
+            tell(found.verdict)
+
+
+def _command_for(edit: Json) -> str:
+    """The arguments that make an edit."""
+    parts = [edit["op"], *edit.get("topics", [edit.get("topic")])]
+    return " ".join(map(str, parts + (["--into", edit["into"]] if "into" in edit else [])))
+
+
+def rename(
+    name: Annotated[
+        str, typer.Argument(help='The new name. For a topic, "" brings the automatic label back.')
+    ],
+    topic: Annotated[int | None, typer.Option(min=0, help="Rename this topic, not the model.")] = None,
+    model: ModelChoice = None,
+    url: Url = DEFAULT_URL,
+    key: Key = None,
+) -> None:
+    """Give a model, or one of its topics, a name of your own."""
+    with connect(url, key) as client:
+        found = client.model(model)
+        if topic is None:
+            found.rename(name or None)
+            tell(f"Renamed {found.id}.")
+        else:
+            found.rename_topic(topic, name or None)
+            print_topics(found, only={topic})

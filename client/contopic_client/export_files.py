@@ -7,7 +7,7 @@ from typing import Literal
 
 from .errors import ContopicError
 
-Export = Literal["theta", "tags", "phi", "report", "pyldavis", "model"]
+ExportKind = Literal["theta", "tags", "phi", "report", "pyldavis", "model"]
 
 # The formats that an export has a choice of; the first is its default.
 FORMATS = {
@@ -17,7 +17,7 @@ FORMATS = {
 }
 
 
-def format_of(what: Export, file: Path | None) -> str | None:
+def format_of(what: ExportKind, file: Path | None) -> str | None:
     """The format that a file's extension names; None for an export that has only one."""
     if not (formats := FORMATS.get(what)):
         return None
@@ -28,7 +28,7 @@ def format_of(what: Export, file: Path | None) -> str | None:
 
 
 def check_writable(file: Path) -> None:
-    """Refuse a place where no file can be."""
+    """Refuse a path that is a folder, or that lies in a folder that does not exist."""
     if not file.parent.is_dir():
         raise ContopicError(f"There is no folder {file.parent}. Create it first.")
     if file.is_dir():
@@ -36,7 +36,7 @@ def check_writable(file: Path) -> None:
 
 
 def save(pieces: Iterable[bytes], file: Path) -> None:
-    """A download that breaks leaves an earlier file as it was."""
+    """Write a download to a file, which is replaced only once the download is whole."""
     with TemporaryDirectory(dir=file.parent) as folder:
         draft = Path(folder, file.name)
         with draft.open("wb") as opened:

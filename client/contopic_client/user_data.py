@@ -1,4 +1,4 @@
-"""Files, DataFrames and lists as the files of an upload."""
+"""The user's files, DataFrames and lists, turned into the files of an upload or into batches to tag."""
 
 import os
 import sys
@@ -9,26 +9,54 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import IO, TYPE_CHECKING, Any, TypeAlias
 
-from .connection import Json
+from .connection import Json, is_missing, to_json
 from .errors import ContopicError
-from .values import content_of, is_pandas, listed, to_json
 
 if TYPE_CHECKING:
     import pandas
 
 FilePath: TypeAlias = str | os.PathLike[str]
 # A text, its tokens, or a record with the text in one of its fields.
-Item: TypeAlias = str | Sequence[str] | Mapping[str, Any] | None
-Data: TypeAlias = "FilePath | Iterable[os.PathLike[str]] | Iterable[Item] | pandas.DataFrame | pandas.Series"
+UploadItem: TypeAlias = str | Sequence[str] | Mapping[str, Any] | None
+UploadData: TypeAlias = (
+    "FilePath | Iterable[os.PathLike[str]] | Iterable[UploadItem] | pandas.DataFrame | pandas.Series"
+)
+TextsToTag: TypeAlias = "str | Iterable[str | list[str] | None] | pandas.Series | pandas.DataFrame"
 
 FILE_OPTIONS = ("format", "encoding", "delimiter", "quoting", "sheet", "header_row")
 READ_OPTIONS = (*FILE_OPTIONS, "text_column", "title_column", "id_column", "date_column", "date_order")
 INDEX_COLUMN = "index"
 LONGEST_ID = 500
+BATCH_DOCUMENTS, BATCH_CHARACTERS = 256, 1 << 18
+TITLE_BREAK = "\n\n"
+
+
+def is_pandas(value: Any, kind: str) -> bool:
+    """Whether it is a `DataFrame`, a `Series` or the like, found out without importing pandas."""
+    return "pandas" in sys.modules and isinstance(value, getattr(sys.modules["pandas"], kind))
+
+
+def as_list(data: Any) -> list[Any]:
+    """The items of a list or the like. A table of another library would give its columns, not its rows."""
+    if isinstance(data, Mapping | bytes) or hasattr(data, "columns") or not isinstance(data, Iterable):
+        kind = f"{type(data).__module__}.{type(data).__name__}".removeprefix("builtins.")
+        raise TypeError(f"A {kind} holds no documents. Give a pandas DataFrame, or a list of texts or dicts.")
+    return list(data)
+
+
+def content_of(cell: Any) -> str | list[str]:
+    """A text or its tokens. A missing one is empty."""
+    if is_missing(cell):
+        return ""
+    if isinstance(cell, str | int | float):
+        return str(cell)
+    if isinstance(cell, Iterable) and not isinstance(cell, Mapping | bytes):
+        return list(cell)
+    raise TypeError(f"A document is a text or a list of tokens, not a {type(cell).__name__}.")
 
 
 @dataclass(frozen=True)
-class RowLabels:
+class FrameIndex:
     """A DataFrame's index, and the id that each of its rows was uploaded under."""
 
     index: "pandas.Index"
@@ -40,27 +68,27 @@ class RowLabels:
 
 
 @dataclass(frozen=True)
-class Parcel:
+class PackedUpload:
     """Named files that are ready to be sent, and the options to read them by."""
 
     files: list[tuple[str, IO[bytes]]]
     options: Json
-    labels: RowLabels | None = None
+    frame_index: FrameIndex | None = None
 
 
 @contextmanager
-def packed(data: Any, options: Json) -> Iterator[Parcel]:
-    """Files as they are, and anything else as a temporary file of JSON Lines."""
+def pack_upload(data: Any, options: Json) -> Iterator[PackedUpload]:
+    """The files to upload. UploadData that is not in files is written to a temporary one, as JSON Lines."""
     if is_pandas(data, "Series"):
         data, options = data.to_frame("text"), {"text_column": "text"} | options
     if is_pandas(data, "DataFrame"):
         records, options, labels = _frame_records(data, options)
     else:
-        items = [Path(data)] if isinstance(data, str | os.PathLike) else listed(data)
+        items = [Path(data)] if isinstance(data, str | os.PathLike) else as_list(data)
         if items and all(isinstance(item, os.PathLike) for item in items):
             with ExitStack() as stack:
                 files = [(path.name, stack.enter_context(_opened(path))) for path in map(Path, items)]
-                yield Parcel(files, options)
+                yield PackedUpload(files, options)
             return
         (records, options), labels = _item_records(items, options), None
     with tempfile.TemporaryFile() as file:
@@ -68,7 +96,7 @@ def packed(data: Any, options: Json) -> Iterator[Parcel]:
         file.flush()
         if not file.tell():
             raise ContopicError("There are no documents to upload.")
-        yield Parcel([("documents.jsonl", file)], options, labels)
+        yield PackedUpload([("documents.jsonl", file)], options, labels)
 
 
 def _opened(path: Path) -> IO[bytes]:
@@ -89,8 +117,8 @@ def _item_records(items: list[Any], options: Json) -> tuple[Iterable[Json], Json
     return ({name: place, **item} for place, item in enumerate(items)), options | {"id_column": name}
 
 
-def _frame_records(frame: Any, options: Json) -> tuple[Iterable[Json], Json, RowLabels]:
-    """The ids are those of `id_column`, or else the index, or the rows' places if it cannot serve."""
+def _frame_records(frame: Any, options: Json) -> tuple[Iterable[Json], Json, FrameIndex]:
+    """The rows as records. Ids come from `id_column`, else from a usable index, else from positions."""
     names = [str(name) for name in frame.columns]
     if len(set(names)) < len(names):
         raise ContopicError(
@@ -111,12 +139,12 @@ def _frame_records(frame: Any, options: Json) -> tuple[Iterable[Json], Json, Row
                 columns[_free_name(str(level.name or "date"), [id_column, *columns])] = level
     table = {id_column: ids} | columns
     records = (dict(zip(table, row, strict=True)) for row in zip(*table.values(), strict=True))
-    labels = RowLabels(index, sys.modules["pandas"].Index([str(id) for id in ids]))
+    labels = FrameIndex(index, sys.modules["pandas"].Index([str(id) for id in ids]))
     return records, options | {"id_column": id_column}, labels
 
 
 def _are_ids(labels: list[Any]) -> bool:
-    """Whether the service would give these back unchanged."""
+    """Whether these labels can be ids: they are distinct, and the service would return them unchanged."""
     are_numbers = all(type(label) is int and abs(label) < 2**63 for label in labels)
     are_names = all(
         type(name) is str and 0 < len(name) <= LONGEST_ID and name.isprintable() for name in labels
@@ -128,3 +156,47 @@ def _free_name(name: str, taken: Iterable[str]) -> str:
     while name in taken:
         name += "_"
     return name
+
+
+def texts_of_frame(frame: Any, read_as: Json) -> list[Any]:
+    """A DataFrame's texts, read from the columns that a corpus was read from."""
+    columns = {str(name): cells for name, cells in frame.items()}
+    text, title = read_as.get("text_column") or "text", read_as.get("title_column")
+    if text not in columns:
+        raise ContopicError(f"The DataFrame has no column {text!r}. Pass its column of texts.")
+    if title not in columns:
+        return list(columns[text])
+    pairs = zip(columns[title], columns[text], strict=True)
+    return [TITLE_BREAK.join(str(part) for part in map(content_of, pair) if part) for pair in pairs]
+
+
+def numbered_documents(texts: Any) -> Iterator[Json]:
+    """The texts as documents, whose ids are their positions from 0."""
+    for place, cell in enumerate([texts] if isinstance(texts, str) else as_list(texts)):
+        content = content_of(cell)
+        yield {"id": place, "text" if isinstance(content, str) else "tokens": content}
+
+
+def index_of(texts: Any) -> "pandas.Index | None":
+    """The pandas index of the texts, if they have one. Their results get the same."""
+    return texts.index if is_pandas(texts, "Series") or is_pandas(texts, "DataFrame") else None
+
+
+def text_of(document: Json) -> str:
+    """The text that a document's offsets refer to. Given tokens are joined by spaces."""
+    return document["text"] if "text" in document else " ".join(document["tokens"])
+
+
+def batches(documents: Iterable[Json]) -> Iterator[list[Json]]:
+    """Batches that are well within a request's limits. A long document goes alone."""
+    batch: list[Json] = []
+    size = 0
+    for document in documents:
+        length = len(text_of(document))
+        if batch and (len(batch) == BATCH_DOCUMENTS or size + length > BATCH_CHARACTERS):
+            yield batch
+            batch, size = [], 0
+        batch.append(document)
+        size += length
+    if batch:
+        yield batch

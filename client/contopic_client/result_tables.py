@@ -11,39 +11,38 @@ if TYPE_CHECKING:
     import pandas
 
 # `Any` stands for the list, so that a type checker asks for no test of which one it is.
-Table: TypeAlias = "pandas.DataFrame | Any"
-Row: TypeAlias = dict[Any, Any]
+ResultTable: TypeAlias = "pandas.DataFrame | Any"
 
-FIGURES = ("topic_share", "fit", "mean", "low", "high", "effect", "share")
+FLOAT_COLUMNS = ("topic_share", "fit", "mean", "low", "high", "effect", "share")
 
 
 @dataclass(frozen=True)
-class Rows:
-    """Rows with these columns, of which the first says what each row is about."""
+class ResultRows:
+    """The rows of a result. The first column identifies a row, and becomes a DataFrame's index."""
 
     columns: Sequence[Any]
     values: Iterable[Sequence[Any]]
 
-    def as_dicts(self) -> list[Row]:
+    def as_dicts(self) -> list[dict[Any, Any]]:
         """A dict for each row."""
         return [dict(zip(self.columns, row, strict=True)) for row in self.values]
 
     def as_frame(self) -> "pandas.DataFrame":
-        """The first column is the index. Topics stay integers where some are missing."""
+        """A DataFrame of the rows. Its `topic` column holds integers even where some are missing."""
         import pandas
 
         frame = pandas.DataFrame(list(self.values), columns=list(self.columns))
-        types = {name: float for name in self.columns if name in FIGURES or isinstance(name, int)}
+        types = {name: float for name in self.columns if name in FLOAT_COLUMNS or isinstance(name, int)}
         types |= {name: "Int64" for name in self.columns if name == "topic"}
         return frame.astype(types).set_index(self.columns[0])
 
 
-def picked(items: Iterable[Mapping[str, Any]], columns: Sequence[str]) -> Rows:
-    """These fields of each item."""
-    return Rows(columns, ([item[name] for name in columns] for item in items))
+def rows_of_fields(items: Iterable[Mapping[str, Any]], columns: Sequence[str]) -> ResultRows:
+    """A row for each item, with these of its fields as the columns."""
+    return ResultRows(columns, ([item[name] for name in columns] for item in items))
 
 
-def topic_rows(topics: list[Json]) -> Rows:
+def topic_rows(topics: list[Json]) -> ResultRows:
     """A row for each topic, in the order given."""
     items = (
         topic
@@ -51,10 +50,10 @@ def topic_rows(topics: list[Json]) -> Rows:
         | {"phrases": [phrase["phrase"] for phrase in topic["phrases"]]}
         for topic in topics
     )
-    return picked(items, ["topic", "label", "documents", "share", "words", "phrases"])
+    return rows_of_fields(items, ["topic", "label", "documents", "share", "words", "phrases"])
 
 
-def document_rows(results: Iterable[Json], labels: list[str], extra: Sequence[str] = ()) -> Rows:
+def document_rows(results: Iterable[Json], labels: list[str], extra: Sequence[str] = ()) -> ResultRows:
     """Each document's largest topic. One that fits none has only its `fit`."""
 
     def item(result: Json) -> Json:
@@ -62,15 +61,17 @@ def document_rows(results: Iterable[Json], labels: list[str], extra: Sequence[st
             return result | {"topic_label": None, "topic_share": None}
         return result | {"topic_label": labels[topic], "topic_share": result["theta"][topic]}
 
-    return picked(map(item, results), ["id", "topic", "topic_label", "topic_share", "fit", *extra])
+    return rows_of_fields(map(item, results), ["id", "topic", "topic_label", "topic_share", "fit", *extra])
 
 
-def theta_rows(results: Iterable[Json], topics: int) -> Rows:
+def theta_rows(results: Iterable[Json], topics: int) -> ResultRows:
     """Each document's θ, in a column for each topic's index."""
-    return Rows(["id", *range(topics)], ([it["id"], *(it["theta"] or [None] * topics)] for it in results))
+    return ResultRows(
+        ["id", *range(topics)], ([it["id"], *(it["theta"] or [None] * topics)] for it in results)
+    )
 
 
-def tag_rows(results: Iterable[Json], labels: list[str]) -> Rows:
+def tag_rows(results: Iterable[Json], labels: list[str]) -> ResultRows:
     """Each known token, with its likeliest topics: a row for each of them."""
     items = (
         token | tag | {"id": result["id"], "topic_label": labels[tag["topic"]]}
@@ -78,20 +79,20 @@ def tag_rows(results: Iterable[Json], labels: list[str]) -> Rows:
         for token in result["tokens"]
         for tag in token["topics"]
     )
-    return picked(items, ["id", "start", "end", "text", "word", "topic", "topic_label", "p"])
+    return rows_of_fields(items, ["id", "start", "end", "text", "word", "topic", "topic_label", "p"])
 
 
-def segment_rows(results: Iterable[Json]) -> Rows:
+def segment_rows(results: Iterable[Json]) -> ResultRows:
     """Each span of one topic."""
     items = (
         span | {"id": it["id"], "topic_label": span["label"], "text": it["text"][span["start"] : span["end"]]}
         for it in results
         for span in it["segments"]
     )
-    return picked(items, ["id", "start", "end", "topic", "topic_label", "confidence", "text"])
+    return rows_of_fields(items, ["id", "start", "end", "topic", "topic_label", "confidence", "text"])
 
 
-def impact_rows(impact: Json) -> Rows:
+def impact_rows(impact: Json) -> ResultRows:
     """A number's mean in each topic, the costliest first; or a row for each topic and category."""
     groups = [
         item | {"topic": item["index"], "label": impact["labels"][item["index"]]} for item in impact["items"]
@@ -106,10 +107,10 @@ def impact_rows(impact: Json) -> Rows:
         overall = {category["value"]: category["share"] for category in impact["overall"]}
         items = [group | it | {"overall": overall[it["value"]]} for group in groups for it in group["values"]]
         figures = ["value", "documents", "share", "low", "high", "overall", "lift"]
-    return picked(items, ["topic", "label", *figures, "direction"])
+    return rows_of_fields(items, ["topic", "label", *figures, "direction"])
 
 
-def trend_rows(trends: Json, topics: list[int]) -> Rows:
+def trend_rows(trends: Json, topics: list[int]) -> ResultRows:
     """The share of each of these topics in each period, and whether it really rises or falls."""
     directions = {topic["index"]: topic["direction"] for topic in trends["topics"]}
 
@@ -119,4 +120,4 @@ def trend_rows(trends: Json, topics: list[int]) -> Rows:
                 label, share = trends["labels"][topic], period["shares"] and period["shares"][topic]
                 yield [date.fromisoformat(period["start"]), topic, label, share, directions.get(topic)]
 
-    return Rows(["period", "topic", "label", "share", "direction"], values())
+    return ResultRows(["period", "topic", "label", "share", "direction"], values())

@@ -1,4 +1,4 @@
-"""The options that several commands take."""
+"""The arguments and options that several commands take."""
 
 import json
 from typing import Annotated
@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from client.contopic_client import ContopicError, Json
-from client.contopic_client.client import DEFAULT_URL as DEFAULT_URL
+from client.contopic_client.base_client import DEFAULT_URL as DEFAULT_URL
 
 FILES_HELP = "CSV, xlsx, JSON, Parquet, text, PDF, Word, or an archive of them."
 
