@@ -20,7 +20,7 @@ import pyarrow.compute as pc
 from isal import igzip
 
 from benchmarks.corpora import load
-from engine.text import language
+from engine.text.languages import stop_lists
 from tests.harness.service import Service, running
 
 RARE_COUNT = 3
@@ -30,7 +30,7 @@ ZIPF, FIRST_RANK, LETTERS = 1.6, 100_000, 7
 
 def write_corpus(source: Path, tokens: int, path: Path) -> int:
     """Writes at least so many tokens besides the made-up ones, and gives the number of distinct words."""
-    stop_words, random = set(language.stop_words("en")), np.random.default_rng(0)
+    stop_words, random = set(stop_lists.stop_words("en")), np.random.default_rng(0)
     texts = (re.findall("[a-z]{3,20}", row["text"].lower()) for row in load(source))
     documents = pa.array([[word for word in text if word not in stop_words] for text in texts])
     encoded = documents.flatten().dictionary_encode()

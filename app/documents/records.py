@@ -19,7 +19,7 @@ from engine.analysis.search import count_holders
 from engine.corpus.arrays import Corpus
 from engine.tagging.offsets import stored_tokens
 from engine.text import Text
-from engine.text.places import unpack
+from engine.text.packed_offsets import unpack
 from store.database import reading
 from store.folders import MissingFile
 from store.problems import Problem

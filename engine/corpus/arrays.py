@@ -49,7 +49,7 @@ class Corpus:
 
     `borders` are the further positions, in order, that no context may cross: the starts of
     paragraphs or sentences. `unknown` counts each document's words that the vocabulary lacks.
-    `places` says where the tokens stand in their texts, as `engine.text.places` packs it.
+    `places` says where the tokens stand in their texts, as `engine.text.packed_offsets` packs it.
     `repeated` marks the tokens that are left out of training because the corpus has said them before.
     """
 

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from engine.corpus.arrays import Vectors
 from engine.encoder.encoder import Encoder
 from engine.means import unit
-from engine.text.scan import ENDS
+from engine.text.tokens import ENDS
 
 NEIGHBOUR_SHARE = 0.3
 # In characters. A sentence is cut only into parts of at least the first, and always to about the second.

@@ -7,7 +7,7 @@ import numpy as np
 
 from engine.model.phrase_scores import PhraseScores
 from engine.text import Vocabulary
-from engine.text.neighbours import NOT
+from engine.text.neighbour_rules import NOT
 
 Similarity = Callable[[list[str]], np.ndarray]
 

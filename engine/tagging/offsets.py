@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from engine.corpus.arrays import Corpus
 from engine.text import Text, Tokens, Vocabulary
-from engine.text.assembly import NO_WORD, known
+from engine.text.tokens import NO_WORD, known_tokens
 
 LONG_TEXT = 5_000
 
@@ -65,7 +65,7 @@ def align(
             rows[first + here : first + here + size] = start + there + np.arange(size)
     words = tokens.words.copy()
     words[np.flatnonzero(words >= 0)[rows < 0]] = NO_WORD
-    return replace(tokens, words=words, corpus=known(Corpus(words, tokens.offsets))), rows[rows >= 0]
+    return replace(tokens, words=words, corpus=known_tokens(Corpus(words, tokens.offsets))), rows[rows >= 0]
 
 
 def _reads_as_stored(read: Corpus, stored: Corpus) -> bool:

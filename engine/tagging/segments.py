@@ -19,7 +19,7 @@ from engine.em.tagger import Tags
 from engine.model.keywords import Ranking
 from engine.tagging.offsets import joined
 from engine.text import Text, Tokens
-from engine.text.scan import ENDS
+from engine.text.tokens import ENDS
 
 # How many tokens the corpus's own p(t) and p(w) count for in a run.
 TOPIC_PRIOR = 100

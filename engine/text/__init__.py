@@ -1,8 +1,8 @@
 """Text in, word ids out: tokens, languages and the vocabulary."""
 
-from engine.text.encoding import Encoded, TextSizes, encode
+from engine.text.build.encoding import Encoded, TextSizes, encode
 from engine.text.options import VocabularyOptions
-from engine.text.scan import Borders, Text
+from engine.text.tokens import Borders, Text
 from engine.text.vocabulary import Tokens, Vocabulary, without_noise
 
 __all__ = [

@@ -11,15 +11,52 @@ from string import ascii_letters, digits
 import numpy as np
 from numpy.typing import NDArray
 
-from engine.text.boilerplate import boilerplate_spans
-from engine.text.spans import Pattern, Span, Spans, as_array, found, matches
+from engine.text.spans import Pattern, Span, Spans, as_array, matched_spans, matches
+
+# A model leaves out at most this many stock sentences.
+MOST_SENTENCES = 50
+_BETWEEN_NAMES = "by|the|and|for|of|on behalf|part|under exclusive licen[cs]e to"
+_RESERVED = (
+    "All [Rr]ights [Rr]eserved|Tous droits réservés|Todos los derechos reservados|Alle Rechte vorbehalten|"
+    "Все права защищены"
+)
+# Only years, names and the words between them, since a notice may run straight on into the text.
+_NOTICE = (
+    rf"(?:[ ,&–-]++|\d{{4}}|(?!{_RESERVED})[A-Z][\w'()]*+|\.(?=\w)|\. (?=Published by)"
+    rf"|(?:{_BETWEEN_NAMES})\b){{1,40}}+(?:\.? ?(?:{_RESERVED}))?"
+)
+_NOTICES = [
+    Pattern("©", rf"©(?<!\w©){_NOTICE}"),
+    Pattern("(", rf"\([cC]\)(?= ?(?:19|20)\d\d\b){_NOTICE}"),
+    Pattern("C", rf"Copyright(?=:? ?(?:©|\([cC]\)|\d{{4}})){_NOTICE}"),
+    Pattern("All rights reserved", "All rights reserved"),
+    Pattern("Sent from my ", r"Sent from my (?:iPhone|iPad|Android|BlackBerry|Samsung|Galaxy)\b"),
+]
+_ENCODED = [
+    # uuencode as mail mangles it: with spaces for zeros, quoted, or a little too short or long.
+    Pattern("\n", r"\n(?:[>|: ]{0,4}+M(?=[A-Z0-9 ,.'!?-]*+[!-`])[ -`]{56,64}+\r?\n){2,}+"),
+    Pattern(";", r";base64,[A-Za-z0-9+/=]++"),
+    Pattern(
+        "-----BEGIN ", r"-----BEGIN (?!PGP SIGNED)[A-Z ]{3,30}-----(?:[^-\0]++|-(?!----))*+-----END [A-Z ]++"
+    ),
+]
+
+
+def boilerplate_spans(text: str, sentences: Sequence[str]) -> Iterator[Span]:
+    """The notices, the encoded files and these sentences in a text."""
+    yield from matched_spans(chain(_NOTICES, _ENCODED), text)
+    for sentence in sentences:
+        end = 0
+        while (start := text.find(sentence, end)) >= 0:
+            yield start, (end := start + len(sentence))
+
 
 _REST_OF_URL = r"[!#-;=?-\[\]-~]*+"
 _ATTRIBUTE = r"""\s++[\w:-]++\s*+=\s*+(?:"[^"<\0]*+"|'[^'<\0]*+'|[^\s"'<>\0]++)"""
 _DOMAINS = "com|org|net|edu|gov|info|io|ru|de|uk|jp"
 # Addresses are found by their middle, and then extended to the left.
 _ADDRESSES = {
-    "urls": [Pattern("/", rf"://{_REST_OF_URL}", {1: "/", 0: ":"})],
+    "urls": [Pattern("/", rf"://{_REST_OF_URL}")],
     "emails": [Pattern("@", r"@(?<=[\w.+-]@)[A-Za-z0-9-]++(?:\.[A-Za-z0-9-]++)++")],
 }
 _DOMAIN = [
@@ -35,34 +72,24 @@ _CODE, _COMMENT = r"""{}();:=/"'\\""", r"(?<=/)/[^\n{}\0]{0,200}+(?=[\n{}])"
 _PATTERNS = {
     "handles": [
         Pattern("@", r"@(?<![A-Za-z0-9_]@)[A-Za-z_]\w?[A-Za-z0-9_]*+(?:[.-][a-z0-9_]++(?![A-Z]))?"),
-        Pattern("RT @", r"RT(?<!\wRT)(?= @)", {3: "@", 2: " "}),
-        Pattern("/", r"/(?<=(?<![\w.])u/)[A-Za-z0-9_-]{3,20}+", {0: "/", -1: "u"}),
+        Pattern("RT @", r"RT(?<!\wRT)(?= @)"),
+        Pattern("/", r"/(?<=(?<![\w.])u/)[A-Za-z0-9_-]{3,20}+"),
     ],
     "markup": [
+        Pattern("<", r"<(?i:(script|style))\b[^<>\0]*+>(?:[^<\0]++|<(?!/?(?i:script|style)))*+</(?i:\1)>"),
         Pattern(
-            "<",
-            r"<(?i:(script|style))\b[^<>\0]*+>(?:[^<\0]++|<(?!/?(?i:script|style)))*+</(?i:\1)>",
-            {0: "<", 1: "[sS]", 2: "[cCtT]"},
+            "<", rf"<(?:/?[a-zA-Z][\w:-]*+(?:{_ATTRIBUTE}(?:\s++[\w-]++\b(?!\s*=))?)*+\s*+/?|![^<>\0]*+)>"
         ),
-        Pattern(
-            "<",
-            rf"<(?:/?[a-zA-Z][\w:-]*+(?:{_ATTRIBUTE}(?:\s++[\w-]++\b(?!\s*=))?)*+\s*+/?|![^<>\0]*+)>",
-            {0: "<", 1: "[a-zA-Z/!]"},
-        ),
-        Pattern("\\", r"\\(?:u[0-9a-fA-F]{4}|x[0-9a-fA-F]{2})", {0: "\\", 1: "[ux]"}),
+        Pattern("\\", r"\\(?:u[0-9a-fA-F]{4}|x[0-9a-fA-F]{2})"),
         # Lines of uuencode and base64.
         Pattern("\n", r"\n(?=[^ ]{60})(?:M[!-`]{60}|[A-Za-z0-9+/]{60,76}+={0,2})(?=\r?\n)"),
     ],
 }
 # The ampersand is left out, since a word may start with the entity of a letter.
-_ENTITY = [Pattern(";", r"&((?:[a-zA-Z]{2,8}|#x[0-9a-fA-F]{1,6});)", {0: "&", 1: "[a-zA-Z#]"})]
+_ENTITY = [Pattern(";", r"&((?:[a-zA-Z]{2,8}|#x[0-9a-fA-F]{1,6});)")]
 # A script that has lost its tags: from a block's brace on, over comments and dense punctuation.
 _SCRIPT = [
-    Pattern(
-        "{",
-        rf"\{{(?:(?<=[():=]\{{)|(?<=[():=] \{{))(?:{_COMMENT}|[^{_CODE}\0]{{0,40}}+[{_CODE}])++",
-        {0: "{"},
-    )
+    Pattern("{", rf"\{{(?:(?<=[():=]\{{)|(?<=[():=] \{{))(?:{_COMMENT}|[^{_CODE}\0]{{0,40}}+[{_CODE}])++")
 ]
 
 _FIELD = r"[A-Za-z][\w.-]{0,40}+:[^\n\0]*+\n(?:[ \t]++[^\s\0][^\n\0]*+\n)*+"
@@ -78,11 +105,7 @@ _WRITTEN_FIELD = re.compile(
 )
 _ATTRIBUTION = [Pattern("@", r":(?:(?<= writes:)|(?<= wrote:))(?=[ \r]*+\n)")]
 _ENDS_IN_SENDER = re.compile(r"@(?:\S*+|[^@]*[>)])\s++(?:writes|wrote):\Z")
-_CITATION = [
-    Pattern(
-        "<", r"In article <[^<>\s\0]*+>(?:,? ++[^\s@\0]++@[^\s\0]++(?: \([^()\n\0]*+\))?)?", {11: "<", 0: "I"}
-    )
-]
+_CITATION = [Pattern("<", r"In article <[^<>\s\0]*+>(?:,? ++[^\s@\0]++@[^\s\0]++(?: \([^()\n\0]*+\))?)?")]
 _CITING_LINE = [Pattern("<", r"In article <[^\n\0]*+")]
 _LONGEST_ATTRIBUTION = 200
 
@@ -90,9 +113,12 @@ _LONGEST_ATTRIBUTION = 200
 def noise_spans(
     text: str, codes: NDArray, kinds: Collection[str], boilerplate: Sequence[str], bare: bool
 ) -> Spans:
-    """The spans of these kinds of noise in a text and its code points, in no order; they may overlap."""
-    middles = [found(_ADDRESSES.get(kind, ()), text) for kind in kinds]
-    spans = [found(_PATTERNS.get(kind, ()), text) for kind in kinds]
+    """The spans of these kinds of noise in a text, in no order and perhaps overlapping.
+
+    `codes` are the text's code points. `boilerplate` and `bare` are those of `tokens.Cutting`.
+    """
+    middles = [matched_spans(_ADDRESSES.get(kind, ()), text) for kind in kinds]
+    spans = [matched_spans(_PATTERNS.get(kind, ()), text) for kind in kinds]
     if "urls" in kinds:
         endings, hosts = _domains(text)
         (middles if bare else spans).append(iter(endings))
@@ -100,7 +126,7 @@ def noise_spans(
     if "markup" in kinds:
         spans.append(_entities_and_scripts(text))
     if "mail_headers" in kinds:
-        spans += [_mail_headers(text), found(_CITING_LINE if bare else _CITATION, text)]
+        spans += [_mail_headers(text), matched_spans(_CITING_LINE if bare else _CITATION, text)]
     if "boilerplate" in kinds:
         spans.append(boilerplate_spans(text, boilerplate))
     addresses = as_array(chain(*middles))
@@ -138,7 +164,7 @@ def _mail_headers(text: str) -> Iterator[Span]:
                 yield start, field.start(1)
                 start = field.end()
             yield start, end
-    for _, end in found(_ATTRIBUTION, text):
+    for _, end in matched_spans(_ATTRIBUTION, text):
         start = text.rfind("\n", max(end - _LONGEST_ATTRIBUTION, 0), end)
         if start >= 0 and _ENDS_IN_SENDER.search(text, start, end):
             yield start, end

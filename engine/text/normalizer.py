@@ -4,16 +4,21 @@ A term is the key of a word, or STOP and a stop word, or NOTHING for a number or
 """
 
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import repeat
 
-from engine.text import korean
-from engine.text.folding import LONGEST_FORM, Orthography
-from engine.text.lemmas import lemmatizer
+import numpy as np
+from numpy.typing import NDArray
+
+from engine.text.languages import korean
+from engine.text.languages.lemmas import lemmatizer
+from engine.text.languages.orthography import LONGEST_FORM, Orthography
 from engine.text.options import VocabularyOptions
-from engine.text.scan import Cutting
+from engine.text.tokens import Cutting
 
+Terms = NDArray[np.int32]
 STOP = NOTHING = "\0"
 LONGEST_WORD = 64
 # A lone letter of an alphabet, or a Japanese ending. A lone ideograph or syllable is a word.
@@ -31,13 +36,15 @@ def is_word(term: str) -> bool:
 
 @dataclass(frozen=True)
 class Normalizer:
-    """Reads forms by resolved options and by what its corpus taught it. Lists change; models don't."""
+    """Turns forms into terms, by resolved options and by what was learned from the training corpus.
+
+    It holds its own copy of the stop words, so that a model reads alike after the bundled lists change.
+    """
 
     options: VocabularyOptions
     stop_words: frozenset[str]
-    exceptions: Mapping[str, str] = field(
-        default_factory=dict
-    )  # the keys of folded forms, in place of lemmas
+    # The keys of folded forms, in place of their lemmas.
+    exceptions: Mapping[str, str] = field(default_factory=dict)
     capitals: Mapping[str, str] = field(default_factory=dict)  # the keys of forms in exactly this case
     stop_phrases: list[list[str]] = field(default_factory=list)  # as terms
     negated: list[str] = field(default_factory=list)  # the keys that are other words after a negation
@@ -84,7 +91,7 @@ class Normalizer:
         return lemma
 
     def _terms(self, forms: list[str], folded: list[str]) -> list[str]:
-        """A stop word in capitals stays so: it shows that the text round it is shouted."""
+        """The terms of these forms. A stop word keeps its capitals, which mark shouted text."""
         stop_words, own, lemma, key = self.stop_words, self.exceptions.get, self._lemma, self.orthography.key
         shortest_lemma = 1 if self.korean_stems else 3
         terms = []
@@ -102,9 +109,27 @@ class Normalizer:
         return terms
 
     def _counts_as_word(self, word: str) -> bool:
-        """For what has no lemma: the very short, the very long, and what starts with a digit."""
+        """Whether a form with no lemma (very short, very long, or starting with a digit) is a word."""
         if not 0 < len(word) <= LONGEST_WORD:
             return False
         if word[0].isalpha():
             return self.options.stop_words != "auto" or not _FRAGMENT.fullmatch(word)
         return "numbers" not in self.options.skip or bool(_NAME_WITH_DIGIT.fullmatch(word))
+
+
+class TermNumbers(dict[str, int]):
+    """Gives each term the next free number."""
+
+    def __missing__(self, term: str) -> int:
+        self[term] = number = len(self)
+        return number
+
+    def of(self, terms: Iterable[str]) -> Terms:
+        """The number of each term. Where many are new, this is twice as fast as looking each up."""
+        return np.fromiter(map(self.setdefault, terms, map(len, repeat(self))), np.int32)
+
+    def among(self, terms: Iterable[str]) -> NDArray[np.bool_]:
+        """For each number, whether its term is one of these."""
+        marked = np.zeros(len(self), bool)
+        marked[[self[term] for term in terms if term in self]] = True
+        return marked

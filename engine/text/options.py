@@ -4,7 +4,7 @@ from typing import Annotated, Literal, get_args
 
 from pydantic import Field, StringConstraints, field_validator
 
-from engine.text.language import known_languages
+from engine.text.languages.stop_lists import known_languages
 from engine.user_input import Options
 
 Noise = Literal["numbers", "urls", "emails", "handles", "markup", "mail_headers", "boilerplate"]

@@ -13,13 +13,24 @@ from pydantic import AliasChoices, BaseModel, Field, model_validator
 
 from engine.corpus.arrays import Corpus
 from engine.errors import check_version
-from engine.text.assembly import NO_WORD, UNKNOWN, known
-from engine.text.boilerplate import MOST_SENTENCES
-from engine.text.neighbours import Gaps, Neighbours, Numbers, Sequences, Terms
-from engine.text.normalizer import LONGEST_WORD, NOTHING, Normalizer, is_word
+from engine.text.neighbour_rules import NeighbourRules
+from engine.text.noise import MOST_SENTENCES
+from engine.text.normalizer import LONGEST_WORD, NOTHING, Normalizer, TermNumbers, Terms, is_word
 from engine.text.options import VocabularyOptions
-from engine.text.phrases import LONGEST, MOST_PHRASES, Phrase
-from engine.text.scan import Borders, Cutting, GivenWords, Scan, Text, blanked, scan
+from engine.text.phrases import LONGEST, MOST_PHRASES, Phrase, SequenceFinder
+from engine.text.tokens import (
+    NO_WORD,
+    UNKNOWN,
+    Borders,
+    Cutting,
+    Gaps,
+    GivenTokens,
+    Scan,
+    Text,
+    blanked,
+    known_tokens,
+    scan,
+)
 
 VERSION = 2
 REMEMBERED_FORMS = 400_000
@@ -43,7 +54,7 @@ class Tokens:
     phrases: list[str | None]
 
 
-class _Stored(BaseModel):
+class _StoredVocabulary(BaseModel):
     """Version 1 has none of the fields with defaults: its words are their own keys."""
 
     version: int
@@ -73,7 +84,7 @@ class _Stored(BaseModel):
         return self
 
 
-class _FormTerms(dict[str, int]):
+class _FormCache(dict[str, int]):
     """Terms' numbers by form, worked out at first sight."""
 
     def __init__(self, find: Callable[[str], int]) -> None:
@@ -88,17 +99,17 @@ class _FormTerms(dict[str, int]):
         return found
 
 
-class _Reader:
+class _TermLookup:
     """Numbers the terms that a vocabulary tells apart: its keys by id, then those that its rules need."""
 
     def __init__(self, keys: list[str], normalizer: Normalizer, phrases: Sequence[Phrase]) -> None:
-        self._numbers = numbers = Numbers(zip(keys, range(len(keys)), strict=True))
-        self.phrases = Sequences((phrase.terms for phrase in phrases), numbers)
-        self.neighbours = Neighbours(normalizer, numbers)
+        self._numbers = numbers = TermNumbers(zip(keys, range(len(keys)), strict=True))
+        self.phrases = SequenceFinder((phrase.terms for phrase in phrases), numbers)
+        self.neighbours = NeighbourRules(normalizer, numbers)
         self.nothing, self._other_word = numbers[NOTHING], len(numbers)
         others = [UNKNOWN if is_word(term) else NO_WORD for term in list(numbers)[len(keys) :]]
         self.ids = np.array([*range(len(keys)), *others, UNKNOWN], np.int32)
-        self.forms = _FormTerms(lambda form: self.number(normalizer.term(form)))
+        self.forms = _FormCache(lambda form: self.number(normalizer.term(form)))
 
     def number(self, term: str) -> int:
         return self._numbers.get(term, self._other_word if is_word(term) else self.nothing)
@@ -128,7 +139,7 @@ class Vocabulary:
         """All that `from_json` needs."""
         rules = {field.name: getattr(self.normalizer, field.name) for field in fields(Normalizer)}
         rules["stop_words"] = sorted(rules["stop_words"])
-        return _Stored(
+        return _StoredVocabulary(
             version=VERSION, words=self.words, keys=self.keys, phrases=self.phrases, **rules
         ).model_dump_json()
 
@@ -137,7 +148,7 @@ class Vocabulary:
         """The vocabulary that `to_json` wrote; anything else raises a ValueError."""
         loaded = orjson.loads(text)
         check_version("The vocabulary", loaded["version"], VERSION)
-        stored = _Stored.model_validate(loaded)
+        stored = _StoredVocabulary.model_validate(loaded)
         rules = {field.name: getattr(stored, field.name) for field in fields(Normalizer)}
         rules["stop_words"] = frozenset(rules["stop_words"])
         return cls(stored.words, Normalizer(**rules), stored.keys, stored.phrases)
@@ -162,7 +173,9 @@ class Vocabulary:
     def encode(self, texts: Iterable[Text], borders: Borders = "document") -> Corpus:
         """The documents' known tokens."""
         read = self._read(texts, self.normalizer.cutting, borders)
-        return Corpus.joined([known(every) for _, every, _, _ in read] or [known(Corpus.of([]))])
+        return Corpus.joined(
+            [known_tokens(every) for _, every, _, _ in read] or [known_tokens(Corpus.of([]))]
+        )
 
     def tokenize(
         self, texts: Iterable[Text], borders: Borders = "document", cutting: Cutting | None = None
@@ -173,31 +186,31 @@ class Vocabulary:
         phrases: list[str | None] = []
         for batch, every, terms, gaps in self._read(texts, cutting or self.normalizer.cutting, borders):
             origins = batch.origins[:-1].repeat(batch.offsets[1:] - batch.offsets[:-1])
-            starts.append(batch.words.starts - origins)
-            ends.append(batch.words.ends - origins)
-            forms += batch.words.forms
+            starts.append(batch.tokens.starts - origins)
+            ends.append(batch.tokens.ends - origins)
+            forms += batch.tokens.forms
             phrases += self._phrases_of(terms, gaps)
             parts.append(every)
         every = Corpus.joined(parts or [Corpus.of([])])
         places = (np.concatenate(edges or [np.empty(0, np.int64)]) for edges in (starts, ends))
         words = np.maximum(every.words, NO_WORD)
-        return Tokens(next(places), next(places), forms, words, every.offsets, known(every), phrases)
+        return Tokens(next(places), next(places), forms, words, every.offsets, known_tokens(every), phrases)
 
     @cached_property
     def _ids(self) -> dict[str, int]:
         return {word: index for index, word in chain(enumerate(self.keys), enumerate(self.words))}
 
     @cached_property
-    def _reader(self) -> _Reader:
-        return _Reader(self.keys, self.normalizer, self.phrases)
+    def _reader(self) -> _TermLookup:
+        return _TermLookup(self.keys, self.normalizer, self.phrases)
 
     def _read(
         self, texts: Iterable[Text], cutting: Cutting, borders: Borders
     ) -> Iterator[tuple[Scan, Corpus, Terms, Gaps]]:
         reader = self._reader
         for batch in scan(texts, self.options.skip, borders, cutting):
-            forms, gaps = batch.words.forms, batch.gaps()
-            if isinstance(batch.words, GivenWords):
+            forms, gaps = batch.tokens.forms, batch.gaps()
+            if isinstance(batch.tokens, GivenTokens):
                 numbers = map(reader.number, self.keys_of(self.normalizer.given_terms(forms)))
             else:
                 numbers = map(reader.forms.__getitem__, forms)

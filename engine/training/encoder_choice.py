@@ -8,7 +8,7 @@ from engine.encoder.registry import ENGLISH, encoder_for
 from engine.errors import InputError
 from engine.model.topic_model import TopicModel
 from engine.text import TextSizes, Vocabulary
-from engine.text.lemmas import look_up
+from engine.text.languages.lemmas import look_up
 from engine.training.options import TrainingOptions
 
 # `auto` uses an encoder for texts up to this mean length, in a corpus up to these sizes.

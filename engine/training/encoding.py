@@ -12,7 +12,7 @@ from engine.encoder.corpus_vectors import corpus_vectors
 from engine.encoder.encoder import Encoder
 from engine.model.topic_model import TopicModel
 from engine.text import TextSizes, Vocabulary, encode
-from engine.text.stop_lists import with_named_stop_words
+from engine.text.build.stop_words import with_named_stop_words
 from engine.threads import usable_cores
 from engine.training.encoder_choice import EncoderChoice, choose_encoder
 from engine.training.host import Host, StoredEncoding, TrainingSize

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from app.tagging import splicing, token_json
 from engine.corpus.arrays import Corpus
 from engine.text import Tokens
-from engine.text.assembly import known
+from engine.text.tokens import known_tokens
 
 WORDS = np.array(["cat", 'a "b",\n', "ёж"], object)
 AWKWARD = st.text('a",\\\n\0 \u2028猫💰', max_size=4)
@@ -24,7 +24,7 @@ def test_any_tokens_in_batches_of_any_size(documents, top, with_context, batch_v
     random = np.random.default_rng(0)
     forms, words, phrases = ([token[n] for each in documents for token in each] for n in range(3))
     every = Corpus.of([[word for _, word, _ in each] for each in documents])
-    starts, corpus = random.integers(10**7, size=len(words)), known(every)
+    starts, corpus = random.integers(10**7, size=len(words)), known_tokens(every)
     tokens = Tokens(starts, starts + 1, forms, every.words, every.offsets, corpus, phrases)
     topics = random.integers(1000, size=(len(corpus.words), top), dtype=np.uint16)
     p, context = (random.random((len(topics), size), np.float32) ** 9 for size in (top, 4))

@@ -6,7 +6,7 @@ from urllib.parse import quote
 
 import pytest
 
-from engine.text.survey import WHOLE_CHARACTERS
+from engine.text.build.survey import WHOLE_CHARACTERS
 from tests.harness.backends import until
 from tests.readers.samples import workbook
 

@@ -17,7 +17,8 @@ from engine.corpus.arrays import Corpus
 from engine.corpus.group import Group
 from engine.corpus.parts import TextParts
 from engine.errors import InputError
-from engine.text import VocabularyOptions, counting, encode, encoding, neighbours, survey
+from engine.text import VocabularyOptions, encode, neighbour_rules
+from engine.text.build import counting, encoding, survey
 from tests.text.listed import encode_list
 
 
@@ -26,6 +27,9 @@ class ThreadGroup(Group):
 
     def __init__(self, rank, barrier, posted):
         self.rank, self.size, self.barrier, self.posted = rank, barrier.parties, barrier, posted
+
+    def total(self, array):
+        return np.sum([each["array"] for each in self.gather({"array": array})], axis=0)
 
     def gather(self, arrays):
         assert all(array.dtype.kind in "iu" for array in arrays.values())
@@ -60,7 +64,7 @@ def as_if_large(part=30, round=60, bucket=100, surveyed=200):
         patch.setattr(survey, "WHOLE_CHARACTERS", 0)
         patch.setattr(survey, "SURVEY_CHARACTERS", surveyed)
         patch.setattr(survey, "LEAST_DOCUMENTS", 2)
-        patch.setattr(neighbours, "NEGATED_TOKENS", 1)
+        patch.setattr(neighbour_rules, "NEGATED_TOKENS", 1)
         yield
 
 

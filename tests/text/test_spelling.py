@@ -5,7 +5,8 @@ import random
 import pytest
 
 from engine.errors import InputError
-from engine.text import Vocabulary, VocabularyOptions, korean, language
+from engine.text import Vocabulary, VocabularyOptions
+from engine.text.languages import korean, stop_lists
 from tests.text.listed import encode_list
 
 FILLERS = {
@@ -226,9 +227,9 @@ def test_languages_that_the_lemma_tables_name_otherwise_have_lemmas(code, forms)
     assert read(forms, code, language=code) == forms.split()[:1] * 3
 
 
-@pytest.mark.parametrize("code", sorted(path.name[:2] for path in language.OWN_LISTS.iterdir()))
+@pytest.mark.parametrize("code", sorted(path.name[:2] for path in stop_lists.OWN_LISTS.iterdir()))
 def test_each_own_stop_list_tells_its_language(code):
-    assert language.detect(dict.fromkeys(sorted(language.stop_words(code)), 1))[0] == code
+    assert stop_lists.detect(dict.fromkeys(sorted(stop_lists.stop_words(code)), 1))[0] == code
 
 
 def test_unknown_words_are_counted_and_stop_words_are_not():

@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 
 from engine.corpus.arrays import Corpus
 from engine.tagging.offsets import stored_tokens
-from engine.text import Vocabulary, VocabularyOptions, neighbours, scan, spans, without_noise
+from engine.text import Vocabulary, VocabularyOptions, without_noise
 from tests.text.listed import encode_list
 
 
@@ -133,8 +133,8 @@ corpora = st.lists(
 def test_training_and_serving_read_alike_and_offsets_point_into_the_text(texts, borders, deduplicate):
     texts = ["dog", *texts]
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(scan, "BATCH_CHARACTERS", 40)
-        patch.setattr(neighbours, "NEGATED_TOKENS", 1)
+        patch.setattr("engine.text.tokens.BATCH_CHARACTERS", 40)
+        patch.setattr("engine.text.neighbour_rules.NEGATED_TOKENS", 1)
         options = VocabularyOptions(
             language="en", deduplicate=deduplicate, extra_stop_words=["the cat"], max_words=8
         )
@@ -156,24 +156,3 @@ def test_training_and_serving_read_alike_and_offsets_point_into_the_text(texts, 
 def test_every_letter_and_digit_is_in_a_token(text):
     tokens = encode_list(["cat"], VocabularyOptions()).vocabulary.tokenize([text])
     assert [*filter(str.isalnum, "".join(tokens.forms))] == [*filter(str.isalnum, text)]
-
-
-SIGNS = (
-    "C++ F# R&D U.S IL-6 é- \n a:// RT @ u/ann <SCRIPT> </script> <!x> \\x41 &amp; &#39; ({a:b;}) (c) 1999"
-)
-SIGNS += " Copyright ;base64,x article <1@b> ſ"
-NEAR_SIGNS = [*SIGNS.split(" "), *set(SIGNS), "RT @a", "In article <", "Copyright 1999 Ann", "(C) 2001 Bo"]
-
-
-@settings(derandomize=True, max_examples=100, deadline=None)
-@given(st.lists(st.sampled_from(sorted(NEAR_SIGNS)), min_size=20, max_size=60).map("".join))
-def test_a_pattern_finds_the_same_by_its_cues(text):
-    def cut():
-        [batch] = scan.scan([text], VocabularyOptions().skip, "document")
-        return batch.words.forms, sorted(batch.muted)
-
-    plain = cut()
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(spans, "LONG_TEXT", 0)
-        patch.setattr(spans, "FEW_STARTS", 0)
-        assert cut() == plain

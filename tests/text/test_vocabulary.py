@@ -10,7 +10,8 @@ from pydantic import ValidationError
 
 from engine.errors import InputError
 from engine.readers.read_options import ReadOptions
-from engine.text import Vocabulary, VocabularyOptions, language
+from engine.text import Vocabulary, VocabularyOptions
+from engine.text.languages import stop_lists
 from tests.text.listed import encode_list
 
 ENGLISH = "The computers of the research group were running in a room, and the mice had left it."
@@ -44,7 +45,7 @@ def test_the_language_is_detected(code, text):
 
 
 def test_a_second_language_is_found_wherever_it_stands():
-    russian = " ".join(sorted(language.stop_words("ru"))[:100]) + " кошка"
+    russian = " ".join(sorted(stop_lists.stop_words("ru"))[:100]) + " кошка"
     vocabulary = vocabulary_of([ENGLISH] * 100 + [russian] * 2, lemmatize=False)
     assert vocabulary.options.language == ["en", "ru"]
     assert [word for word in vocabulary.words if not word.isascii()] == ["кошка"]
@@ -121,7 +122,7 @@ def test_a_base_keeps_its_ids_and_its_way_of_reading():
 
 def test_a_stored_vocabulary_does_not_depend_on_todays_stop_lists(monkeypatch):
     stored = vocabulary_of([ENGLISH]).to_json()
-    monkeypatch.setattr(language, "stop_words", lambda _: {"room"})
+    monkeypatch.setattr(stop_lists, "stop_words", lambda _: {"room"})
     assert Vocabulary.from_json(stored).index("rooms") == 4
     with pytest.raises(InputError, match="version"):
         Vocabulary.from_json(stored.replace('"version":2', '"version":3'))

@@ -17,7 +17,7 @@ from engine.analysis.quotes import best_windows, evidence
 from engine.model.keywords import largest
 from engine.tagging.document_fit import NO_TOPIC
 from engine.tagging.offsets import joined
-from engine.text.scan import ENDS
+from engine.text.tokens import ENDS
 
 QUOTES, QUOTES_WITHOUT_TOPIC = 3, 6
 QUOTE_CHARACTERS = 320

@@ -8,12 +8,12 @@ from operator import eq
 import numpy as np
 from numpy.typing import NDArray
 
-from engine.text import korean
-from engine.text.folding import Orthography, as_read
-from engine.text.neighbours import BRIDGES, NOT, Gaps, Numbers, Terms
-from engine.text.normalizer import Normalizer
-from engine.text.scan import APART, HYPHEN, NO_GAP, SPACE
-from engine.text.tally import Tally
+from engine.text.build.tally import Tally
+from engine.text.languages import korean
+from engine.text.languages.orthography import Orthography, as_read
+from engine.text.neighbour_rules import BRIDGES, NOT
+from engine.text.normalizer import Normalizer, TermNumbers, Terms
+from engine.text.tokens import APART, HYPHEN, NO_GAP, SPACE, Gaps
 
 # A lemma is shown if the corpus writes it at least this often, as a share of the word's commonest form.
 LEMMA_SHARE = 0.1
@@ -23,7 +23,7 @@ BETWEEN = {APART: "", SPACE: " ", HYPHEN: "-", NO_GAP: ""}
 
 
 @dataclass(frozen=True)
-class Sample:
+class TokenSample:
     """Some of a corpus's tokens: their forms among `written`, their terms among `names`, and their gaps."""
 
     forms: NDArray[np.int32]
@@ -31,7 +31,7 @@ class Sample:
     gaps: Gaps
     written: list[str]
     names: list[str]
-    numbers: Numbers  # of the names
+    numbers: TermNumbers  # of the names
 
     def text(self, start: int, end: int, orthography: Orthography) -> str:
         """These tokens as they would be listed, with no clitic at either end."""
@@ -76,7 +76,7 @@ def spell_forms(keys: list[str], tally: Tally, normalizer: Normalizer) -> list[s
     return spelled
 
 
-def spell_negations(sample: Sample, normalizer: Normalizer) -> dict[str, str]:
+def spell_negations(sample: TokenSample, normalizer: Normalizer) -> dict[str, str]:
     """The spellings of the negated words by their keys: `not working`, `no response`."""
     at = np.flatnonzero(sample.numbers.among(NOT + key for key in normalizer.negated).take(sample.terms))
     variants = sample.forms[at - 1].astype(np.int64) << 32 | sample.forms[at]

@@ -1,8 +1,7 @@
 """Raw text to a vocabulary and an encoded corpus, in memory that does not grow with the corpus."""
 
 from collections.abc import Callable, Iterator
-from concurrent.futures import Executor, ThreadPoolExecutor
-from contextlib import contextmanager
+from concurrent.futures import Executor
 from dataclasses import dataclass, replace
 from itertools import accumulate, compress, groupby
 from typing import NamedTuple
@@ -12,22 +11,22 @@ import numpy as np
 from engine.corpus.arrays import Corpus
 from engine.corpus.group import ALONE, Group
 from engine.corpus.parts import TextParts
-from engine.text import korean
-from engine.text.boilerplate import stock_sentences
-from engine.text.counting import Counts, SpooledTerms, total
-from engine.text.forms import Scanner
+from engine.text.build.collocations import find_phrases, spell_phrases
+from engine.text.build.counting import CorpusCounts, FormTerms, SpooledTerms, TermReader
+from engine.text.build.forms import Repeats, Scanner
+from engine.text.build.selection import ChosenWords, choose_words
+from engine.text.build.spelling import TokenSample, distinct, spell_forms, spell_negations
+from engine.text.build.stock_sentences import stock_sentences
+from engine.text.build.stop_words import unknown_stop_words, written_stop_words
+from engine.text.build.survey import new_normalizer, reading_size, sample_of, texts_to_survey, with_negations
+from engine.text.build.tally import Strings, release_memory
+from engine.text.languages import korean
 from engine.text.normalizer import Normalizer
 from engine.text.options import VocabularyOptions
-from engine.text.phrases import MOST_PHRASES, find_runs, spell_phrases
-from engine.text.repeats import Repeats
-from engine.text.scan import Borders, Cutting
-from engine.text.selection import Selection, select
-from engine.text.spelling import Sample, distinct, spell_forms, spell_negations
-from engine.text.stop_lists import unknown_stop_words, written_stop_words
-from engine.text.strings import Strings, release_memory
-from engine.text.survey import new_normalizer, sample_of, texts_to_survey, weight, with_negations
-from engine.text.terms import FormTerms, TermReader
+from engine.text.phrases import MOST_PHRASES
+from engine.text.tokens import Borders, Cutting
 from engine.text.vocabulary import Vocabulary
+from engine.threads import cancelling_pool
 
 # The parts of a round are in memory together. The more there are, the fewer forms are looked up again.
 ROUND_CHARACTERS = 32_000_000
@@ -78,21 +77,25 @@ def encode(
     if base:
         options = base.options.model_copy(update=options.model_dump(include=_FILTERS))
     surveyed = texts_to_survey(texts)
-    # A survey of everything leaves nothing to share, and a repeat is told only by reading all before it.
+    # Each member counts the whole corpus alone if the survey has read it all anyway, or if repeats are to be
+    # found, which takes every earlier document.
     counters = ALONE if surveyed is texts or options.deduplicate else group
-    with _threads(threads) as pool:
-        reading = _Reading(texts, options, borders, base, pool, report)
-        counts = Counts(weight(texts), counters, pool, lambda: reading.advance(0))
+    with cancelling_pool(threads, "encode") as pool:
+        reading = _CorpusReader(texts, options, borders, base, pool, report)
+        counts = CorpusCounts(reading_size(texts), counters, pool, lambda: reading.advance(0))
         normalizer, sample = reading.survey(surveyed, counts)
         if surveyed is not texts:
             reading.count(counters.share(len(texts)), normalizer, counts)
         filled, with_words, has_tokens = counts.sizes()
         kept = base.keys if base else []
-        selection = select(counts.words(), with_words, normalizer.options, kept, given=not sample.written)
+        selection = choose_words(
+            counts.words(), with_words, normalizer.options, kept, given=not sample.written
+        )
         vocabulary = _vocabulary(selection, normalizer, sample, counts, base, has_tokens, pool)
 
     counted = counts.parts.read(counters.share(len(texts)), only=("words", "offsets"))
-    [empty] = total(counters, [sum(int(np.sum(part.lengths == 0)) for _, part in counted)])
+    own_empty = sum(int(np.sum(part.lengths == 0)) for _, part in counted)
+    empty = int(counters.total(np.array([own_empty]))[0])
     warnings = _warnings(vocabulary, selection.cut, empty, texts.documents)
     if options.extra_stop_words and not base:
         warnings += _unknown_stop_words(normalizer, counts, counters)
@@ -101,17 +104,7 @@ def encode(
     return Encoded(vocabulary, warnings, sizes, counts.parts, group.share(len(texts)))
 
 
-@contextmanager
-def _threads(count: int) -> Iterator[Executor]:
-    """A pool that drops its waiting work when a job is cancelled."""
-    pool = ThreadPoolExecutor(count, "encode")
-    try:
-        yield pool
-    finally:
-        pool.shutdown(cancel_futures=True)
-
-
-class _Reading:
+class _CorpusReader:
     """One member's reading of a corpus: first the survey, then its own parts."""
 
     def __init__(
@@ -131,8 +124,8 @@ class _Reading:
             cutting = Cutting(stock_sentences(texts) if "boilerplate" in options.skip else [])
         self._scanner = Scanner(options, borders, cutting, pool, Repeats() if options.deduplicate else None)
 
-    def survey(self, surveyed: TextParts, counts: Counts) -> tuple[Normalizer, Sample]:
-        """Settles how forms are read. A survey of the whole corpus is counted too."""
+    def survey(self, surveyed: TextParts, counts: CorpusCounts) -> tuple[Normalizer, TokenSample]:
+        """The normalizer and a sample of tokens. If the survey is the whole corpus, it is also counted."""
         base, scanner, is_whole = self._base, self._scanner, surveyed is self._texts
         if is_whole:
             forms = scanner.read(surveyed, range(len(surveyed)), self.advance)
@@ -149,7 +142,7 @@ class _Reading:
             counts.add(reader)
         return normalizer, sample_of(reader)
 
-    def count(self, numbers: range, normalizer: Normalizer, counts: Counts) -> None:
+    def count(self, numbers: range, normalizer: Normalizer, counts: CorpusCounts) -> None:
         """Reads and counts these parts, a round at a time."""
         for parts in _rounds(self._texts, numbers):
             forms = self._scanner.read(self._texts, parts, self.advance)
@@ -164,37 +157,37 @@ class _Reading:
 
 def _rounds(texts: TextParts, numbers: range) -> Iterator[list[int]]:
     """These parts in runs of about ROUND_CHARACTERS."""
-    starts = accumulate((weight(texts, texts.positions(number)) for number in numbers), initial=0)
+    starts = accumulate((reading_size(texts, texts.positions(number)) for number in numbers), initial=0)
     for _, parts in groupby(zip(numbers, starts, strict=False), lambda part: part[1] // ROUND_CHARACTERS):
         yield [number for number, _ in parts]
 
 
 def _vocabulary(
-    selection: Selection,
+    selection: ChosenWords,
     normalizer: Normalizer,
-    sample: Sample,
-    counts: Counts,
+    sample: TokenSample,
+    counts: CorpusCounts,
     base: Vocabulary | None,
     has_tokens: bool,
     pool: Executor,
 ) -> Vocabulary:
-    """The base's words and then the chosen ones; the corpus's phrases and then any others of the base."""
+    """The vocabulary of the base's words, then the chosen ones. The corpus's phrases precede the base's."""
     kept, keys = (base.words, base.keys + selection.keys) if base else ([], selection.keys)
-    runs = pool.submit(find_runs, sample, keys)
+    occurrences = pool.submit(find_phrases, sample, keys)
     spelled = spell_forms(keys, counts.settle(Strings.of(keys)), normalizer)
     spelled = [*map(spell_negations(sample, normalizer).get, keys, spelled)][len(kept) :]
     reserved = kept + (counts.given_among(spelled) if has_tokens else [])
     words = kept + distinct(spelled, selection.keys, reserved)
     spellings = dict(zip(keys, words, strict=True))
-    phrases = spell_phrases(runs.result(), sample, spellings, normalizer.orthography)
+    phrases = spell_phrases(occurrences.result(), sample, spellings, normalizer.orthography)
     seen = {tuple(phrase.terms) for phrase in phrases}
     phrases += [phrase for phrase in (base.phrases if base else []) if tuple(phrase.terms) not in seen]
     return Vocabulary(words, replace(normalizer, options=selection.options), keys, phrases[:MOST_PHRASES])
 
 
-def _unknown_stop_words(normalizer: Normalizer, counts: Counts, group: Group) -> list[str]:
+def _unknown_stop_words(normalizer: Normalizer, counts: CorpusCounts, group: Group) -> list[str]:
     terms = written_stop_words(normalizer, counts.written_forms())
-    seen = set(compress(terms, total(group, [*terms.values()])))
+    seen = set(compress(terms, group.total(np.array([*terms.values()], np.int64))))
     return unknown_stop_words(normalizer, seen, set(counts.given_among(normalizer.options.extra_stop_words)))
 
 

@@ -1,4 +1,4 @@
-"""Counts a corpus's words on disk, so that memory follows neither its tokens nor its distinct words.
+"""CorpusCounts a corpus's words on disk, so that memory follows neither its tokens nor its distinct words.
 
 Parts are read in rounds. Each round numbers its own terms, and spools its parts and its counts. Those are
 then added up over all rounds and members, a bucket of words at a time.
@@ -7,24 +7,78 @@ then added up over all rounds and members, a bucket of words at a time.
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Executor
 from dataclasses import replace
+from itertools import compress
+from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from engine.corpus.arrays import Corpus
 from engine.corpus.group import Group
 from engine.corpus.spool import Spool
-from engine.text.assembly import UNKNOWN, known
-from engine.text.forms import GIVEN
-from engine.text.strings import Ids, Strings
-from engine.text.tally import NEVER, Tally
-from engine.text.terms import TermReader
+from engine.text.build.forms import GIVEN, Forms, ScannedPart
+from engine.text.build.tally import NEVER, Ids, Strings, Tally
+from engine.text.neighbour_rules import NeighbourRules
+from engine.text.normalizer import STOP, Normalizer, TermNumbers
+from engine.text.tokens import NO_WORD, UNKNOWN, known_tokens
+from engine.text.vocabulary import Vocabulary
+
+
+class CountedPart(NamedTuple):
+    """A part's words as terms, and the frequencies in it of the `used` ones. Repeats do not count."""
+
+    corpus: Corpus
+    used: NDArray[np.intp]
+    tokens: NDArray[np.int64]
+    df: NDArray[np.int64]
+    first: NDArray[np.int64]
+    filled_documents: int
+
+
+class FormTerms:
+    """Numbers the terms of some parts' forms. `of_forms` has the term of each form on its own."""
+
+    def __init__(self, forms: Forms, normalizer: Normalizer, base: Vocabulary | None) -> None:
+        self.forms, self.numbers = forms, TermNumbers()
+        given = normalizer.given_terms(forms.given)
+        self.of_forms = np.empty(len(forms.tally), np.int32)
+        self.of_forms[~forms.is_given] = self.numbers.of(normalizer.terms(forms.written))
+        self.of_forms[forms.is_given] = self.numbers.of(base.keys_of(given) if base else given)
+
+
+class TermReader:
+    """Counts the words of `FormTerms`' parts by the final normalizer, which may add negated words."""
+
+    def __init__(self, terms: FormTerms, normalizer: Normalizer) -> None:
+        self.forms, self.of_forms = terms.forms, terms.of_forms
+        self.neighbours = NeighbourRules(normalizer, terms.numbers)
+        self.numbers, self.names = terms.numbers, list(terms.numbers)
+        self.strings = Strings.of(self.names)
+        ids = np.arange(len(self.names), dtype=np.int32)
+        self._words = np.where(self.strings.start_with(STOP), np.int32(NO_WORD), ids)
+
+    def count(self, part: ScannedPart, rows: Ids) -> CountedPart:
+        """Keeps only the part's words, and counts them. `rows` are those of its forms."""
+        terms = self.neighbours.read(self.of_forms.take(rows).take(part.corpus.words), part.gaps)
+        corpus = known_tokens(replace(part.corpus, words=self._words.take(terms)))
+        trained = corpus.without_repeats()
+        words, lengths = trained.words, trained.lengths
+        tokens = np.bincount(words)
+        used = np.flatnonzero(tokens)
+        pairs = np.sort(np.repeat(np.arange(len(trained)) << 32, lengths) | words)
+        df = np.bincount(pairs[np.diff(pairs, prepend=-1) != 0] & 0xFFFFFFFF)
+        first = np.full(len(tokens), NEVER)
+        np.minimum.at(first, words, np.arange(len(words)))
+        first = part.number << 32 | first[used]
+        return CountedPart(corpus, used, tokens[used], df[used], first, int(np.count_nonzero(lengths)))
+
 
 # There is a bucket for each so many characters of the corpus.
 BUCKET_CHARACTERS = 100_000_000
 
 
 class SpooledTerms:
-    """A member's parts, whose ids are terms of their rounds, and the word that each of those terms is."""
+    """A member's parts on disk. Each round numbers its own terms, which `read` maps to vocabulary ids."""
 
     def __init__(self) -> None:
         self._parts, self._ids = Spool(), Spool()
@@ -43,13 +97,14 @@ class SpooledTerms:
         for number in numbers:
             part = Corpus.from_arrays(self._parts.read(number, only))
             ids = self._ids.read(self._rounds[number])["ids"]
-            yield number, known(replace(part, words=ids.take(part.words)))
+            yield number, known_tokens(replace(part, words=ids.take(part.words)))
 
 
-class Counts:
-    """What one member has counted. Methods that speak of the corpus ask the whole group, as all must.
+class CorpusCounts:
+    """The counts of words and forms in one member's parts.
 
-    Long steps call `keep_alive`, by which a job shows that it goes on and learns that it was cancelled.
+    `sizes`, `words`, `settle` and `given_among` sum over the group, so every member must call them. Long
+    steps call `keep_alive`, which lets a job report progress and notice that it was cancelled.
     """
 
     def __init__(self, characters: int, group: Group, pool: Executor, keep_alive: Callable[[], None]) -> None:
@@ -86,7 +141,7 @@ class Counts:
     def sizes(self) -> tuple[int, int, bool]:
         """How many texts of the corpus are not empty, how many have words, and whether any is a list."""
         own = [self._texts, self._with_words, self._with_tokens]
-        texts, with_words, with_tokens = total(self._group, own)
+        texts, with_words, with_tokens = self._group.total(np.array(own, np.int64)).tolist()
         return texts, with_words, with_tokens > 0
 
     def words(self) -> Iterator[Tally]:
@@ -98,7 +153,7 @@ class Counts:
             yield Tally.merged(own or [_empty("tokens", "df", "first")]).of_all(self._group)
 
     def settle(self, keys: Strings) -> Tally:
-        """Give the parts these words' ids. Returns their written forms in the corpus, as they first occur."""
+        """Make these keys the parts' vocabulary, and return their written forms in order of appearance."""
         chosen = [_empty("opening", "inner", "first", "word")] if not self._rounds else []
         for number in range(self._rounds):
             self._keep_alive()
@@ -117,21 +172,14 @@ class Counts:
         found = np.zeros(len(strings), np.int64)
         for number in range(self._rounds):
             found |= sought.indexes_in(Tally.from_arrays(self._forms.read(number)).names) >= 0
-        return [string for string, members in zip(strings, total(self._group, found), strict=True) if members]
+        return list(compress(strings, self._group.total(found)))
 
     def written_forms(self) -> Iterator[list[str]]:
-        """This member's own, a round at a time."""
+        """The forms that this member has cut from strings, a round at a time."""
         for number in range(self._rounds):
             self._keep_alive()
             names = Tally.from_arrays(self._forms.read(number)).names
             yield names.take(np.flatnonzero(~names.start_with(GIVEN))).tolist()
-
-
-def total(group: Group, counts: Sequence[int] | np.ndarray) -> list[int]:
-    """The sums of all members' counts, exact at any size."""
-    return np.sum(
-        [each["counts"] for each in group.gather({"counts": np.array(counts, np.int64)})], 0
-    ).tolist()
 
 
 def _empty(*columns: str) -> Tally:

@@ -3,9 +3,9 @@
 from collections.abc import Container, Iterable, Iterator
 from dataclasses import replace
 
-from engine.text import language
-from engine.text.characters import Words
+from engine.text.languages import stop_lists
 from engine.text.normalizer import NOTHING, Normalizer, is_word
+from engine.text.tokens import WrittenTokens
 
 NAMED_IN_WARNING = 20
 
@@ -15,16 +15,19 @@ def with_stop_list(normalizer: Normalizer) -> Normalizer:
     options, orthography = normalizer.options, normalizer.orthography
     words = options.stop_words if isinstance(options.stop_words, list) else []
     if options.stop_words == "auto":
-        words = [word for code in options.languages for word in language.stop_words(code)]
+        words = [word for code in options.languages for word in stop_lists.stop_words(code)]
         # English turns up in text of every other script, where it can't be mistaken for a local word.
         if sum(map(str.isascii, words)) <= len(words) / 2:
-            words += language.stop_words("en")
+            words += stop_lists.stop_words("en")
     folded = orthography.fold_all(words)
     return replace(normalizer, stop_words=frozenset([*folded, *map(orthography.key, folded)]))
 
 
 def with_named_stop_words(normalizer: Normalizer) -> Normalizer:
-    """Adds what the options name. It is cut as text is, so `"chelsea"` is a word and `hip-hop` a phrase."""
+    """The normalizer with the stop words that its options name.
+
+    Each entry is cut as text is, so `"chelsea"` is a stop word and `hip-hop` a stop phrase.
+    """
     fold, extra = normalizer.orthography.fold, set(normalizer.options.extra_stop_words)
     words, phrases = set(), []
     for entry, forms in _cut(normalizer.options.named_stop_words):
@@ -50,7 +53,7 @@ def written_stop_words(normalizer: Normalizer, written: Iterable[list[str]]) -> 
 
 
 def unknown_stop_words(normalizer: Normalizer, seen: set[str], given: Container[str]) -> list[str]:
-    """A warning of the extra stop words, perhaps misspelt, that are not given nor made of seen terms."""
+    """A warning that names the extra stop words which the corpus lacks, and which may be misspelt."""
     reading_all = _reading_all(normalizer)
     unknown = [
         repr(entry)
@@ -68,4 +71,4 @@ def _reading_all(normalizer: Normalizer) -> Normalizer:
 
 
 def _cut(entries: list[str]) -> Iterator[tuple[str, list[str]]]:
-    return ((entry, Words(f" {entry} ").forms) for entry in entries)
+    return ((entry, WrittenTokens(f" {entry} ").forms) for entry in entries)

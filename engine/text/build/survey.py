@@ -10,22 +10,22 @@ from math import gcd
 import numpy as np
 
 from engine.corpus.parts import TextParts
-from engine.text import korean, language
-from engine.text.exceptions import with_exceptions
-from engine.text.forms import Forms
-from engine.text.lemmas import has_lemmas
-from engine.text.neighbours import Gaps, Neighbours
+from engine.text.build.counting import FormTerms, TermReader
+from engine.text.build.forms import Forms
+from engine.text.build.lemma_exceptions import with_exceptions
+from engine.text.build.spelling import TokenSample
+from engine.text.build.stop_words import with_named_stop_words, with_stop_list
+from engine.text.build.tally import Ids
+from engine.text.languages import korean, stop_lists
+from engine.text.languages.lemmas import has_lemmas
+from engine.text.neighbour_rules import NeighbourRules
 from engine.text.normalizer import Normalizer
 from engine.text.options import VocabularyOptions
-from engine.text.scan import APART, Text
-from engine.text.spelling import Sample
-from engine.text.stop_lists import with_named_stop_words, with_stop_list
-from engine.text.strings import Ids
-from engine.text.terms import FormTerms, TermReader
+from engine.text.tokens import APART, Gaps, Text
 
 # A corpus of up to this many characters is its own survey. That of a larger one has about this many.
 WHOLE_CHARACTERS, SURVEY_CHARACTERS = 40_000_000, 8_000_000
-# It has at least this many documents, or as much of each as there is room for.
+# A survey has at least this many documents; long ones are cut short to fit.
 LEAST_DOCUMENTS = 64
 # A document takes as much memory as this many characters, even if it has none.
 DOCUMENT_CHARACTERS = 8
@@ -35,26 +35,27 @@ FREQUENT_FORMS = 10_000
 SAMPLE_TOKENS, RUN_TOKENS = 600_000, 1 << 10
 
 
-def weight(texts: TextParts, positions: range | None = None) -> int:
-    """What reading some or all of these texts at once would take, in characters."""
+def reading_size(texts: TextParts, positions: range | None = None) -> int:
+    """The memory that reading these texts, or those at `positions`, takes at once, in characters."""
     if positions is None:
         return texts.characters + DOCUMENT_CHARACTERS * texts.documents
     if texts.lengths is None:
-        return weight(texts) * len(positions) // texts.documents
+        return reading_size(texts) * len(positions) // texts.documents
     return int(texts.lengths[positions.start : positions.stop].sum()) + DOCUMENT_CHARACTERS * len(positions)
 
 
 def texts_to_survey(texts: TextParts) -> TextParts:
     """The corpus itself if it is small, or else documents from all over it."""
-    if weight(texts) <= WHOLE_CHARACTERS:
+    if reading_size(texts) <= WHOLE_CHARACTERS:
         return texts
-    return spread(texts, max(texts.documents * SURVEY_CHARACTERS // weight(texts), LEAST_DOCUMENTS))
+    return spread(texts, max(texts.documents * SURVEY_CHARACTERS // reading_size(texts), LEAST_DOCUMENTS))
 
 
 def spread(texts: TextParts, documents: int) -> TextParts:
     """About so many of the documents, evenly spaced, and of a very long one only its start."""
     step, longest = max(texts.documents // documents, 1), SURVEY_CHARACTERS // LEAST_DOCUMENTS
-    # Otherwise it might meet only one of two languages that take turns, or one text of several copies.
+    # A step that shares a factor with the corpus's period could meet only one of two languages that take
+    # turns, or only copies of one text.
     while step > 1 and gcd(step, 6 * texts.documents) > 1:
         step += 1
     chosen = range(0, texts.documents, step)
@@ -71,7 +72,7 @@ def new_normalizer(options: VocabularyOptions, survey: Forms, boilerplate: list[
     """Settles the language, the stop words and the lemmas."""
     frequent = _frequent(survey)
     if options.language == "auto":
-        found = language.detect(frequent) or ["und"]
+        found = stop_lists.detect(frequent) or ["und"]
         options = options.model_copy(update={"language": found if len(found) > 1 else found[0]})
     korean_stems = "ko" in options.languages and options.lemmatize is not False and korean.is_installed()
     if options.lemmatize is None:
@@ -88,16 +89,16 @@ def new_normalizer(options: VocabularyOptions, survey: Forms, boilerplate: list[
 def with_negations(normalizer: Normalizer, survey: FormTerms) -> Normalizer:
     """The normalizer with the words that the survey negates often."""
     forms, gaps = _sampled(survey.forms)
-    negated = Neighbours(normalizer, survey.numbers).often_negated(survey.of_forms.take(forms), gaps)
+    negated = NeighbourRules(normalizer, survey.numbers).often_negated(survey.of_forms.take(forms), gaps)
     return replace(normalizer, negated=negated)
 
 
-def sample_of(survey: TermReader) -> Sample:
+def sample_of(survey: TermReader) -> TokenSample:
     """Tokens from all over the survey, stop words among them."""
     forms, gaps = _sampled(survey.forms)
     terms = survey.neighbours.read(survey.of_forms.take(forms), gaps)
     among_written = (~survey.forms.is_given).cumsum(dtype=np.int32) - 1
-    return Sample(
+    return TokenSample(
         among_written.clip(0).take(forms), terms, gaps, survey.forms.written, survey.names, survey.numbers
     )
 

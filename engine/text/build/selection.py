@@ -9,9 +9,8 @@ from numpy.typing import NDArray
 
 from engine.corpus.spool import Spool
 from engine.errors import InputError
+from engine.text.build.tally import Strings, Tally
 from engine.text.options import VocabularyOptions
-from engine.text.strings import Strings
-from engine.text.tally import Tally
 
 # The default min_df rises by one at each of these numbers of documents.
 MIN_DF_STEPS = (100, 2_000, 5_000, 10_000)
@@ -21,17 +20,20 @@ RARE_TOKENS, COMMON_TOKENS = 0.25, 0.1
 COMMON_DF_SHARE = 0.8
 
 
-class Selection(NamedTuple):
-    """The keys of the new words, most frequent first; the filters used; and how many more passed those."""
+class ChosenWords(NamedTuple):
+    """The new words' `keys`, most frequent first, and the `options` with their filters resolved.
+
+    `cut` is the number of further words that passed the filters but exceeded `max_words`.
+    """
 
     keys: list[str]
     options: VocabularyOptions
     cut: int
 
 
-def select(
+def choose_words(
     buckets: Iterable[Tally], documents: int, options: VocabularyOptions, kept: list[str], given: bool
-) -> Selection:
+) -> ChosenWords:
     """Chooses the words to add to those `kept`, from counts that come a bucket at a time.
 
     `documents` are those that have any word. The defaults filter nothing if the corpus was `given` as tokens.
@@ -54,7 +56,7 @@ def select(
         best = [new.take(np.lexsort((new["first"], -new["tokens"]))[:room])]
     if not passing and not has_old:
         raise InputError(frequencies.why_none(options))
-    return Selection(best[0].names.tolist(), options, passing - len(best[0]))
+    return ChosenWords(best[0].names.tolist(), options, passing - len(best[0]))
 
 
 def _filtered(df: NDArray[np.int64], documents: int, options: VocabularyOptions) -> tuple[NDArray, NDArray]:
@@ -64,7 +66,7 @@ def _filtered(df: NDArray[np.int64], documents: int, options: VocabularyOptions)
 
 @dataclass(frozen=True)
 class WordFrequencies:
-    """For each number of documents `df` that some word is in, how many `words` are, and their `tokens`."""
+    """A histogram of document frequencies: `words[i]` words, with `tokens[i]` tokens, have `df[i]`."""
 
     df: NDArray[np.int64]
     words: NDArray[np.int64]
@@ -77,7 +79,7 @@ class WordFrequencies:
         return cls(nothing, nothing, nothing, documents)
 
     def plus(self, more: Tally) -> Self:
-        """With some further words."""
+        """The histogram with these further words."""
         df, rows = np.unique(np.append(self.df, more["df"]), return_inverse=True)
         words = np.bincount(rows, np.append(self.words, np.ones(len(more)))).astype(np.int64)
         tokens = np.bincount(rows, np.append(self.tokens, more["tokens"])).astype(np.int64)

@@ -6,10 +6,10 @@ from collections.abc import Mapping
 from functools import cache
 from importlib.resources import files
 
-from engine.text.folding import NEUTRAL
+from engine.text.languages.orthography import NEUTRAL
 
 FIRST_CLASS = ["en", "ru"]
-OWN_LISTS = files("engine.text") / "stop_words"
+OWN_LISTS = files("engine.text.languages") / "stop_words"
 TELLING_FORMS = 4_000
 # Function words make up 25 to 60% of running text in their own language.
 MAIN_LANGUAGE_SHARE = 0.05

@@ -5,7 +5,7 @@ from functools import cache
 from importlib.resources import files
 from itertools import chain
 
-from engine.text.language import FIRST_CLASS
+from engine.text.languages.stop_lists import FIRST_CLASS
 
 # Where simplemma's name for a language is not its ISO 639-1 code.
 TABLES = {"no": "nb", "hr": "hbs"}
@@ -82,5 +82,5 @@ def _table(language: str) -> Mapping[str, str]:
 
 @cache
 def _corrections() -> dict[str, str]:
-    lines = (files("engine.text") / "lemmas.txt").read_text("utf-8").splitlines()
+    lines = (files("engine.text.languages") / "lemmas.txt").read_text("utf-8").splitlines()
     return {form: line.split()[0] for line in lines if not line.startswith("#") for form in line.split()}

@@ -4,13 +4,14 @@ from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
-from engine.text.lemmas import lemmatizer, look_up
+from engine.text.languages.lemmas import lemmatizer, look_up
 from engine.text.normalizer import Normalizer
 
-# With fewer forms than this, or fewer of them in lower case, a capital says nothing about a word.
+# Capitals are evidence only in a corpus with at least this many forms, and this share of tokens in lower
+# case.
 ENOUGH_FORMS, LOWER_CASE_SHARE = 2_000, 0.5
 NAME_SHARE, NAME_TOKENS = 0.8, 3
-# A short form is an acronym if this share of its tokens is in capitals, and so are these at any share.
+# A short form is an acronym if this share of its tokens is in capitals. The ACRONYMS are so at any share.
 ACRONYM_SHARE, ACRONYM_LETTERS = 0.3, 5
 ACRONYMS = {"us", "who", "led", "it"}
 NO_ACRONYMS = {"ok", "mr"}
@@ -22,7 +23,7 @@ GERMAN_NOUN_SHARE = 0.15
 
 def with_exceptions(plain: Normalizer, counts: Mapping[str, int]) -> Normalizer:
     """The normalizer with the exceptions that these counts of written forms call for."""
-    cases = _Cases(plain, counts)
+    cases = _CaseCounts(plain, counts)
     exceptions, capitals = {}, {}
     if cases.share(cases.upper) < LOWER_CASE_SHARE:
         for form, word in cases.acronyms():
@@ -45,7 +46,7 @@ def with_exceptions(plain: Normalizer, counts: Mapping[str, int]) -> Normalizer:
     return replace(plain, exceptions=exceptions, capitals=capitals)
 
 
-class _Cases:
+class _CaseCounts:
     """How often each folded form is written at all, with a capital, and all in capitals."""
 
     def __init__(self, plain: Normalizer, counts: Mapping[str, int]) -> None:

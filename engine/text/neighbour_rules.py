@@ -1,16 +1,11 @@
 """Where a token's term depends on the tokens beside it: negations, stop phrases and shouting."""
 
-from collections.abc import Iterable, Sequence
-from itertools import repeat
-
 import numpy as np
 from numpy.typing import NDArray
 
-from engine.text.normalizer import NOTHING, STOP, Normalizer, is_word
-from engine.text.scan import APART
-
-Terms = NDArray[np.int32]
-Gaps = NDArray[np.uint8]
+from engine.text.normalizer import NOTHING, STOP, Normalizer, TermNumbers, Terms, is_word
+from engine.text.phrases import SequenceFinder
+from engine.text.tokens import APART, Gaps
 
 NOT = "not "
 NEGATIONS = {
@@ -44,66 +39,17 @@ BRIDGES = [
 ]
 # A negated word is a word of its own if it has this many tokens, and this share of the plain word's.
 NEGATED_TOKENS, NEGATED_SHARE = 5, 0.1
-HASH_BITS = 20
 _PADDING = np.zeros(2, np.uint8)
 _NEGATION, _BRIDGE, _SHOUTED, _ACRONYM = 1, 2, 4, 8
 
 
-class Numbers(dict[str, int]):
-    """Gives each term the next free number."""
+class NeighbourRules:
+    """Applies a normalizer's stop phrases, acronyms and negations to terms that are numbered by `numbers`.
 
-    def __missing__(self, term: str) -> int:
-        self[term] = number = len(self)
-        return number
+    It adds the terms that those rules need to `numbers`.
+    """
 
-    def of(self, terms: Iterable[str]) -> Terms:
-        """Twice as fast as looking each up, where many are new."""
-        return np.fromiter(map(self.setdefault, terms, map(len, repeat(self))), np.int32)
-
-    def among(self, terms: Iterable[str]) -> NDArray[np.bool_]:
-        """For each number, whether its term is one of these."""
-        marked = np.zeros(len(self), bool)
-        marked[[self[term] for term in terms if term in self]] = True
-        return marked
-
-
-class Sequences:
-    """Finds runs of terms that no punctuation divides."""
-
-    def __init__(self, sequences: Iterable[Sequence[str]], numbers: Numbers) -> None:
-        self._indexes = {tuple(map(numbers.__getitem__, terms)): n for n, terms in enumerate(sequences)}
-        self._lengths: dict[tuple[int, ...], list[int]] = {}  # by the first two terms, the longest first
-        for terms in sorted(self._indexes, key=len, reverse=True):
-            lengths = self._lengths.setdefault(terms[:2], [])
-            lengths += [] if len(terms) in lengths else [len(terms)]
-        self._may_open = np.zeros(1 << HASH_BITS if self._indexes else 0, bool)
-        self._may_open[_hashes(*np.array([*self._lengths], np.int32).reshape(-1, 2).T)] = True
-
-    def find(self, terms: Terms, gaps: Gaps) -> list[tuple[int, int, int]]:
-        """The start, the end and the index of each, from left to right; the longest wins."""
-        if not self._indexes:
-            return []
-        starts = self._may_open.take(_hashes(terms[:-1], terms[1:])).nonzero()[0].tolist()
-        listed, between = (tuple(terms.tolist()), gaps.tobytes()) if starts else ((), b"")
-        found, end = [], 0
-        for start in starts:
-            for length in self._lengths.get(listed[start : start + 2], ()) if start >= end else ():
-                run = listed[start : start + length]
-                if run in self._indexes and APART not in between[start + 1 : start + length]:
-                    end = start + len(run)
-                    found.append((start, end, self._indexes[run]))
-                    break
-        return found
-
-
-def _hashes(firsts: Terms, seconds: Terms) -> Terms:
-    return (firsts * 40_503 + seconds) & ((1 << HASH_BITS) - 1)
-
-
-class Neighbours:
-    """A normalizer's rules for numbered terms. It adds the terms that they need to `numbers`."""
-
-    def __init__(self, normalizer: Normalizer, numbers: Numbers) -> None:
+    def __init__(self, normalizer: Normalizer, numbers: TermNumbers) -> None:
         languages = ["en"] if normalizer.options.language == "und" else normalizer.options.languages
         negations = [word for code in languages for word in NEGATIONS.get(code, "").split()]
         acronyms = [key for key in normalizer.capitals.values() if key.isupper()]
@@ -115,7 +61,7 @@ class Neighbours:
             _ACRONYM: numbers.of(acronyms),
         }
         plain, negated = numbers.of(normalizer.negated), numbers.of(NOT + key for key in normalizer.negated)
-        self._stop_phrases = Sequences(normalizer.stop_phrases, numbers)
+        self._stop_phrases = SequenceFinder(normalizer.stop_phrases, numbers)
         self._numbers, self._nothing = numbers, numbers[NOTHING]
         self._negated = dict(zip(plain.tolist(), negated.tolist(), strict=True))
         # One entry more, for any term that is numbered later.
@@ -124,7 +70,7 @@ class Neighbours:
             self._roles[terms] |= role
 
     def read(self, terms: Terms, gaps: Gaps) -> Terms:
-        """Overwrites each term with the one that it is in its place."""
+        """The terms as their neighbours make them. The array is changed in place."""
         for start, end, _ in self._stop_phrases.find(terms, gaps):
             terms[start:end] = self._nothing
         roles = self._roles.take(terms, mode="clip")

@@ -1,0 +1,149 @@
+"""Cuts parts of a corpus into tokens and numbers their forms, so that each is normalised only once."""
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import Executor
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from engine.corpus.arrays import Corpus
+from engine.corpus.parts import TextParts
+from engine.readers.seen_hashes import SeenHashes
+from engine.text.build.tally import Strings, Tally
+from engine.text.options import VocabularyOptions
+from engine.text.spans import Span, as_array, within
+from engine.text.tokens import APART, Borders, Cutting, Gaps, Scan, WrittenTokens, known_tokens, scan
+
+# Shorter lines, such as "Thanks!", repeat by chance.
+SHORTEST_REPEAT = 12
+_QUOTE = re.compile(r"(?:\|+ ?|[A-Za-z]{1,3})?>")
+
+
+class Repeats:
+    """Remembers a hash of each document and line, so that only its first occurrence counts."""
+
+    def __init__(self) -> None:
+        self._documents, self._lines = SeenHashes(), SeenHashes()
+
+    def repeated_tokens(self, batch: Scan) -> NDArray[np.int64]:
+        """The indexes of the batch's tokens that are quoted, or were seen before."""
+        return within(as_array(self._spans(batch)), batch.tokens.starts)
+
+    def _spans(self, batch: Scan) -> Iterator[Span]:
+        origins, offsets = batch.origins.tolist(), batch.offsets.tolist()
+        for index, text in enumerate(batch.texts):
+            if self._documents.is_repeat(tuple(batch.tokens.forms[offsets[index] : offsets[index + 1]])):
+                yield origins[index], origins[index + 1]
+            elif isinstance(text, str):
+                yield from self._repeated_lines(text, origins[index])
+
+    def _repeated_lines(self, text: str, start: int) -> Iterator[Span]:
+        for line in text.splitlines(keepends=True):
+            bare = line.strip()
+            if _QUOTE.match(bare) or (len(bare) >= SHORTEST_REPEAT and self._lines.is_repeat(bare)):
+                yield start, start + len(line)
+            start += len(line)
+
+
+# The form of a token that was given in a list starts with this, as no written form does.
+GIVEN = " "
+
+
+class ScannedPart(NamedTuple):
+    """A part whose ids are rows of its own `forms`. `texts` counts those that are not empty.
+
+    A form's counts are its tokens after punctuation, `opening`, and those inside a clause, `inner`.
+    """
+
+    number: int
+    corpus: Corpus
+    gaps: Gaps
+    forms: Tally
+    texts: int
+    has_tokens: bool
+
+
+class Forms:
+    """Some scanned parts and one `tally` of their forms. Form f of part p is row `rows[p][f]` of it."""
+
+    def __init__(self, parts: list[ScannedPart]) -> None:
+        self.parts = parts
+        self.tally, self.rows = Tally.merged_with_rows([part.forms for part in parts])
+        self.is_given = self.tally.names.start_with(GIVEN)
+
+    @cached_property
+    def written(self) -> list[str]:
+        """The forms that were cut from strings, in the order of their rows."""
+        return self.tally.names.take(np.flatnonzero(~self.is_given)).tolist()
+
+    @cached_property
+    def given(self) -> list[str]:
+        """The tokens that came in lists, in the order of their rows."""
+        return [form[len(GIVEN) :] for form in self.tally.names.take(np.flatnonzero(self.is_given)).tolist()]
+
+
+class _FormBatch(NamedTuple):
+    """Token i of a batch has the form `pieces[corpus.words[i]]`. `texts` counts those that are not empty."""
+
+    corpus: Corpus
+    gaps: Gaps
+    pieces: Strings
+    texts: int
+    has_tokens: bool
+
+
+@dataclass(frozen=True)
+class Scanner:
+    """Reads parts into `Forms`. With `repeats`, it marks their repeated tokens.
+
+    Cutting texts holds the GIL, so only the caller's thread does it. Meanwhile the pool numbers the forms of
+    earlier parts, in a few long calls that release the GIL.
+    """
+
+    options: VocabularyOptions
+    borders: Borders
+    cutting: Cutting
+    pool: Executor
+    repeats: Repeats | None = None
+
+    def read(self, texts: TextParts, numbers: Sequence[int], report: Callable[[int], None]) -> Forms:
+        """The forms of these parts. `report` gets the number of documents in each, once it is cut."""
+        parts = []
+        for number in numbers:
+            scans = scan(texts.read(number), self.options.skip, self.borders, self.cutting)
+            parts.append(self.pool.submit(_numbered, number, [*map(self._unmuted, scans)]))
+            report(len(texts.positions(number)))
+        return Forms([part.result() for part in parts])
+
+    def _unmuted(self, batch: Scan) -> _FormBatch:
+        tokens = batch.tokens
+        corpus = known_tokens(batch.corpus(np.arange(len(tokens.starts), dtype=np.int32)))
+        if self.repeats:
+            corpus = replace(
+                corpus, repeated=np.isin(corpus.words, self.repeats.repeated_tokens(batch), kind="table")
+            )
+        gaps, filled = batch.gaps().take(corpus.words), sum(map(bool, batch.texts))
+        if not isinstance(tokens, WrittenTokens):
+            given = Strings.between(GIVEN.join(["", *tokens.forms]), np.append(0, tokens.ends + len(GIVEN)))
+            return _FormBatch(corpus, gaps, given, filled, has_tokens=True)
+        edges = np.empty(2 * len(tokens.starts) + 2, np.int32)
+        edges[0], edges[1:-1:2], edges[2:-1:2], edges[-1] = 0, tokens.starts, tokens.ends, len(tokens.text)
+        gaps_and_tokens = Strings.between(tokens.text, edges)
+        return _FormBatch(
+            replace(corpus, words=2 * corpus.words + 1), gaps, gaps_and_tokens, filled, has_tokens=False
+        )
+
+
+def _numbered(number: int, batches: list[_FormBatch]) -> ScannedPart:
+    corpora, gaps, pieces, texts, have_tokens = zip(*batches, strict=True)
+    corpus, between = Corpus.joined(corpora), np.concatenate(gaps)
+    firsts = np.cumsum([0, *map(len, pieces[:-1])]).repeat([*map(len, gaps)])
+    names, ids = Strings.joined(pieces).take(corpus.words + firsts).numbered()
+    counts = np.bincount(2 * ids + (between != APART), minlength=2 * len(names))
+    columns = {"opening": counts[::2], "inner": counts[1::2], "first": number << 32 | np.arange(len(names))}
+    forms = Tally(names, columns)
+    return ScannedPart(number, replace(corpus, words=ids), between, forms, sum(texts), any(have_tokens))

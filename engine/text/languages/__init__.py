@@ -1,0 +1,1 @@
+"""What differs by language: stop words, orthography and lemmas."""
