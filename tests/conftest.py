@@ -54,7 +54,10 @@ def production(require):
 
 @pytest.fixture(scope="session", params=["embedded", "production"])
 def service(request):
-    """Each backend in turn. Other tests use it too: do not stop it, or count on what else it holds."""
+    """The embedded service and, for a test marked `both_databases`, then the one on Postgres and Redis.
+
+    Other tests use it too: do not stop it, or count on what else it holds.
+    """
     return request.getfixturevalue(request.param)
 
 
@@ -83,6 +86,25 @@ def corpus_id(api, pets_and_finance):
 def model_id(api, corpus_id):
     """Two topics, with default options. Do not change or delete it."""
     return api.train(corpus_id, topics=2)
+
+
+def pytest_addoption(parser):
+    parser.addoption("--both-databases", action="store_true", help="treat every test as marked so")
+
+
+def pytest_configure(config):
+    config.addinivalue_line("markers", "both_databases: with `service`, run on Postgres and Redis too")
+
+
+def pytest_collection_modifyitems(config, items):
+    """Only what depends on the database is repeated on Postgres."""
+
+    def is_wanted(item):
+        on_postgres = hasattr(item, "callspec") and item.callspec.params.get("service") == "production"
+        return not on_postgres or item.get_closest_marker("both_databases")
+
+    if not config.getoption("--both-databases"):
+        items[:] = filter(is_wanted, items)
 
 
 @pytest.hookimpl(wrapper=True)

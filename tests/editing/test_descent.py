@@ -4,14 +4,11 @@ import pytest
 
 from tests.editing.conftest import FIRST, SUBJECTS, Editable, documents
 
-on_one_backend = pytest.mark.parametrize("service", ["embedded"], indirect=True)
-
 
 def copy_of(model):
     return Editable(model.api, model.copy().id)
 
 
-@on_one_backend
 @pytest.mark.parametrize(
     "options", [{}, {"start": "clusters", "topics": 4}, {"way": "continue_from", "memory": 0}]
 )
@@ -26,7 +23,6 @@ def test_a_subject_that_has_gone_is_retired_and_a_new_one_gets_a_new_index(named
     assert {pair["topic"]["label"] for pair in pairs if pair["same"]} == {"pets", "space", "food"}
 
 
-@on_one_backend
 def test_a_subject_that_comes_back_has_its_index_and_name_again(named, at):
     child = copy_of(named.retrained("pets", "space")).retrained("money", "pets")
     assert child.places() == {"money": at["money"], "pets": at["pets"]}
@@ -34,7 +30,6 @@ def test_a_subject_that_comes_back_has_its_index_and_name_again(named, at):
     assert ("returned", [at["money"]]) in child.changes()
 
 
-@on_one_backend
 def test_a_continued_model_remembers_what_the_new_corpus_lacks(named, at):
     child = named.retrained("pets", "music", way="continue_from")
     assert child.places() == {"pets": at["pets"], "music": 4}
@@ -42,7 +37,6 @@ def test_a_continued_model_remembers_what_the_new_corpus_lacks(named, at):
     assert [each["label"] for each in child.topics[:4]] == [each["label"] for each in named.topics]
 
 
-@on_one_backend
 @pytest.mark.parametrize("way", ["replaces", "continue_from"])
 @pytest.mark.parametrize("count", [3, 6])
 def test_with_fewer_or_more_topics_no_name_moves(named, at, way, count):
@@ -55,7 +49,6 @@ def test_with_fewer_or_more_topics_no_name_moves(named, at, way, count):
         assert not topic["named"] or words & set(SUBJECTS[topic["label"]].split())
 
 
-@on_one_backend
 @pytest.mark.parametrize("way", ["replaces", "continue_from"])
 def test_edits_marks_seeds_and_stop_words_carry_through_every_round(api, merged, at, way):
     model = copy_of(merged)
@@ -72,6 +65,7 @@ def test_edits_marks_seeds_and_stop_words_carry_through_every_round(api, merged,
         assert model.tag("comet")[0]["known_tokens"] == 0
 
 
+@pytest.mark.both_databases
 def test_a_discovery_finds_a_new_theme_and_one_edit_adopts_it(api, named, at):
     later = api.upload(documents(*FIRST, seed=2) + documents("sea", count=12))
     found = api.json(f"/v1/discoveries/{api.finish(named.json('discoveries', {'corpus_id': later}))}")
@@ -94,6 +88,7 @@ def test_a_discovery_finds_a_new_theme_and_one_edit_adopts_it(api, named, at):
     assert api.delete(f"/v1/discoveries/{again}").status_code == 204
 
 
+@pytest.mark.both_databases
 def test_a_model_is_renamed_found_and_deleted_without_breaking_its_line(api, named, at, refused):
     child = named.edited({"op": "remove", "topic": at["food"]})
     last = child.edited({"op": "remove", "topic": at["pets"]})
@@ -118,7 +113,6 @@ def test_a_model_is_renamed_found_and_deleted_without_breaking_its_line(api, nam
     assert last.changes() == [("removed", [at["food"]]), ("removed", [at["pets"]])]
 
 
-@on_one_backend
 def test_a_seeded_topic_takes_in_no_other_subject(trained):
     model = trained(topics=2, regularizers=[{"name": "seed_words", "words": [["moon", "orbit"]]}])
     assert model.places() == dict.fromkeys(FIRST, 1) | {"space": 0}

@@ -10,9 +10,8 @@ from hypothesis import strategies as st
 
 from tests.editing.conftest import FIRST, SUBJECTS, Editable
 
-on_one_backend = pytest.mark.parametrize("service", ["embedded"], indirect=True)
 
-
+@pytest.mark.both_databases
 def test_a_merge_makes_a_child_and_leaves_the_parent(named, merged, at):
     assert merged.places() == at | {"money": at["pets"]}
     kept, gone = merged.topics[at["pets"]], merged.topics[at["money"]]
@@ -26,7 +25,6 @@ def test_a_merge_makes_a_child_and_leaves_the_parent(named, merged, at):
     assert named.places() == at
 
 
-@on_one_backend
 def test_a_split_leaves_the_name_with_the_part_that_it_describes(merged, at):
     for name, kept, moved in [("cats and dogs", "pets", "money"), ("a loan", "money", "pets")]:
         parent = Editable(merged.api, merged.copy().id)
@@ -37,14 +35,12 @@ def test_a_split_leaves_the_name_with_the_part_that_it_describes(merged, at):
         assert child.topics[4]["words"][0]["word"] in SUBJECTS[moved]
 
 
-@on_one_backend
 def test_the_text_of_a_removed_topic_fits_none(named, at):
     child = named.edited({"op": "remove", "topic": at["food"]})
     assert child.places() == at | {"food": None}
     assert child.json("topics")["no_topic"] == 30
 
 
-@on_one_backend
 @pytest.mark.parametrize(
     "source",
     [
@@ -61,7 +57,6 @@ def test_an_added_topic_shows_its_subject(merged, at, source):
     assert {each["word"] for each in child.topics[4]["words"][:5]} < set(SUBJECTS["money"].split())
 
 
-@on_one_backend
 def test_adding_what_the_corpus_lacks_or_a_topic_has_says_so(api, named, at):
     job = api.wait(named.json("edits", {"edits": [{"op": "add", "words": ["airbus", "boeing"]}]})["job_id"])
     assert job["error"]["status"] == 422
@@ -70,7 +65,6 @@ def test_adding_what_the_corpus_lacks_or_a_topic_has_says_so(api, named, at):
     assert (child.changes(), child.places()) == ([("kept", [at["space"]])], at)
 
 
-@on_one_backend
 def test_an_edit_that_cannot_be_is_refused_at_once(api, merged, at, refused):
     for edits, cause in [
         ([{"op": "remove", "topic": 4}], "0 to 3"),
@@ -83,7 +77,6 @@ def test_an_edit_that_cannot_be_is_refused_at_once(api, merged, at, refused):
         refused(api.post(merged / "edits", json={"edits": edits}), 422, cause)
 
 
-@on_one_backend
 def test_an_imported_model_keeps_its_retired_topics_and_needs_a_corpus_to_split(api, merged, at, refused):
     copy = Editable(api, merged.copy().id)
     assert [each["retired"] for each in copy.topics] == [each["retired"] for each in merged.topics]
@@ -94,7 +87,6 @@ def test_an_imported_model_keeps_its_retired_topics_and_needs_a_corpus_to_split(
     assert child.topic_of("moon orbit") == at["food"]
 
 
-@on_one_backend
 def test_the_tree_is_cut_at_any_count_by_its_own_edits(trained):
     model = trained(topics=8)
     tree = model.json("hierarchy", themes=4)
@@ -116,7 +108,6 @@ def test_the_tree_is_cut_at_any_count_by_its_own_edits(trained):
     assert sum(not topic["retired"] for topic in model.edited(*tree["edits"]).topics) == 4
 
 
-@on_one_backend
 @settings(
     max_examples=8, derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
 )
@@ -155,10 +146,10 @@ def test_any_sequence_of_edits_leaves_everything_consistent(named, agree, random
             assert all(topics[index]["label"] == before[index]["label"] for index in untouched)
             pairs = zip(parent.json("documents", limit=1000)["items"], stored["items"], strict=True)
             kept = [new["topic"] == old["topic"] for old, new in pairs if old["topic"] in untouched]
+            assert kept or set(live) == set(chosen), "Only an edit of every topic leaves nothing to compare"
             assert sum(kept) >= 0.95 * len(kept)
 
 
-@on_one_backend
 def test_an_edited_model_is_measured_on_held_out_text(api, merged, at):
     accepted = merged.json("evaluations", {"measures": [{"name": "perplexity", "holdout": 0.2}]})
     [result] = api.json(f"/v1/evaluations/{api.finish(accepted)}")["results"]

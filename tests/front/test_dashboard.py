@@ -71,9 +71,13 @@ def test_a_chart_is_drawn_again_when_the_theme_changes(page, visit, sample_model
     visit(f"models/{sample_model['id']}/trends")
     canvas = page.get_by_role("img", name="Topic shares").element_handle()
     in_the_pages_ink = "(canvas) => Chart.getChart(canvas)?.options.color === getComputedStyle(canvas).color"
+    inks = {}
     for scheme in ("light", "dark"):
         page.emulate_media(color_scheme=scheme)
         wait_until(page, in_the_pages_ink, canvas)
+        inks[scheme] = canvas.evaluate("(canvas) => Chart.getChart(canvas).options.color")
+    brightness = {scheme: sum(map(int, re.findall(r"\d+", ink)[:3])) for scheme, ink in inks.items()}
+    assert brightness["dark"] > brightness["light"], inks
 
 
 def test_each_view_fits_a_phone_and_has_its_own_title(page, visit, sample_model):

@@ -49,7 +49,9 @@ def test_the_readme_gets_to_one_word_in_two_senses(follow):
     *_, tagged, answer = follow(first_screen)[-1].splitlines()
     money, river = topics_of_bank([json.loads(tagged), *json.loads(answer)["results"]])
     assert money != river
-    for target in re.findall(r"^make (\w+)", first_screen, re.MULTILINE):
+    targets = re.findall(r"^make (\w+)", first_screen, re.MULTILINE)
+    assert targets
+    for target in targets:
         subprocess.run(["make", "--dry-run", target], cwd=ROOT, capture_output=True, check=True)
 
 

@@ -1,7 +1,5 @@
 import pytest
 
-on_one_backend = pytest.mark.parametrize("service", ["embedded"], indirect=True)
-
 
 @pytest.fixture(scope="module")
 def comparison(api, planted_corpus_id):
@@ -11,7 +9,6 @@ def comparison(api, planted_corpus_id):
     return api.json(f"/v1/comparisons/{api.finish(accepted)}")
 
 
-@on_one_backend
 def test_a_comparison_prefers_the_planted_topic_count(api, comparison):
     five, six = comparison["results"]
     assert (five["topics"], six["topics"]) == (5, 6)
@@ -25,13 +22,11 @@ def test_a_comparison_prefers_the_planted_topic_count(api, comparison):
         assert (model["options"]["seed"], model["figures"]["perplexity"]) == (run["seed"], run["perplexity"])
 
 
-@on_one_backend
 def test_training_with_too_few_topics_gives_one_that_is_flagged_as_mixed(api, comparison):
     topics = api.json(f"/v1/models/{comparison['model_ids'][0]}/quality")["topics"]
     assert [finding["kind"] for topic in topics for finding in topic["findings"]] == ["mixed"]
 
 
-@on_one_backend
 def test_two_models_are_compared_topic_by_topic(api, comparison):
     five, _, six, _ = comparison["model_ids"]
     pairing = api.json(f"/v1/models/{five}/compare/{six}")
@@ -42,6 +37,7 @@ def test_two_models_are_compared_topic_by_topic(api, comparison):
     assert api.json(f"/v1/models/{six}/compare/{six}")["mean_distance"] < 0.01
 
 
+@pytest.mark.both_databases
 def test_a_comparison_whose_models_all_fail_says_why(api, corpus_id):
     body = {"corpus_id": corpus_id, "topics": [2], "options": {"vocabulary": {"min_df": 500}}}
     accepted = api.json("/v1/comparisons", body)
@@ -60,6 +56,7 @@ def test_a_bad_comparison_is_refused_with_the_cause(api, corpus_id, body, cause)
     assert cause in response.json()["detail"]
 
 
+@pytest.mark.both_databases
 def test_cancelling_a_comparison_cancels_its_trainings(api, corpus_id):
     body = {"corpus_id": corpus_id, "topics": [2, 3], "options": {"passes": 10_000}}
     accepted = api.json("/v1/comparisons", body)

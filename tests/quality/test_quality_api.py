@@ -47,6 +47,7 @@ def test_perplexity_ignores_repeated_documents_and_counts_unknown_words_apart(ap
         assert doubled["scored_tokens"] == 2 * plain["scored_tokens"] == 2 * padded["scored_tokens"]
 
 
+@pytest.mark.both_databases
 def test_documents_that_the_model_was_trained_on_are_scored_apart(api, evaluate, model_id, pets_and_finance):
     own = evaluate(model_id, {"name": "perplexity"})["results"][0]
     assert (own["perplexity"], own["seen_documents"]) == (None, 40)
@@ -95,6 +96,7 @@ def test_a_corpus_with_no_known_word_gives_nulls_and_the_reason(api, evaluate, m
     assert results[-1]["flagged_topics"] == 0
 
 
+@pytest.mark.both_databases
 def test_an_imported_model_has_no_report_but_can_be_evaluated(api, evaluate, model_id, corpus_id):
     file = api.get(f"/v1/models/{model_id}/exports/model").content
     imported = api.post("/v1/models/import", content=file).json()["id"]

@@ -3,8 +3,6 @@
 import numpy as np
 import pytest
 
-pytestmark = pytest.mark.parametrize("service", ["embedded"], indirect=True)
-
 
 def upload(api, words, seed):
     documents = np.random.default_rng(seed).integers(words, size=(400, 200))

@@ -55,11 +55,12 @@ def test_every_operation_but_the_probes_needs_a_key(stranger):
         {"Authorization": "Basic the-tests-writing-key"},
     ):
         answers = {
-            path: stranger.request(method, path, headers=headers).status_code
+            (method, path): stranger.request(method, path, headers=headers).status_code
             for path in paths
             for method in paths[path]
         }
-        assert {path for path, status in answers.items() if status != 401} == {"/health", "/ready"}
+        open_operations = {operation for operation, status in answers.items() if status != 401}
+        assert open_operations == {("get", "/health"), ("get", "/ready")}
 
 
 def test_a_read_key_reads_and_tags_but_changes_nothing(stranger, model):

@@ -1,5 +1,7 @@
 """What is left of a deleted corpus or model."""
 
+import pytest
+
 from tests.harness.backends import until
 
 SECRET = "zanzibarquux"
@@ -19,6 +21,7 @@ def test_redis_keeps_nothing_of_a_deleted_model(production, pets_and_finance):
     until(lambda: not traces() and not redis.keys(f"*{folder}*"), 30)
 
 
+@pytest.mark.both_databases
 def test_a_job_forgets_the_names_and_ids_of_its_deleted_corpus(service, api):
     twice = f'{{"id": "{SECRET}", "text": "cat"}}\n' * 2
     corpus = api.post(f"/v1/corpora?filename={SECRET}.jsonl&id_column=id", content=twice).json()

@@ -20,6 +20,7 @@ def detail(response, status):
     return response.json()["detail"]
 
 
+@pytest.mark.both_databases
 @pytest.mark.parametrize(
     ("body", "status", "cause"),
     [
@@ -49,6 +50,7 @@ def test_json_sent_as_a_form_gets_the_remedy(api):
     assert "Content-Type: application/json" in detail(response, 422)
 
 
+@pytest.mark.both_databases
 @pytest.mark.parametrize(
     ("method", "path", "status", "cause"),
     [

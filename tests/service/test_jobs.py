@@ -10,6 +10,8 @@ from tests.harness.service import SAMPLE
 
 STREAM = {"Accept": "text/event-stream"}
 
+pytestmark = pytest.mark.both_databases
+
 
 @pytest.fixture(scope="module")
 def trained(api):

@@ -4,9 +4,12 @@ import subprocess
 import sys
 
 import numpy as np
+import pytest
 
 from tests.harness.backends import postgres_program
 from tests.harness.service import ROOT, Service
+
+pytestmark = pytest.mark.both_databases
 
 
 def test_the_migrations_give_the_schema_that_the_tables_declare(service):

@@ -25,6 +25,7 @@ def reordered(model, order):
     return replace(model, id=model.api.post("/v1/models/import", content=file.getvalue()).json()["id"])
 
 
+@pytest.mark.both_databases
 def test_an_alias_stands_for_its_model_until_it_is_deleted(api, model, refused):
     copy, named = model.copy(), replace(model, id="support-tickets")
     assert point(api, named.id, copy).json() == {"name": named.id, "model_id": copy.id}
@@ -44,6 +45,7 @@ def test_a_name_that_could_be_mistaken_is_refused(api, model, refused, name):
     refused(point(api, name, model), 422)
 
 
+@pytest.mark.both_databases
 def test_no_request_fails_while_an_alias_moves_and_old_models_go(api, model):
     copies, named, done = [model.copy() for _ in range(4)], replace(model, id="moving"), threading.Event()
     point(api, named.id, copies[0]).raise_for_status()

@@ -52,6 +52,7 @@ def query(api, model, reviews):
     return query
 
 
+@pytest.mark.both_databases
 def test_fields_have_kinds_and_numbers_go_by_value(model, query):
     rating, channel, _ = model.json("fields", **query)["items"]
     ratings = ["1", "2", "3", "7", "9", "10", "n/a"]
@@ -77,6 +78,7 @@ def test_the_impact_of_a_number_is_that_of_each_topics_documents(model, query, r
     assert (impact["missing"], impact["no_topic"]["documents"], impact["no_topic"]["low"]) == (1, 1, None)
 
 
+@pytest.mark.both_databases
 def test_the_impact_of_a_category_shows_where_a_topic_is_over_and_under_represented(
     model, query, pets, finance
 ):
@@ -100,6 +102,7 @@ def test_impact_with_no_documents_or_no_numbers(api, model, query, refused):
     refused(api.get(model / "impact", params=query | {"field": "stars"}), 422, "'stars'", "'rating'")
 
 
+@pytest.mark.both_databases
 def test_trends_mark_what_rises_and_falls(model, query, pets, finance):
     trends = model.json("trends", period="month", **query)
     assert [trends["topics"][topic]["direction"] for topic in (finance, pets)] == ["rising", "falling"]
@@ -123,6 +126,7 @@ def test_the_report_tells_the_findings_with_real_quotes(model, query, reviews, f
     assert len({review["text"] for review in reviews[:240] if review["text"] in text}) == 6
 
 
+@pytest.mark.both_databases
 def test_the_report_needs_nothing_else_and_users_text_stays_text(model, query):
     page = Page(model.download("exports/report", **query))
     assert [text for text in (MARKUP, CHANNEL, "<b>mail") if text not in page.text] == []
@@ -158,8 +162,8 @@ def test_the_report_groups_many_topics_into_themes(api, train):
     assert [theme for theme in themes if f"Theme: {theme['label']}" not in text] == []
 
 
-def test_the_report_leaves_out_a_removed_topic(api, model, pets):
+def test_the_report_leaves_out_a_removed_topic(api, model, pets, finance):
     edited = api.finish(model.json("edits", {"edits": [{"op": "remove", "topic": pets}]}))
     text = Page(api.get(f"/v1/models/{edited}/exports/report").raise_for_status().content).text
     assert "40 documents 1 topic " in text
-    assert f"· topic {pets}" not in text
+    assert (f"· topic {pets}" in text, f"· topic {finance}" in text) == (False, True)

@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 
+@pytest.mark.both_databases
 def test_stored_documents_agree_with_tagging_them_again(model, pets_and_finance, agree):
     for document in pets_and_finance[::13]:
         stored = model.json(f"documents/{document['id']}")
@@ -19,6 +20,7 @@ def test_more_topics_than_are_stored_are_recomputed_and_agree(wide, agree):
     agree(stored, whole | {"tokens": [token | {"topics": token["topics"][:5]} for token in whole["tokens"]]})
 
 
+@pytest.mark.both_databases
 @pytest.mark.parametrize("method", ["mean", "geometric"])
 def test_pages_hold_every_theta_once_and_in_order(model, pets_and_finance, method):
     pages = [model.json("documents", limit=15, method=method)]
@@ -31,6 +33,7 @@ def test_pages_hold_every_theta_once_and_in_order(model, pets_and_finance, metho
     assert model.json("documents", after="999")["items"] == []
 
 
+@pytest.mark.both_databases
 @pytest.mark.parametrize("id", ["007", "7", "ё/1"])
 def test_ids_come_back_unchanged_and_can_be_fetched(model, letters, agree, id):
     assert id in [item["id"] for item in model.json("documents", **letters)["items"]]
@@ -39,6 +42,7 @@ def test_ids_come_back_unchanged_and_can_be_fetched(model, letters, agree, id):
     agree(stored, *model.tag(stored["text"]))
 
 
+@pytest.mark.both_databases
 def test_a_repeated_id_is_named(api):
     with pytest.raises(RuntimeError, match="ё/1"):
         api.upload([{"id": id, "text": "cat"} for id in ("007", "ё/1", "7", "ё/1")])
@@ -49,6 +53,7 @@ def test_a_stored_document_with_no_known_word_has_no_theta(model, letters):
     assert (stored["theta"], [token["topics"] for token in stored["tokens"]]) == (None, [[], []])
 
 
+@pytest.mark.both_databases
 def test_a_corpus_of_many_runs_reads_back_across_their_borders(api, model, agree):
     documents = ["cat bank dog " * 15_000, "", "loan bank " * 40_000, {"tokens": ["bank", "paw"]}, "cash"]
     query = {"corpus_id": api.upload(documents)}
@@ -61,6 +66,7 @@ def test_a_corpus_of_many_runs_reads_back_across_their_borders(api, model, agree
     assert query["corpus_id"] not in [each["corpus_id"] for each in model.json("taggings")["items"]]
 
 
+@pytest.mark.both_databases
 def test_a_tagging_is_made_once_and_can_be_deleted(api, model, corpus_id, refused):
     copy, query = model.copy(), {"corpus_id": corpus_id}
     refused(api.get(copy / "documents"), 404, "imported", "/taggings")
@@ -73,6 +79,7 @@ def test_a_tagging_is_made_once_and_can_be_deleted(api, model, corpus_id, refuse
     refused(api.delete(model / f"taggings/{model.json('taggings', query)['id']}"), 409, "Delete the model")
 
 
+@pytest.mark.both_databases
 @pytest.mark.parametrize("id", ["nobody", "%00"])
 def test_a_missing_document_is_named(api, model, refused, id):
     refused(api.get(model / f"documents/{id}"), 404, "has no document")
@@ -93,7 +100,9 @@ def test_a_filter_that_leaves_no_word_is_named_with_its_counts(api, refused):
 
 
 def test_stored_documents_have_the_fit_and_topic_of_fresh_ones(model, letters):
-    for item in model.json("documents", **letters)["items"]:
+    items = model.json("documents", **letters)["items"]
+    assert len(items) == 5
+    for item in items:
         stored, [fresh] = model.json(f"documents/{item['id']}", **letters), model.tag(item["snippet"])
         assert item["topic"] == stored["topic"] == fresh["topic"]
         assert item["fit"] == stored["fit"] == pytest.approx(fresh["fit"], abs=1e-3)

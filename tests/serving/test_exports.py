@@ -35,6 +35,7 @@ def test_phi_is_the_same_in_every_format(model, pets):
         assert np.allclose([[float(row["topic_0"]), float(row["topic_1"])] for row in table], phi)
 
 
+@pytest.mark.both_databases
 def test_theta_stands_beside_the_original_columns(model, letters, pets):
     table, stored = rows(model, "exports/theta", **letters), model.json("documents", **letters)["items"]
     assert list(table[0])[:6] == ["id", "Body", "date", "channel", "stars", "top_topic"]
@@ -45,6 +46,7 @@ def test_theta_stands_beside_the_original_columns(model, letters, pets):
     assert (table[3]["Body"], table[3]["topic_0"]) == ("zzz qqq", None)
 
 
+@pytest.mark.both_databases
 def test_cells_stay_text_in_a_spreadsheet(api, model):
     meta = {"=name": "@cmd", "change": "-5", "top_topic": "mine", "tags": ["a"]}
     query = {"corpus_id": api.upload([{"id": "+a", "text": '=1+1 "cat",\ndog', "meta": meta}])}
@@ -62,6 +64,7 @@ def test_cells_stay_text_in_a_spreadsheet(api, model):
     assert exact["tags"] == ["a"]
 
 
+@pytest.mark.both_databases
 def test_tags_have_a_row_for_each_known_token(model, letters):
     table = [row for row in rows(model, "exports/tags", **letters) if row["document_id"] == "ё/1"]
     tokens = model.json("documents/ё/1", **letters)["tokens"]
@@ -98,6 +101,7 @@ def tagged(model, source, **options):
     return query
 
 
+@pytest.mark.both_databases
 def test_own_columns_come_back_as_they_came(model, tmp_path):
     records = [
         {"id": 7, "title": "Cat", "body": "dog pet", "marks": [1, 2.5], "seen": True, "big": 2**60},
@@ -151,9 +155,11 @@ def test_every_table_can_carry_the_labels(model):
     named = [f"topic_{index}: {label}" for index, label in enumerate(labels)]
     for path in "phi", "exports/theta":
         assert list(cells(model, path, names=True)[0])[-2:] == named
-    assert all(row["label_2"] == labels[row["topic_2"]] for row in rows(model, "exports/tags", names=True))
+    tags = rows(model, "exports/tags", names=True)
+    assert {(row["topic_2"], row["label_2"]) for row in tags} == set(enumerate(labels))
 
 
+@pytest.mark.both_databases
 def test_exports_take_the_filters(model, letters):
     [row] = rows(model, "exports/theta", topic="none", **letters)
     assert (row["id"], row["top_topic"], row["top_label"], row["top_share"]) == ("unknown", None, None, None)

@@ -14,6 +14,7 @@ def ids(answer):
     return [item["id"] for item in answer["items"]]
 
 
+@pytest.mark.both_databases
 def test_similar_documents_come_best_first_and_never_without_known_words(model, letters):
     found = model.json("similar", {"text": "my dog and my cat"}, **letters)
     assert ids(found)[:2] == ["007", "ё/1"]
@@ -23,6 +24,7 @@ def test_similar_documents_come_best_first_and_never_without_known_words(model, 
     assert ids(model.json("similar", {"document_id": "unknown"}, **letters)) == []
 
 
+@pytest.mark.both_databases
 def test_a_document_is_not_similar_to_itself_and_filters_apply(model, letters):
     assert set(ids(model.json("similar", {"document_id": "7", "limit": 2}, **letters))) == {"undated", "ё/1"}
     assert ids(model.json("similar", {"document_id": "7", "limit": 1}, meta="channel=mail", **letters)) == [
@@ -30,6 +32,7 @@ def test_a_document_is_not_similar_to_itself_and_filters_apply(model, letters):
     ]
 
 
+@pytest.mark.both_databases
 @pytest.mark.parametrize(
     ("query", "expected"),
     [
@@ -51,6 +54,7 @@ def test_documents_by_topic(model, letters, pets, finance):
     assert (ids(first), ids(second), second["next"]) == (["7", "ё/1"], ["undated"], None)
 
 
+@pytest.mark.both_databases
 def test_a_bad_filter_says_what_there_is(api, model, refused):
     refused(api.get(model / "documents", params={"meta": "subjet=pets"}), 422, "'subjet'", "'subject'")
     refused(api.get(model / "documents", params={"topic": 2}), 404, "0 to 1")
@@ -58,6 +62,7 @@ def test_a_bad_filter_says_what_there_is(api, model, refused):
     refused(api.post(model / "similar", json={}), 422, "`document_id`")
 
 
+@pytest.mark.both_databases
 def test_trends_have_calendar_bins_an_empty_march_and_an_undated_count(model, letters, pets):
     trends = model.json("trends", period="month", **letters)
     assert [(item["start"], item["end"], item["documents"]) for item in trends["items"]] == [
@@ -73,11 +78,13 @@ def test_trends_have_calendar_bins_an_empty_march_and_an_undated_count(model, le
     assert model.json("trends", **letters)["period"] == "week"
 
 
+@pytest.mark.both_databases
 def test_a_corpus_with_no_dates_has_no_trend(model):
     trends = model.json("trends")
     assert (trends["items"], trends["undated"]) == ([], 40)
 
 
+@pytest.mark.both_databases
 def test_shares_by_a_field(model, letters, finance):
     shares = model.json("shares", field="channel", **letters)
     assert [(item["value"], item["documents"]) for item in shares["items"]] == [("mail", 3), ("phone", 1)]
@@ -115,6 +122,7 @@ def notes(api, model):
     return query
 
 
+@pytest.mark.both_databases
 @pytest.mark.parametrize(
     ("contains", "expected"),
     [
@@ -142,6 +150,7 @@ def test_a_word_of_the_vocabulary_is_found_in_its_other_forms(api, train):
     assert ids(model.json("documents", contains="mouse")) == ["1", "2"]
 
 
+@pytest.mark.both_databases
 @pytest.mark.parametrize(
     ("text", "best"), [("paw", "paw"), ("the pet", "cafe"), ("88123", "order"), ("Zbigniew", "order")]
 )
@@ -154,7 +163,9 @@ def test_search_finds_the_words_even_outside_the_vocabulary(model, notes, text, 
 def test_a_topics_best_documents_are_distinct_texts(model, notes, pets):
     best = set(ids(model.json(f"topics/{pets}/documents", **notes)))
     assert len(best & {"fur", "copy"}) == 1
-    assert best.isdisjoint(ids(model.json("documents", topic="none", **notes)))
+    without_topic = ids(model.json("documents", topic="none", **notes))
+    assert without_topic
+    assert best.isdisjoint(without_topic)
 
 
 def test_documents_that_fit_no_topic_are_listed_and_counted_apart(model, letters, pets, finance):

@@ -30,6 +30,7 @@ def test_relevance_moves_a_shared_word_down(model, pets):
     assert sum(weights) == pytest.approx(1, abs=0.01)
 
 
+@pytest.mark.both_databases
 def test_a_label_can_be_edited_and_reset(api, model, pets, refused):
     copy, automatic = model.copy(), model.json(f"topics/{pets}")["label"]
     assert set(automatic.split(", ")) < PETS
@@ -41,6 +42,7 @@ def test_a_label_can_be_edited_and_reset(api, model, pets, refused):
     refused(api.patch(copy / "topics/2", json={"label": "third"}), 404, "0 to 1")
 
 
+@pytest.mark.both_databases
 def test_best_documents_and_passages_are_about_the_topic(model, pets):
     documents = model.json(f"topics/{pets}/documents", limit=20)["items"]
     assert [item["meta"] for item in documents] == [{"subject": "pets"}] * 20
@@ -52,6 +54,7 @@ def test_best_documents_and_passages_are_about_the_topic(model, pets):
         assert set(passage["text"].split()) == PETS | {"bank"}
 
 
+@pytest.mark.both_databases
 def test_a_word_has_an_example_of_each_sense(api, model, pets, finance, refused):
     senses = model.json("words/Bank")["topics"]
     examples = {sense["topic"]: sense["example"] for sense in senses}

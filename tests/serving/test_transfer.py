@@ -22,6 +22,7 @@ def edited(**fields):
     return lambda text: np.frombuffer(json.dumps(json.loads(text.tobytes()) | fields).encode(), np.uint8)
 
 
+@pytest.mark.both_databases
 def test_a_copy_keeps_the_topics_options_and_labels(api, model):
     original = model.copy()
     api.patch(original / "topics/1", json={"label": "Mine"}).raise_for_status()
@@ -33,6 +34,7 @@ def test_a_copy_keeps_the_topics_options_and_labels(api, model):
     )
 
 
+@pytest.mark.both_databases
 def test_a_retried_import_adds_one_model(api, model):
     request = {
         "content": model.download("exports/model"),
@@ -41,6 +43,7 @@ def test_a_retried_import_adds_one_model(api, model):
     assert len({api.post("/v1/models/import", **request).json()["id"] for _ in range(2)}) == 1
 
 
+@pytest.mark.both_databases
 def test_another_installation_agrees_with_what_was_stored(service, embedded, production, model, agree):
     other, stored = production if service is embedded else embedded, model.json("documents/pets-3")
     agree(stored, *model.copy(to=other.api).tag(stored["text"]))

@@ -16,6 +16,8 @@ UCI = [
     ("file", ("vocab.txt", b"cat\nloan\n")),
 ]
 
+pytestmark = pytest.mark.both_databases
+
 
 def post(api, **request):
     response = api.post("/v1/corpora", **request)

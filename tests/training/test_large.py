@@ -96,6 +96,7 @@ def test_every_document_is_trained_on_and_tagged_though_few_are_sampled(monkeypa
     assert (counts["total"], counts["judged"], counts["without_known_words"]) == (201, 200, 1)
 
 
+@pytest.mark.both_databases
 @pytest.mark.parametrize(
     "options", [{}, {"context": {"borders": "sentence"}, "vocabulary": {"deduplicate": True}}]
 )
