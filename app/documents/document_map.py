@@ -6,7 +6,6 @@ from typing import Annotated
 from fastapi import APIRouter, Query, Response
 from pydantic import BaseModel, Field
 
-from app.cache.bounded import cached_arrays
 from app.documents import records
 from app.documents.filters import Selected
 from app.http.responses import json_response
@@ -40,14 +39,14 @@ def get_document_map(
 ) -> Response:
     """Place a random sample of the documents that have a θ on a plane, similar ones close together."""
     stored = selection.stored
-    placeable = selection.where(records.has_theta(stored)).positions
+    placeable = selection.where(stored.has_theta()).positions
     chosen = sample(placeable, limit)
     positions = chosen.tolist()
 
     def load() -> Arrays:
-        return {"points": layout(stored.theta(positions), stored.vectors(positions))}
+        return {"points": layout(stored.theta(positions), stored.encoder_vectors(positions))}
 
-    points = cached_arrays((stored.folder.id, "map", sha256(chosen.tobytes()).digest()), load)["points"]
+    points = stored.kept(("map", sha256(chosen.tobytes()).digest()), load)["points"]
     placed = zip(records.snippets_at(stored, positions), points, stored.topics[chosen].tolist(), strict=True)
     items = [
         {"id": id, "x": x, "y": y, "topic": None if topic == NO_TOPIC else topic, "snippet": snippet}

@@ -19,7 +19,6 @@ from pydantic import Field
 from app.cache.bounded import cached_arrays
 from app.cache.metadata import document_dates, find_column
 from app.cache.tagged_corpus import RequestedCorpus, TaggedCorpus
-from app.documents.records import known_words
 from engine.analysis.search import holds
 from engine.tagging.document_fit import NO_TOPIC
 from engine.tagging.offsets import joined
@@ -66,7 +65,7 @@ class SelectedDocuments:
         """Their positions and their θ, a block at a time."""
         for run, (first, last) in enumerate(pairwise(self.stored.firsts.tolist())):
             if (kept := self.allowed[first:last]).any():
-                theta = self.stored.read(f"mean/{run}")["theta"]
+                theta = self.stored.run_theta(run)
                 yield first + np.flatnonzero(kept), theta if kept.all() else theta[kept]
 
 
@@ -139,7 +138,7 @@ def _containing(selection: SelectedDocuments, phrase: str) -> SelectedDocuments:
     stored = selection.stored
     found = documents_containing(stored.corpus, phrase).copy()
     if (word := stored.model.warm.vocabulary.index(phrase)) is not None:
-        found |= np.concatenate([holds(run, word) for run in known_words(stored)])
+        found |= np.concatenate([holds(run, word) for run in stored.known_words()])
     return selection.where(found, f"containing “{phrase}”")
 
 

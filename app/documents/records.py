@@ -9,17 +9,14 @@ from numpy.typing import NDArray
 from pydantic import BaseModel, Field
 from sqlalchemy import and_, func, select
 
-from app.cache.bounded import cached_arrays
 from app.cache.metadata import within
 from app.cache.tagged_corpus import TaggedCorpus
 from app.http.schemas import Theta
-from app.tagging.inference import result_fields
-from app.tagging.token_json import TaggedTokens
-from engine.analysis.search import count_holders
+from app.tagging.inference import DocumentTopics, TaggedTokens
+from app.tagging.result_json import document_fields
 from engine.corpus.arrays import Corpus
 from engine.tagging.offsets import stored_tokens
 from engine.text import Text
-from engine.text.packed_offsets import unpack
 from store.database import reading
 from store.folders import MissingFile
 from store.problems import Problem
@@ -68,7 +65,9 @@ def results(
 ) -> Iterator[dict[str, Any]]:
     """The fields that these documents share with freshly tagged ones."""
     theta, lengths = stored.theta(positions, method), stored.lengths[positions]
-    return result_fields(ids, theta, lengths, stored.fit[positions], stored.topics[positions])
+    return document_fields(
+        ids, DocumentTopics(theta, lengths, stored.fit[positions], stored.topics[positions])
+    )
 
 
 def snippets_at(stored: TaggedCorpus, positions: Sequence[int]) -> list[tuple[str, str]]:
@@ -116,63 +115,18 @@ def stored_tags(stored: TaggedCorpus, documents: list[Any], top: int | None = No
 def placed_tags(stored: TaggedCorpus, documents: list[Any]) -> PlacedTags:
     """The tags of consecutive documents of one run. Without stored places, their text is read again."""
     first, count = documents[0].position, len(documents)
-    run = stored.run_of(first)
-    if (places := stored.read(f"tags/{run}").get("places")) is not None:
-        words, topics, p = stored.tags(first, count)
-        if edges := unpack(places[stored.lengths[stored.firsts[run] : first].sum() :][: len(words)]):
-            owners = np.repeat(np.arange(count), stored.lengths[first : first + count])
-            return PlacedTags(owners, *edges, words, topics, p)
+    if edges := stored.token_edges(first, count):
+        owners = np.repeat(np.arange(count), stored.lengths[first : first + count])
+        return PlacedTags(owners, *edges, *stored.tags(first, count))
     tagged = stored_tags(stored, documents)
     tokens, known = tagged.tokens, tagged.tokens.words >= 0
     edges = tokens.starts[known], tokens.ends[known]
     return PlacedTags(tokens.corpus.token_documents, *edges, tokens.corpus.words, tagged.topics, tagged.p)
 
 
-def has_theta(stored: TaggedCorpus) -> NDArray[np.bool_]:
-    """Whether each document has a θ."""
-
-    def load() -> dict[str, Any]:
-        return {"flags": np.concatenate([theta.sum(1) > 0 for theta in stored.thetas()])}
-
-    return cached_arrays((stored.folder.id, "has theta"), load)["flags"]
-
-
-def known_words(stored: TaggedCorpus) -> Iterator[Corpus]:
-    """The documents' known tokens, run by run."""
-    return (_words_of_run(stored, run) for run in stored.runs)
-
-
-def document_frequencies(stored: TaggedCorpus) -> NDArray[np.int64]:
-    """How many of the documents hold each word."""
-
-    def load() -> dict[str, Any]:
-        return {"holders": count_holders(known_words(stored), len(stored.model.warm.vocabulary))}
-
-    return cached_arrays((stored.folder.id, "holders"), load)["holders"]
-
-
-def words_at(stored: TaggedCorpus, position: int) -> NDArray[np.int32]:
-    """One document's known tokens."""
-    run = stored.run_of(position)
-    corpus, number = _words_of_run(stored, run), position - stored.firsts[run]
-    return corpus.words[corpus.offsets[number] : corpus.offsets[number + 1]]
-
-
 def texts_at(stored: TaggedCorpus, positions: Sequence[int]) -> list[Any]:
     """The rows of these documents, without their dates and metadata."""
     return _rows(stored, positions, DocumentRow.id, DocumentRow.text, DocumentRow.tokens)
-
-
-def _words_of_run(stored: TaggedCorpus, run: int) -> Corpus:
-    """Words are kept in memory apart from their tags, which are five times as large."""
-
-    def load() -> dict[str, Any]:
-        lengths = stored.lengths[stored.firsts[run] : stored.firsts[run + 1]]
-        words = stored.folder.read_arrays(f"tags/{run}")["words"]
-        return {"words": words, "offsets": np.append(0, lengths.cumsum())}
-
-    arrays = cached_arrays((stored.folder.id, "words", run), load)
-    return Corpus(arrays["words"], arrays["offsets"])
 
 
 def _snippet(row: Any) -> str:

@@ -1,7 +1,8 @@
 """The stored θ and tags of a corpus's documents."""
 
+from dataclasses import replace
 from datetime import datetime
-from typing import Annotated, Any
+from typing import Annotated, Any, cast
 
 import numpy as np
 from fastapi import APIRouter, Path, Query, Response
@@ -14,7 +15,8 @@ from app.documents.filters import Selected
 from app.http.paging import Page, Paging
 from app.http.responses import json_response, streamed
 from app.http.schemas import Labels, Method, ModelId
-from app.tagging import inference
+from app.tagging.inference import TaggedTokens, TaggingTask
+from app.tagging.result_json import with_tags
 from app.tagging.schemas import TagOptions, TagResult
 from engine.tagging.offsets import joined
 
@@ -64,11 +66,12 @@ def get_tagged_document(
     positions = [records.position_of(stored, document_id or options.id or "")]
     [document] = records.documents_at(stored, positions)
     text = records.content(document)
-    if inference.is_plain(warm, options):
-        tagged = records.stored_tags(stored, [document], inference.top_count(warm, options))
+    task = TaggingTask.with_options(warm, [text], options)
+    if task.is_plain:
+        tagged = records.stored_tags(stored, [document], task.top)
     else:
-        warm = warm_model(model.row.folder, stored.corpus.ordered)
-        tagged, _ = inference.run(warm, warm.model.tokenize([text]), options)
+        fresh = replace(task, warm=warm_model(model.row.folder, stored.corpus.ordered)).run()
+        tagged = cast(TaggedTokens, fresh.tokens)
     [head] = records.results(stored, [document.id], positions, options.method)
     head |= model.fields | {"text": joined(text), "date": document.date, "meta": document.meta}
-    return streamed(next(inference.results(warm, [head], tagged, [text], options)))
+    return streamed(next(with_tags([head], tagged, [text], warm.words, options)))

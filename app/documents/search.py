@@ -156,8 +156,8 @@ def _read_text(stored: TaggedCorpus, text: Text) -> SearchQuery:
 
 def _read_document(stored: TaggedCorpus, position: int) -> SearchQuery:
     [theta] = stored.theta([position])
-    vector = None if (vectors := stored.vectors([position])) is None else vectors[0]
-    return SearchQuery(records.words_at(stored, position), [], theta, vector, WEIGHTS)
+    vector = None if (vectors := stored.encoder_vectors([position])) is None else vectors[0]
+    return SearchQuery(stored.words_at(position), [], theta, vector, WEIGHTS)
 
 
 def _rare_words(stored: TaggedCorpus, tokens: Tokens) -> list[str]:
@@ -172,21 +172,20 @@ def _rare_words(stored: TaggedCorpus, tokens: Tokens) -> list[str]:
 
 def _score(stored: TaggedCorpus, query: SearchQuery) -> dict[str, NDArray[np.floating]]:
     """The fields of `ScoreParts`, for every document. A query with no θ is sought by its words alone."""
-    root, has_theta = np.sqrt(query.theta), records.has_theta(stored)
+    root, has_theta = np.sqrt(query.theta), stored.has_theta()
     topics = np.concatenate([np.sqrt(theta) @ root for theta in stored.thetas()]).clip(0, 1)
     words = _word_scores(stored, query) * has_theta
     parts = {"words": words / (words.max() or 1), "topics": topics}
     if (centres := stored.model.warm.model.em.centres) and query.vector is not None and root.any():
-        runs = (stored.read(f"vectors/{run}")["documents"] for run in stored.runs)
-        parts["meaning"] = cosines(centres, runs, query.vector) * has_theta
+        parts["meaning"] = cosines(centres, stored.all_vectors(), query.vector) * has_theta
     return parts
 
 
 def _word_scores(stored: TaggedCorpus, query: SearchQuery) -> NDArray[np.float32]:
     """Each document's BM25 score. A rare word counts once, however often it stands there."""
     bm25, words = Bm25.of(stored.lengths), np.unique(query.words)
-    holders = records.document_frequencies(stored)[words]
-    scores = np.concatenate([bm25.scores(run, words, holders) for run in records.known_words(stored)])
+    holders = stored.document_frequencies()[words]
+    scores = np.concatenate([bm25.scores(run, words, holders) for run in stored.known_words()])
     for word in query.rare_words:
         found = documents_containing(stored.corpus, word)
         scores[found] += bm25.terms(1, stored.lengths[found], np.count_nonzero(found))

@@ -15,7 +15,6 @@ from app.documents.trends import sizes_of
 from app.exports.own_columns import OwnColumns, free_name
 from engine.tagging.document_fit import NO_TOPIC
 from engine.tagging.offsets import joined
-from engine.tagging.stored_tags import P_SCALE
 from store.tables.corpora import DocumentRow
 
 BATCH_VALUES = 1 << 20
@@ -93,8 +92,6 @@ def tag_tables(selection: SelectedDocuments, top: int, named: bool) -> Iterator[
     """A row for each known token: its place, its word, and its best topics with their p(t|i)."""
     stored = selection.stored
     words, labels = pa.array(stored.model.warm.vocabulary.words), pa.array(stored.model.labels)
-    indexes = pa.array(np.arange(len(labels), dtype=np.int32))
-    probabilities = pa.array(np.arange(P_SCALE + 1, dtype=np.float32) / np.float32(P_SCALE))
     for first, last in pairwise(stored.firsts.tolist()):
         # The first run gives the file its columns, even if none of its documents is wanted.
         if first and not selection.allowed[first:last].any():
@@ -102,24 +99,19 @@ def tag_tables(selection: SelectedDocuments, top: int, named: bool) -> Iterator[
         documents = records.texts_at(stored, range(first, last))
         tags = records.placed_tags(stored, documents)
         table = {
-            "document_id": _column(tags.owners, pa.array([document.id for document in documents])),
+            "document_id": pa.array([document.id for document in documents]).take(tags.owners),
             "start": tags.starts,
             "end": tags.ends,
             "text": _written([joined(records.content(document)) for document in documents], tags),
-            "word": _column(tags.words, words),
+            "word": words.take(tags.words),
         }
         for rank, (topics, p) in enumerate(zip(tags.topics.T[:top], tags.p.T[:top], strict=True), 1):
-            table[f"topic_{rank}"] = _column(topics, indexes)
+            table[f"topic_{rank}"] = topics.astype(np.int32)
             if named:
-                table[f"label_{rank}"] = _column(topics, labels)
-            table[f"p_{rank}"] = _column(np.rint(p * P_SCALE), probabilities)
+                table[f"label_{rank}"] = labels.take(topics)
+            table[f"p_{rank}"] = p
         allowed = selection.allowed[first:last]
         yield pa.table(table) if allowed.all() else pa.table(table).filter(allowed[tags.owners])
-
-
-def _column(codes: NDArray, values: pa.Array) -> pa.Array:
-    """`values[codes]` as a dictionary column, so that a CSV file spells each value only once."""
-    return pa.DictionaryArray.from_arrays(codes.astype(np.int32), values, safe=False)
 
 
 def _written(texts: list[str], tags: records.PlacedTags) -> pa.Array:

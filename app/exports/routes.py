@@ -121,7 +121,7 @@ def _table(
     format: Format,
 ) -> Response:
     if format == "xlsx":
-        pieces = xlsx.write(name, map(table_files.decoded, tables), rows, legend(model, selection))
+        pieces = xlsx.write(name, tables, rows, legend(model, selection))
     else:
         pieces = table_files.write(tables, format)
     return download(pieces, MEDIA_TYPES[format], model, f"-{name}.{format}")

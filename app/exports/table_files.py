@@ -7,10 +7,9 @@ from concurrent.futures import ThreadPoolExecutor
 from itertools import chain
 from typing import Literal, TypeVar
 
-import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-from pyarrow import parquet
+from pyarrow import csv, parquet
 
 from app.cache.metadata import as_text
 
@@ -34,16 +33,8 @@ HARMLESS_FROM, HARMLESS_UNTIL = "A", "＋"
 def write(tables: Iterable[pa.Table], format: Literal["csv", "parquet"]) -> Iterator[bytes]:
     """The file that holds these tables, one or more of one schema, in pieces."""
     if format == "csv":
-        return csv_lines(_made_ahead(csv_cells(_made_ahead(iter(tables)))))
-    return _parquet(_made_ahead(_row_groups(map(decoded, tables))))
-
-
-def decoded(table: pa.Table) -> pa.Table:
-    """The table with the values themselves in place of each dictionary column."""
-    for index, field in enumerate(table.schema):
-        if pa.types.is_dictionary(field.type):
-            table = table.set_column(index, field.name, table.column(index).cast(field.type.value_type))
-    return table
+        return _csv(_made_ahead(map(_for_spreadsheets, tables)))
+    return _parquet(_made_ahead(_row_groups(tables)))
 
 
 def _parquet(groups: Iterator[pa.Table]) -> Iterator[bytes]:
@@ -85,53 +76,23 @@ def _drain(sink: io.BytesIO) -> bytes:
     return written
 
 
-def csv_cells(tables: Iterable[pa.Table]) -> Iterator[list[pa.Array]]:
-    """The columns of cells of these tables, one or more of one schema: first the header, then in batches."""
-    columns: list[CsvColumn] = []
-    for table in tables:
-        if not columns:
-            columns = [*(CsvColumn() for _ in table.columns[1:]), CsvColumn(is_last=True)]
-            names = (pa.array([name]) for name in table.column_names)
-            yield [column.cells(name) for column, name in zip(columns, names, strict=True)]
-        for batch in table.to_batches():
-            yield [column.cells(values) for column, values in zip(columns, batch.columns, strict=True)]
+def _csv(tables: Iterator[pa.Table]) -> Iterator[bytes]:
+    for number, table in enumerate(tables):
+        sink = io.BytesIO()
+        if number == 0:
+            sink.write(codecs.BOM_UTF8)  # Without it, Excel guesses the encoding.
+        csv.write_csv(table, sink, csv.WriteOptions(include_header=number == 0))
+        yield sink.getvalue()
 
 
-def csv_lines(batches: Iterable[list[pa.Array]]) -> Iterator[bytes]:
-    """The file of these `csv_cells`, in pieces."""
-    yield codecs.BOM_UTF8  # Without it, Excel guesses the encoding.
-    for columns in batches:
-        lines = pc.binary_join_element_wise(*columns, ",", null_handling="replace")
-        _, offsets, data = lines.buffers()
-        yield data[: np.frombuffer(offsets, np.int32)[len(lines)]].to_pybytes()
-
-
-class CsvColumn:
-    """Spells the batches of one column, and remembers their dictionary. The last column ends the lines."""
-
-    def __init__(self, is_last: bool = False) -> None:
-        self._is_last = is_last
-        self._dictionary = self._entries = pa.nulls(0)
-
-    def cells(self, values: pa.Array) -> pa.Array:
-        if not pa.types.is_dictionary(values.type):
-            cells = _spelled(values)
-            return pc.binary_join_element_wise(cells.fill_null(""), "\n", "") if self._is_last else cells
-        if not values.dictionary.equals(self._dictionary):
-            self._dictionary, self._entries = values.dictionary, self.cells(values.dictionary)
-        return self._entries.take(values.indices)
-
-
-def _spelled(values: pa.Array) -> pa.Array:
-    """Each value's cell. Lists are JSON, and text is quoted."""
-    if pa.types.is_list(values.type):
-        values = pa.array(map(as_text, values.to_pylist()), pa.string())
-    if not pa.types.is_string(values.type):
-        return values.cast(pa.string())
-    texts = _defused(values)
-    if b'"' in texts.buffers()[2].to_pybytes():
-        texts = pc.replace_substring(texts, '"', '""')
-    return pc.binary_join_element_wise('"', texts, '"', "")
+def _for_spreadsheets(table: pa.Table) -> pa.Table:
+    """The table with lists as JSON, and with no cell or column name that is a formula."""
+    columns = []
+    for column in table.columns:
+        if pa.types.is_list(column.type):
+            column = pa.array(map(as_text, column.to_pylist()), pa.string())
+        columns.append(_defused(column) if pa.types.is_string(column.type) else column)
+    return pa.table(columns, names=_defused(pa.array(table.column_names)).to_pylist())
 
 
 def _defused(texts: pa.Array) -> pa.Array:

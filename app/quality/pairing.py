@@ -13,7 +13,6 @@ from engine.editing.pieces import Texts
 from engine.editing.sameness import SAME_SHARE, made_up_texts, overlap, pair_up
 from engine.means import Floats, Integers
 from engine.model.matching import match_models
-from engine.tagging.stored_tags import StoredRuns
 
 # A pair of models is judged on a sample of this many stored runs and texts.
 JUDGED_RUNS, JUDGED_TEXTS = 10, 5000
@@ -101,7 +100,7 @@ def _shared(model: ServedModel, other: ServedModel) -> Floats:
         if reader.row.corpus_id is None:
             return {"shared": overlap(visiting, own.by_words_alone(), made_up_texts(own), False).shared}
         tagged = find_tagged(reader, None)
-        corpus = StoredRuns(tagged.read).spread(JUDGED_RUNS)
+        corpus = tagged.spread(JUDGED_RUNS)
         texts = Texts.of(corpus if tagged.corpus.ordered else corpus.shuffled(), len(own.vocabulary))
         is_new_text = guest.row.corpus_id != reader.row.corpus_id
         visiting = visiting.for_corpus(tagged.corpus.ordered)

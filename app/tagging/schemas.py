@@ -4,8 +4,9 @@ from typing import Annotated, Literal
 
 from pydantic import BaseModel, Field
 
-from app.http.schemas import Method, NewDocument, Offsets, RequestBody, Theta, TopicIndex
+from app.http.schemas import Labels, Method, ModelId, NewDocument, Offsets, RequestBody, Theta, TopicIndex
 from engine.em.options import MAX_TOPICS
+from engine.text import Text
 
 MAX_DOCUMENTS = 10_000
 
@@ -14,6 +15,14 @@ class Documents(RequestBody):
     documents: list[NewDocument] = Field(
         max_length=MAX_DOCUMENTS, examples=[[{"id": "a", "text": "The bank raised its loan rate."}]]
     )
+
+    @property
+    def ids(self) -> list[str | int | None]:
+        return [document.id for document in self.documents]
+
+    @property
+    def texts(self) -> list[Text]:
+        return [document.content for document in self.documents]
 
 
 class TagOptions(RequestBody):
@@ -70,3 +79,23 @@ class ThetaResult(BaseModel):
 class TagResult(ThetaResult):
     tokens: list[Token] = Field([], description="Every word of the text, in order, in the `tokens` layout.")
     columns: Columns | None = Field(None, description="In the `columns` layout.")
+
+
+class TagRequest(TagOptions, Documents):
+    pass
+
+
+class ThetaRequest(Documents):
+    method: Method = "mean"
+
+
+class TagAnswer(BaseModel):
+    model_id: ModelId
+    labels: Labels
+    results: list[TagResult]
+
+
+class ThetaAnswer(BaseModel):
+    model_id: ModelId
+    labels: Labels
+    results: list[ThetaResult]

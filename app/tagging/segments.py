@@ -1,6 +1,5 @@
 """Segments of new text."""
 
-from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -8,9 +7,10 @@ from fastapi import APIRouter, Response
 from pydantic import BaseModel, Field
 
 from app.cache.served_models import ModelName, ServedModel, recent_model
-from app.http.responses import dumps
+from app.http.responses import json_response
 from app.http.schemas import ModelId, Offsets, TopicIndex
-from app.tagging import inference
+from app.tagging.inference import checked_cost
+from app.tagging.scheduling import in_thread
 from app.tagging.schemas import Documents
 from engine.tagging.offsets import utf16_offsets
 from engine.tagging.segments import DEFAULT_PENALTY, segment
@@ -49,12 +49,15 @@ class SegmentAnswer(BaseModel):
 async def segments(model_id: ModelName, request: SegmentRequest) -> Response:
     """Cut each document into spans of one topic, between sentences where it can."""
     model = await recent_model(model_id)
+    cost = checked_cost(model.warm, request.texts)
+    return await in_thread(cost, _answer, model, request)
 
-    def answer(own: SegmentRequest) -> Iterable[bytes]:
-        results = [{"id": each.id, "segments": _segments(model, each.content, own)} for each in own.documents]
-        return [dumps({"model_id": model.row.id, "results": results})]
 
-    return await inference.answer(model, request, lambda requests: [*map(answer, requests)])
+def _answer(model: ServedModel, request: SegmentRequest) -> Response:
+    results = [
+        {"id": each.id, "segments": _segments(model, each.content, request)} for each in request.documents
+    ]
+    return json_response({"model_id": model.row.id, "results": results})
 
 
 def _segments(model: ServedModel, text: Text, request: SegmentRequest) -> list[dict[str, Any]]:

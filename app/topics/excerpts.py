@@ -117,8 +117,7 @@ def get_word(
 
 
 def _example(stored: TaggedCorpus, word: int, topic: int, offsets: str) -> Example | None:
-    index, key = stored.read("examples"), word * stored.model.warm.topics + topic
-    positions = index["documents"][slice(*index["keys"].searchsorted([key, key + 1]))].tolist()
+    positions = stored.example_positions(word, topic, stored.model.warm.topics)
     for document in records.documents_at(stored, positions):
         tagged = records.stored_tags(stored, [document])
         tokens = tagged.tokens

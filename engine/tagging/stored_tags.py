@@ -8,9 +8,12 @@
 
 Tags may also hold their tokens' `places`. Without them, the text is read again to find the words.
 They may hold the rest of a `Corpus` too, from which a later model trains without encoding it again.
+
+A further group is a line above, a `yield` in `TagWriter`, and a method of `StoredRuns`, the only reader.
 """
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -23,6 +26,7 @@ from engine.em.tagger import Tagger, Tags
 from engine.errors import check_version
 from engine.model.topic_model import TopicModel
 from engine.tagging.document_fit import DocumentFits, judge_documents
+from engine.text.packed_offsets import unpack
 
 VERSION = 2
 STORED_TOPICS = 5
@@ -125,30 +129,162 @@ class TagWriter:
         np.maximum.at(self._examples, run.corpus.words.astype(np.int64) * self._topics + best, graded)
 
 
+class TokenTags(NamedTuple):
+    """For each known token of some documents: its word, its best topics, and their p(t|i)."""
+
+    words: NDArray[np.int32]
+    topics: NDArray[np.integer]
+    p: NDArray[np.float32]
+
+
 class StoredRuns:
-    """`read` gives a group of arrays by its name."""
+    """Reads what a `TagWriter` gave. Documents go by their positions in the corpus.
+
+    `read` gives a group of arrays by its name. Nothing is kept in memory, unless a subclass overrides `kept`.
+    """
 
     def __init__(self, read: Callable[[str], Arrays]) -> None:
-        index = read("index")
-        check_version("The stored tagging", int(index["version"]), VERSION)
-        self._read, self._firsts, self._lengths = read, index["firsts"], index["lengths"]
-        self._has_vectors = bool(index.get("has_vectors"))
+        self._read = read
+        self._index = self._group("index")
+        check_version("The stored tagging", int(self._index["version"]), VERSION)
+        self.firsts: NDArray[np.int64] = self._index["firsts"]
+        self.lengths: NDArray[np.int32] = self._index["lengths"]
+
+    def kept(self, key: tuple, load: Callable[[], Arrays]) -> Arrays:
+        """The arrays that `load` gives, which are always the same for one key."""
+        return load()
+
+    @property
+    def runs(self) -> range:
+        """The numbers of the runs."""
+        return range(len(self.firsts) - 1)
+
+    def run_of(self, position: int) -> int:
+        """The number of the run that holds a document."""
+        return int(self.firsts.searchsorted(position, "right")) - 1
 
     def spread(self, most_runs: int | None = None) -> Corpus:
         """The whole corpus, or so many runs from all over it."""
-        count = len(self._firsts) - 1
-        runs = range(0, count, -(-count // (most_runs or count)))
-        return Corpus.joined([self._run(run, self._has_vectors) for run in runs])
+        step = -(-len(self.runs) // (most_runs or len(self.runs)))
+        has_vectors = bool(self._index.get("has_vectors"))
+        return Corpus.joined([self._corpus(run, has_vectors) for run in self.runs[::step]])
 
     def documents(self, positions: range, with_vectors: bool) -> Corpus:
         """The documents at these consecutive positions."""
-        first_run, last_run = self._firsts.searchsorted([positions[0], positions[-1]], "right") - 1
-        runs = Corpus.joined([self._run(run, with_vectors) for run in range(first_run, last_run + 1)])
-        return runs.slice(positions.start - self._firsts[first_run], positions.stop - self._firsts[first_run])
+        runs = range(self.run_of(positions[0]), self.run_of(positions[-1]) + 1)
+        joined, first = Corpus.joined([self._corpus(run, with_vectors) for run in runs]), self.firsts[runs[0]]
+        return joined.slice(positions.start - first, positions.stop - first)
 
-    def _run(self, run: int, with_vectors: bool) -> Corpus:
-        lengths = self._lengths[self._firsts[run] : self._firsts[run + 1]]
-        arrays = self._read(f"tags/{run}") | {"offsets": np.append(0, lengths.cumsum(dtype=np.int64))}
+    def known_words(self) -> Iterator[Corpus]:
+        """The documents' known tokens and nothing else, run by run."""
+        return map(self._known_words, self.runs)
+
+    def words_at(self, position: int) -> NDArray[np.int32]:
+        """One document's known tokens."""
+        run, rows = self._token_rows(position, 1)
+        return self._known_words(run).words[rows]
+
+    def tags(self, position: int, count: int = 1) -> TokenTags:
+        """The tags of `count` consecutive documents of one run."""
+        run, rows = self._token_rows(position, count)
+        stored = self._group(f"tags/{run}")
+        return TokenTags(
+            stored["words"][rows], stored["topics"][rows], stored["p"][rows] / np.float32(P_SCALE)
+        )
+
+    def token_edges(self, position: int, count: int) -> tuple[NDArray[np.int64], NDArray[np.int64]] | None:
+        """Where each of those tokens starts and ends in its text; None if that was not stored."""
+        run, rows = self._token_rows(position, count)
+        packed = self._group(f"tags/{run}").get("places")
+        return None if packed is None else unpack(packed[rows])
+
+    def run_theta(self, run: int) -> NDArray[np.float32]:
+        """θ of one run's documents."""
+        return self._group(f"mean/{run}")["theta"]
+
+    def thetas(self) -> Iterator[NDArray[np.float32]]:
+        """θ of all documents, run by run."""
+        return map(self.run_theta, self.runs)
+
+    def theta(self, positions: Sequence[int], method: str = "mean") -> NDArray[np.float32]:
+        """θ of these documents."""
+        return self._document_rows(positions, method, "theta")
+
+    def shares(self, topic: int) -> NDArray[np.float32]:
+        """Each document's share of one topic."""
+
+        def load() -> Arrays:
+            # A column that is not copied would keep all of its θ in memory.
+            return {"shares": np.concatenate([theta[:, topic].copy() for theta in self.thetas()])}
+
+        return self.kept(("shares", topic), load)["shares"]
+
+    def has_theta(self) -> NDArray[np.bool_]:
+        """Whether each document has a θ."""
+
+        def load() -> Arrays:
+            return {"flags": np.concatenate([theta.sum(1) > 0 for theta in self.thetas()])}
+
+        return self.kept(("has theta",), load)["flags"]
+
+    def fits(self, model: TopicModel) -> tuple[NDArray[np.float32], NDArray[np.int32]]:
+        """Each document's fit and its topic. Version 1 stored neither, so the model judges them again."""
+
+        def judge() -> Arrays:
+            runs = list(map(partial(judge_documents, model), self.known_words(), self.thetas()))
+            return {name: np.concatenate([getattr(run, name) for run in runs]) for name in ("fit", "topics")}
+
+        judged = self._index if "fit" in self._index else self.kept(("fit",), judge)
+        return judged["fit"], judged["topics"]
+
+    def vectors(self, positions: Sequence[int]) -> NDArray[np.float16]:
+        """The unit vectors of these documents, which only a model with an encoder stores."""
+        return self._document_rows(positions, "vectors", "documents")
+
+    def all_vectors(self) -> Iterator[NDArray[np.float16]]:
+        """Those of all documents, run by run."""
+        return (self._group(f"vectors/{run}")["documents"] for run in self.runs)
+
+    def example_positions(self, word: int, topic: int, topics: int) -> list[int]:
+        """The document that best shows a word in one of the model's `topics`, if there is any."""
+        examples, key = self._group("examples"), word * topics + topic
+        first, last = examples["keys"].searchsorted([key, key + 1])
+        return examples["documents"][first:last].tolist()
+
+    def _group(self, name: str) -> Arrays:
+        return self.kept((name,), partial(self._read, name))
+
+    def _offsets(self, run: int) -> NDArray[np.int64]:
+        """Where each document's known tokens start in its run, and where the last one's end."""
+        return np.append(0, self.lengths[self.firsts[run] : self.firsts[run + 1]].cumsum(dtype=np.int64))
+
+    def _token_rows(self, position: int, count: int) -> tuple[int, slice]:
+        """The run of these consecutive documents, and their rows among its known tokens."""
+        run = self.run_of(position)
+        first = self.lengths[self.firsts[run] : position].sum()
+        return run, slice(first, first + self.lengths[position : position + count].sum())
+
+    def _document_rows(self, positions: Sequence[int], group: str, name: str) -> NDArray:
+        """These documents' rows of an array that each run has."""
+        runs = self.firsts.searchsorted(positions, "right") - 1
+        # Any run's array has the width and the type, also for no rows.
+        like = self._group(f"{group}/{runs.min() if len(runs) else 0}")[name]
+        rows = np.empty((len(positions), like.shape[1]), like.dtype)
+        for run in np.unique(runs):
+            within_run = np.compress(runs == run, positions) - self.firsts[run]
+            rows[runs == run] = self._group(f"{group}/{run}")[name][within_run]
+        return rows
+
+    def _known_words(self, run: int) -> Corpus:
+        def load() -> Arrays:
+            # They are kept apart from their tags, which are five times as large.
+            return {"words": self._read(f"tags/{run}")["words"], "offsets": self._offsets(run)}
+
+        arrays = self.kept(("words", run), load)
+        return Corpus(arrays["words"], arrays["offsets"])
+
+    def _corpus(self, run: int, with_vectors: bool) -> Corpus:
+        arrays = self._group(f"tags/{run}") | {"offsets": self._offsets(run)}
         if with_vectors:
-            arrays |= self._read(f"clauses/{run}") | self._read(f"vectors/{run}")
+            arrays |= self._group(f"clauses/{run}") | self._group(f"vectors/{run}")
         return Corpus.from_arrays(arrays)

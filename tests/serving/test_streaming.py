@@ -9,10 +9,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from app.cache import metadata, tagged_corpus
+from app.cache import metadata
 from app.cache.metadata import as_texts
 from engine.analysis.search import Bm25, count_holders, holds
 from engine.corpus.arrays import Corpus
+from engine.tagging.stored_tags import StoredRuns
 from store.problems import Problem
 
 
@@ -60,5 +61,5 @@ def test_one_topics_shares_keep_no_earlier_run_of_theta_in_memory():
             read.append(weakref.ref(theta))
             yield theta
 
-    corpus = SimpleNamespace(folder=SimpleNamespace(id=object()), thetas=thetas)
-    assert tagged_corpus.TaggedCorpus.shares(corpus, 1).tolist() == [0, 0, 1, 1, 2, 2, 3, 3]
+    corpus = SimpleNamespace(kept=lambda _, load: load(), thetas=thetas)
+    assert StoredRuns.shares(corpus, 1).tolist() == [0, 0, 1, 1, 2, 2, 3, 3]

@@ -13,8 +13,9 @@ from fastapi import Depends, FastAPI
 from app.cache.bounded import BoundedCache
 from app.cache.served_models import ServedModel, WarmModel
 from app.http.direct import DirectRoutes
-from app.tagging import inference, routes
-from app.tagging.schemas import Documents
+from app.tagging import routes, scheduling
+from app.tagging.inference import TaggingTask
+from app.tagging.schemas import TagRequest
 from engine.corpus.parts import TextParts
 from engine.em.em_model import EmModel
 from engine.em.options import Context
@@ -56,30 +57,31 @@ def test_new_lengths_compile_nothing(caplog):
         assert "Compiling" in caplog.text
 
 
-def test_a_short_request_is_answered_while_a_long_one_runs():
-    answered, model = threading.Event(), served_model()
+def test_a_short_request_is_answered_while_a_long_one_runs(monkeypatch):
+    answered, warm, run = threading.Event(), served_model().warm, TaggingTask.run
 
-    def long(_):
-        assert answered.wait(60)
-        return [[]]
+    def held_if_long(task):
+        assert task.texts == ["cat"] or answered.wait(10)
+        return run(task)
 
     async def both():
         async with anyio.create_task_group() as tasks:
-            tasks.start_soon(inference.answer, model, Documents(documents=["cat " * 100_000]), long, "quick")
+            tasks.start_soon(scheduling.run, TaggingTask(warm, ["cat " * 10_000]))
             await anyio.wait_all_tasks_blocked()
-            short = await inference.answer(model, Documents(documents=["cat"]), lambda _: [[b"{}"]], "quick")
-            assert short.body == b"{}"
+            short = await scheduling.run(TaggingTask(warm, ["cat"]))
+            assert short.documents.known_tokens.tolist() == [1]
             answered.set()
 
+    monkeypatch.setattr(TaggingTask, "run", held_if_long)
     anyio.run(both)
 
 
 def test_requests_that_arrive_together_get_the_answers_that_they_get_alone(monkeypatch):
     model, sizes = served_model(), []
     tokenize = TopicModel.tokenize
-    texts = ["cat dog"], [], ["", {"id": 7, "tokens": ["loan", "x"]}], ["zzz", "dog " * 3000]
-    options = {}, {"top": 1}, {"layout": "columns"}
-    requests = [routes.TagRequest(documents=each, **own) for each in texts for own in options]
+    texts = ["cat 💰 dog"], [], ["", {"id": 7, "tokens": ["loan", "x"]}], ["zzz", "dog " * 3000]
+    options = {}, {"top": 1}, {"layout": "columns", "offsets": "utf16"}
+    requests = [TagRequest(documents=each, **own) for each in texts for own in options]
 
     async def recent_model(_):
         return model
@@ -100,8 +102,8 @@ def test_requests_that_arrive_together_get_the_answers_that_they_get_alone(monke
     monkeypatch.setattr(TopicModel, "tokenize", counted)
     alone = [asyncio.run(together(request))[0] for request in requests]
     assert asyncio.run(together(*requests)) == alone
-    assert sizes[len(requests) :] == [5, 5, 5]
-    assert asyncio.run(together(routes.TagRequest(documents=["boom"]), requests[0])) == [422, alone[0]]
+    assert sizes[len(requests) :] == [10, 5]
+    assert asyncio.run(together(TagRequest(documents=["boom"]), requests[0])) == [422, alone[0]]
 
 
 def test_stored_tags_stay_with_their_words_when_the_tokeniser_changes():

@@ -65,7 +65,7 @@ def _favouring_main_words(stored: TaggedCorpus, scores: NDArray, topic: int) -> 
     scores, phi = scores.copy(), stored.model.warm.ranking.phi
     scoring = np.flatnonzero(scores)
     for position in scoring[largest(scores[scoring], SHORTLIST)].tolist():
-        words = np.unique(records.words_at(stored, position))
+        words = np.unique(stored.words_at(position))
         cosine = np.sqrt(phi[words, topic]).sum() / np.sqrt(max(len(words), 1))
         scores[position] = 1 + scores[position] * cosine
     return scores

@@ -1,4 +1,4 @@
-"""The spliced JSON of tokens is what the plain way of writing it gives."""
+"""The JSON of tokens, written in batches, is what the plain way of writing it gives."""
 
 import json
 from itertools import pairwise
@@ -8,7 +8,8 @@ import numpy as np
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from app.tagging import splicing, token_json
+from app.tagging import result_json
+from app.tagging.inference import TaggedTokens
 from engine.corpus.arrays import Corpus
 from engine.text import Tokens
 from engine.text.tokens import known_tokens
@@ -40,7 +41,7 @@ def test_any_tokens_in_batches_of_any_size(documents, top, with_context, batch_v
             token["context"] = own_context and [round(share, 7) for share in own_context]
         expected.append(token)
 
-    tagged = token_json.TaggedTokens(tokens, topics, p, context if with_context else None)
-    with patch.object(token_json, "BATCH_VALUES", batch_values), patch.object(splicing, "FEW_PIECES", 30):
-        written = map(b"".join, token_json.as_tokens([{}] * len(documents), tagged, WORDS))
+    tagged = TaggedTokens(tokens, topics, p, context if with_context else None)
+    with patch.object(result_json, "BATCH_VALUES", batch_values):
+        written = map(b"".join, result_json.as_tokens([{}] * len(documents), tagged, WORDS))
         assert [*map(json.loads, written)] == [{"tokens": expected[a:b]} for a, b in pairwise(every.offsets)]
