@@ -7,7 +7,8 @@ NAME = training
 BIN = .venv/bin
 # With UV=/path/to/uv, that installs the same versions in pip's place, several times as fast.
 PIP_INSTALL = $(if $(UV),$(UV) pip install --python $(1)/bin/python,$(1)/bin/python -m pip install) \
-	--quiet --disable-pip-version-check --constraint constraints.txt
+	--quiet --disable-pip-version-check --constraint $(PINS)
+PINS = constraints.txt
 INSTALL = $(call PIP_INSTALL,$(@D)) --editable
 
 # All that the readers and their tests import.
@@ -56,7 +57,10 @@ benchmark: .venv-bench/installed
 	$(INSTALL) '.[test]'
 	@touch $@ .venv/installed
 
-.venv-bench/installed: pyproject.toml constraints.txt | .venv-bench/bin/python
+# Turftopic needs an older rich than our pin, so the peers' pins replace that one.
+.venv-bench/installed: PINS = .venv-bench/constraints.txt
+.venv-bench/installed: pyproject.toml constraints.txt benchmarks/constraints.txt | .venv-bench/bin/python
 	@echo "Installing contopic and its peers into .venv-bench..."
+	grep -v '^rich==' constraints.txt | cat - benchmarks/constraints.txt > $(PINS)
 	$(INSTALL) '.[bench]'
 	@touch $@

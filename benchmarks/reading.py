@@ -1,9 +1,8 @@
 """What reading costs: a million dated rows, and small files that ask for a great deal.
 
-    python -m benchmarks.reading [--rows N] [--code FOLDER]
+    python -m benchmarks.reading [--rows N]
 
-Each file is read in a process of its own, under a cap on memory and time, and nothing is stored. `--code`
-names another checkout whose readers are to be measured. Needs Linux.
+Each file is read in a process of its own, under a cap on memory and time, and nothing is stored. Needs Linux.
 """
 
 import argparse
@@ -126,9 +125,9 @@ def cap() -> None:
     resource.setrlimit(resource.RLIMIT_CPU, (CAP_SECONDS, CAP_SECONDS))
 
 
-def measure(path: Path, code: Path) -> list:
+def measure(path: Path) -> list:
     before = os.times()
-    run = subprocess.run([sys.executable, "-c", READ, path], cwd=code, preexec_fn=cap, capture_output=True)
+    run = subprocess.run([sys.executable, "-c", READ, path], preexec_fn=cap, capture_output=True)
     after = os.times()
     seconds = after.children_user + after.children_system - before.children_user - before.children_system
     found = json.loads(run.stdout) if run.returncode == 0 else ["", "", "", f"died with {run.returncode}"]
@@ -138,7 +137,6 @@ def measure(path: Path, code: Path) -> list:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--rows", type=int, default=1_000_000)
-    parser.add_argument("--code", type=Path, default=Path.cwd())
     parser.add_argument("--only", nargs="+", default=[""], help="parts of the files' names")
     arguments = parser.parse_args()
     files = {
@@ -149,7 +147,7 @@ def main() -> None:
         for name, make in files.items():
             if any(part in name for part in arguments.only):
                 (path := Path(folder, name)).write_bytes(make())
-                print("|", " | ".join(map(str, [name, *measure(path, arguments.code)])), "|", flush=True)
+                print("|", " | ".join(map(str, [name, *measure(path)])), "|", flush=True)
 
 
 if __name__ == "__main__":

@@ -15,18 +15,14 @@ parser.add_argument("folder", type=Path)
 parser.add_argument("part", choices=["nmi", "tokens", "fit", "speed"])
 parser.add_argument("corpora", nargs="*")
 parser.add_argument("--jobs", type=int, default=1, help="How many corpora are worked on at once.")
-parser.add_argument("--url", help="For `tokens`: measure the service at this address instead.")
 
 if __name__ == "__main__":
     asked = parser.parse_args()
     names = asked.corpora or (SHORT + LONG if asked.part == "nmi" else SHORT)
-    if asked.part == "speed" or asked.url:
-        from benchmarks.short_texts.over_http import served_tokens, speed
+    if asked.part == "speed":
+        from benchmarks.short_texts.over_http import speed
 
-        show(
-            asked.part,
-            served_tokens(asked.folder, names, asked.url) if asked.url else speed(asked.folder, names),
-        )
+        show(asked.part, speed(asked.folder, names))
     else:
         with ProcessPoolExecutor(asked.jobs, get_context("spawn")) as pool:
             show(asked.part, pool.map(partial(getattr(quality, asked.part), asked.folder), names))

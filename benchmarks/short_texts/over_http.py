@@ -1,4 +1,4 @@
-"""Through a running service: the time to a model and to an answer, and an earlier release's tags."""
+"""Through a running service: the time to a model and to an answer."""
 
 import time
 from functools import partial
@@ -7,10 +7,10 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.short_texts.data import labelled
-from benchmarks.short_texts.quality import SEEDS, Row, token_accuracies
+from benchmarks.short_texts.quality import Row
 from benchmarks.tables import seconds
 from engine.encoder.registry import ENGLISH
-from tests.harness.service import Api, running
+from tests.harness.service import running
 
 TAGGED_TEXTS = 100
 SETTLING_SECONDS = 5
@@ -41,26 +41,3 @@ def speed(folder: Path, names: list[str]) -> list[Row]:
                 | {"BERTopic, ms": 1000 * their_text, "Times": their_text / our_text}
             )
     return rows
-
-
-def served_tokens(folder: Path, names: list[str], url: str) -> list[Row]:
-    """Token accuracy of the service at this address, such as an earlier release."""
-    rows = []
-    with Api(base_url=url, timeout=600) as api:
-        for name in names:
-            data = labelled(folder, name)
-            corpus = api.upload(data.train)
-            taggers = [
-                partial(_token_topics, api, api.train(corpus, seed=seed, topics=data.topics))
-                for seed in SEEDS
-            ]
-            rows.append({"Corpus": name} | token_accuracies(data, taggers))
-    return rows
-
-
-def _token_topics(api: Api, model: str, texts: list[str]) -> np.ndarray:
-    results = api.json(f"/v1/models/{model}/tag", {"documents": texts, "top": 1, "layout": "columns"})[
-        "results"
-    ]
-    rows = (zip(each["columns"]["start"], each["columns"]["topics"], strict=True) for each in results)
-    return np.array([(text, start, topic) for text, row in enumerate(rows) for start, [topic] in row]).T

@@ -2,7 +2,6 @@
 
 import argparse
 from contextlib import chdir
-from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -16,8 +15,7 @@ PARTS = {
     "plot": quality.plot,
     "passes": passes.compare,
     "default_pass": passes.default_pass,
-    "growth": passes.growth,
-    "topics": partial(passes.growth, sizes=[(1, 100), (1, 1000)]),
+    "topics": passes.with_more_topics,
     "fit": waiting.for_a_fit,
     "http": waiting.through_http,
     "thesis": experiments.of_the_thesis,
@@ -27,7 +25,7 @@ PARTS = {
 }
 
 # The others are quick extracts of these.
-ALL = [name for name in PARTS if name not in ("own_quality", "default_pass", "topics")]
+ALL = [name for name in PARTS if name not in ("own_quality", "default_pass")]
 
 parser = argparse.ArgumentParser(prog="python -m benchmarks.training")
 parser.add_argument("corpora", type=Path, help="holds 20ng, bbc, short and ru, each as NAME.jsonl.gz")

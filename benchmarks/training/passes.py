@@ -1,6 +1,5 @@
-"""The time of one pass over whole 20 Newsgroups: beside BigARTM, and as the job grows."""
+"""The time of one pass over whole 20 Newsgroups: beside BigARTM, and with more topics."""
 
-from collections.abc import Iterable
 from pathlib import Path
 from statistics import median
 
@@ -30,8 +29,8 @@ def compare(folder: Path) -> None:
     for topics in 10, 30, 70, 100:
         rounds = [
             [
-                *apart(our_pass, corpus, 1, topics=topics, preset="thesis"),
-                *apart(our_pass, corpus, 1, topics=topics),
+                *apart(our_pass, corpus, topics=topics, preset="thesis"),
+                *apart(our_pass, corpus, topics=topics),
                 bigartm_pass(batches, topics),
                 bigartm_pass(batches, topics, **FASTEST_BIGARTM),
                 floor(corpus, len(words), topics),
@@ -51,7 +50,7 @@ def default_pass(folder: Path) -> None:
     """The default preset at 100 topics: one figure of `compare`, in a small part of its time."""
     words, corpus = whole(folder / "20ng.jsonl.gz")
     batches = artm_batches(corpus, len(words))
-    rounds = [(apart(our_pass, corpus, 1, topics=100)[0], bigartm_pass(batches, 100)) for _ in range(ROUNDS)]
+    rounds = [(apart(our_pass, corpus, topics=100)[0], bigartm_pass(batches, 100)) for _ in range(ROUNDS)]
     default, theirs = np.median(rounds, axis=0)
     show(
         "A pass at 100 topics",
@@ -59,21 +58,20 @@ def default_pass(folder: Path) -> None:
     )
 
 
-def growth(folder: Path, sizes: Iterable[tuple[int, int]] = ((1, 100), (10, 100), (1, 1000))) -> None:
-    """Over the words that five documents have, as in a default job. `sizes` are copies and topics."""
+def with_more_topics(folder: Path) -> None:
+    """Over the words that five documents have, as in a default job."""
     corpus, rows = whole(folder / "20ng.jsonl.gz", min_df=5)[1], []
-    for copies, topics in sizes:
-        taken, memory = np.median([apart(our_pass, corpus, copies, topics=topics) for _ in range(ROUNDS)], 0)
-        size = {"Tokens": f"{copies * len(corpus.words):,}", "Topics": topics}
+    for topics in 100, 1000:
+        taken, memory = np.median([apart(our_pass, corpus, topics=topics) for _ in range(ROUNDS)], 0)
+        size = {"Tokens": f"{len(corpus.words):,}", "Topics": topics}
         rows.append(size | {"A pass, s": taken, "Peak, MB": memory})
     show("The default preset", [row | {"Growth": row["A pass, s"] / rows[0]["A pass, s"]} for row in rows])
 
 
-def our_pass(corpus: Corpus, copies: int, **request: object) -> tuple[float, float]:
+def our_pass(corpus: Corpus, **request: object) -> tuple[float, float]:
     """The median seconds of a pass, with its M-step and its perplexity, and the process's peak memory."""
     devices.configure(None, training=True)
-    repeated = corpus.select(np.tile(np.arange(len(corpus)), copies))
-    states = prepared(repeated, passes=PASSES + 3, **request).passes()
+    states = prepared(corpus, passes=PASSES + 3, **request).passes()
     times = [seconds(lambda: jax.block_until_ready(next(states).parameters)) for _ in range(1 + PASSES)]
     return median(times[1:]), peak_megabytes()
 

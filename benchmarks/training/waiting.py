@@ -2,6 +2,7 @@
 
 import subprocess
 import sys
+import time
 from pathlib import Path
 from statistics import median
 from tempfile import mkdtemp
@@ -10,7 +11,6 @@ import pandas as pd
 
 from benchmarks.corpora import load
 from benchmarks.processes import apart
-from benchmarks.releases import journey
 from benchmarks.tables import seconds, show
 from benchmarks.training import ours
 from benchmarks.training.peers import PEERS, tomotopy_model
@@ -18,7 +18,7 @@ from benchmarks.training.protocol import split, whole
 from engine.corpus.arrays import Corpus
 from engine.em import devices
 from tests.harness.backends import until
-from tests.harness.service import running
+from tests.harness.service import Api, running
 
 RUNS = 3
 
@@ -41,6 +41,18 @@ def for_a_fit(folder: Path) -> None:
 def fit_seconds(corpus: Corpus, words: int, topics: int, cache: Path) -> float:
     devices.configure(cache, training=True)
     return ours.contopic(corpus, words, topics, 0).seconds
+
+
+def journey(api: Api, source: Path | list[str], **options: int) -> dict[str, float]:
+    """The seconds of each stage from the upload to the first answer of `tag`."""
+    began = time.perf_counter()
+    corpus_id = api.upload(source)
+    read = time.perf_counter()
+    model = f"/v1/models/{api.train(corpus_id, **options)}"
+    answering = seconds(lambda: api.json(f"{model}/tag", {"documents": ["The team won the game."]}))
+    total = time.perf_counter() - began
+    stages = api.json(model)["figures"]["seconds"]
+    return {"upload and read": read - began, **stages, "first answer": answering, "all": total}
 
 
 def through_http(folder: Path) -> None:

@@ -75,6 +75,15 @@ def test_whatever_is_declared_is_pinned_by_name_and_version():
     assert names(project["dependencies"] + project["optional-dependencies"]["test"]) - names(pins) == set()
 
 
+def test_the_benchmarks_peers_are_pinned_too():
+    """Unpinned, a conflict sends pip back through old releases until one fails to build."""
+    ours, peers = (
+        (ROOT / folder / "constraints.txt").read_text().splitlines() for folder in (".", "benchmarks")
+    )
+    assert names(PROJECT["project"]["optional-dependencies"]["bench"]) <= names(ours + peers)
+    assert names(ours) & names(peers) == {"rich"}
+
+
 def test_every_dependency_has_a_lower_bound_that_its_pin_meets():
     pins = {each.name: each for each in map(Requirement, (ROOT / "constraints.txt").read_text().splitlines())}
     for line in PROJECT["project"]["dependencies"]:

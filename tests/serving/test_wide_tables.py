@@ -3,11 +3,53 @@
 import csv
 import io
 import json
+import threading
+from contextlib import contextmanager
+from dataclasses import dataclass
 
+import numpy as np
+import psutil
 import pytest
 from pyarrow import parquet
 
-from benchmarks.serving.wide import memory_growth, write_survey
+TEXTS = "my cat and my dog have fur", "the loan rate and the debt"
+
+
+@dataclass
+class Growth:
+    """How far the API's resident memory rose."""
+
+    megabytes: float = 0
+
+
+@contextmanager
+def memory_growth(service):
+    """Watches the API's process during the block."""
+    process, done, growth = psutil.Process(service.server.pid), threading.Event(), Growth()
+    before = process.memory_info().rss
+
+    def watch():
+        while not done.wait(0.01):
+            growth.megabytes = max(growth.megabytes, (process.memory_info().rss - before) / 1e6)
+
+    threading.Thread(target=watch).start()
+    try:
+        yield growth
+    finally:
+        done.set()
+
+
+def write_survey(folder, rows, questions=1000):
+    """A CSV file with a text, and answers from 1 to 5 to each question."""
+    file, answers = (
+        folder / "survey.csv",
+        np.random.default_rng(0).integers(1, 6, (rows, questions), np.uint8),
+    )
+    with file.open("w") as lines:
+        print("text", *(f"q{number}" for number in range(questions)), sep=",", file=lines)
+        for number, row in enumerate(answers):
+            print(TEXTS[number % 2], ",".join(map(str, row.tolist())), sep=",", file=lines)
+    return file
 
 
 @pytest.fixture(scope="module")

@@ -1,12 +1,11 @@
-"""What the standard set adds to a training job, and our NPMI beside gensim's.
+"""Our NPMI beside gensim's.
 
-python -m benchmarks.quality_cost CORPORA_FOLDER
+python -m benchmarks.npmi CORPORA_FOLDER
 """
 
 import sys
 import time
 from pathlib import Path
-from statistics import median
 
 import numpy as np
 from gensim.corpora import Dictionary
@@ -19,29 +18,6 @@ from engine.quality.measures.coherence import score_words
 from engine.quality.options import Coherence
 from engine.training.options import TrainingOptions
 from engine.training.run import prepare
-from tests.harness.service import Api, running
-
-RUNS = 3
-
-
-def main(folder: Path) -> None:
-    articles = [row["text"] for row in load(folder / "bbc.jsonl.gz")]
-    print("| Corpus | Topics | Job without the set, s | Standard set, s | Added |\n|---|---|---|---|---|")
-    with running() as service:
-        newsgroups = service.api.upload(folder / "20ng.jsonl.gz")
-        time_jobs(service.api, "20ng", newsgroups, 100)
-        time_jobs(service.api, "20ng", newsgroups, 20)
-        time_jobs(service.api, "200 documents of bbc", service.api.upload(articles[::11][:200]), 20)
-    compare_npmi(articles)
-
-
-def time_jobs(api: Api, name: str, corpus_id: str, topics: int) -> None:
-    """The medians of the job's own stage times, after a first job that compiles."""
-    models = [api.train(corpus_id, topics=topics) for _ in range(1 + RUNS)]
-    stages = [api.json(f"/v1/models/{id}")["figures"]["seconds"] for id in models[1:]]
-    measuring = median(each.pop("measuring") for each in stages)
-    rest = median(sum(each.values()) for each in stages)
-    print(f"| {name} | {topics} | {rest:.2f} | {measuring:.2f} | {measuring / rest:.0%} |", flush=True)
 
 
 def compare_npmi(texts: list[str]) -> None:
@@ -74,4 +50,4 @@ def compare_npmi(texts: list[str]) -> None:
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]))
+    compare_npmi([row["text"] for row in load(Path(sys.argv[1]) / "bbc.jsonl.gz")])
