@@ -75,7 +75,12 @@ services:
     command: [serve, --host, 0.0.0.0]
     ports: ["${PUBLISH:-127.0.0.1:8000}:8000"]
     healthcheck:
-      test: [CMD, python, -c, "import urllib.request as r; r.urlopen('http://127.0.0.1:8000/ready', timeout=5)"]
+      # With no proxies, since urlopen would send even 127.0.0.1 through an HTTP_PROXY in .env.
+      test:
+        - CMD
+        - python
+        - -c
+        - import urllib.request as r; r.build_opener(r.ProxyHandler({})).open('http://127.0.0.1:8000/ready', timeout=5)
       interval: 10s
       start_period: 60s
 

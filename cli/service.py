@@ -13,12 +13,17 @@ import typer
 Port = Annotated[int, typer.Option(min=1, max=65535, help="The port to listen on.")]
 
 
-def import_processes() -> ModuleType:
-    """`cli.processes`, which needs the file locks and signals of POSIX even to be imported."""
+def refuse_windows() -> None:
+    """Exit on Windows. The service's modules need the file locks and signals of POSIX even to be imported."""
     if platform.system() == "Windows":
         sys.exit(
             "The service does not run on Windows itself. Run it in WSL or Docker, and use it from Windows."
         )
+
+
+def import_processes() -> ModuleType:
+    """The module `cli.processes`, whose imports take too long for --help and the client's commands."""
+    refuse_windows()
     from cli import processes
 
     return processes

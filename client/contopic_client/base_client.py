@@ -5,10 +5,10 @@ from functools import partial
 from importlib.util import find_spec
 from typing import Any, Self
 
+from .answer_tables import ResultRows, ResultTable
 from .connection import Connection, Json, path_of
 from .errors import warn
 from .progress import follow, progress_bar
-from .result_tables import ResultRows, ResultTable
 from .user_data import FrameIndex
 
 DEFAULT_URL = "http://127.0.0.1:8000"

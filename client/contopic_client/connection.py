@@ -1,6 +1,7 @@
 """HTTP to a service: its key, its errors, its pages, and retries."""
 
 import datetime
+import ipaddress
 import json
 import math
 import sys
@@ -18,7 +19,6 @@ from .errors import ContopicError, ServiceError, UnreachableError
 
 Json = dict[str, Any]
 
-LOOPBACK = ("127.0.0.1", "localhost", "::1")
 TIMEOUT = httpx.Timeout(600, connect=10)
 PAGE_ITEMS = 1000
 TRANSIENT_STATUSES = (429, 502, 503, 504)
@@ -68,8 +68,8 @@ class Connection:
             base_url=address,
             headers={"Authorization": f"Bearer {key.strip()}"} if key else {},
             timeout=TIMEOUT,
-            # A proxy that the environment names cannot reach this machine's loopback.
-            trust_env=address.host not in LOOPBACK,
+            # A proxy that the environment names cannot reach this machine, and must not see its texts or key.
+            trust_env=not _is_this_machine(address.host),
         )
 
     def close(self) -> None:
@@ -190,3 +190,12 @@ def _web_address(url: str) -> httpx.URL:
     if address.scheme not in ("http", "https") or not address.host:
         raise refusal
     return address
+
+
+def _is_this_machine(host: str) -> bool:
+    """Whether a host is a loopback name or address, or the 0.0.0.0 that `contopic serve --host` may print."""
+    try:
+        address = ipaddress.ip_address(host.removeprefix("::ffff:"))
+    except ValueError:
+        return host.rstrip(".").rpartition(".")[2] == "localhost"
+    return address.is_loopback or address.is_unspecified

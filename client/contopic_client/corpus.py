@@ -2,10 +2,10 @@
 
 from typing import Any
 
+from .answer_tables import ResultRows, ResultTable
 from .base_client import BaseClient
 from .connection import Json, path_of
 from .errors import ContopicError
-from .result_tables import ResultRows, ResultTable
 from .user_data import INDEX_COLUMN, READ_OPTIONS, UploadData, pack_upload
 
 

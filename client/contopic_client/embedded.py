@@ -3,20 +3,22 @@
 import atexit
 import json
 import os
+import shutil
 import subprocess
-import sys
+import sysconfig
 import tempfile
 from contextlib import suppress
 from importlib import metadata
 from pathlib import Path
 from typing import Any
+from urllib.parse import unquote, urlsplit
 
 from .client import Client
 from .errors import ContopicError
 from .user_data import FilePath
 
-# -P keeps a file such as app.py in the current folder from passing for one of the service's packages.
-COMMAND = [sys.executable, "-P", "-m", "cli", "embedded"]
+# These would mix the user's modules, such as an app.py, or the user's Python into the service's.
+IMPORT_VARIABLES = ("PYTHONPATH", "PYTHONHOME")
 
 _started: dict[Path | None, "EmbeddedClient"] = {}
 
@@ -26,13 +28,14 @@ class EmbeddedClient(Client):
 
     def __init__(self, folder: Path | None = None, **options: Any) -> None:
         self._owner = os.getpid()
-        self._process, address = _launch(folder)
-        super().__init__(address["url"], address["key"], **options)
+        self._process, announced = _launch(folder)
+        self._temporary_folder = announced.get("temporary_folder")
+        super().__init__(announced["url"], announced["key"], **options)
         atexit.register(self.close)
 
     @property
     def is_running(self) -> bool:
-        """Whether its service is."""
+        """Whether its service is still running."""
         return self._process.poll() is None
 
     def close(self) -> None:
@@ -41,10 +44,12 @@ class EmbeddedClient(Client):
         super().close()
         if os.getpid() == self._owner:  # A forked process leaves its parent's service running.
             _stop(self._process)
+            if self._temporary_folder:  # A service that was killed could not remove it.
+                shutil.rmtree(self._temporary_folder, ignore_errors=True)
 
 
 def start(folder: FilePath | None = None) -> EmbeddedClient:
-    """Start a service that only this client has the key to. It needs the package `contopic`.
+    """Start a service that only this client has the key to. It needs the `contopic` command.
 
     Corpora and models are kept in `folder`. With none, they last as long as the service does. A second
     call with the same folder gives the same client, so a notebook's cell can be run again.
@@ -55,16 +60,40 @@ def start(folder: FilePath | None = None) -> EmbeddedClient:
     return _started[resolved]
 
 
+def _find_command() -> str:
+    """The `contopic` command: in this environment, in the clone that this client came from, or on PATH."""
+    folders = [sysconfig.get_path("scripts"), *_clone_scripts(), *os.get_exec_path()]
+    if command := shutil.which("contopic", path=os.pathsep.join(folders)):
+        return command
+    raise ContopicError(
+        "start() needs the command `contopic`, which is neither on PATH nor in the .venv of the clone that "
+        "this client was installed from. Run `make install` in that clone, or `pipx install .` in any. "
+        "To use a service that is running, call Client(url)."
+    )
+
+
+def _clone_scripts() -> list[str]:
+    """Where `make install` puts the command, if this client was installed by `pip install ./client`."""
+    for installed in metadata.distributions(name="contopic-client"):
+        origin = json.loads(installed.read_text("direct_url.json") or "{}")
+        if "dir_info" in origin:
+            return [str(Path(unquote(urlsplit(origin["url"]).path)).parent / ".venv" / "bin")]
+    return []
+
+
+def _isolated_environment() -> dict[str, str]:
+    """This process's variables, changed so that the service imports nothing of the user's."""
+    kept = {name: value for name, value in os.environ.items() if name not in IMPORT_VARIABLES}
+    return kept | {"PYTHONSAFEPATH": "1"}  # Otherwise its children would import from the current folder.
+
+
 def _launch(folder: Path | None) -> tuple[subprocess.Popen[bytes], dict[str, str]]:
-    """The service's process, once it listens, with its URL and its key."""
-    if not any(metadata.distributions(name="contopic")):
-        raise ContopicError(
-            "An embedded service needs the package contopic, and only its client is installed. "
-            "Install it too, or connect to a running service with Client(url)."
-        )
+    """The service's process, once it listens, and what it announced: its URL, key and temporary folder."""
+    command = [_find_command(), "embedded", *([os.fspath(folder)] if folder else [])]
     with tempfile.TemporaryFile() as log:
         process = subprocess.Popen(
-            COMMAND + ([os.fspath(folder)] if folder else []),
+            command,
+            env=_isolated_environment(),
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=log,

@@ -3,13 +3,13 @@
 from collections.abc import Iterable
 from typing import Any, Literal
 
+from .answer_tables import ResultTable, rows_of_fields
 from .base_client import BaseClient
 from .connection import Json, path_of
 from .corpus import Corpus, upload_corpus
 from .display import topic_table
 from .errors import ContopicError, ServiceError
 from .model_reader import ModelReader
-from .result_tables import ResultTable, rows_of_fields
 from .user_data import READ_OPTIONS, UploadData, is_pandas
 
 DISPLAYED_WORDS = 8

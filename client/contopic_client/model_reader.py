@@ -8,13 +8,7 @@ from pathlib import Path
 from typing import Any, Literal, TypedDict, Unpack, cast
 
 from . import export_files
-from .base_client import BaseClient
-from .connection import Json, path_of
-from .corpus import Corpus, open_corpus
-from .display import ColouredTexts
-from .errors import ContopicError
-from .progress import progress_bar
-from .result_tables import (
+from .answer_tables import (
     ResultRows,
     ResultTable,
     document_rows,
@@ -26,6 +20,12 @@ from .result_tables import (
     topic_rows,
     trend_rows,
 )
+from .base_client import BaseClient
+from .connection import Json, path_of
+from .corpus import Corpus, open_corpus
+from .display import ColouredTexts
+from .errors import ContopicError
+from .progress import progress_bar
 from .user_data import (
     FilePath,
     TextsToTag,

@@ -1,10 +1,16 @@
 """The client, installed with only httpx beside it."""
 
+import os
+import re
+import shutil
+import signal
 import subprocess
 import sys
+import sysconfig
 import zipfile
 from importlib import metadata
 
+import contopic_client
 import pytest
 from packaging.requirements import Requirement
 
@@ -25,6 +31,18 @@ except contopic_client.ContopicError as error:
     print(error)
 """
 
+# Its service has a process group of its own, which holds the runner too.
+KILLED_WITH_ITS_SERVICE = """
+import os, signal
+import contopic_client
+
+client = contopic_client.start()
+client.upload(["a confidential complaint", "another one"])
+os.killpg(client._process.pid, signal.SIGKILL)
+client._process.wait()
+os._exit(0)
+"""
+
 
 def link_requirements(lines, site):
     """Make these distributions and what they require importable from `site`, and nothing else."""
@@ -37,10 +55,11 @@ def link_requirements(lines, site):
             link_requirements(found.requires, site)
 
 
-def run_in(site, program, *arguments):
-    """Run a program that has no packages but those in `site`."""
+def run_in(site, program, *arguments, **variables):
+    """Run a program that has no packages but those in `site`, and no commands on its PATH."""
     command = [sys.executable, "-I", "-S", "-c", f"import site; site.addsitedir({str(site)!r})\n{program}"]
-    done = subprocess.run([*command, *arguments], capture_output=True, text=True)
+    environment = os.environ | {"PATH": str(site)} | variables
+    done = subprocess.run([*command, *arguments], env=environment, capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
     return done.stdout
 
@@ -61,7 +80,55 @@ def test_the_client_works_alone(source, client_wheel, embedded, tmp_path):
     link_requirements(installed.requires, site)
     topics, refusal = run_in(site, PROGRAM, site, embedded.url).splitlines()
     assert topics == "[['cash', 'debt', 'loan'], ['cat', 'dog', 'pet']]"
-    assert "needs the package contopic" in refusal
+    assert "needs the command `contopic`" in refusal
+
+
+@pytest.fixture(scope="module")
+def readme_site(tmp_path_factory):
+    """A user's packages after the README's steps, in a clone whose .venv has the service."""
+    clone, site = tmp_path_factory.mktemp("a clone"), tmp_path_factory.mktemp("site")
+    shutil.copytree(ROOT / "client", clone / "client")
+    (clone / ".venv").mkdir()
+    (clone / ".venv/bin").symlink_to(sysconfig.get_path("scripts"))
+    [project] = re.findall(r"^pip install (\S+) pandas", (ROOT / "README.md").read_text(), re.MULTILINE)
+    pip("install", "--target", site, clone / project)
+    link_requirements(["httpx"], site)
+    return site
+
+
+def test_the_readmes_steps_leave_a_users_own_packages_importable(readme_site, tmp_path):
+    names = ["app", "cli", "client", "engine", "migrations", "store", "worker"]
+    for name in names:
+        (tmp_path / name).mkdir()
+        (tmp_path / name / "own.py").write_text("print(__package__)")
+    imports = ", ".join(f"{name}.own" for name in names)
+    program = f"import sys; sys.path.insert(0, sys.argv[1]); import contopic_client, {imports}"
+    assert run_in(readme_site, program, tmp_path).split() == names
+
+
+def test_a_started_service_ignores_the_users_modules_and_no_kill_leaves_texts_for_good(
+    readme_site, tmp_path, monkeypatch
+):
+    (project := tmp_path / "project").mkdir()
+    for name in "app", "cli", "selectors":
+        (project / f"{name}.py").write_text("raise SystemExit('The service took this for its own.')")
+    (temporary := tmp_path / "temporary").mkdir()
+    monkeypatch.chdir(project)
+    monkeypatch.setenv("PYTHONPATH", str(project))
+    monkeypatch.setenv("TMPDIR", str(temporary))
+    monkeypatch.delenv("PYTHONDONTWRITEBYTECODE", raising=False)
+
+    def holds_text():
+        return any(b"confidential" in path.read_bytes() for path in temporary.rglob("contopic.db*"))
+
+    run_in(readme_site, KILLED_WITH_ITS_SERVICE)
+    [abandoned] = temporary.iterdir()
+    assert holds_text()
+    with contopic_client.start() as client:
+        assert not abandoned.exists()
+        assert any(temporary.iterdir())
+        os.killpg(client._process.pid, signal.SIGKILL)
+    assert list(temporary.iterdir()) == []
 
 
 def test_the_service_brings_a_client_and_shares_no_file_with_the_clients_own_wheel(client_wheel, tmp_path):

@@ -6,6 +6,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 from contopic_client import Client, JobError, ServiceError, UnreachableError
+from contopic_client.connection import _is_this_machine
 
 from tests.harness.backends import free_port
 
@@ -89,3 +90,19 @@ def test_an_absent_service_is_named_at_once_and_without_its_password(monkeypatch
     with Client(f"http://ann:secret@127.0.0.1:{port}") as client, pytest.raises(UnreachableError) as caught:
         client.models()
     assert f"No service answers at http://127.0.0.1:{port} " in str(caught.value)
+
+
+@pytest.mark.parametrize("host", ["127.0.0.1", "localhost"])
+def test_a_service_on_this_machine_is_reached_past_the_environments_proxy(embedded, proxy, monkeypatch, host):
+    for name in "http_proxy", "all_proxy":
+        monkeypatch.setenv(name, proxy.url)
+    monkeypatch.setenv("no_proxy", "")
+    with Client(f"http://{host}:{embedded.port}") as client:
+        assert "items" in client.request("GET", "/v1/jobs")
+    assert proxy.answers == []
+
+
+def test_every_name_of_this_machine_is_known_and_no_other():
+    local = ["127.0.1.1", "::1", "::ffff:127.0.0.1", "0.0.0.0", "::", "localhost.", "api.localhost"]
+    remote = ["192.0.2.1", "127.0.0.1.example.com", "localhost.example.com", "notlocalhost"]
+    assert list(filter(_is_this_machine, local + remote)) == local

@@ -3,9 +3,9 @@
 import os
 import shutil
 import subprocess
+import sys
 
 import nbformat
-from contopic_client.embedded import COMMAND
 from nbclient import NotebookClient
 
 from tests.harness.backends import until
@@ -52,8 +52,9 @@ def test_a_service_whose_parent_is_gone_before_it_answers_ends_and_leaves_nothin
         "PYTHONDONTWRITEBYTECODE": "",
         "TMPDIR": str(tmp_path),
     }
+    command = [sys.executable, "-m", "cli", "embedded"]
     with subprocess.Popen(
-        COMMAND, env=environment, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE
+        command, env=environment, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE
     ) as service:
         service.stdout.close()
         until(lambda: any(tmp_path.iterdir()))

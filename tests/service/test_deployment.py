@@ -1,5 +1,6 @@
 """The compose file, its secrets and the manual's settings."""
 
+import os
 import re
 import subprocess
 import sys
@@ -66,6 +67,9 @@ def test_the_commands_of_compose_work_as_plain_processes(production, tmp_path, p
         "$$": "$",
     }
 
+    # A proxy in .env reaches the health checks too. Nothing listens at this one.
+    behind_a_proxy = os.environ | {"http_proxy": f"http://127.0.0.1:{free_port()}", "no_proxy": ""}
+
     def local(words):
         return [re.sub("|".join(map(re.escape, places)), lambda found: places[found[0]], w) for w in words]
 
@@ -75,7 +79,7 @@ def test_the_commands_of_compose_work_as_plain_processes(production, tmp_path, p
     def healthy(name):
         kind, *words = local(SERVICES[name]["healthcheck"]["test"])
         command = ["sh", "-c", *words] if kind == "CMD-SHELL" else [sys.executable, *words[1:]]
-        return subprocess.run(command, capture_output=True).returncode == 0
+        return subprocess.run(command, env=behind_a_proxy, capture_output=True).returncode == 0
 
     hosts = f"--postgres=127.0.0.1:{postgres.port}", f"--redis=127.0.0.1:{redis_port}"
     assert spawn("secrets", *hosts).wait() == 0
