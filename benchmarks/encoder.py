@@ -11,13 +11,13 @@ from sentence_transformers import SentenceTransformer
 
 from benchmarks.corpora import load
 from benchmarks.tables import seconds, show
-from engine.encoder.encoder import Encoder, EncoderId
-from engine.encoder.registry import ENGLISH, fetch
+from engine.encoder.encoder import Encoder
+from engine.encoder.sources import ENGLISH, open_source
 from engine.means import unit
 
 if __name__ == "__main__":
-    texts, files = [row["text"] for row in load(sys.argv[1])], fetch(ENGLISH)
-    ours, theirs = Encoder(EncoderId.of(ENGLISH, files), files), SentenceTransformer(ENGLISH)
+    texts = [row["text"] for row in load(sys.argv[1])]
+    ours, theirs = Encoder(open_source(ENGLISH)), SentenceTransformer(ENGLISH)
     difference = abs(unit(ours.summed_states(texts)) - theirs.encode(texts)).max()
     tools = {"contopic": ours.summed_states, "sentence-transformers": theirs.encode}
     rates = {name: len(texts) / seconds(partial(encode, texts)) for name, encode in tools.items()}

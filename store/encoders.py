@@ -1,39 +1,44 @@
 """Encoders' files in the database, so that no replica and no restored backup needs the model hub."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 
 from sqlalchemy import select
 from sqlalchemy.exc import IntegrityError
 
 from store.database import reading, writing
-from store.folders import DraftFolder, Folder
+from store.folders import DraftFolder, Folder, MissingFile
 from store.products import adopt
 from store.tables.models import EncoderRow
 
 
-def stored_digest(name: str) -> str | None:
-    """The digest of the encoder that was last stored under this name."""
+def stored_digests(name: str | None = None) -> list[str]:
+    """The digests of all stored encoders, or of those with this name, the latest first."""
+    query = select(EncoderRow.id).order_by(EncoderRow.job_id.desc())
     with reading() as session:
-        return session.scalar(
-            select(EncoderRow.id).filter_by(name=name).order_by(EncoderRow.job_id.desc()).limit(1)
-        )
+        return list(session.scalars(query if name is None else query.filter_by(name=name)))
 
 
-def read_encoder(digest: str, names: Iterable[str]) -> dict[str, bytes] | None:
-    """These files of the encoder, if it is stored."""
+def open_encoder(digest: str) -> Callable[[str], bytes | None] | None:
+    """If the encoder is stored, a function that gives its file of some name, or None if it has none."""
     with reading() as session:
         row = session.get(EncoderRow, digest) if digest.isalnum() else None
-    return (
-        None
-        if row is None
-        else {name: b"".join(Folder(row.folder).stream(name, cached=False)) for name in names}
-    )
+    if row is None:
+        return None
+    folder = Folder(row.folder)
+
+    def read(name: str) -> bytes | None:
+        try:
+            return b"".join(folder.stream(name, cached=False))
+        except MissingFile:
+            return None
+
+    return read
 
 
 def keep_encoder(name: str, digest: str, files: Mapping[str, bytes]) -> None:
     """Store the files, unless they are there already."""
-    if read_encoder(digest, []) is None:
+    if open_encoder(digest) is None:
         folder = DraftFolder.create()
         for file, content in files.items():
             folder.write(file, [content])

@@ -10,7 +10,7 @@ from app.cache.served_models import ModelName, forget_recent_models
 from app.http.creation import Accepted, Creation
 from app.http.paging import Page, Paging
 from app.models.schemas import ModelChange, ModelRequest, ModelView
-from engine.encoder.registry import allowed_source
+from engine.encoder.sources import allowed_source
 from engine.training.options import TrainingOptions
 from engine.user_input import Name
 from store.database import reading, writing

@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 
 from engine.em.tagger import Tagger
-from engine.encoder.encoder import Encoder, EncoderId
-from engine.encoder.registry import fetch
+from engine.encoder.encoder import Encoder
+from engine.encoder.sources import open_source
 from engine.tagging.document_fit import DocumentFits, judge_documents
 from engine.training.host import Host
 from engine.training.options import TrainingOptions
@@ -16,8 +16,7 @@ from engine.training.run import prepare
 
 class RememberingEncoder(Encoder):
     def __init__(self, name: str) -> None:
-        files = fetch(name)
-        super().__init__(EncoderId.of(name, files), files)
+        super().__init__(open_source(name))
         self._known: dict[str, np.ndarray] = {}
 
     def summed_states(self, sentences: list[str]) -> np.ndarray:

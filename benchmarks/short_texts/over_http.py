@@ -9,7 +9,7 @@ import numpy as np
 from benchmarks.short_texts.data import labelled
 from benchmarks.short_texts.quality import Row
 from benchmarks.tables import seconds
-from engine.encoder.registry import ENGLISH
+from engine.encoder.sources import ENGLISH
 from tests.harness.service import running
 
 TAGGED_TEXTS = 100

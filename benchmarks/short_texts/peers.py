@@ -12,7 +12,7 @@ from turftopic import GMM, KeyNMF
 from umap import UMAP
 
 from benchmarks.short_texts.data import Labelled
-from engine.encoder.registry import ENGLISH
+from engine.encoder.sources import ENGLISH
 
 
 class Peers:

@@ -11,7 +11,7 @@ from sklearn.metrics import normalized_mutual_info_score, roc_auc_score
 
 from benchmarks.short_texts.data import LONG, Labelled, labelled
 from benchmarks.short_texts.ours import Contopic
-from engine.encoder.registry import ENGLISH
+from engine.encoder.sources import ENGLISH
 from engine.tagging.document_fit import NO_TOPIC
 
 SEEDS = range(3)

@@ -2,11 +2,13 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
+from typing import Literal
 
 import jax
 import jax.numpy as jnp
 import numpy as np
 from jax import Array
+from pydantic import BaseModel, Field, PositiveFloat, PositiveInt, ValidationInfo, field_validator
 
 # In word pieces. A sentence gets the narrowest row that holds it, and a request of a few words a short one.
 WIDTHS = (64, 128)
@@ -17,54 +19,118 @@ PADDING = -1
 Weights = Mapping[str, Array]
 
 
+class BertConfig(BaseModel):
+    """What config.json says of a BERT. The defaults are those of the transformers library."""
+
+    model_type: Literal["bert"]
+    hidden_act: Literal["gelu"] = "gelu"
+    vocab_size: PositiveInt = 30522
+    hidden_size: PositiveInt = 768
+    intermediate_size: PositiveInt = 3072
+    num_hidden_layers: int = Field(12, ge=1, le=100)
+    num_attention_heads: PositiveInt = 12
+    max_position_embeddings: int = Field(512, ge=8)
+    type_vocab_size: PositiveInt = 2
+    layer_norm_eps: PositiveFloat = 1e-12
+
+    @field_validator("num_attention_heads")
+    @classmethod
+    def _divides_the_state(cls, heads: int, info: ValidationInfo) -> int:
+        if info.data.get("hidden_size", 0) % heads:
+            raise ValueError("it must divide hidden_size")
+        return heads
+
+    def weight_shapes(self) -> dict[str, tuple[int, ...]]:
+        """The name and shape of every array that the forward pass needs."""
+        size, inner = self.hidden_size, self.intermediate_size
+        shapes: dict[str, tuple[int, ...]] = {
+            "embeddings.word_embeddings.weight": (self.vocab_size, size),
+            "embeddings.position_embeddings.weight": (self.max_position_embeddings, size),
+            "embeddings.token_type_embeddings.weight": (self.type_vocab_size, size),
+            "embeddings.LayerNorm.weight": (size,),
+            "embeddings.LayerNorm.bias": (size,),
+        }
+        in_layer = {
+            **{f"attention.self.{name}": (size, size) for name in ("query", "key", "value")},
+            "attention.output.dense": (size, size),
+            "attention.output.LayerNorm": (size,),
+            "intermediate.dense": (inner, size),
+            "output.dense": (size, inner),
+            "output.LayerNorm": (size,),
+        }
+        for number in range(self.num_hidden_layers):
+            for name, shape in in_layer.items():
+                shapes[f"encoder.layer.{number}.{name}.weight"] = shape
+                shapes[f"encoder.layer.{number}.{name}.bias"] = shape[:1]
+        return shapes
+
+
+class StandardBertConfig(BertConfig):
+    """Refuses the variants of BERT whose attention is not that of `Bert`."""
+
+    position_embedding_type: Literal["absolute"] = "absolute"
+    is_decoder: Literal[False] = False
+
+
 class Bert:
     """A model on the default device. It holds no other state, so threads can share it."""
 
-    def __init__(self, weights: Mapping[str, np.ndarray], layers: int, heads: int, epsilon: float) -> None:
+    def __init__(self, weights: Mapping[str, np.ndarray], config: BertConfig) -> None:
+        self.config, layers = config, config.num_hidden_layers
         self._pieces = weights["embeddings.word_embeddings.weight"]
-        self._places = (
+        self._positions = (
             weights["embeddings.position_embeddings.weight"]
             + weights["embeddings.token_type_embeddings.weight"][0]
         )
         self._input = _on_device(weights, "embeddings.LayerNorm.")
         self._layers = [_on_device(weights, f"encoder.layer.{number}.") for number in range(layers)]
-        self._heads, self._epsilon = heads, epsilon
+        self._heads, self._epsilon = config.num_attention_heads, config.layer_norm_eps
         self._row_counts = ROWS_ON_CPU if jax.default_backend() == "cpu" else ROWS_ON_GPU
         # With the weights compiled in, XLA lays them out once, which halves the time of a single sentence.
-        self._forward_short = jax.jit(self._forward)
+        self._forward_short = jax.jit(self._forward, static_argnames="layers")
 
-    def states(self, sentences: Sequence[Sequence[int]]) -> Iterator[tuple[int, np.ndarray]]:
-        """For each sentence of word piece ids, in any order: its number, and the last state of each piece."""
+    def states(
+        self, sentences: Sequence[Sequence[int]], layers: int | None = None
+    ) -> Iterator[tuple[int, np.ndarray]]:
+        """For each sentence of word piece ids, in any order: its number, and the state of each piece.
+
+        The states are those after the first `layers` layers, by default after all.
+        """
         for width, rows in _packed([len(sentence) for sentence in sentences]).items():
             while rows:
                 count = next((n for n in self._row_counts if 2 * n >= len(rows)), self._row_counts[-1])
-                yield from self._run(sentences, rows[:count], count, width)
+                yield from self._run(sentences, rows[:count], count, width, layers)
                 rows = rows[count:]
 
-    def warm(self) -> None:
+    def warm(self, layers: int | None = None) -> None:
         """Compile, or load from the cache, the program of every shape."""
         shapes = [(count, width) for count in self._row_counts for width in WIDTHS]
         for count, width in [*((self._row_counts[0], width) for width in SHORT_WIDTHS), *shapes]:
-            list(self._run([[0]], [[0]], count, width))
+            list(self._run([[0]], [[0]], count, width, layers))
 
     def _run(
-        self, sentences: Sequence[Sequence[int]], rows: list[list[int]], count: int, width: int
+        self,
+        sentences: Sequence[Sequence[int]],
+        rows: list[list[int]],
+        count: int,
+        width: int,
+        layers: int | None,
     ) -> Iterator[tuple[int, np.ndarray]]:
-        pieces, places = np.zeros((2, count, width), np.int32)
+        pieces, positions = np.zeros((2, count, width), np.int32)
         owners, cells = np.full((count, width), PADDING, np.int32), {}
         for row, numbers in enumerate(rows):
             end = 0
             for number in numbers:
                 start, end = end, end + len(sentences[number])
                 cells[number] = cell = row, slice(start, end)
-                pieces[cell], places[cell], owners[cell] = sentences[number], range(end - start), number
+                pieces[cell], positions[cell], owners[cell] = sentences[number], range(end - start), number
         forward = self._forward_short if count == 1 and width in SHORT_WIDTHS else self._forward
-        found = np.asarray(forward(self._pieces[pieces] + self._places[places], owners))
+        found = np.asarray(forward(self._pieces[pieces] + self._positions[positions], owners, layers))
         return ((number, found[cell]) for number, cell in cells.items())
 
-    def _forward(self, inputs: np.ndarray, owners: np.ndarray) -> Array:
+    def _forward(self, inputs: np.ndarray, owners: np.ndarray, layers: int | None) -> Array:
         states = _normalised(inputs, self._input, self._epsilon)
-        for layer in self._layers:
+        for layer in self._layers[:layers]:
             states = _layer(states, owners, layer, self._heads, self._epsilon)
         return states
 

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from engine.encoder.encoder import Encoder
-from engine.encoder.registry import ENGLISH, encoder_for
+from engine.encoder.sources import ENGLISH, encoder_for
 from engine.errors import InputError
 from engine.model.topic_model import TopicModel
 from engine.text import TextSizes, Vocabulary

@@ -8,8 +8,8 @@ import huggingface_hub
 import numpy as np
 import pytest
 
-from engine.encoder.encoder import FILES
-from engine.encoder.registry import ENGLISH
+from engine.encoder.encoder_files import BERT_FILES
+from engine.encoder.sources import ENGLISH
 from tests.harness.backends import free_port
 from tests.harness.service import Service
 
@@ -184,7 +184,7 @@ def test_with_no_hub_auto_does_without_and_a_stored_encoder_still_answers(api, m
         )
 
         folder.mkdir()
-        for name in FILES:
+        for name in BERT_FILES:
             (folder / name).symlink_to(Path(huggingface_hub.try_to_load_from_cache(ENGLISH, name)).resolve())
         service.settings["encoders"] = folder
         service.restart()

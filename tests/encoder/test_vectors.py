@@ -14,8 +14,8 @@ from engine.em.em_model import EmModel
 from engine.em.options import Context
 from engine.em.tagger import Tagger
 from engine.encoder.clauses import clauses_of, vectors_of
-from engine.encoder.encoder import Encoder, EncoderId
-from engine.encoder.registry import ENGLISH, MULTILINGUAL, encoder_for, fetch
+from engine.encoder.encoder import Encoder
+from engine.encoder.sources import ENGLISH, MULTILINGUAL, encoder_for, open_source
 from engine.means import unit
 from engine.training.host import Host
 from engine.training.options import TrainingOptions
@@ -24,8 +24,7 @@ from engine.training.run import prepare
 
 @pytest.fixture(scope="module")
 def encoder():
-    files = fetch(ENGLISH)
-    return Encoder(EncoderId.of(ENGLISH, files), files)
+    return Encoder(open_source(ENGLISH))
 
 
 def test_a_vector_is_the_one_that_sentence_transformers_gives(encoder):
