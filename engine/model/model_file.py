@@ -18,7 +18,7 @@ from engine.errors import InputError, check_version
 from engine.model.keywords import KEYWORDS
 from engine.model.topic_model import TopicModel
 
-VERSION = 2
+VERSION = 3
 PIECE_BYTES = 1 << 20
 MAX_MANIFEST_BYTES = 32 << 20
 MAX_WORD_CHARACTERS, MAX_LABEL_CHARACTERS = 256, 4096
