@@ -12,7 +12,6 @@ from typing import Any
 
 from threadpoolctl import ThreadpoolController
 
-BACKLOG = 4
 CGROUPS, OWN_CGROUPS = Path("/sys/fs/cgroup"), Path("/proc/self/cgroup")
 
 
@@ -68,13 +67,16 @@ def cancelling_pool(threads: int, name: str) -> Iterator[Executor]:
 
 
 @contextmanager
-def in_background() -> Iterator[Callable[..., None]]:
-    """Gives `later(function, *arguments)`. The calls run in order, and their errors are raised here."""
+def in_background(backlog: int) -> Iterator[Callable[..., None]]:
+    """Gives `later(function, *arguments)`. The calls run in order, and their errors are raised here.
+
+    `later` waits while more than `backlog` calls are unfinished.
+    """
     calls: deque[Future[object]] = deque()
 
     def later(function: Callable[..., object], *arguments: Any) -> None:
         calls.append(thread.submit(function, *arguments))
-        while calls and (calls[0].done() or len(calls) > BACKLOG):
+        while calls and (calls[0].done() or len(calls) > backlog):
             calls.popleft().result()
 
     with ThreadPoolExecutor(1, "writing") as thread:

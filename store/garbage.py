@@ -10,7 +10,7 @@ from store.settings import settings
 from store.tables.base import Now, Row
 from store.tables.corpora import CorpusRow, DocumentRow
 from store.tables.folders import ChunkRow, FolderRow, Product
-from store.tables.jobs import ACTIVE, AnswerRow, JobRow
+from store.tables.jobs import ACTIVE, AnswerRow, JobRow, OfferRow
 
 KEEP_SECONDS = 24 * 3600
 ROWS_AT_ONCE: dict[type[Row], int] = {ChunkRow: 8, DocumentRow: 5000}
@@ -51,12 +51,13 @@ def _uncache() -> None:
 
 
 def _expire() -> None:
-    """Forget old idempotency keys, and old jobs whose products have been deleted."""
+    """Forget old idempotency keys, dead workers' offers, and old jobs whose products are deleted."""
     references = FolderRow.job_id, *(product.job_id for product in Product.__subclasses__())
     holders = [exists().where(job_id == JobRow.id) for job_id in references]
     orphans = delete(JobRow).where(JobRow.finished_at < Now() - KEEP_SECONDS, *(~held for held in holders))
     with writing(final=False) as session:
         session.execute(delete(AnswerRow).where(AnswerRow.created_at < Now() - KEEP_SECONDS))
+        session.execute(delete(OfferRow).where(OfferRow.seen_at < Now() - KEEP_SECONDS))
         session.connection().execute(orphans)
 
 

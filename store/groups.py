@@ -1,7 +1,7 @@
 """Giving one job to several workers at once.
 
-An idle worker that has an address keeps an offer in the database. Whoever claims a job for N workers takes
-N − 1 offers in the same transaction, or leaves the job. So no worker ever waits for a group to fill.
+Idle workers that have an address register in the database, each with an offer. A job for N workers starts
+once one of them can reserve all N at once. So no worker ever waits for a group to fill.
 """
 
 from collections.abc import Callable, Sequence
@@ -20,7 +20,7 @@ from store.tables.jobs import JobRow, OfferRow
 
 MAX_WORKERS = 256
 # An idle worker renews its offer every second.
-FRESH_SECONDS, KEPT_SECONDS = 3, 600
+FRESH_SECONDS = 3
 
 
 class Seat(NamedTuple):
@@ -44,20 +44,15 @@ class Offer:
         """The job that this worker was given, or else the oldest that enough workers are idle for."""
         with writing(final=False) as session:
             # In one order, so that two claims wait for each other instead of deadlocking.
-            offers = session.scalars(select(OfferRow).order_by(OfferRow.id).with_for_update()).all()
-            now = session.execute(select(Now())).scalar_one()
+            session.execute(select(OfferRow.id).order_by(OfferRow.id).with_for_update())
             if taken := self._given(session):
                 return taken
-            idle = {
-                queue: [each for each in offers if self._can_join(each, queue, now)] for queue in self.queues
-            }
+            others = [each for each in _idle_offers(session) if each.release == self.release]
+            idle = {queue: [each for each in others if queue in each.queues] for queue in self.queues}
             job = jobs.take(session, {queue: 1 + len(others) for queue, others in idle.items()})
             if job is None:
-                session.execute(
-                    delete(OfferRow).where(OfferRow.seen_at < now - KEPT_SECONDS, OfferRow.id != self.id)
-                )
-                session.merge(
-                    OfferRow(id=self.id, queues=list(self.queues), release=self.release, seen_at=now)
+                session.add(
+                    OfferRow(id=self.id, queues=list(self.queues), release=self.release, seen_at=Now())
                 )
                 return None
             followers = idle[job.queue][: job.workers - 1]
@@ -88,14 +83,13 @@ class Offer:
             return job, Seat(*given["seat"])
         return None
 
-    def _can_join(self, other: OfferRow, queue: str, now: float) -> bool:
-        is_idle = other.assignment is None and other.seen_at > now - FRESH_SECONDS
-        return is_idle and other.id != self.id and other.release == self.release and queue in other.queues
-
 
 def idle_workers(session: Session, queue: str) -> int:
     """How many workers of this queue could join a group now."""
-    idle = select(OfferRow.queues).where(
-        OfferRow.assignment.is_(None), OfferRow.seen_at > Now() - FRESH_SECONDS
-    )
-    return sum(queue in queues for queues in session.scalars(idle))
+    return sum(queue in offer.queues for offer in _idle_offers(session))
+
+
+def _idle_offers(session: Session) -> Sequence[OfferRow]:
+    """The offers that no job has taken, and whose workers still renew them."""
+    is_idle = OfferRow.assignment.is_(None) & (OfferRow.seen_at > Now() - FRESH_SECONDS)
+    return session.scalars(select(OfferRow).where(is_idle).order_by(OfferRow.id)).all()

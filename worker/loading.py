@@ -1,25 +1,27 @@
 """Stored models, encoders and corpora, as the engine takes them."""
 
+from collections.abc import Callable, Iterator
 from functools import partial
 from typing import cast
 
 import numpy as np
 from sqlalchemy import Text, func, select
-from sqlalchemy.orm import Session
 
+from engine.corpus.arrays import Corpus
 from engine.corpus.parts import TextParts
-from engine.editing.lineage import AnnotatedModel, Descendant, Mark
+from engine.editing.lineage import AnnotatedModel, Mark
 from engine.encoder.registry import EncoderRegistry
 from engine.model.topic_model import TopicModel
+from engine.tagging.encoding import reread
+from engine.tagging.stored_tags import StoredRuns
 from store import documents, encoders
 from store.database import reading
 from store.files import ARRAYS
 from store.folders import Folder
-from store.models import add_labels, add_marks, given_labels, given_marks
+from store.models import given_labels, given_marks, tagging_of
 from store.settings import settings
-from store.tables.base import Json, new_id
 from store.tables.corpora import CorpusRow, DocumentRow
-from store.tables.models import ModelRow, TaggingRow
+from store.tables.models import ModelRow
 
 encoder_registry = EncoderRegistry(encoders, lambda: settings().encoders)
 
@@ -36,24 +38,39 @@ def load_annotated(row: ModelRow) -> AnnotatedModel:
     return AnnotatedModel(load_model(row), names, cast(dict[int, Mark], marks))
 
 
-def publish_model(session: Session, row: ModelRow, made: Descendant, report: Json | None) -> None:
-    """Fill in what a trained and an edited model have in common. One with no corpus has no report."""
-    row.changes, row.warnings = [change._asdict() for change in made.changes], made.warnings
-    add_labels(session, row.id, made.annotated.names)
-    add_marks(session, row.id, made.annotated.marks)
-    if report:
-        row.verdict, row.warnings = report["verdict"], made.warnings + report["warnings"]
-        session.add(
-            TaggingRow(id=new_id("tagging"), job_id=row.job_id, model_id=row.id, corpus_id=row.corpus_id)
-        )
-
-
 # Up to this size a corpus is cut as if its documents were equally long, which cannot make a part too large.
 EVENLY_CUT_CHARACTERS = 64 << 20
 LENGTHS_AT_ONCE = 50_000
 
 
+def encoded_parts(
+    model: TopicModel, corpus: CorpusRow, report: Callable[[int], None], tagged_by: ModelRow | None = None
+) -> Iterator[Corpus]:
+    """The corpus as the model reads it, a part at a time. `report` is told how many documents are done.
+
+    If the model `tagged_by`, which has the same encoder, has tagged the corpus, its stored vectors are used.
+    """
+    texts = text_parts(corpus)
+    stored = _stored_runs(tagged_by, corpus) if tagged_by and model.encoder else None
+    for number in range(len(texts)):
+        positions, own = texts.positions(number), list(texts.read(number))
+        report(positions.start)
+        yield (
+            reread(model, own, stored.documents(positions, with_vectors=True))
+            if stored
+            else model.encode(own)
+        )
+
+
+def _stored_runs(model: ModelRow, corpus: CorpusRow) -> StoredRuns | None:
+    with reading() as session:
+        tagging = tagging_of(session, model.id, corpus.id)
+    is_ready = tagging is not None and tagging.status == "succeeded"
+    return StoredRuns(Folder(tagging.folder).read_arrays) if tagging and is_ready else None
+
+
 def text_parts(corpus: CorpusRow) -> TextParts:
+    """The corpus's texts, to be read a part at a time."""
     count, characters = corpus.documents or 0, corpus.characters or 0
     lengths = _lengths(corpus) if characters > EVENLY_CUT_CHARACTERS else None
     return TextParts(count, characters, partial(documents.texts, corpus), lengths)

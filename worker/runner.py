@@ -38,7 +38,7 @@ SHORT_KINDS = {
 KINDS = {"train": "worker.jobs.train:train", **SHORT_KINDS}
 # A runner that has been idle for so long gives its spare memory back.
 RELEASE_SECONDS = 10
-# Time for the supervisor to claim a job that is already waiting, which a step of rehearsal would delay.
+# Time for the supervisor to claim a job that is already waiting, which a step of the warm-up would delay.
 CLAIM_SECONDS = 0.2
 NO_GPU = "JAX finds no GPU. Install contopic with its `cuda` extra and check `nvidia-smi`"
 
@@ -53,8 +53,8 @@ def main(supervisor: Connection, use_gpus: bool) -> None:
     follow_parent()
     logs.configure()
     tempdirs.claim()
-    supervisor.send_bytes(_warm_up(use_gpus).encode())
-    _rehearse(supervisor)
+    supervisor.send_bytes(_import_jobs(use_gpus).encode())
+    _warm_up(supervisor)
     while True:
         attempt, seat = supervisor.recv()
         with structlog.contextvars.bound_contextvars(job_id=attempt.job_id, attempt=attempt.number):
@@ -63,7 +63,7 @@ def main(supervisor: Connection, use_gpus: bool) -> None:
             release_freed_memory()
 
 
-def _warm_up(use_gpus: bool) -> str:
+def _import_jobs(use_gpus: bool) -> str:
     """Import all jobs, and give the devices' platform. The supervisor imports this module, but not JAX."""
     gc.disable()  # Collecting among the imports takes a sixth of their time.
     from engine.em import devices
@@ -76,7 +76,7 @@ def _warm_up(use_gpus: bool) -> str:
     return devices.mesh().devices[0].platform
 
 
-def _rehearse(supervisor: Connection) -> None:
+def _warm_up(supervisor: Connection) -> None:
     """Until the first job comes, do what would slow it down."""
     from worker import warmup
 
@@ -90,7 +90,7 @@ def _rehearse(supervisor: Connection) -> None:
         gc.freeze()
         log.info("warm", runner=os.getpid())
     except Exception:
-        log.exception("rehearsal crashed")
+        log.exception("warm-up crashed")
 
 
 def _run(attempt: Attempt, seat: Seat | None) -> str:

@@ -9,7 +9,7 @@ from engine.training.warmup import made_up_training
 
 
 def steps() -> Iterator[object]:
-    """Rehearse, a step at a time, so that the caller can stop when a job comes."""
+    """Train, tag and measure, a step at a time, so that the caller can stop when a job comes."""
     yield (training := made_up_training())
     for state in training.passes():
         yield state

@@ -101,7 +101,7 @@ def _shared(model: ServedModel, other: ServedModel) -> Floats:
             return {"shared": overlap(visiting, own.by_words_alone(), made_up_texts(own), False).shared}
         tagged = find_tagged(reader, None)
         corpus = tagged.spread(JUDGED_RUNS)
-        texts = Texts.of(corpus if tagged.corpus.ordered else corpus.shuffled(), len(own.vocabulary))
+        texts = Texts.of(corpus.shuffled_unless(tagged.corpus.ordered), len(own.vocabulary))
         is_new_text = guest.row.corpus_id != reader.row.corpus_id
         visiting = visiting.for_corpus(tagged.corpus.ordered)
         return {"shared": overlap(visiting, own, texts.sample(JUDGED_TEXTS), is_new_text).shared}

@@ -1,6 +1,6 @@
-"""Grouping passages by theme: many small clusters in a latent space, then merged down to the topics.
+"""Grouping passages by subject: many small clusters in a latent space, then merged down to the topics.
 
-Merging lets a small, distinct theme keep a topic of its own, which k-means alone spends on halving a
+Merging lets a small, distinct subject keep a topic of its own, which k-means alone spends on halving a
 large one. SciPy, which JAX itself requires, holds the sparse matrices.
 """
 
@@ -9,6 +9,7 @@ from itertools import repeat
 import numpy as np
 from scipy import sparse
 
+from engine.clustering.ward import groups_after, ward_joins
 from engine.means import members, unit
 from engine.threads import on_all_cores
 
@@ -37,7 +38,7 @@ def cluster(
     sizes = sums.sum(1, dtype=np.float64) + 1e-9
     # Euclidean distances between the roots of word shares are Hellinger distances.
     sums.data = np.sqrt(sums.data / sizes.astype(np.float32).repeat(np.diff(sums.indptr)))
-    merges = ward_merges(sums.toarray(), sizes, fixed + topics, unlike)
+    merges = ward_joins(sums.toarray(), sizes, fixed + topics, unlike)
     return groups_after(merges, fixed + free)[labels]
 
 
@@ -116,42 +117,3 @@ def nearest(points: np.ndarray, centres: np.ndarray) -> tuple[np.ndarray, np.nda
     similarity = points @ centres.T
     labels = similarity.argmax(1)
     return labels, similarity[np.arange(len(points)), labels]
-
-
-def ward_merges(
-    points: np.ndarray, sizes: np.ndarray, groups: int, unlike: np.ndarray | None = None
-) -> list[tuple[int, int]]:
-    """The pairs of clusters that Ward's method joins until `groups` are left.
-
-    The first clusters have a row of `unlike`: they stay apart, and take in the clusters that it marks last.
-    The second of a pair goes into the first. SciPy's linkage takes no sizes.
-    """
-    products, sizes = points @ points.T, sizes.astype(np.float64)
-    squares = products.diagonal() + products.diagonal()[:, None] - 2 * products
-    costs = squares * sizes * sizes[:, None] / (sizes + sizes[:, None])
-    if unlike is not None and (fixed := len(unlike)):
-        costs[:fixed] += unlike * costs.sum()
-        costs[:, :fixed] = costs[:fixed].T
-        costs[:fixed, :fixed] = np.inf
-    np.fill_diagonal(costs, np.inf)
-    merges = []
-    for _ in range(len(points) - groups):
-        kept, gone = sorted(divmod(int(costs.argmin()), len(costs)))
-        joined = (
-            (sizes[kept] + sizes) * costs[kept]
-            + (sizes[gone] + sizes) * costs[gone]
-            - sizes * costs[kept, gone]
-        )
-        sizes[kept] += sizes[gone]
-        costs[kept] = costs[:, kept] = joined / (sizes[kept] + sizes)
-        costs[gone] = costs[:, gone] = np.inf
-        merges.append((kept, gone))
-    return merges
-
-
-def groups_after(merges: list[tuple[int, int]], clusters: int) -> np.ndarray:
-    """The group of each cluster after these merges. Groups are numbered by their first clusters."""
-    owners = np.arange(clusters)
-    for kept, gone in merges:
-        owners[owners == gone] = kept
-    return np.unique(owners, return_inverse=True)[1]

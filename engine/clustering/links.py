@@ -7,12 +7,15 @@ import numpy as np
 from scipy import sparse
 from scipy.special import entr
 
-from engine.clustering.clusters import MAX_DIMENSIONS, groups_after, k_means, ward_merges
+from engine.clustering.clusters import MAX_DIMENSIONS, k_means
+from engine.clustering.ward import Join, groups_after, ward_joins
 from engine.means import members, unit
 
 NEIGHBOURS = 15
+# How much a text's latent vector of words counts beside the encoder's vector.
+WORDS_WEIGHT = 0.45
 SMOOTHING_ROUNDS = 6
-# Within a theme that has contracted to a point, this share of each text's own place still tells them apart.
+# Within a subject that has contracted to a point, this share of each text's own place still tells them apart.
 ORIGINAL_SHARE = 0.15
 ROWS_AT_ONCE = 1024
 # Of the counts of groups that describe the links nearly as briefly as the best one, the smallest is taken.
@@ -21,19 +24,21 @@ NEARLY_BEST = 0.95
 
 @dataclass(frozen=True)
 class Neighbourhoods:
-    """`links` joins each text to its nearest; `points` are averaged along them, so that themes contract."""
+    """`links` joins each text to its nearest; `points` are averaged along them, so that subjects contract."""
 
     links: sparse.csr_array
     points: np.ndarray
     originals: np.ndarray
 
     @classmethod
-    def of(cls, vectors: np.ndarray, neighbours: int = NEIGHBOURS) -> Self:
+    def of(cls, latent: np.ndarray, centred: np.ndarray | None, neighbours: int = NEIGHBOURS) -> Self:
+        """From the texts' latent vectors of words and, with an encoder, its vectors less their mean."""
+        vectors = latent if centred is None else unit(np.hstack([unit(centred), WORDS_WEIGHT * latent]))
         axes = np.linalg.eigh(vectors.T @ vectors).eigenvectors[:, -MAX_DIMENSIONS:]
         points = originals = unit(vectors @ axes)
         nearest = _nearest(points, min(neighbours + 1, len(points)))
         links = nearest + nearest.T
-        # A link weighs as much as its two ends have neighbours in common, which weakens those between themes.
+        # A link's weight is the neighbours that its two ends share, which weakens links between subjects.
         weights = (nearest @ nearest.T).multiply(links).tocsr()
         for _ in range(SMOOTHING_ROUNDS):
             points = unit(weights @ points)
@@ -45,11 +50,11 @@ class Neighbourhoods:
 
     def merges(
         self, clusters: np.ndarray, count: int, groups: int, unlike: np.ndarray | None = None
-    ) -> list[tuple[int, int]]:
+    ) -> list[Join]:
         """Ward's merges of `count` clusters of the texts, down to `groups`."""
         holds = members(clusters, count)
         sizes = holds.sum(1) + np.float32(1e-9)
-        return ward_merges(holds @ self.points / sizes[:, None], sizes, groups, unlike)
+        return ward_joins(holds @ self.points / sizes[:, None], sizes, groups, unlike)
 
     def count_groups(self, clusters: np.ndarray, count: int) -> int:
         """The number of groups, 2 or more, that a random walk along the links tends to stay within."""

@@ -130,8 +130,13 @@ class Corpus:
         """The same documents with only the tokens that training sees."""
         return self if self.repeated is None else replace(self, repeated=None).keep(~self.repeated)
 
-    def shuffled(self) -> Self:
-        """The same documents, each with its tokens in a fixed random order."""
+    def shuffled_unless(self, ordered: bool) -> Self:
+        """The corpus as training and measures see it. Bags of words get a fixed random order.
+
+        A bag lists a word's tokens together, so any passage cut from it would hold only a few words.
+        """
+        if ordered or self.vectors:
+            return self
         random, words = np.random.default_rng(0), self.words.copy()
         for start, end in pairwise(self.offsets.tolist()):
             random.shuffle(words[start:end])

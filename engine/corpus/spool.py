@@ -33,20 +33,26 @@ class SpooledCorpus:
     The sizes, `word_counts` and `sample` are of the whole corpus, so all members must ask for them together.
     """
 
-    def __init__(self, own: Iterable[tuple[int, Corpus]], count: int, group: Group = ALONE) -> None:
-        self.count, self.group, self._spool = count, group, Spool()
-        sizes = np.zeros((count, 3), np.int64)
+    def __init__(self, own: Iterable[tuple[int, Corpus]], count: int | None, group: Group = ALONE) -> None:
+        self.group, self._spool, own_sizes = group, Spool(), {}
         for number, part in own:
             self._spool.write(number, part.to_arrays())
-            sizes[number] = len(part), len(part.words), part.vectors is not None
-        documents, self.part_tokens, has_vectors = group.total(sizes).T
+            own_sizes[number] = len(part), len(part.words), part.vectors is not None
+        self.count = len(own_sizes) if count is None else count
+        sizes = np.array([own_sizes.get(number, (0, 0, 0)) for number in range(self.count)], np.int64)
+        documents, self.part_tokens, has_vectors = group.total(sizes.reshape(-1, 3)).T
         self.firsts = np.append(0, documents.cumsum())  # the position of each part's first document
         self.tokens, self.has_vectors = int(self.part_tokens.sum()), bool(has_vectors.any())
 
     @classmethod
     def of(cls, corpus: Corpus | Self) -> Self:
         """A corpus in memory as one part; a spooled one as it is."""
-        return cls([(0, corpus)], 1) if isinstance(corpus, Corpus) else corpus
+        return cls.of_parts([corpus]) if isinstance(corpus, Corpus) else corpus
+
+    @classmethod
+    def of_parts(cls, parts: Iterable[Corpus]) -> Self:
+        """All the parts of a corpus, for a worker that is alone."""
+        return cls(enumerate(parts), None)
 
     def __len__(self) -> int:
         return int(self.firsts[-1])

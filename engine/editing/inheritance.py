@@ -7,13 +7,14 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from engine.clustering.centres import Centres
+from engine.clustering.ward import joining_costs, squared_distances
 from engine.editing.draft import Draft
 from engine.editing.lineage import AnnotatedModel
 from engine.editing.pieces import Texts
 from engine.editing.placement import Placement, read
 from engine.editing.subjects import Subject, texts_about, topic_covering, topic_showing
 from engine.means import Floats, Integers
-from engine.model.hierarchy import squared_distances
+from engine.model.hierarchy import topic_points
 from engine.model.retirement import joined
 from engine.tagging.document_fit import NO_TOPIC
 
@@ -50,7 +51,7 @@ class Inheritance:
     clusters: Integers
 
     @classmethod
-    def of(cls, parent: AnnotatedModel, texts: Texts, wishes: RetrainOptions) -> Self | None:
+    def of(cls, parent: AnnotatedModel, texts: Texts, options: RetrainOptions) -> Self | None:
         """None if no subject lasts. The parent must read as the texts were read.
 
         Unwanted subjects are trained too, beyond the topics that are asked for, so that their text spoils no
@@ -58,7 +59,7 @@ class Inheritance:
         """
         model = parent.model.revived(parent.model.retired)
         draft, background = Draft(model, texts), list(model.em.background)
-        draft.retired = _gone(parent, read(model, texts), wishes.memory) - set(background)
+        draft.retired = _gone(parent, read(model, texts), options.memory) - set(background)
         if not set(draft.live) - set(background) - parent.unwanted:
             return None
         # What is left of a subject that has shrunk may yet make a theme, and so keep its index.
@@ -67,25 +68,25 @@ class Inheritance:
         for theme in reading.themes:
             vectors = texts.vectors[theme] if draft.centres else None
             draft.owners[theme] = draft.append(texts.bags[theme].sum(0), vectors)
-        seeded = [_seeded(subject, draft) for subject in wishes.seeds]
+        seeded = [_seeded(subject, draft) for subject in options.seeds]
         background += [
-            draft.append(np.zeros(texts.words), None) for _ in range(wishes.backgrounds - len(background))
+            draft.append(np.zeros(texts.words), None) for _ in range(options.backgrounds - len(background))
         ]
         newcomers = range(len(model.keywords), draft.size)
-        if wishes.topics:
+        if options.topics:
             named = {*parent.marked("good"), *parent.names}
             spared = named | {*newcomers} | {topic for topic in seeded if topic is not None}
-            count = wishes.topics + len(parent.unwanted - draft.retired)
+            count = options.topics + len(parent.unwanted - draft.retired)
             _resize(draft, count, {*parent.unwanted, *background}, spared)
 
         indexes = draft.live
-        memory = np.where(np.isin(indexes, newcomers), 0, wishes.memory).astype(np.float32)
+        memory = np.where(np.isin(indexes, newcomers), 0, options.memory).astype(np.float32)
         counts, weights = _counts(draft, memory, parent.marked("good"))
         return cls(
             indexes,
             counts,
             weights,
-            wishes.memory,
+            options.memory,
             [indexes.index(topic) for topic in background],
             [indexes.index(topic) if topic in indexes else None for topic in seeded],
             *_centres(draft, memory),
@@ -118,13 +119,14 @@ def _resize(draft: Draft, count: int, apart: set[int], spared: set[int]) -> None
     free = [topic for topic in draft.live if topic not in apart]
     if (surplus := min(len(draft.live) - count, len(free) - 1)) > 0:
         em = draft.finished().em
-        squares, sizes = squared_distances(em, free), em.topic_counts[free] + 1e-9
+        squares, sizes = (
+            squared_distances(topic_points(em, free)).clip(0).astype(float),
+            em.topic_counts[free] + 1e-9,
+        )
         is_spared = np.isin(free, list(spared)).astype(float)
         for _ in range(surplus):
-            # Ward's cost, where a merged topic stays at the place of its main part.
-            costs = squares * sizes * sizes[:, None] / (sizes + sizes[:, None])
-            costs += 8 * sizes.sum() * is_spared * is_spared[:, None]
-            np.fill_diagonal(costs, np.inf)
+            # A merged topic stays at the place of its main part.
+            costs = joining_costs(squares, sizes) + 8 * sizes.sum() * is_spared * is_spared[:, None]
             pair = divmod(int(costs.argmin()), len(free))
             kept, gone = sorted(pair, key=lambda k: (-is_spared[k], -sizes[k]))
             draft.merge([free[kept], free[gone]])

@@ -133,7 +133,7 @@ def _best_groups(
     clusters, merges = texts.tree(candidates)
     branches = [candidates[clusters == cluster] for cluster in range(len(merges) + 1)]
     best = [as_one(branch) for branch in branches]
-    for kept, gone in merges:
+    for kept, gone, _ in merges:
         branches[kept] = np.concatenate([branches[kept], branches[gone]])
         apart = best[kept][0] + best[gone][0], best[kept][1] + best[gone][1]
         best[kept] = max(apart, as_one(branches[kept]), key=lambda choice: choice[0])

@@ -7,16 +7,15 @@ from typing import Self
 import numpy as np
 from scipy import sparse
 
-from engine.clustering.clusters import MAX_DIMENSIONS, embed, groups_after, k_means, tf_idf
+from engine.clustering.clusters import MAX_DIMENSIONS, embed, k_means, tf_idf
 from engine.clustering.links import NEIGHBOURS, Neighbourhoods
+from engine.clustering.ward import Join, groups_after
 from engine.corpus.arrays import Corpus, bags_of, passages
-from engine.means import Floats, Integers, members, unit
+from engine.means import Floats, Integers, members
 
 # Finding neighbours costs the square of this.
 CLUSTERED_TEXTS = 8000
 TEXTS_A_CLUSTER, MAX_CLUSTERS = 5, 800
-# How much the words' latent vector counts beside the encoder's.
-WORDS_WEIGHT = 0.45
 
 
 @dataclass(frozen=True)
@@ -64,15 +63,13 @@ class Texts:
         """Words × groups: the tokens of the chosen texts, each text in its group."""
         return (members(groups, count) @ self.bags[chosen]).T.toarray(order="C")
 
-    def tree(self, chosen: Integers, least_clusters: int = 1) -> tuple[Integers, list[tuple[int, int]]]:
+    def tree(self, chosen: Integers, least_clusters: int = 1) -> tuple[Integers, list[Join]]:
         """A small cluster for each chosen text, and the merges that make one group of the clusters."""
         random = np.random.default_rng(0)
         count = min(max(len(chosen) // TEXTS_A_CLUSTER, least_clusters), MAX_CLUSTERS, len(chosen))
-        points = embed(self.weights[chosen], min(max(count, 8), MAX_DIMENSIONS), random)
-        if self.corpus.vectors:
-            vectors = self.vectors[chosen]
-            points = unit(np.hstack([unit(vectors - vectors.mean(0)), WORDS_WEIGHT * points]))
-        neighbourhoods = Neighbourhoods.of(points, int(np.clip(len(chosen) // 300, 5, NEIGHBOURS)))
+        latent = embed(self.weights[chosen], min(max(count, 8), MAX_DIMENSIONS), random)
+        centred = self.vectors[chosen] - self.vectors[chosen].mean(0) if self.corpus.vectors else None
+        neighbourhoods = Neighbourhoods.of(latent, centred, int(np.clip(len(chosen) // 300, 5, NEIGHBOURS)))
         clusters = np.unique(k_means(neighbourhoods.points, count, random), return_inverse=True)[1]
         return clusters, neighbourhoods.merges(clusters, clusters.max() + 1, 1)
 

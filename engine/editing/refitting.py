@@ -8,11 +8,8 @@ import numpy as np
 from engine.editing.pieces import Texts
 from engine.editing.placement import read
 from engine.editing.sameness import made_up_texts
-from engine.em.tagger import Tagger
 from engine.model.topic_model import TopicModel
 from engine.tagging.document_fit import NO_TOPIC, calibrate
-
-CALIBRATING_TEXTS = 1000
 
 
 def refitted(model: TopicModel, before: TopicModel, texts: Texts, removed: Sequence[int]) -> TopicModel:
@@ -22,11 +19,10 @@ def refitted(model: TopicModel, before: TopicModel, texts: Texts, removed: Seque
     """
     if model.encoder:
         return model
-    texts = texts.sample(CALIBRATING_TEXTS) if len(texts) else made_up_texts(before)
+    texts = texts if len(texts) else made_up_texts(before)
     topics = read(before, texts, themes="none").topics
-    sample = texts.corpus.select(np.flatnonzero(~np.isin(topics, [NO_TOPIC, *removed])))
-    if not len(sample):
+    fitting = np.flatnonzero(~np.isin(topics, [NO_TOPIC, *removed]))
+    if not len(fitting):
         return model
-    theta = Tagger(model.em).theta(sample)
-    scale = calibrate(model.em, sample, theta, model.vocabulary.options.min_df or 1, None)
+    scale = calibrate(model.em, texts.corpus, fitting, model.vocabulary.options.min_df or 1)
     return replace(model, fit_scale=scale) if scale.threshold < model.fit_scale.threshold else model

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-from scipy.cluster.hierarchy import linkage
 
+from engine.clustering.ward import ward_joins
 from engine.em.em_model import EmModel
 from engine.means import Floats, unit
 
@@ -19,14 +19,11 @@ class Branch(NamedTuple):
     height: float
 
 
-def squared_distances(em: EmModel, topics: Sequence[int]) -> Floats:
-    """Between these topics, by √φ less its mean and by the encoder's directions, each of unit length."""
+def topic_points(em: EmModel, topics: Sequence[int]) -> Floats:
+    """A row for each of these topics: √φ less its mean, and any encoder's direction, each of unit length."""
     roots = np.sqrt(em.phi[:, topics].T)
     points = unit(roots - roots.mean(0))
-    if em.centres:
-        points = np.hstack([points, em.centres.of_topics(len(em.topic_counts))[topics]])
-    products = points @ points.T
-    return (products.diagonal() + products.diagonal()[:, None] - 2 * products).clip(0).astype(float)
+    return np.hstack([points, em.centres.of_topics(len(em.topic_counts))[topics]]) if em.centres else points
 
 
 def branches(em: EmModel) -> list[Branch]:
@@ -36,11 +33,13 @@ def branches(em: EmModel) -> list[Branch]:
     tree = [Branch(topic, [topic], [], 0.0) for topic in topics]
     if len(topics) < 2:
         return tree
-    joins = linkage(np.sqrt(squared_distances(em, topics)[np.triu_indices(len(topics), 1)]), "ward")
-    for number, (first, second, height, _) in enumerate(joins.tolist()):
-        pair = tree[int(first)], tree[int(second)]
-        joined = sorted(pair[0].topics + pair[1].topics, key=lambda topic: -em.topic_counts[topic])
-        tree.append(Branch(size + number, joined, [each.id for each in pair], height / (joins[-1, 2] or 1)))
+    joins, tops = ward_joins(topic_points(em, topics), np.ones(len(topics)), 1), list(tree)
+    heights = np.sqrt(np.clip([join.cost for join in joins], 0, None))
+    for number, ((kept, gone, _), height) in enumerate(zip(joins, heights / (heights[-1] or 1), strict=True)):
+        first, second = sorted([tops[kept], tops[gone]])
+        joined = sorted(first.topics + second.topics, key=lambda topic: -em.topic_counts[topic])
+        tops[kept] = Branch(size + number, joined, [first.id, second.id], float(height))
+        tree.append(tops[kept])
     return tree
 
 

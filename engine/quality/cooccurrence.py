@@ -25,14 +25,20 @@ class NearbyTokens(NamedTuple):
 
 
 def find_neighbours(
-    parts: Iterable[Corpus], lists: Sequence[Integers], window: int, vocabulary: int
+    parts: Iterable[Corpus], lists: Sequence[Integers], window: int
 ) -> Iterator[NearbyTokens]:
     """In each part: the tokens of the listed words, and at least those pairs whose words share a list."""
-    marks = np.zeros(vocabulary, np.uint64)
+    # The last mark stays zero, and stands for all later words.
+    marks = np.zeros(_words_up_to_last(lists) + 1, np.uint64)
     for number, words in enumerate(lists):
         marks[words] |= np.uint64(1 << number % 64)
     for part in parts:
-        yield neighbours(part, window, marks[part.words])
+        for batch in part.batches(BATCH_PAIRS // window):
+            yield neighbours(batch, window, marks.take(batch.words, mode="clip"))
+
+
+def _words_up_to_last(lists: Sequence[Integers]) -> int:
+    return int(max(words.max(initial=0) for words in lists)) + 1
 
 
 def neighbours(corpus: Corpus, window: int, marks: Integers) -> NearbyTokens:
@@ -114,13 +120,13 @@ class PairShares(NamedTuple):
 
 
 def frequencies(
-    corpus: Corpus, lists: Sequence[Integers], window: int, *counters: Counter
+    parts: Iterable[Corpus], lists: Sequence[Integers], window: int, *counters: Counter
 ) -> list[PairShares]:
-    """What each counter finds, in one pass over the corpus."""
-    size = max(corpus.words.max(initial=0), *(words.max(initial=0) for words in lists)) + 1
+    """What each counter finds, in one pass over the parts of a corpus."""
+    size = _words_up_to_last(lists)
     alone, totals = np.zeros((len(counters), size)), np.zeros(len(counters), int)
     pairs = [sparse.csr_array((size, size))] * len(counters)
-    for near in find_neighbours(corpus.batches(BATCH_PAIRS // window), lists, window, size):
+    for near in find_neighbours(parts, lists, window):
         for n, (words, (u, v, together), total) in enumerate(counter(near) for counter in counters):
             alone[n] += np.bincount(*words, size)
             pairs[n] = pairs[n] + sparse.csr_array((together, (u, v)), (size, size))

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from engine.corpus.arrays import Corpus
-from engine.corpus.spool import Sample
+from engine.corpus.spool import Sample, SpooledCorpus
 from engine.em.tagger import Tagger
 from engine.means import Floats, Integers, defined_mean
 from engine.model.distances import hellinger
@@ -47,8 +47,13 @@ class EvaluationContext:
     model: TopicModel
     tagger: Tagger
     corpus: Corpus
-    unknown: Integers | None = None
-    """For each document, how many of its tokens are outside the vocabulary."""
+    """All of a small corpus, and a sample of a large one."""
+    whole: SpooledCorpus | None = None
+    """What `corpus` is a sample of, where measures are to read every document."""
+    positions: Integers | None = None
+    """Where the documents of `corpus` stand in the whole corpus."""
+    unknown_tokens: Callable[[], int] | None = None
+    """Counts the tokens that are outside the vocabulary."""
     seen: Callable[[], NDArray[np.bool_]] | None = None
     """Tells which documents the model was trained on, if that can be known."""
     training: Callable[[], Training] | None = None
@@ -57,8 +62,6 @@ class EvaluationContext:
     """Called between batches, as a sign of life."""
     tagged: Callable[[], TaggedDocuments] | None = None
     """Waits for every document's tags, where they are being stored anyway."""
-    positions: Integers | None = None
-    """Where the documents of `corpus` stand among those, if it is only a sample of them."""
     _samples: dict[int | None, Sample] = field(default_factory=dict, init=False)
     _pairs: dict[tuple, PairShares] = field(default_factory=dict, init=False)
     _last_tagged: TaggedSample | None = field(default=None, init=False)
@@ -82,16 +85,33 @@ class EvaluationContext:
         """The term-pair frequencies of each topic's top words."""
         if (key := (tokens, words, window)) not in self._pairs:
             top = self.lexicon.top_words(words)
-            [self._pairs[key]] = frequencies(self.sample(tokens).corpus, top, window, by_pairs)
+            parts = (part for part, _ in self.batches(tokens))
+            [self._pairs[key]] = frequencies(parts, top, window, by_pairs)
         return self._pairs[key]
 
+    @property
+    def document_count(self) -> int:
+        """How many documents `batches` and `by_document` speak of."""
+        return len(self.corpus if self.whole is None else self.whole)
+
     def batches(self, tokens: int | None) -> Iterator[Sample]:
-        """A sample, in parts of bounded size."""
-        corpus, documents = self.sample(tokens)
-        for part in corpus.batches(BATCH_TOKENS, BATCH_DOCUMENTS):
-            self.tick()
-            yield Sample(corpus if len(part) == len(corpus) else part, documents[: len(part)])
-            documents = documents[len(part) :]
+        """A sample of this size, or else every document, in parts of bounded size."""
+        for corpus, documents in self._parts(tokens):
+            for part in corpus.batches(BATCH_TOKENS, BATCH_DOCUMENTS):
+                self.tick()
+                yield Sample(corpus if len(part) == len(corpus) else part, documents[: len(part)])
+                documents = documents[len(part) :]
+
+    def _parts(self, tokens: int | None) -> Iterator[Sample]:
+        whole = self.whole
+        if whole is None or self.positions is None:
+            yield self.sample(tokens)
+        elif tokens is None and (len(self.corpus), len(self.corpus.words)) != (len(whole), whole.tokens):
+            for number in whole.numbers:
+                yield Sample(whole.part(number), np.arange(*whole.firsts[number : number + 2]))
+        else:
+            corpus, documents = self.sample(tokens)
+            yield Sample(corpus, self.positions[documents])
 
     def tag(self, corpus: Corpus) -> TaggedSample:
         """The corpus's tags. The last ones are kept, since measures take turns on one sample."""
@@ -105,7 +125,7 @@ class EvaluationContext:
         for part, documents in self.batches(tokens):
             found = measure(part)
             if values is None:
-                values = np.full((*found.shape[:-1], len(self.corpus)), np.nan)
+                values = np.full((*found.shape[:-1], self.document_count), np.nan)
             values[..., documents] = np.where(part.lengths > 0, found, np.nan)
         assert values is not None, "a corpus has at least one document"
         return values
@@ -115,9 +135,12 @@ class EvaluationContext:
         """The fit and the length of every document, sampled or not, as tagging gives them."""
         if self.tagged:
             return self.tagged()
-        parts = [judge_documents(self.model, part, self.tag(part).theta) for part, _ in self.batches(None)]
-        fits = DocumentFits(*map(np.concatenate, zip(*parts, strict=True)))
-        return TaggedDocuments(fits, self.corpus.lengths.astype(np.int32))
+        parts = [
+            (*judge_documents(self.model, part, self.tag(part).theta), part.lengths.astype(np.int32))
+            for part, _ in self.batches(None)
+        ]
+        *fits, lengths = map(np.concatenate, zip(*parts, strict=True))
+        return TaggedDocuments(DocumentFits(*fits), lengths)
 
     def document_fits(self) -> DocumentFits:
         """The fit of each document of `corpus`."""

@@ -101,8 +101,8 @@ def report_of(study: EvaluationContext, held_out: Mapping[str, Any]) -> dict[str
 
 
 def measured_corpus(training: Training) -> Corpus:
-    """The sample; a bag of words in the random order that it was trained in."""
-    return training.sample.corpus if training.ordered else training.trained_sample
+    """The sample that the report is of."""
+    return training.sample.corpus.shuffled_unless(training.ordered)
 
 
 def tracker(training: Training) -> Callable[[EmModel], dict[str, float | None]]:
@@ -112,7 +112,7 @@ def tracker(training: Training) -> Callable[[EmModel], dict[str, float | None]]:
     def track(model: EmModel) -> dict[str, float | None]:
         lexicon = Lexicon(model.phi, model.topic_counts)
         top = lexicon.top_only(options.words)
-        coherence = score_words(corpus, lexicon.top_words(options.words), options).model
+        coherence = score_words([corpus], lexicon.top_words(options.words), options).model
         figures = {
             "phi_sparsity": float(np.mean(zero_share(model.phi, 0))),
             "topic_variance": defined_mean(nearest(jaccard(top, top), lexicon.p_t > 0)[1]),

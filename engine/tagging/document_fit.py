@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from engine.clustering.centres import Centres
 from engine.corpus.arrays import Corpus
 from engine.em.em_model import EmModel
+from engine.em.tagger import Tagger
 from engine.means import Floats, Integers
 from engine.model.fit_scale import LEAST_FIT, FitScale
 from engine.model.topic_model import TopicModel
@@ -27,6 +28,8 @@ ONE_SUBJECT = 0.7
 # A document loses this many times what it is closer to a removed topic than to the others.
 REMOVED_WEIGHT = 2
 HIGHEST_THRESHOLD_BY_MEANING = 0.1
+# The threshold of fit comes from at most this many documents and tokens.
+CALIBRATING_DOCUMENTS, CALIBRATING_TOKENS = 3000, 100_000
 
 
 class DocumentFits(NamedTuple):
@@ -57,15 +60,19 @@ def judge_documents(model: TopicModel, corpus: Corpus, theta: Floats) -> Documen
 
 
 def calibrate(
-    model: EmModel, sample: Corpus, theta: Floats, least_count: int, clusters: Integers | None
+    model: EmModel, corpus: Corpus, documents: Integers, least_count: int, clusters: Integers | None = None
 ) -> FitScale:
-    """The scale from training documents, each scored by the model without its own words and vector.
+    """The scale from a sample of these training documents, each scored without its own words and vector.
 
     A word needs `least_count` other tokens to be known, and `clusters` are those that the documents are in.
     """
-    scores = gains(model, sample, theta, left_out_below=least_count)
+    order = np.random.default_rng(0).permutation(len(documents))[:CALIBRATING_DOCUMENTS]
+    order = order[: corpus.lengths[documents[order]].cumsum().searchsorted(CALIBRATING_TOKENS) + 1]
+    sample = corpus.select(documents[order])
+    scores = gains(model, sample, Tagger(model).tag(sample).mean, left_out_below=least_count)
     if model.centres and sample.vectors:
-        closeness = model.centres.closeness(sample.vectors.documents, clusters)
+        own = None if clusters is None else clusters[order]
+        closeness = model.centres.closeness(sample.vectors.documents, own)
         return FitScale.of(_with_meaning(scores, closeness), HIGHEST_THRESHOLD_BY_MEANING)
     return FitScale.of(scores, np.median(scores) / 2 - 0.1)
 

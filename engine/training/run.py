@@ -18,7 +18,6 @@ from engine.em.guidance import Guidance
 from engine.em.holdout import default_share
 from engine.em.options import Context, FitOptions
 from engine.em.state import State
-from engine.em.tagger import Tagger
 from engine.errors import InputError
 from engine.model.fit_scale import FitScale
 from engine.model.keywords import choose_keywords
@@ -26,14 +25,11 @@ from engine.model.topic_model import TopicModel
 from engine.tagging.document_fit import calibrate
 from engine.text import Text, Vocabulary
 from engine.training.encoding import ReadCorpus, read_corpus
+from engine.training.first_clusters import Clustered
 from engine.training.host import NO_HOST, Host, TrainingSize
 from engine.training.options import TrainingOptions
 from engine.training.regularizers.options import SeedWords
 from engine.training.start import Starter
-from engine.training.subjects_sample import Clustered
-
-# The threshold of fit comes from at most this many documents and tokens.
-CALIBRATING_DOCUMENTS, CALIBRATING_TOKENS = 3000, 100_000
 
 
 @dataclass(frozen=True)
@@ -65,7 +61,7 @@ class Training:
         return fit(self.trained_on, len(self.vocabulary), self.fit_options, start, self.guidance)
 
     def _resumes(self, checkpoint: Mapping[str, np.ndarray]) -> bool:
-        """An earlier attempt may have found other themes: on another machine, or with no encoder at hand."""
+        """An earlier attempt may have found other clusters: on another machine, or without the encoder."""
         owners = self.clustered.centres.owners if self.clustered else np.empty(0)
         shape = len(self.vocabulary), self.fit_options.topics
         return checkpoint["phi"].shape == shape and np.array_equal(checkpoint.get("owners", []), owners)
@@ -93,15 +89,8 @@ class Training:
 
     def _fit_scale(self, em: EmModel) -> FitScale:
         corpus = self.sample.corpus
-        documents = self.clustered.documents if self.clustered else np.flatnonzero(corpus.lengths)
-        order = np.random.default_rng(0).permutation(len(documents))[:CALIBRATING_DOCUMENTS]
-        order = order[: corpus.lengths[documents[order]].cumsum().searchsorted(CALIBRATING_TOKENS) + 1]
-        sample, clusters = (
-            corpus.select(documents[order]),
-            self.clustered.clusters[order] if self.clustered else None,
-        )
-        theta = Tagger(em).tag(sample).mean
-        return calibrate(em, sample, theta, self.vocabulary.options.min_df or 1, clusters)
+        _, documents, clusters = self.clustered or (None, np.flatnonzero(corpus.lengths), None)
+        return calibrate(em, corpus, documents, self.vocabulary.options.min_df or 1, clusters)
 
     @property
     def why_no_perplexity(self) -> str:
@@ -137,7 +126,7 @@ def prepare(
     vocabulary, encoder, sample = read.vocabulary, read.choice.encoder, read.corpus.sample()
 
     def as_trained(corpus: Corpus) -> Corpus:
-        return corpus.without_repeats() if ordered or encoder else corpus.without_repeats().shuffled()
+        return corpus.without_repeats().shuffled_unless(ordered)
 
     trained_on, trained_sample = read.corpus, as_trained(sample.corpus)
     if trained_sample is not sample.corpus:

@@ -1,4 +1,4 @@
-"""Where a run starts: from the themes of its corpus, or from the topics of its parent."""
+"""Where a run starts: from clusters of its corpus, or from the topics of its parent."""
 
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, replace
@@ -18,10 +18,10 @@ from engine.editing.subjects import Subject
 from engine.em.guidance import Guidance
 from engine.model.topic_model import TopicModel
 from engine.text import Vocabulary
+from engine.training.first_clusters import Clustered, SampleClusters
 from engine.training.options import TrainingOptions
 from engine.training.regularizers.building import GuidanceBuilder, assign_topics, least_topics
 from engine.training.regularizers.options import Background, RegularizerOptions, SeedWords
-from engine.training.subjects_sample import Clustered, Themes
 
 # A parent's topics are fitted to, and judged on, at most this many texts.
 JUDGED_TEXTS = 20_000
@@ -64,13 +64,13 @@ class Starter:
 
     def afresh(self) -> Start:
         options = self.options
-        themes = Themes(self.corpus, len(self.vocabulary), options.seed, options.topics)
+        clusters = SampleClusters(self.corpus, len(self.vocabulary), options.seed, options.topics)
         start = self._guided(
-            options.topics or max(themes.count(), least_topics(options.regularizers)), options.regularizers
+            options.topics or max(clusters.count(), least_topics(options.regularizers)), options.regularizers
         )
         if not self.corpus.vectors:
             return start
-        clustered = themes.centres(start.topics, start.guidance)
+        clustered = clusters.centres(start.topics, start.guidance)
         return start._replace(
             guidance=replace(start.guidance, centres=clustered.centres), clustered=clustered
         )
@@ -79,7 +79,7 @@ class Starter:
         """Afresh if none of its subjects lasts. The parent must read as the corpus was read."""
         options = self.options
         seeds = options.seeds
-        wishes = RetrainOptions(
+        asked = RetrainOptions(
             options.topics,
             sum(
                 len(each.topics or ()) or each.count
@@ -90,7 +90,7 @@ class Starter:
             options.memory if options.continue_from else 0,
         )
         texts = judged_texts(self.corpus, self.vocabulary)
-        if (found := Inheritance.of(parent, texts, wishes)) is None:
+        if (found := Inheritance.of(parent, texts, asked)) is None:
             return self.afresh()
         start = self._guided(len(found.indexes), list(_moved(options.regularizers, found)))
         guidance = replace(

@@ -48,7 +48,7 @@ class Planted:
         vocabulary = encode(TextParts.of([list(self.words)]), VocabularyOptions()).vocabulary
         vocabulary = type(vocabulary)(list(self.words), vocabulary.normalizer)
         tagger, corpus = Tagger(model), Corpus.of(documents)
-        scale = calibrate(model, corpus, tagger.theta(corpus), 1, None)
+        scale = calibrate(model, corpus, np.arange(len(corpus)), 1)
         keywords = np.full((phi.shape[1], 10), -1, np.int32)
         return EvaluationContext(
             TopicModel(vocabulary, model, keywords, fit_scale=scale), tagger, corpus, **fields

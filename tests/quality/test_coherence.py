@@ -24,7 +24,7 @@ def corpus_of(text):
 
 
 def shares_of(text, topics, window, counter):
-    return frequencies(corpus_of(text), [ids(topic) for topic in topics], window, counter)[0].shares
+    return frequencies([corpus_of(text)], [ids(topic) for topic in topics], window, counter)[0].shares
 
 
 @pytest.mark.parametrize(("ordered", "expected"), [(True, 1.333), (False, 1.354)])
@@ -56,7 +56,7 @@ def test_coherence_agrees_with_gensim(count, window, association, expected):
 def test_frequencies_agree_with_counting_case_by_case(documents, window, batch):
     lists = [np.array(words, int) for words in ([3, 0, 4], [], [0, 1])]
     with patch.object(cooccurrence, "BATCH_PAIRS", batch):
-        found = frequencies(Corpus.of(documents), lists, window, by_documents, by_windows, by_pairs)
+        found = frequencies([Corpus.of(documents)], lists, window, by_documents, by_windows, by_pairs)
     windows = [[set(d[i : i + window]) for i in range(max(len(d) - window + 1, 1))] for d in documents if d]
     pairs = [
         (d[i], d[j]) for d in documents for i, j in permutations(range(len(d)), 2) if abs(i - j) < window

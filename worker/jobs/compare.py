@@ -11,6 +11,7 @@ from store.files import REPORT, RESULTS
 from store.folders import Folder
 from store.products import unusable
 from store.tables.base import Json
+from store.tables.corpora import CorpusRow
 from store.tables.models import ComparisonRow, ModelRow
 from worker.job import Job
 from worker.loading import load_model
@@ -26,10 +27,12 @@ def compare(job: Job) -> None:
     trained = [row for row in rows if row.status == "succeeded"]
     if not trained:
         raise unusable(rows[0].job)
+    ordered = job.load(CorpusRow, trained[0].corpus_id).ordered
     counts, results = sorted({row.options["topics"] for row in trained}), []
     for done, count in enumerate(counts):
         job.report("comparing", done, len(counts))
-        results.append({"topics": count} | _group([row for row in trained if row.options["topics"] == count]))
+        alike = [row for row in trained if row.options["topics"] == count]
+        results.append({"topics": count} | _group(alike, ordered))
     best = {}
     for name, choose in BEST.items():
         values = {result["topics"]: result[name] for result in results if not np.isnan(result[name])}
@@ -39,13 +42,10 @@ def compare(job: Job) -> None:
         pass
 
 
-def _group(rows: list[ModelRow]) -> Json:
+def _group(rows: list[ModelRow], ordered: bool) -> Json:
     """The figures of each model of one topic count, and their means."""
     trained = [load_model(row) for row in rows]
-    distances, corpus = (
-        seed_distances(trained),
-        StoredRuns(Folder(rows[0].folder).read_arrays).spread(JUDGED_RUNS),
-    )
+    corpus = StoredRuns(Folder(rows[0].folder).read_arrays).spread(JUDGED_RUNS).shuffled_unless(ordered)
     returned = stability(trained, judged_texts(corpus, trained[0].vocabulary))
     models = []
     for row, by_topic in zip(rows, returned, strict=True):
@@ -57,4 +57,4 @@ def _group(rows: list[ModelRow]) -> Json:
         name: defined_mean(np.array([model[name] for model in models], float))
         for name in (*FIGURES, "stability")
     }
-    return means | {"seed_distance": defined_mean(distances), "models": models}
+    return means | {"seed_distance": defined_mean(seed_distances(trained)), "models": models}

@@ -1,6 +1,6 @@
 """The edit job: from a published model and a user's edits to a new one, with its tags and report."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 
 from pydantic import TypeAdapter
 
@@ -13,20 +13,17 @@ from engine.em.tagger import Tagger
 from engine.model.topic_model import TopicModel
 from engine.quality.evaluation_context import EvaluationContext
 from engine.quality.report import report_of
-from engine.tagging.encoding import reread
-from engine.tagging.stored_tags import StoredRuns, own_runs
+from engine.tagging.stored_tags import own_runs
 from engine.text import Text
-from store.database import reading
 from store.documents import texts_at
 from store.files import ARRAYS, REPORT, THEMES
 from store.folders import Folder
-from store.models import tagging_of
 from store.tables.base import Json
 from store.tables.corpora import CorpusRow
 from store.tables.models import DiscoveryRow, ModelRow
 from worker.job import Job
-from worker.jobs.tag import store_tags
-from worker.loading import load_annotated, publish_model, text_parts
+from worker.loading import encoded_parts, load_annotated
+from worker.publishing import publish_model, store_tags
 
 EDITS = TypeAdapter(list[Edit])
 # A theme is adopted by this many of its most typical documents, at most.
@@ -48,10 +45,14 @@ def edit(job: Job) -> None:
     parent = load_annotated(parent_row)
     parent.model, themes = _adopted(job, parent.model, edits)
     corpus_row = job.load(CorpusRow, row.corpus_id) if row.corpus_id else None
-    corpus = _read(job, parent.model, parent_row, corpus_row)
     ordered, named = corpus_row.ordered if corpus_row else True, job.payload["positions"]
+    parts: Iterable[Corpus] = [Corpus.of([])]
+    if corpus_row:
+        reader = parent.model.for_corpus(ordered)
+        parts = encoded_parts(reader, corpus_row, lambda _: job.report("editing"), tagged_by=parent_row)
+    corpus = SpooledCorpus.of_parts(parts)
     sample = corpus.sample(SAMPLE_TIMES, [*named.values()])
-    measured = sample.corpus if ordered or corpus.has_vectors else sample.corpus.shuffled()
+    measured = sample.corpus.shuffled_unless(ordered)
     in_sample = {id: int(sample.documents.searchsorted(position)) for id, position in named.items()}
     made = Editor(parent, measured, in_sample, themes).apply(edits)
 
@@ -74,27 +75,6 @@ def edit(job: Job) -> None:
         row.options = row.options | {"topics": len(model.keywords)}
         row.figures = figures | {"seconds": job.seconds}
         publish_model(session, row, made, report)
-
-
-def _read(job: Job, model: TopicModel, parent: ModelRow, corpus: CorpusRow | None) -> SpooledCorpus:
-    """The corpus as the model reads it, with the vectors that the parent stored, if it has tagged it."""
-    if corpus is None:
-        return SpooledCorpus.of(Corpus.of([]))
-    model, texts = model.for_corpus(corpus.ordered), text_parts(corpus)
-    with reading() as session:
-        tagging = tagging_of(session, parent.id, corpus.id) if model.encoder else None
-    stored = (
-        StoredRuns(Folder(tagging.folder).read_arrays) if tagging and tagging.status == "succeeded" else None
-    )
-
-    def read(number: int) -> tuple[int, Corpus]:
-        job.report("editing")
-        own = list(texts.read(number))
-        if stored is None:
-            return number, model.encode(own)
-        return number, reread(model, own, stored.documents(texts.positions(number), with_vectors=True))
-
-    return SpooledCorpus(map(read, range(len(texts))), len(texts))
 
 
 def _adopted(

@@ -2,14 +2,13 @@
 
 from collections.abc import Iterator
 from functools import cache, partial
-from itertools import islice
 
 import numpy as np
 from pydantic import TypeAdapter
 
 from engine.corpus.arrays import Corpus
+from engine.corpus.spool import SpooledCorpus
 from engine.em.tagger import Tagger
-from engine.model.topic_model import TopicModel
 from engine.plugins import STORED
 from engine.quality.evaluation_context import EvaluationContext, Scores
 from engine.quality.measures import measure
@@ -26,8 +25,10 @@ from store.files import DOCUMENTS_A_FILE, RESULTS, documents_file
 from store.tables.corpora import CorpusRow
 from store.tables.models import EvaluationRow, ModelRow
 from worker.job import Job
-from worker.loading import load_model, text_parts
+from worker.loading import encoded_parts, load_model, text_parts
 
+# What measures with a `max_tokens` choose from is this many times the size of training's sample.
+SAMPLE_TIMES = 5
 MEASURES = TypeAdapter(list[MeasureOptions])
 
 
@@ -36,7 +37,7 @@ def evaluate(job: Job) -> None:
     row = job.load(EvaluationRow)
     measures = MEASURES.validate_python(row.options["measures"])
     corpus = job.load(CorpusRow, row.corpus_id) if any(map(reads_text, measures)) else None
-    study, found, results = _study(job, job.load(ModelRow, row.model_id), corpus), [], []
+    study, found, results = _context(job, job.load(ModelRow, row.model_id), corpus), [], []
     for done, options in enumerate(measures):
         study.tick = partial(job.report, "measuring", done, len(measures), measure=options.name)
         study.tick()
@@ -49,12 +50,19 @@ def evaluate(job: Job) -> None:
         session.get_one(EvaluationRow, row.id).documents = listed
 
 
-def _study(job: Job, row: ModelRow, corpus: CorpusRow | None) -> EvaluationContext:
+def _context(job: Job, row: ModelRow, corpus: CorpusRow | None) -> EvaluationContext:
     model, options = load_model(row), TrainingOptions.model_validate(row.options, context=STORED)
     if corpus is None:
         return EvaluationContext(model, Tagger(model.em), Corpus.of([]))
     model = model.for_corpus(corpus.ordered)
-    encoded, unknown = _encode(job, model, corpus)
+    parts = encoded_parts(model, corpus, lambda done: job.report("encoding", done, corpus.documents), row)
+    whole = SpooledCorpus.of_parts(part.shuffled_unless(corpus.ordered) for part in parts)
+    sample = whole.sample(SAMPLE_TIMES)
+
+    def unknown_tokens() -> int:
+        texts = text_parts(corpus)
+        every = (model.vocabulary.tokenize(texts.read(number)).words for number in range(len(texts)))
+        return sum(map(len, every)) - whole.tokens
 
     @cache
     def seen() -> np.ndarray:
@@ -78,25 +86,13 @@ def _study(job: Job, row: ModelRow, corpus: CorpusRow | None) -> EvaluationConte
     return EvaluationContext(
         model,
         Tagger(model.em),
-        encoded if corpus.ordered or model.encoder else encoded.shuffled(),
-        unknown,
+        sample.corpus,
+        whole,
+        sample.documents,
+        unknown_tokens,
         seen if row.corpus_id else None,
         training if row.corpus_id == corpus.id else None,
     )
-
-
-def _encode(job: Job, model: TopicModel, corpus: CorpusRow) -> tuple[Corpus, np.ndarray]:
-    """The corpus as the model reads it, and how many tokens of each document it does not know."""
-    texts, size = documents.texts(corpus), documents.batch_size(corpus)
-    parts: list[Corpus] = []
-    lengths = []
-    while batch := list(islice(texts, size)):
-        job.report("encoding", len(parts) * size, corpus.documents)
-        tokens = model.tokenize(batch)
-        parts.append(tokens.corpus)
-        lengths.append(np.diff(tokens.offsets))
-    encoded = Corpus.joined(parts)
-    return encoded, np.concatenate(lengths) - encoded.lengths
 
 
 def _sources(row: ModelRow) -> Iterator[CorpusRow]:

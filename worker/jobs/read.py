@@ -2,7 +2,6 @@
 
 import sys
 from collections.abc import Iterable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from errno import ENOSPC
 from pathlib import Path
@@ -15,6 +14,7 @@ from engine.readers.files import File
 from engine.readers.read_options import OptionError, ReadOptions
 from engine.readers.read_report import ReadReport
 from engine.readers.upload_limits import UploadLimits
+from engine.threads import in_background
 from store import documents
 from store.folders import Folder
 from store.problems import Problem
@@ -33,19 +33,14 @@ def read(job: Job) -> None:
     """Store each batch of documents while the next is parsed; nobody sees them until the last is in."""
     report = ReadReport(ReadOptions.model_validate(job.payload["options"]), UploadLimits())
     count = characters = 0
-    with _scratch() as folder, _naming_options(), _switching_often(), ThreadPoolExecutor(1) as background:
+    with _temporary_folder() as folder, _naming_options(), _switching_often(), in_background(1) as later:
         files = _download(job, folder)
         job.report("reading")
-        storing: Future[None] | None = None
         for batch in _batches(read_files.read(files, report), report):
             rows = documents.rows_of(job.folder.id, count, batch)
             count += len(batch)
             characters += sum(len(document.text) for document in batch)
-            if storing:
-                storing.result()
-            storing = background.submit(_store, job, rows, count)
-        if storing:
-            storing.result()
+            later(_store, job, rows, count)
     with job.publishing() as session:
         corpus = session.get_one(CorpusRow, job.subject_id)
         corpus.documents, corpus.characters, corpus.ordered = count, characters, report.read_as.word_order
@@ -69,7 +64,7 @@ def _switching_often() -> Iterator[None]:
 
 
 @contextmanager
-def _scratch() -> Iterator[Path]:
+def _temporary_folder() -> Iterator[Path]:
     try:
         with TemporaryDirectory(prefix="contopic-") as folder:
             yield Path(folder)

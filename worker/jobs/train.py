@@ -30,9 +30,9 @@ from store.tables.corpora import CorpusRow
 from store.tables.jobs import JobRow
 from store.tables.models import ModelRow
 from worker.job import Interrupted, Job
-from worker.jobs.tag import store_tags
-from worker.loading import encoder_registry, load_annotated, load_model, publish_model, text_parts
+from worker.loading import encoder_registry, load_annotated, load_model, text_parts
 from worker.memory import check_training_size
+from worker.publishing import publish_model, store_tags
 
 
 def train(job: Job) -> None:

@@ -1,5 +1,7 @@
 """Measures of whether a topic's words belong together."""
 
+from collections.abc import Iterable
+
 import numpy as np
 from scipy import sparse
 
@@ -21,12 +23,13 @@ COUNTERS = {
 
 def top_words(study: EvaluationContext, options: Coherence) -> Scores:
     rank = study.lexicon.shown_words if options.ranking == "shown" else study.lexicon.top_words
-    return score_words(study.sample(options.max_tokens).corpus, rank(options.words), options)
+    parts = (part for part, _ in study.batches(options.max_tokens))
+    return score_words(parts, rank(options.words), options)
 
 
-def score_words(corpus: Corpus, top: list[Integers], options: Coherence) -> Scores:
+def score_words(parts: Iterable[Corpus], top: list[Integers], options: Coherence) -> Scores:
     """The coherence and diversity of these lists of words, one for each topic."""
-    counted = frequencies(corpus, top, options.window, *COUNTERS[options.count])
+    counted = frequencies(parts, top, options.window, *COUNTERS[options.count])
     pmi, npmi = (
         np.array([coherence.top_word_coherence(each, association) for each in found.shares])
         for found, association in ((counted[0], coherence.pmi), (counted[-1], coherence.npmi))

@@ -10,7 +10,7 @@ from pydantic import BaseModel, Field
 from scipy.special import rel_entr
 
 from engine.clustering.centres import Centres
-from engine.clustering.clusters import groups_after, ward_merges
+from engine.clustering.ward import groups_after, ward_joins
 from engine.corpus.arrays import passages
 from engine.em.start import counts_by_meaning
 from engine.means import FLOOR, Integers, members, ratio, unit
@@ -138,7 +138,7 @@ def _disjointed_in_meaning(study: EvaluationContext, centres: Centres) -> Found:
     topics = np.unique(centres.owners).tolist()
     for topic in topics if len(topics) > 1 else ():
         own = centres.only(centres.owners == topic)
-        halves = groups_after(ward_merges(own.sums / own.sizes[:, None], own.sizes, 2), len(own.sizes))
+        halves = groups_after(ward_joins(own.sums / own.sizes[:, None], own.sizes, 2), len(own.sizes))
         first, second = unit(members(halves, 2) @ own.sums)
         smaller = np.bincount(halves, own.sizes, 2).min() / own.sizes.sum()
         if first @ second < MIXED_COSINE and smaller >= SMALLEST_HALF:

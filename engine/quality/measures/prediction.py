@@ -24,16 +24,16 @@ def perplexity(study: EvaluationContext, options: Perplexity) -> Scores:
     """Documents that the model was trained on are scored apart, as `in_sample_perplexity`."""
     if options.holdout:
         return _of_retrained(study, options.holdout, options.form)
-    seen = study.seen() if study.seen else np.zeros(len(study.corpus), bool)
+    seen = study.seen() if study.seen else np.zeros(study.document_count, bool)
     documents, topics = _loss_sums(study, seen, options.form)
-    (loss, tokens), known = documents[:, ~seen].sum(axis=1), study.corpus.lengths > 0
+    (loss, tokens), known = documents[:, ~seen].sum(axis=1), documents[1] > 0
     why = ALL_SEEN if (seen & known).any() else "No word of the corpus is in the model's vocabulary."
     model = {
         "perplexity": float(np.exp(ratio(loss, tokens))),
         "why_no_perplexity": None if tokens else why,
         "in_sample_perplexity": float(np.exp(ratio(*documents[:, seen].sum(axis=1)))),
         "scored_tokens": int(tokens),
-        "unknown_tokens": None if study.unknown is None else int(study.unknown.sum()),
+        "unknown_tokens": study.unknown_tokens() if study.unknown_tokens else None,
         "seen_documents": int((seen & known).sum()) if study.seen else None,
     }
     each = np.exp(ratio(*documents))
@@ -48,12 +48,12 @@ def _loss_sums(
     study: EvaluationContext, seen: np.ndarray, form: Literal["halves", "context"]
 ) -> tuple[Floats, Floats]:
     """The sums of −ln p(w_i) for each document, and for each topic over the unseen documents."""
-    documents, topics = np.zeros((2, len(study.corpus))), np.zeros((2, study.tagger.topics))
-    for owners, likelihood, p in scores(study.tagger, study.corpus, form):
-        study.tick()
-        terms = np.stack([-np.log(likelihood, dtype=float), np.ones(len(owners))])
-        np.add.at(documents.T, owners, terms.T)
-        topics += (terms * ~seen[owners]) @ p
+    documents, topics = np.zeros((2, study.document_count)), np.zeros((2, study.tagger.topics))
+    for part, positions in study.batches(None):
+        for owners, likelihood, p in scores(study.tagger, part, form):
+            terms = np.stack([-np.log(likelihood, dtype=float), np.ones(len(owners))])
+            np.add.at(documents.T, positions[owners], terms.T)
+            topics += (terms * ~seen[positions[owners]]) @ p
     return documents, topics
 
 
@@ -72,7 +72,11 @@ def _of_retrained(study: EvaluationContext, share: float, form: Literal["halves"
     twin, held = training.model(state), apart.sample().corpus
     known = held.keep(kept.word_counts(len(twin.vocabulary))[held.words] > 0)
     unseen = EvaluationContext(
-        twin, Tagger(twin.em), known, unknown=held.lengths - known.lengths, tick=study.tick
+        twin,
+        Tagger(twin.em),
+        known,
+        unknown_tokens=lambda: len(held.words) - len(known.words),
+        tick=study.tick,
     )
     found = perplexity(unseen, Perplexity(form=form))
     matching = match_models(study.model, twin)

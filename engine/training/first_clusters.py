@@ -1,4 +1,4 @@
-"""The themes of a sample of the corpus: how many there are and, with an encoder, their centres."""
+"""Clusters of a sample of the corpus: how many subjects it has and, with an encoder, their centres."""
 
 from dataclasses import replace
 from functools import cached_property
@@ -8,19 +8,18 @@ import numpy as np
 from scipy import sparse
 
 from engine.clustering.centres import Centres
-from engine.clustering.clusters import MAX_DIMENSIONS, embed, gather_round, groups_after, tf_idf
+from engine.clustering.clusters import MAX_DIMENSIONS, embed, gather_round, tf_idf
 from engine.clustering.links import NEIGHBOURS, Neighbourhoods
+from engine.clustering.ward import groups_after
 from engine.corpus.arrays import Corpus, bags_of, passages
 from engine.em.guidance import Guidance
 from engine.em.start import CLUSTERED_WORDS, anchors_and_places
-from engine.means import Integers, unit
+from engine.means import Integers
 
 # Finding neighbours costs the square of these.
 SAMPLE_DOCUMENTS, SAMPLE_PASSAGES = 12_000, 4_000
-# Fewer texts than this show no reliable themes, and the number of topics follows from the tokens.
+# Fewer texts than this show no reliable subjects, and the number of topics follows from the tokens.
 FEW_TEXTS, FEW_TEXTS_TOPICS = 60, 20
-# How much the words' latent vector counts beside the encoder's.
-WORDS_WEIGHT = 0.45
 TEXTS_A_CLUSTER, MAX_CLUSTERS, CLUSTERS_A_TOPIC = 8, 800, 2
 
 
@@ -32,7 +31,7 @@ class Clustered(NamedTuple):
     clusters: Integers
 
 
-class Themes:
+class SampleClusters:
     """With vectors the texts are distinct documents; without, passages."""
 
     def __init__(self, corpus: Corpus, words: int, seed: int, topics: int | None) -> None:
@@ -97,10 +96,9 @@ class Themes:
 
     @cached_property
     def _neighbourhoods(self) -> Neighbourhoods:
-        points = embed(tf_idf(self._bags), MAX_DIMENSIONS, self._random)
+        latent, centred = embed(tf_idf(self._bags), MAX_DIMENSIONS, self._random), None
         if self._corpus.vectors:
-            has_words = (self._sample.lengths > 0)[:, None]
-            points = unit(np.hstack([unit(self._vectors - self._mean), WORDS_WEIGHT * points * has_words]))
+            latent, centred = latent * (self._sample.lengths > 0)[:, None], self._vectors - self._mean
         # In a small corpus, a full set of neighbours would reach into other topics.
-        fitting = len(points) // (3 * self._topics) if self._topics else len(points) // 30
-        return Neighbourhoods.of(points, int(np.clip(fitting, 4, NEIGHBOURS)))
+        fitting = len(latent) // (3 * self._topics) if self._topics else len(latent) // 30
+        return Neighbourhoods.of(latent, centred, int(np.clip(fitting, 4, NEIGHBOURS)))
