@@ -38,3 +38,18 @@ def add_marks(session: Session, model_id: str, marks: Mapping[int, str]) -> None
 def tagging_of(session: Session, model_id: str, corpus_id: str) -> TaggingRow | None:
     """The model's tagging of a corpus, in any status."""
     return session.scalar(select(TaggingRow).filter_by(model_id=model_id, corpus_id=corpus_id))
+
+
+def training_corpus_ids(session: Session, model: ModelRow) -> list[str]:
+    """The corpora whose words went into a model's Φ: its own, and those of the models that it came from.
+
+    A model records them as it is published, since its ancestors can be deleted. Those of 0.2.0 did not.
+    """
+    if (recorded := model.figures.get("training_corpus_ids")) is not None and model.status == "succeeded":
+        return recorded
+    payload = model.job.payload
+    sources = [*payload.get("earlier", {}).values(), None if payload.get("afresh") else model.parent_id]
+    ancestors = filter(None, (session.get(ModelRow, id) for id in filter(None, sources)))
+    inherited = [id for ancestor in ancestors for id in training_corpus_ids(session, ancestor)]
+    own = [model.corpus_id] if model.corpus_id and model.job.kind == "train" else []
+    return list(dict.fromkeys([*inherited, *own]))

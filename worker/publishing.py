@@ -9,7 +9,7 @@ from engine.em.tagger import Tagger, Tags
 from engine.model.topic_model import TopicModel
 from engine.tagging.stored_tags import DocumentRun, TaggedDocuments, TagWriter
 from engine.threads import in_background
-from store.models import add_labels, add_marks
+from store.models import add_labels, add_marks, training_corpus_ids
 from store.tables.base import Json, new_id
 from store.tables.models import ModelRow, TaggingRow
 from worker.job import Job
@@ -21,6 +21,7 @@ WAITING_RUNS = 4
 def publish_model(session: Session, row: ModelRow, made: Descendant, report: Json | None) -> None:
     """Fill in what a trained and an edited model have in common. One with no corpus has no report."""
     row.changes, row.warnings = [change._asdict() for change in made.changes], made.warnings
+    row.figures = row.figures | {"training_corpus_ids": training_corpus_ids(session, row)}
     add_labels(session, row.id, made.annotated.names)
     add_marks(session, row.id, made.annotated.marks)
     if report:

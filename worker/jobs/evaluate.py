@@ -5,6 +5,7 @@ from functools import cache, partial
 
 import numpy as np
 from pydantic import TypeAdapter
+from sqlalchemy import select
 
 from engine.corpus.arrays import Corpus
 from engine.corpus.spool import SpooledCorpus
@@ -22,6 +23,7 @@ from store import documents
 from store.database import reading
 from store.documents import document_ids, name_documents
 from store.files import DOCUMENTS_A_FILE, RESULTS, documents_file
+from store.models import training_corpus_ids
 from store.tables.corpora import CorpusRow
 from store.tables.models import EvaluationRow, ModelRow
 from worker.job import Job
@@ -64,9 +66,13 @@ def _context(job: Job, row: ModelRow, corpus: CorpusRow | None) -> EvaluationCon
         every = (model.vocabulary.tokenize(texts.read(number)).words for number in range(len(texts)))
         return sum(map(len, every)) - whole.tokens
 
+    with reading() as session:
+        source_ids = training_corpus_ids(session, row)
+        sources = session.scalars(select(CorpusRow).where(CorpusRow.id.in_(source_ids))).all()
+
     @cache
     def seen() -> np.ndarray:
-        trained_on = {fingerprint for source in _sources(row) for fingerprint in _fingerprints(source)}
+        trained_on = {fingerprint for source in sources for fingerprint in _fingerprints(source)}
         return np.array([fingerprint in trained_on for fingerprint in _fingerprints(corpus)])
 
     def training() -> Training:
@@ -90,19 +96,9 @@ def _context(job: Job, row: ModelRow, corpus: CorpusRow | None) -> EvaluationCon
         whole,
         sample.documents,
         unknown_tokens,
-        seen if row.corpus_id else None,
+        seen if source_ids else None,
         training if row.corpus_id == corpus.id else None,
     )
-
-
-def _sources(row: ModelRow) -> Iterator[CorpusRow]:
-    """The corpora of the model and of the earlier models that it took topics from, where they still exist."""
-    with reading() as session:
-        corpus = session.get(CorpusRow, row.corpus_id) if row.corpus_id else None
-        earlier = [session.get(ModelRow, id) for id in row.job.payload.get("earlier", {}).values()]
-    yield from filter(None, [corpus])
-    for each in filter(None, earlier):
-        yield from _sources(each)
 
 
 def _fingerprints(corpus: CorpusRow) -> Iterator[int]:
