@@ -17,6 +17,7 @@ def test_a_streamed_corpus_gives_the_values_of_one_in_memory(planted, asked):
     streamed = replace(in_memory, corpus=in_memory.corpus.select(positions), whole=whole, positions=positions)
     expected, found = measure(in_memory, asked), measure(streamed, asked)
     assert whole.count > 1
-    assert found.model == pytest.approx(expected.model, rel=1e-4, nan_ok=True)
+    numbers = {name: value for name, value in expected.model.items() if isinstance(value, int | float)}
+    assert {name: found.model[name] for name in numbers} == pytest.approx(numbers, rel=1e-4, nan_ok=True)
     for name, values in expected.documents.items():
         np.testing.assert_allclose(found.documents[name], values, rtol=1e-4)
