@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from fastapi import FastAPI
+from fastapi import Depends, FastAPI
 from fastapi.middleware.cors import CORSMiddleware
 from fastapi_offline import FastAPIOffline
 from starlette.types import ASGIApp
@@ -19,6 +19,7 @@ from app.http.api_processes import ConnectionSpreading
 from app.http.body_limits import BodyLimitProblems, StructureLimit
 from app.http.direct import DirectRoutes
 from app.http.monitoring import RequestLogging
+from app.http.query_check import check_query
 from app.jobs import routes as jobs
 from app.models import aliases, discoveries, edits, lineage, transfer
 from app.models import routes as models
@@ -63,6 +64,7 @@ def create_api() -> FastAPI:
         title="contopic",
         version="1",
         description=DESCRIPTION,
+        dependencies=[Depends(check_query)],
         responses=errors.RESPONSES,
         max_body_size=int(settings().max_request_bytes),
         generate_unique_id_function=lambda route: route.name,

@@ -22,7 +22,7 @@ import uvicorn
 
 from app.http import api_processes
 from engine.threads import usable_cores
-from store import database, garbage, logs
+from store import database, garbage, logs, tempdirs
 from store.settings import settings
 from store.wakeups import wakeup
 
@@ -58,7 +58,9 @@ def _memory_bytes() -> int:
 
 
 def server_config() -> uvicorn.Config:
-    """The API is imported only now, while the embedded worker's child starts on another core."""
+    """Set an API process up. It imports the API only now, while an embedded runner starts on another core."""
+    tempdirs.claim()
+    threading.Thread(target=tempdirs.keep_collecting, daemon=True).start()
     gc.disable()  # Collecting among the imports would take a quarter of their time.
     from app.main import create_app
 
@@ -84,6 +86,8 @@ class FirstServer(uvicorn.Server):
         self._others: dict[int, Any] = {}
         if count > 1:
             self._memory = spawning.RawArray("B", count * api_processes.RECORD.itemsize)
+            # Not in TMPDIR: a write to a mapped file on a full disk kills the process.
+            os.environ["PROMETHEUS_MULTIPROC_DIR"] = str(tempdirs.locked_folder(tempdirs.SHARED_MEMORY))
             api_processes.attach(self._memory, 0)
         api_processes.own()["pid"] = os.getpid()
         super().__init__(server_config())
@@ -109,6 +113,8 @@ class FirstServer(uvicorn.Server):
         for process in self._others.values():
             process.join(SHUTDOWN_SECONDS + 1)
             process.kill()
+            process.join()
+        tempdirs.collect()
 
     def _keep(self, number: int, family: int, address: Any) -> None:
         """Keep a process with this number running, and set the events that it forwards."""

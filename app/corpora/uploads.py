@@ -23,6 +23,7 @@ from store.database import UNAVAILABLE, reading
 from store.folders import ChunkCutter, DraftFolder
 from store.problems import Problem
 from store.tables.folders import FolderRow
+from store.tempdirs import needing_room
 
 # JSON up to this size is checked at once; a larger body's faults come as its job's error.
 CHECKED_BYTES = 1 << 20
@@ -108,7 +109,8 @@ async def receive(
     media_type = request.headers.get("content-type", "").partition(";")[0].strip().lower()
     try:
         if media_type == "multipart/form-data":
-            return await _receive_form(request, upload, options)
+            with needing_room("to receive a form; a file that is sent as the body needs no room"):
+                return await _receive_form(request, upload, options)
         is_documents = media_type == "application/json" and not options.filename
         await upload.add("0", _body(request, is_documents))
     except ValidationError as error:
@@ -141,6 +143,9 @@ async def _receive_form(
         fields: dict[str, Any] = {
             name: value for name, value in form.items() if isinstance(value, str) and value
         }
+        for name in fields:
+            if len(form.getlist(name)) > 1:
+                raise Problem(422, f"The form's field {name[:100]!r} takes one value. Give it once.")
         options = UploadOptions.model_validate(options.model_dump() | fields)
         for index, file in enumerate(files):
             await upload.add(str(index), _pieces(file))

@@ -19,6 +19,7 @@ from app.tagging.inference import TaggedTokens, TaggingTask
 from app.tagging.result_json import with_tags
 from app.tagging.schemas import TagOptions, TagResult
 from engine.tagging.offsets import joined
+from store.problems import Problem
 
 router = APIRouter(prefix="/v1/models/{model_id}/documents", tags=["documents"])
 
@@ -62,6 +63,8 @@ def get_tagged_document(
     options: Annotated[DocumentOptions, Query()],
 ) -> Response:
     """Get a document with its stored tags. Each token's best five topics are stored; more are recomputed."""
+    if document_id and options.id is not None:
+        raise Problem(422, "`id` takes the place of the id in the path. Give only one of them.")
     stored, warm = find_tagged(model, options.corpus_id), model.warm
     positions = [records.position_of(stored, document_id or options.id or "")]
     [document] = records.documents_at(stored, positions)

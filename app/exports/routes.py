@@ -22,6 +22,8 @@ from app.http.responses import JSON, NPZ, download_of, dumps, separated, streame
 from app.http.schemas import Method
 from engine.model.model_file import npz
 from engine.tagging.stored_tags import STORED_TOPICS
+from store.problems import Problem
+from store.tempdirs import needing_room
 
 router = APIRouter(prefix="/v1/models/{model_id}", tags=["exports"])
 
@@ -60,6 +62,8 @@ def export_phi(
     em, words = model.warm.model.em, model.warm.vocabulary.words
     if format != "npz":
         return _table(model, None, "phi", phi_tables(model, _named(names, format)), len(words), format)
+    if names is False:
+        raise Problem(422, "`names=false` does not apply to npz, which always has `labels`. Leave it out.")
     arrays = {"phi": em.phi, "topic_counts": em.topic_counts, "words": words, "labels": model.labels}
     return download(npz(arrays), NPZ, model, "-phi.npz")
 
@@ -149,6 +153,10 @@ def download(pieces: Iterable[bytes], media_type: str, model: ServedModel, endin
     disposition = f'attachment; filename="{name}"'
     if not name.isascii():
         disposition = f"attachment; filename=\"{model.row.id}{ending}\"; filename*=UTF-8''{quote(name)}"
-    response = streamed(pieces, media_type)
+    # A file that needs the disk is whole before its first piece, and only until then can we still refuse.
+    pieces = iter(pieces)
+    with needing_room("to write this download"):
+        first = next(pieces, b"")
+    response = streamed(chain([first], pieces), media_type)
     response.headers["Content-Disposition"] = disposition
     return response

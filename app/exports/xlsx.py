@@ -1,16 +1,19 @@
 """A table as an Excel workbook, with a legend of the topics on a second sheet."""
 
+import os
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from datetime import datetime, time
 from functools import partial
 from itertools import chain
 from pathlib import Path
-from tempfile import TemporaryDirectory
-from typing import Any
+from tempfile import TemporaryDirectory, TemporaryFile
+from typing import IO, Any
 
 import pyarrow as pa
 import pyarrow.compute as pc
 from xlsxwriter import Workbook
+from xlsxwriter.exceptions import FileCreateError
 
 from app.cache.metadata import as_text
 from store.problems import Problem
@@ -37,17 +40,30 @@ def write(name: str, tables: Iterator[pa.Table], rows: int, legend: pa.Table) ->
 
 
 def _file(sheets: dict[str, Iterable[pa.Table]]) -> Iterator[bytes]:
+    """The file has no name, so nothing of it outlasts its download."""
+    with TemporaryFile() as file:
+        _write_book(file, sheets)
+        file.seek(0)
+        yield from iter(partial(file.read, PIECE_BYTES), b"")
+
+
+def _write_book(file: IO[bytes], sheets: dict[str, Iterable[pa.Table]]) -> None:
     """Rows go to disk as they are written, so memory does not grow with the table."""
-    with TemporaryDirectory(prefix="contopic-") as folder:
-        path = Path(folder, "table.xlsx")
-        with Workbook(path, {"constant_memory": True, "tmpdir": folder, "use_zip64": True}) as book:
+    with TemporaryDirectory() as folder:
+        book = Workbook(file, {"constant_memory": True, "tmpdir": folder, "use_zip64": True})
+        try:
             for name, tables in sheets.items():
                 sheet = Sheet(book, name)
                 for table in tables:
                     sheet.append(table)
-                    yield b""
-        with path.open("rb") as file:
-            yield from iter(partial(file.read, PIECE_BYTES), b"")
+            book.close()
+        except FileCreateError as error:
+            raise error.args[0] from None  # The OSError that it wraps says whether the disk is full.
+        finally:
+            # XlsxWriter leaves its files open after an error, and they would keep their space.
+            for path in Path(folder).iterdir():
+                with suppress(OSError):
+                    os.truncate(path, 0)
 
 
 class Sheet:

@@ -8,13 +8,10 @@ import time
 from typing import Any
 
 import numpy as np
+from prometheus_client import values
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from store.settings import MAX_API_PROCESSES
-
-REQUEST_BUCKETS = (0.001, 0.005, 0.025, 0.1, 0.5, 2.5, 10, 60, float("inf"))
-# More than there are combinations of a route with a method and a status that it can give.
-MAX_SERIES = 4096
 
 RECORD = np.dtype(
     [
@@ -23,9 +20,6 @@ RECORD = np.dtype(
         ("changed_at", np.float64),  # when it last changed a model or an alias
         ("wants_warm", np.int64),  # the folder of a model that the others should warm, or 0
         ("has_warmed", np.int64, MAX_API_PROCESSES),  # the `wants_warm` of each, once that is done here
-        ("labels", "S96", MAX_SERIES),  # the method, route and status of each series of requests
-        ("requests", np.int64, (MAX_SERIES, len(REQUEST_BUCKETS))),
-        ("seconds", np.float64, MAX_SERIES),
     ]
 )
 
@@ -40,6 +34,8 @@ def attach(memory: Any, own_number: int) -> None:
     """Use this buffer of records from now on. A replacement takes over the record of a process that died."""
     global records, number
     records, number = np.frombuffer(memory, RECORD), own_number
+    # Files of metrics go by this number instead of the pid, so that replacements add none.
+    values.ValueClass = values.MultiProcessValue(lambda: own_number)
 
 
 def own() -> np.void:

@@ -9,6 +9,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from app.http import errors
 from app.http.body_limits import MAX_STRUCTURES
+from app.http.query_check import check_query
 from app.http.responses import JSON
 from store.settings import settings
 
@@ -26,7 +27,7 @@ class DirectRoutes:
         self._small_bytes = min(MAX_STRUCTURES, settings().max_request_bytes)
         for context in iter_route_contexts(api.routes):
             if isinstance(route := context.original_route, DirectRoute):
-                if context.dependant.dependencies:
+                if any(each.call is not check_query for each in context.dependant.dependencies):
                     raise TypeError(f"{route.path} is a DirectRoute, which would skip its dependencies.")
                 self._routes.append((route, get_type_hints(route.endpoint)["request"]))
 
@@ -54,6 +55,7 @@ class DirectRoutes:
         size = headers.get(b"content-length", b"")
         return (
             headers.get(b"content-type") == JSON.encode()
+            and not scope["query_string"]  # `check_query` refuses it.
             and size.isdigit()
             and int(size) <= self._small_bytes
         )

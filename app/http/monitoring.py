@@ -3,26 +3,28 @@
 import re
 import secrets
 import time
-from bisect import bisect_left
-from collections import defaultdict
 from contextlib import suppress
-from functools import cache, partial
-from typing import Any
+from functools import partial
 
 import structlog
 from fastapi import APIRouter
 from fastapi.responses import PlainTextResponse
-from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4, ProcessCollector, generate_latest
-from prometheus_client.core import CollectorRegistry, GaugeMetricFamily, HistogramMetricFamily, Metric
+from prometheus_client import (
+    CONTENT_TYPE_PLAIN_0_0_4,
+    Histogram,
+    ProcessCollector,
+    disable_created_metrics,
+    generate_latest,
+)
+from prometheus_client.core import CollectorRegistry, GaugeMetricFamily, Metric
+from prometheus_client.multiprocess import MultiProcessCollector
 from prometheus_client.registry import Collector
-from prometheus_client.utils import floatToGoString
 from sqlalchemy import func, select
 from starlette.datastructures import Headers
 from starlette.requests import ClientDisconnect
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from app.http import api_processes
-from app.http.api_processes import REQUEST_BUCKETS
 from store.database import UNAVAILABLE, reading
 from store.tables.base import Now
 from store.tables.jobs import JobRow
@@ -31,14 +33,23 @@ REQUEST_ID = re.compile(r"[\w.-]{1,64}", re.ASCII)
 METHODS = {"GET", "HEAD", "POST", "PUT", "PATCH", "DELETE", "OPTIONS"}
 PROBES = {"/health", "/ready", "/metrics"}
 
+REQUEST_SECONDS = Histogram(
+    "contopic_request_seconds",
+    "Time taken to answer a request.",
+    ["method", "route", "status"],
+    buckets=(0.001, 0.005, 0.025, 0.1, 0.5, 2.5, 10, 60),
+    registry=None,
+)
+# The sums over several processes have no such series, so one process should not have them either.
+disable_created_metrics()
+
 log = structlog.get_logger()
 
 router = APIRouter(tags=["operations"])
-_registry = CollectorRegistry()
 
 
 class RequestLogging:
-    """It records a request's route but not its URL, which may hold a user's words."""
+    """Logs and times each request. It records the route but not the URL, which may hold a user's words."""
 
     def __init__(self, app: ASGIApp) -> None:
         self._app = app
@@ -72,49 +83,12 @@ class RequestLogging:
 def _record(scope: Scope, status: int, seconds: float) -> None:
     method = scope["method"] if scope["method"] in METHODS else "other"
     route = getattr(scope.get("route"), "name", "none")
-    count_request(f"{method} {route} {status}", seconds)
+    REQUEST_SECONDS.labels(method, route, status).observe(seconds)
     write = log.debug if scope["path"] in PROBES else log.info
     write("request", method=method, route=route, status=status, seconds=round(seconds, 4))
 
 
-def count_request(labels: str, seconds: float) -> None:
-    """Count a request under its method, route and status, with spaces between them."""
-    series, own = _series_of(labels), api_processes.own()
-    own["requests"][series, bisect_left(REQUEST_BUCKETS, seconds)] += 1
-    own["seconds"][series] += seconds
-
-
-@cache
-def _series_of(labels: str) -> int:
-    """Where this process counts such requests: where its forerunner did, or in the first free place."""
-    places = api_processes.own()["labels"]
-    series = int(((places == labels.encode()) | (places == b"")).argmax())
-    places[series] = labels
-    return series
-
-
-class Requests(Collector):
-    """The sums over all processes."""
-
-    def collect(self) -> list[Metric]:
-        requests: dict[bytes, Any] = defaultdict(int)
-        seconds: dict[bytes, float] = defaultdict(float)
-        for record in api_processes.records:
-            for series in record["requests"].any(1).nonzero()[0]:
-                requests[record["labels"][series]] += record["requests"][series]
-                seconds[record["labels"][series]] += record["seconds"][series]
-        histogram = HistogramMetricFamily(
-            "contopic_request_seconds",
-            "Time taken to answer a request.",
-            labels=["method", "route", "status"],
-        )
-        for labels, counts in requests.items():
-            buckets = zip(map(floatToGoString, REQUEST_BUCKETS), counts.cumsum().tolist(), strict=True)
-            histogram.add_metric(labels.decode().split(), list(buckets), seconds[labels])
-        return [histogram]
-
-
-class Processes(Collector):
+class ProcessMetrics(Collector):
     """The usual process metrics, labelled with each process's number."""
 
     def collect(self) -> list[Metric]:
@@ -127,8 +101,8 @@ class Processes(Collector):
         return list(families.values())
 
 
-class Jobs(Collector):
-    """Read from the database, so workers need no port of their own."""
+class JobMetrics(Collector):
+    """Metrics of all jobs. They come from the database, so workers need no port of their own."""
 
     def collect(self) -> list[Metric]:
         labels = JobRow.kind, JobRow.queue, JobRow.status
@@ -150,11 +124,6 @@ class Jobs(Collector):
         return [jobs, lost, waiting, GaugeMetricFamily("contopic_database_up", "1 if it answers.", reachable)]
 
 
-_registry.register(Requests())
-_registry.register(Processes())
-_registry.register(Jobs())
-
-
 @router.get(
     "/metrics",
     response_class=PlainTextResponse,
@@ -162,4 +131,8 @@ _registry.register(Jobs())
 )
 def get_metrics() -> PlainTextResponse:
     """Get metrics of requests, jobs and the processes, in Prometheus's text format."""
-    return PlainTextResponse(generate_latest(_registry), media_type=CONTENT_TYPE_PLAIN_0_0_4)
+    registry = CollectorRegistry()
+    requests = MultiProcessCollector(None) if len(api_processes.records) > 1 else REQUEST_SECONDS
+    for collector in requests, ProcessMetrics(), JobMetrics():
+        registry.register(collector)
+    return PlainTextResponse(generate_latest(registry), media_type=CONTENT_TYPE_PLAIN_0_0_4)

@@ -28,6 +28,7 @@ from store.models import add_labels, add_marks, given_labels, given_marks
 from store.products import adopt
 from store.settings import settings
 from store.tables.models import ModelRow
+from store.tempdirs import needing_room
 
 router = APIRouter(prefix="/v1/models", tags=["exports"])
 
@@ -66,10 +67,11 @@ def export_model(model: RequestedModel) -> Response:
 async def import_model(request: Request, creation: Creation) -> Accepted:
     """Validate a model file, sent as the body, and add its model under a new id. It can be used at once."""
     digest = hashlib.sha256()
-    with tempfile.TemporaryFile() as file:
+    with needing_room("to receive this model"), tempfile.TemporaryFile() as file:
         async for piece in request.stream():
             digest.update(piece)
             await run_in_threadpool(file.write, piece)
+        file.flush()
         return await run_in_threadpool(_adopt, file, digest.hexdigest(), creation)
 
 

@@ -5,6 +5,7 @@ import subprocess
 import sys
 import time
 from contextlib import closing
+from pathlib import Path
 
 import anyio
 import httpx
@@ -16,6 +17,7 @@ from fastapi import Response
 from app.http import api_processes
 from app.http.api_processes import SPREAD_SECONDS, ConnectionSpreading
 from cli import api as serving
+from store import tempdirs
 from store.settings import GIB, Settings
 from tests.harness.backends import until
 from tests.harness.service import ROOT, Api, running
@@ -103,6 +105,11 @@ def readiness_checks(client):
     return float(re.findall(series, client.get("/metrics").text)[0])
 
 
+def metrics_folder(service):
+    files = (Path(each.path) for each in psutil.Process(service.server.pid).memory_maps())
+    return next(file.parent for file in files if file.name == "histogram_0.db")
+
+
 def test_metrics_cover_both_and_outlast_a_process_that_is_replaced(pair, clients):
     first, second = clients
     for client in first, second, second:
@@ -116,6 +123,10 @@ def test_metrics_cover_both_and_outlast_a_process_that_is_replaced(pair, clients
     with closing(first), closing(replacement):
         replacement.json("/ready")
         assert readiness_checks(replacement) == 4
+    assert sorted(file.name for file in metrics_folder(pair).iterdir()) == [
+        "histogram_0.db",
+        "histogram_1.db",
+    ]
 
 
 def test_the_port_is_not_shared_with_another_service(pair):
@@ -124,7 +135,8 @@ def test_the_port_is_not_shared_with_another_service(pair):
     assert b"Address already in use" in refused.stderr
 
 
-def test_no_process_outlives_a_killed_first_one(pair):
+def test_no_process_or_file_of_metrics_outlives_a_killed_first_one(pair):
+    folder = metrics_folder(pair)
     children = psutil.Process(pair.server.pid).children(recursive=True)
     assert listeners(pair)[1] in children
     pair.server.kill()
@@ -137,6 +149,8 @@ def test_no_process_outlives_a_killed_first_one(pair):
             return True
 
     until(lambda: all(map(has_ended, children)))
+    tempdirs.collect()
+    until(lambda: not folder.exists())
 
 
 @pytest.mark.parametrize(
