@@ -59,7 +59,10 @@ def _memory_bytes() -> int:
 
 def server_config() -> uvicorn.Config:
     """Set an API process up. It imports the API only now, while an embedded runner starts on another core."""
-    tempdirs.claim()
+    try:
+        tempdirs.claim()
+    except OSError as error:
+        sys.exit(f"Cannot make a temporary folder: {error.strerror}. Free space in TMPDIR, or set another.")
     threading.Thread(target=tempdirs.keep_collecting, daemon=True).start()
     gc.disable()  # Collecting among the imports would take a quarter of their time.
     from app.main import create_app

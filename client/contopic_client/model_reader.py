@@ -51,7 +51,7 @@ class FilterKeywords(TypedDict, total=False):
 
 
 def filter_query(filters: FilterKeywords) -> Json:
-    """The filters as query parameters. The service would ignore a misspelt one, so it is refused here."""
+    """The filters as query parameters. A misspelt one is refused before any corpus is tagged for it."""
     if unknown := sorted(filters.keys() - FilterKeywords.__optional_keys__):
         raise TypeError(
             f"There is no filter {unknown[0]!r}. Use {', '.join(FilterKeywords.__annotations__)}."
