@@ -31,9 +31,9 @@ lint: .venv/installed-for-tests
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-# Two processes, since the tests spend much of their time waiting for servers.
+# Three processes keep two cores busy, since the tests of faults wait for leases and timeouts.
 pytest: .venv/installed-for-tests
-	$(BIN)/pytest -p tests.harness.groups --numprocesses=2 --dist=loadgroup --no-loadscope-reorder
+	$(BIN)/pytest -p tests.harness.groups --numprocesses=3 --dist=loadgroup --no-loadscope-reorder
 
 # The standard library's archives and CSV differ between releases: make test-readers PYTHON=python3.13
 test-readers: | build/readers/bin/python

@@ -13,15 +13,7 @@ from tests.harness.service import running
 
 PETS = ["cat", "dog", "pet", "fur", "paw", "bank"]
 FINANCE = ["loan", "cash", "debt", "rate", "fund", "bank"]
-
-
-@pytest.fixture(scope="session", autouse=True)
-def compilation_cache():
-    """The tests that call the engine directly keep their compiled programs, as the service does."""
-    import jax
-
-    jax.config.update("jax_compilation_cache_dir", str(Settings().cache_dir))
-    jax.config.update("jax_persistent_cache_min_compile_time_secs", 0)
+KEYS = {"write_keys": "write-key-for-the-tests", "read_keys": "read-key-for-the-tests"}
 
 
 @pytest.fixture(scope="session")
@@ -36,19 +28,35 @@ def require():
 
 
 @pytest.fixture(scope="session")
-def embedded(tmp_path_factory):
-    """It has the manual's examples of a regularizer and a measure installed."""
-    site = tmp_path_factory.mktemp("examples")
-    for page in "model.md", "quality.md":
-        install_example(page, site)
-    with running(variables={"PYTHONPATH": str(site)}, log_level="debug") as service:
+def embedded():
+    """A service on SQLite with default settings."""
+    with running(log_level="debug") as service:
         yield service
 
 
 @pytest.fixture(scope="session")
 def production(require):
+    """A service on Postgres and Redis that needs keys. Its `api` sends the write key."""
     require(backends.installed(), "Postgres and Redis")
-    with running(production=True, log_level="debug") as service:
+    with running(production=True, log_level="debug", **KEYS) as service:
+        yield service
+
+
+@pytest.fixture(scope="session")
+def customised(tmp_path_factory):
+    """A service on SQLite with keys, CORS, tight limits, and the manual's examples of plugins."""
+    site = tmp_path_factory.mktemp("examples")
+    for page in "model.md", "quality.md":
+        install_example(page, site)
+    settings = KEYS | {
+        "write_keys": f"old-key-for-the-tests,{KEYS['write_keys']}",
+        "cors_origins": "https://app.example",
+        "max_request_bytes": "100kB",
+        "max_upload_bytes": "200kB",
+        "max_job_bytes": "1MB",
+        "max_queued_jobs": 2,
+    }
+    with running(variables={"PYTHONPATH": str(site)}, **settings) as service:
         yield service
 
 
@@ -107,10 +115,22 @@ def pytest_collection_modifyitems(config, items):
         items[:] = filter(is_wanted, items)
 
 
+def compile_as_the_service_does():
+    """The tests that call the engine directly get the service's flags, and so share its cache of programs."""
+    import jax
+
+    from engine.em.devices import XLA_FLAGS
+
+    os.environ["XLA_FLAGS"] = f"{XLA_FLAGS} {os.environ.get('XLA_FLAGS', '')}".strip()
+    jax.config.update("jax_compilation_cache_dir", str(Settings().cache_dir))
+    jax.config.update("jax_persistent_cache_min_compile_time_secs", 0)
+
+
 @pytest.hookimpl(wrapper=True)
 def pytest_collection():
     """Keeps the garbage collector from walking, again and again, through all that the tests import."""
     gc.disable()
+    compile_as_the_service_does()
     collected = yield
     gc.freeze()
     gc.enable()

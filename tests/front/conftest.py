@@ -9,6 +9,7 @@ import sys
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
+from tests.conftest import KEYS
 from tests.harness import backends
 from tests.harness.service import ROOT, SAMPLE, running
 
@@ -18,12 +19,13 @@ OFFLINE = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
 
 
 @pytest.fixture(scope="package")
-def keyed():
-    """On Postgres and Redis where they are installed."""
-    keys = {"write_keys": "write-key-for-the-tests", "read_keys": "read-key-for-the-tests"}
-    with running(production=backends.installed(), **keys) as service:
-        service.api.headers["Authorization"] = f"Bearer {service.settings['write_keys']}"
-        yield service
+def keyed(request):
+    """The shared service on Postgres and Redis or, where those are not installed, one on SQLite."""
+    if backends.installed():
+        yield request.getfixturevalue("production")
+    else:
+        with running(**KEYS) as service:
+            yield service
 
 
 @pytest.fixture(scope="package")

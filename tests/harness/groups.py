@@ -1,25 +1,33 @@
-"""A pytest plugin for `--dist loadgroup`, which keeps together the tests that share servers.
+"""A pytest plugin for `--dist loadgroup`, so that each shared service is started by one process only.
 
-A group runs in one process, in order. It is a folder's tests, except that all tests of the shared
-Postgres and Redis make one group, so that only one process starts those.
+A group runs in one process, in order. It is the tests of one shared service, or else those of one folder.
 """
 
 import pytest
 
-BOTH_BACKENDS = "backends"
+# `customised` goes with `production`, since some tests take a model from one to the other.
+GROUP_OF_FIXTURE = {
+    "production": "production",
+    "keyed": "production",
+    "customised": "production",
+    "embedded": "embedded",
+    "cluster": "cluster",
+    "alone": "alone",
+}
 # These start first, so that the short groups are left to even out the processes at the end.
-LONGEST = [BOTH_BACKENDS, "front", "faults", "service"]
+LONGEST = ["production", "embedded", "cluster", "service", "alone", "faults", "em"]
 
 
 def group_of(item: pytest.Function) -> str:
     parameters = item.callspec.params if hasattr(item, "callspec") else {}
-    uses_production = "service" in parameters or "production" in item.fixturenames
-    return BOTH_BACKENDS if uses_production else item.path.parent.name
+    # These two fixtures stand for the one that their parameter names.
+    used = [*item.fixturenames, parameters.get("service"), parameters.get("victim")]
+    return next((group for name, group in GROUP_OF_FIXTURE.items() if name in used), item.path.parent.name)
 
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items: list[pytest.Function]) -> None:
     places = {group: place for place, group in enumerate(LONGEST)}
-    items.sort(key=lambda item: places.get(group_of(item), len(places)))
+    items.sort(key=lambda item: (places.get(group_of(item), len(places)), item.path))
     for item in items:
         item.add_marker(pytest.mark.xdist_group(group_of(item)))

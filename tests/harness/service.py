@@ -76,6 +76,8 @@ class Service:
         self.url = f"http://127.0.0.1:{self.port}"
         self.api = Api(base_url=self.url, timeout=120, trust_env=False)
         self.settings = {"data_dir": folder, "api_processes": 1, **settings}
+        if keys := settings.get("write_keys"):
+            self.api.headers["Authorization"] = f"Bearer {str(keys).rpartition(',')[2]}"
         self.variables: dict[str, str] = {}  # of the environment, besides the settings
         self.processes: list[subprocess.Popen[bytes]] = []
 

@@ -15,8 +15,8 @@ from tests.harness.examples import example_request
 MANUAL = (Path(__file__).parents[2] / "docs" / "quality.md").read_text()
 
 
-def test_the_example_of_an_installed_measure_runs(embedded, pets_and_finance):
-    api, measure = embedded.api, example_request("quality.md")
+def test_the_example_of_an_installed_measure_runs(customised, pets_and_finance):
+    api, measure = customised.api, example_request("quality.md")
     model_id = api.train(api.upload(pets_and_finance), topics=2)
     path = f"/v1/models/{model_id}/evaluations"
     [result] = api.json(f"/v1/evaluations/{api.finish(api.json(path, {'measures': [measure]}))}")["results"]

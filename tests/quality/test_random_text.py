@@ -1,9 +1,12 @@
 """Nothing can predict random text, so a perplexity under the number of words is a leak."""
 
+from functools import cache
+
 import numpy as np
 import pytest
 
 
+@cache
 def upload(api, words, seed):
     documents = np.random.default_rng(seed).integers(words, size=(400, 200))
     return api.upload([{"tokens": [f"w{word}" for word in document]} for document in documents])

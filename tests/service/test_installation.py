@@ -20,7 +20,7 @@ PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text())
 @pytest.mark.parametrize(("source", "has_hub"), [(wheel, True), (git_url, False)])
 def test_the_installed_package_migrates_and_runs_the_demo(source, has_hub, tmp_path):
     site = tmp_path / "site"
-    pip("install", "--target", site, source(tmp_path / "source"))
+    pip("install", "--no-compile", "--target", site, source(tmp_path / "source"))
     with Service(tmp_path / "data") as service:
         command = [sys.executable, site / "bin/contopic", "demo", "--port", str(service.port)]
         environment = service.environment | {"PYTHONPATH": str(site)}

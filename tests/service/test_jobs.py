@@ -15,9 +15,8 @@ pytestmark = pytest.mark.both_databases
 
 @pytest.fixture(scope="module")
 def trained(api):
-    accepted = api.json(
-        "/v1/models", {"corpus_id": api.upload(SAMPLE), "passes": 6, "holdout": 0.2, "track": True}
-    )
+    options = {"passes": 6, "holdout": 0.2, "track": True, "encoder": "none"}
+    accepted = api.json("/v1/models", {"corpus_id": api.upload(SAMPLE), **options})
     return api.wait(accepted["job_id"])
 
 

@@ -28,7 +28,7 @@ def test_resolved_options_train_the_same_model_again(api, model_id, corpus_id):
 
 
 def test_more_topics_than_documents_give_a_finite_model_and_a_warning(api):
-    model_id = api.train(api.upload(["cat dog pet", "loan cash debt"]), topics=50)
+    model_id = api.train(api.upload(["cat dog pet", "loan cash debt"]), topics=200)
     assert np.allclose(api.phi(model_id).sum(0), 1)
     assert "too many" in " ".join(api.json(f"/v1/models/{model_id}")["warnings"])
 

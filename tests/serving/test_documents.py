@@ -85,8 +85,8 @@ def test_a_missing_document_is_named(api, model, refused, id):
     refused(api.get(model / f"documents/{id}"), 404, "has no document")
 
 
-def test_two_documents_with_50_topics_give_a_finite_model(api, train):
-    tiny = train(api.upload(["cat dog pet", "loan cash debt"]), topics=50)
+def test_two_documents_with_200_topics_give_a_finite_model(api, train):
+    tiny = train(api.upload(["cat dog pet", "loan cash debt"]), topics=200)
     assert np.allclose(api.phi(tiny.id).sum(0), 1, atol=1e-5)
     assert [sum(item["theta"]) for item in tiny.json("documents")["items"]] == pytest.approx([1, 1])
     assert sum(item["share"] for item in tiny.json("topics")["items"]) == pytest.approx(1)

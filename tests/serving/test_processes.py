@@ -45,7 +45,7 @@ def listeners(service):
 
 def client_of_each(service):
     """A client with a kept-alive connection to the first process, and one with such to the second."""
-    processes, clients = until(lambda: len(found := listeners(service)) == 2 and found), {}
+    processes, clients = until(lambda: len(found := listeners(service)) == 2 and found, pause=0.5), {}
 
     def connect():
         client = Api(base_url=service.url, timeout=120, trust_env=False, verify=False)

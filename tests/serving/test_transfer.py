@@ -3,9 +3,12 @@
 import io
 import json
 import zipfile
+from itertools import permutations
 
 import numpy as np
 import pytest
+
+from tests.serving.conftest import Model
 
 
 @pytest.fixture(scope="module")
@@ -43,10 +46,11 @@ def test_a_retried_import_adds_one_model(api, model):
     assert len({api.post("/v1/models/import", **request).json()["id"] for _ in range(2)}) == 1
 
 
-@pytest.mark.both_databases
-def test_another_installation_agrees_with_what_was_stored(service, embedded, production, model, agree):
-    other, stored = production if service is embedded else embedded, model.json("documents/pets-3")
-    agree(stored, *model.copy(to=other.api).tag(stored["text"]))
+def test_another_installation_agrees_with_what_was_stored(customised, production, pets_and_finance, agree):
+    for api, other in permutations([customised.api, production.api]):
+        model = Model(api, api.train(api.upload(pets_and_finance), topics=2))
+        stored = model.json("documents/pets-3")
+        agree(stored, *model.copy(to=other).tag(stored["text"]))
 
 
 @pytest.mark.parametrize(

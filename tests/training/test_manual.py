@@ -15,7 +15,8 @@ from tests.harness.service import ROOT
 MANUAL = (ROOT / "docs" / "model.md").read_text()
 
 
-def test_the_example_of_an_installed_regularizer_runs(api, production, write):
+def test_the_example_of_an_installed_regularizer_runs(customised, production, write):
+    api = customised.api
     focus, corpus_id = example_request("model.md"), api.upload(write({"pet": 0.5, "loan": 0.5}, 100))
     request = {"topics": 2, "passes": 5, "vocabulary": {"max_df_share": 1}}
     plain, focused = (api.train(corpus_id, regularizers=each, **request) for each in ([], [focus]))

@@ -31,7 +31,7 @@ class Victim:
         self.service, self.api, self.log, self.spawn = service, service.api, service.log, service.spawn
         self.embedded = "database_url" not in service.settings
         self.corpus_id = self.api.upload(documents)
-        self.options = {"topics": 16, "passes": 400}
+        self.options = {"topics": 16, "passes": 120}
         self.model_id = self.api.train(self.corpus_id, **self.options)
 
     @property

@@ -107,14 +107,14 @@ def test_a_job_resumes_when_a_member_dies_in_a_pass_and_does_not_return(service,
     assert next(event["done"] for event in events if event["attempt"] == 2) > 1
 
 
-@pytest.mark.parametrize(
-    ("backend", "options", "cause"), [("embedded", {}, "one worker"), ("service", {"batches": {}}, "batches")]
-)
-def test_what_cannot_be_shared_is_refused_at_once(request, backend, options, cause):
-    api = request.getfixturevalue(backend).api
-    response = api.post("/v1/models", json={"corpus_id": "corpus_0", "workers": 2, **options})
-    assert response.status_code == 422
-    assert cause in response.json()["detail"]
+def test_an_embedded_service_refuses_a_group_at_once(embedded, refused):
+    request = {"corpus_id": "corpus_0", "workers": 2}
+    refused(embedded.api.post("/v1/models", json=request), 422, "one worker")
+
+
+def test_a_group_with_batches_is_refused_at_once(service, refused):
+    request = {"corpus_id": "corpus_0", "workers": 2, "batches": {}}
+    refused(service.api.post("/v1/models", json=request), 422, "batches")
 
 
 @pytest.mark.parametrize(
