@@ -4,12 +4,15 @@ import math
 import re
 from contextlib import suppress
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import psutil
 
-from engine.training.host import TrainingSize
 from store.problems import Problem
 from store.settings import GIB, settings
+
+if TYPE_CHECKING:  # The supervisor imports this module, and has no use for JAX.
+    from engine.training.host import TrainingSize
 
 # What a job may add to its process whatever its size: compiled code, language tables, an encoder, a sample.
 OVERHEAD_BYTES = 3 * GIB // 2
@@ -19,7 +22,7 @@ BYTES_A_DOCUMENT, BYTES_A_BATCH_TOKEN = 60, 30
 REMEDY = "Ask for fewer topics, words or documents"
 
 
-def training_bytes(size: TrainingSize, devices: int) -> int:
+def training_bytes(size: "TrainingSize", devices: int) -> int:
     """About the most that training takes, besides the overhead. See benchmarks/memory.py."""
     # On the devices Φ has topics in sixteens, and up to a quarter more rows than words.
     padded_phi = 4 * (size.words * 5 // 4) * 16 * math.ceil(size.topics / 16)
@@ -30,7 +33,7 @@ def training_bytes(size: TrainingSize, devices: int) -> int:
     )
 
 
-def check_training_size(size: TrainingSize, devices: int) -> None:
+def check_training_size(size: "TrainingSize", devices: int) -> None:
     """Refuse a training that would outgrow the limit, before it allocates its arrays."""
     limit, needed = settings().max_job_bytes, training_bytes(size, devices)
     if needed > limit:

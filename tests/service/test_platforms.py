@@ -79,3 +79,8 @@ def test_the_count_of_cores_keeps_to_a_quota(tmp_path, monkeypatch, own, files, 
     monkeypatch.setattr(threads, "OWN_CGROUPS", tmp_path / "own")
     monkeypatch.setattr(os, "sched_getaffinity", lambda _: range(64), raising=False)
     assert threads.usable_cores() == expected
+
+
+def test_a_supervisor_leaves_the_import_of_jax_to_its_runner():
+    program = "import sys, cli.processes; print(*{'jax', 'scipy', 'pyarrow'} & set(sys.modules))"
+    assert subprocess.check_output([sys.executable, "-c", program], cwd=ROOT).strip() == b""
