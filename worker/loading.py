@@ -12,7 +12,7 @@ from engine.corpus.parts import TextParts
 from engine.editing.lineage import AnnotatedModel, Mark
 from engine.encoder.registry import EncoderRegistry
 from engine.model.topic_model import TopicModel
-from engine.tagging.encoding import reread
+from engine.tagging.rereading import reread
 from engine.tagging.stored_tags import StoredRuns
 from store import documents, encoders
 from store.database import reading

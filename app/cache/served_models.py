@@ -37,7 +37,7 @@ BYTES_PER_WORD = 300
 PHRASES = 5
 
 background = ThreadPoolExecutor(1, "warming")
-shelf = EncoderRegistry(encoders, lambda: settings().encoders)
+encoder_registry = EncoderRegistry(encoders, lambda: settings().encoders)
 
 # How long tagging trusts what a name stood for. Asking the database costs more than tagging a sentence.
 TRUST_SECONDS = 0.5
@@ -119,7 +119,7 @@ def warm_model(folder: int, ordered: bool = True) -> WarmModel:
     """The model that is stored in this folder, for text with or without word order."""
 
     def load() -> WarmModel:
-        model = TopicModel.from_arrays(Folder(folder).read_arrays(ARRAYS), shelf.identified)
+        model = TopicModel.from_arrays(Folder(folder).read_arrays(ARRAYS), encoder_registry.identified)
         return WarmModel(model.for_corpus(ordered))
 
     return _models().get((folder, ordered), load)

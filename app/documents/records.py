@@ -117,7 +117,8 @@ def placed_tags(stored: TaggedCorpus, documents: list[Any]) -> PlacedTags:
     first, count = documents[0].position, len(documents)
     if edges := stored.token_edges(first, count):
         owners = np.repeat(np.arange(count), stored.lengths[first : first + count])
-        return PlacedTags(owners, *edges, *stored.tags(first, count))
+        starts, ends = edges
+        return PlacedTags(owners, starts, ends, *stored.tags(first, count))
     tagged = stored_tags(stored, documents)
     tokens, known = tagged.tokens, tagged.tokens.words >= 0
     edges = tokens.starts[known], tokens.ends[known]

@@ -9,7 +9,7 @@ from fastapi.concurrency import run_in_threadpool
 from pydantic import BaseModel, Field, ValidationError
 from sqlalchemy.orm import Session
 
-from app.cache.served_models import RequestedModel, shelf
+from app.cache.served_models import RequestedModel, encoder_registry
 from app.exports.routes import download
 from app.http.creation import Accepted, Creation, Creator
 from app.http.responses import BINARY, NPZ, download_of
@@ -76,7 +76,7 @@ async def import_model(request: Request, creation: Creation) -> Accepted:
 
 
 def _adopt(file: IO[bytes], digest: str, creation: Creator) -> Accepted:
-    model, described = model_file.read(file, settings().model_cache_bytes, shelf.identified)
+    model, described = model_file.read(file, settings().model_cache_bytes, encoder_registry.identified)
     try:
         manifest = Manifest.model_validate(described, context=STORED)
     except ValidationError as error:

@@ -43,7 +43,9 @@ class TokenJson(msgspec.Struct, gc=False, omit_defaults=True):
 def document_fields(ids: Iterable[Any], documents: DocumentTopics) -> Iterator[dict[str, Any]]:
     """The fields that each document's result starts with."""
     theta, known_tokens, fits, topics = documents
-    rows = zip(ids, theta, theta.any(1).tolist(), known_tokens.tolist(), fits, topics.tolist(), strict=True)
+    rows = zip(
+        ids, theta, np.any(theta, axis=1).tolist(), known_tokens.tolist(), fits, topics.tolist(), strict=True
+    )
     for id, shares, has_theta, known, fit, topic in rows:
         yield {
             "id": id,

@@ -23,7 +23,7 @@ DOCUMENT_STEP, EXCERPT_STEP = (5**0.5 - 1) / 2, 2**0.5 - 1
 
 class Sample(NamedTuple):
     corpus: Corpus
-    documents: NDArray[np.int64]
+    documents: NDArray[np.integer]
     """Where each of its documents stands in the whole corpus."""
 
 

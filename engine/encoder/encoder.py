@@ -96,7 +96,8 @@ class Encoder:
         for sentence, states in self._states(sentences, prompt, layers):
             sums[sentence] += states.sum(0)
             counts[sentence] += len(states)
-        return sums / np.maximum(counts, 1)
+        sums /= np.maximum(counts, 1)
+        return sums
 
     def _states(
         self, sentences: list[str], prompt: str, layers: int | None = None

@@ -45,15 +45,15 @@ STANDARD: list[options.BuiltIn] = [
 ]
 
 
-def standard_scores(study: EvaluationContext) -> Scores:
+def standard_scores(context: EvaluationContext) -> Scores:
     """The standard set but for perplexity, which only training can measure on held-out text."""
     scores = Scores(
-        {"baseline_perplexity": frequency_perplexity(study.lexicon)}, {"share": study.lexicon.p_t}
+        {"baseline_perplexity": frequency_perplexity(context.lexicon)}, {"share": context.lexicon.p_t}
     )
     for each in STANDARD:
-        scores |= measure(study, each)
-    scores |= independence.statistics(study, options.Independence(max_tokens=TAGGED_TOKENS, simulations=3))
-    return judge(study, scores, PAIRED_TOKENS)
+        scores |= measure(context, each)
+    scores |= independence.statistics(context, options.Independence(max_tokens=TAGGED_TOKENS, simulations=3))
+    return judge(context, scores, PAIRED_TOKENS)
 
 
 def standard_report(
@@ -73,27 +73,27 @@ def standard_report(
         best, baseline = min(state.perplexity, state.blended_perplexity), state.baseline_perplexity
         held_out |= {"baseline_perplexity": baseline, "has_structure": best <= USELESS_PERPLEXITY * baseline}
     positions = training.sample.documents if tagged else None
-    study = EvaluationContext(model, tagger, measured_corpus(training), tagged=tagged, positions=positions)
-    return report_of(study, held_out)
+    context = EvaluationContext(model, tagger, measured_corpus(training), tagged=tagged, positions=positions)
+    return report_of(context, held_out)
 
 
-def report_of(study: EvaluationContext, held_out: Mapping[str, Any]) -> dict[str, Any]:
+def report_of(context: EvaluationContext, held_out: Mapping[str, Any]) -> dict[str, Any]:
     """The report as it is stored. It holds NumPy values and NaN, and names documents by position.
 
     `held_out` has the figures that only training can measure; an earlier report will do.
     """
-    scores = standard_scores(study)
+    scores = standard_scores(context)
     del scores.topics["words"], scores.topics["best_documents"]
     by_topic = (
-        np.full(len(study.lexicon.p_t), np.nan)
-        if study.model.perplexities is None
-        else study.model.perplexities
+        np.full(len(context.lexicon.p_t), np.nan)
+        if context.model.perplexities is None
+        else context.model.perplexities
     )
     scores |= Scores(
         {name: held_out[name] for name in HELD_OUT if name in held_out}, {"perplexity": by_topic}
     )
     in_use = [
-        each for topic, each in enumerate(scores.topics["findings"]) if topic not in study.model.retired
+        each for topic, each in enumerate(scores.topics["findings"]) if topic not in context.model.retired
     ]
     verdict = verdict_of(in_use, scores.model["documents"], held_out.get("has_structure", True))
     warnings = [] if verdict.level == "good" else [f"{verdict.summary} {verdict.next_step}"]

@@ -40,8 +40,8 @@ class Planted:
         spelled = [[self.words[word] for word in document] for document in documents]
         return api.upload([{"id": f"d{n}", "tokens": tokens} for n, tokens in enumerate(spelled)])
 
-    def study(self, documents, phi=None, counts=None, background=(), **fields):
-        """A study of a model that is given, not trained."""
+    def context(self, documents, phi=None, counts=None, background=(), **fields):
+        """The context for measuring a model that is given, not trained."""
         phi = self.phi if phi is None else phi
         counts = np.full(phi.shape[1], 4000) if counts is None else counts
         model = EmModel(np.float32(phi), np.float32(counts), Context(), background)

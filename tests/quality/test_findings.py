@@ -18,7 +18,7 @@ def documents(planted):
 
 @pytest.mark.parametrize("seed", range(3))
 def test_a_clean_corpus_raises_few_false_flags(planted, seed):
-    scores = standard_scores(planted.study(planted.documents(400, seed)))
+    scores = standard_scores(planted.context(planted.documents(400, seed)))
     assert kinds(scores) == {}
     assert scores.model["documents"]["judged"] == 400
     assert scores.model["documents"]["fit_no_topic"] <= 0.05 * 400
@@ -26,7 +26,7 @@ def test_a_clean_corpus_raises_few_false_flags(planted, seed):
 
 def test_a_merged_topic_is_flagged_with_its_two_subjects(planted, documents):
     phi = np.column_stack([planted.phi[:, :2].mean(1), planted.phi[:, 2:]])
-    scores = standard_scores(planted.study(documents, phi, [8000, 4000, 4000, 4000, 4000]))
+    scores = standard_scores(planted.context(documents, phi, [8000, 4000, 4000, 4000, 4000]))
     assert kinds(scores) == {0: ["mixed"]}
     groups = scores.topics["findings"][0][0]["groups"]
     assert sorted({word[0] for word in group} for group in groups) in ([{"a"}, {"b"}], [{"b"}, {"a"}])
@@ -37,15 +37,15 @@ def test_a_merged_topic_is_flagged_with_its_two_subjects(planted, documents):
 def test_the_smaller_of_two_duplicates_is_flagged(planted, documents):
     twin = np.random.default_rng(0).multinomial(1500, planted.phi[:, 3]) / 1500
     phi = np.column_stack([twin, planted.phi])
-    scores = standard_scores(planted.study(documents, phi, [1500, 4000, 4000, 4000, 2500, 4000, 4000]))
+    scores = standard_scores(planted.context(documents, phi, [1500, 4000, 4000, 4000, 2500, 4000, 4000]))
     assert kinds(scores) == {0: ["duplicate"]}
     assert scores.topics["findings"][0][0]["other_topic"] == scores.topics["nearest_topic"][0] == 4
 
 
 def test_a_dead_topic_is_flagged_and_left_out_of_the_means(planted, documents):
     phi = np.column_stack([planted.phi, planted.phi[:, 0]])
-    scores = standard_scores(planted.study(documents, phi, [4000] * 6 + [0]))
-    clean = standard_scores(planted.study(documents))
+    scores = standard_scores(planted.context(documents, phi, [4000] * 6 + [0]))
+    clean = standard_scores(planted.context(documents))
     assert kinds(scores) == {6: ["dead"]}
     for name in ("npmi", "hellinger_distance", "jaccard_distance", "intra_text_coherence", "kernel_contrast"):
         assert scores.model[name] == pytest.approx(clean.model[name], rel=1e-4)
@@ -53,17 +53,19 @@ def test_a_dead_topic_is_flagged_and_left_out_of_the_means(planted, documents):
 
 def test_a_tiny_topic_with_no_words_of_its_own_is_dead(planted, documents):
     phi = np.column_stack([planted.phi, planted.phi[:, :3].mean(1)])
-    assert kinds(standard_scores(planted.study(documents, phi, [4000] * 6 + [200]))) == {6: ["dead"]}
+    assert kinds(standard_scores(planted.context(documents, phi, [4000] * 6 + [200]))) == {6: ["dead"]}
 
 
 def test_a_small_topic_with_words_of_its_own_is_not_dead(planted, documents):
-    assert "dead" not in kinds(standard_scores(planted.study(documents, counts=[40] + [4000] * 5))).get(0, [])
+    assert "dead" not in kinds(standard_scores(planted.context(documents, counts=[40] + [4000] * 5))).get(
+        0, []
+    )
 
 
 def test_a_topic_of_the_words_that_all_subjects_share_is_background(planted, documents):
     shared = np.array([word[0] == "z" for word in planted.words])[:, None]
     phi = np.column_stack([planted.phi * ~shared / 0.8, planted.phi[:, :1] * shared / 0.2])
-    assert kinds(standard_scores(planted.study(documents, phi))) == {6: ["background"]}
+    assert kinds(standard_scores(planted.context(documents, phi))) == {6: ["background"]}
 
 
 def test_a_topic_of_stray_words_is_incoherent(planted):
@@ -74,12 +76,12 @@ def test_a_topic_of_stray_words_is_incoherent(planted):
         words[rng.choice(60, 20)] = rng.choice(stray)
     own = np.isin(np.arange(280), stray)[:, None]
     phi = np.column_stack([planted.phi * ~own, own])
-    assert kinds(standard_scores(planted.study(documents, phi / phi.sum(0)))) == {6: ["incoherent"]}
+    assert kinds(standard_scores(planted.context(documents, phi / phi.sum(0)))) == {6: ["incoherent"]}
 
 
 def test_noise_documents_are_flagged(planted, documents):
-    study = planted.study([*documents, *planted.noise(20), [], [0, 40]])
-    scores = measure(study, Findings())
+    context = planted.context([*documents, *planted.noise(20), [], [0, 40]])
+    scores = measure(context, Findings())
     flags = scores.documents["fits_no_topic"].tolist()
     assert sum(flags[400:420]) >= 18
     assert sum(flags[:400]) <= 4
@@ -89,7 +91,7 @@ def test_noise_documents_are_flagged(planted, documents):
 
 
 def test_core_words_are_a_topics_own_and_common_words_are_shared(planted, documents):
-    topics = standard_scores(planted.study(documents)).topics
+    topics = standard_scores(planted.context(documents)).topics
     for letter, core, common in zip("abcdef", topics["core_words"], topics["common_words"], strict=True):
         assert {word[0] for word in core} == {letter}
         assert f"{letter}0" in core[:3]

@@ -84,7 +84,7 @@ def test_a_threshold_needs_two_simulations_in_which_the_statistic_exists():
 
 
 def test_text_that_obeys_the_model_rarely_passes_its_thresholds(planted):
-    scores = measure(planted.study(planted.documents(400)), Independence(level=0.01))
+    scores = measure(planted.context(planted.documents(400)), Independence(level=0.01))
     for name in ("s_d", "s_td"):
         assert np.mean(scores.documents[name] > scores.documents[f"{name}_threshold"]) <= 0.05
     words = [word for topic in scores.topics["words"] for word in topic]
@@ -92,7 +92,7 @@ def test_text_that_obeys_the_model_rarely_passes_its_thresholds(planted):
 
 
 def test_batches_change_no_statistic(planted, monkeypatch):
-    subject = planted.study([[], *planted.documents(30)])
+    subject = planted.context([[], *planted.documents(30)])
     whole = measure(subject, Independence(simulations=3))
     monkeypatch.setattr(evaluation_context, "BATCH_DOCUMENTS", 7)
     batched = measure(subject, Independence(simulations=3))

@@ -21,8 +21,8 @@ LEXICON = lexicon.Lexicon(np.array([[0.5, 0], [0.4, 0.1], [0.1, 0.7], [0, 0.2]])
 P_TW = np.array([[1, 0], [12 / 13, 1 / 13], [0.3, 0.7], [0, 1]])
 
 
-def take(study, **request):
-    return measures.measure(study, TypeAdapter(MeasureOptions).validate_python(request))
+def take(context, **request):
+    return measures.measure(context, TypeAdapter(MeasureOptions).validate_python(request))
 
 
 def test_sparsity_by_hand():
@@ -74,8 +74,8 @@ def test_consistency_with_chains_by_hand():
 
 
 def test_degeneracy_counts_the_shared_words_and_the_background_topics(planted):
-    study = planted.study([[0, 1, 2, 240], [40] * 12], background=(1,))
-    scores = take(study, name="degeneracy")
+    context = planted.context([[0, 1, 2, 240], [40] * 12], background=(1,))
+    scores = take(context, name="degeneracy")
     np.testing.assert_allclose(scores.documents["non_topical_share"], [1 / 4, 0])
     np.testing.assert_allclose(scores.documents["background_share"], [0, 1], atol=0.02)
     expected = {"non_topical_share": 1 / 16, "background_share": 12 / 16, "non_topical_words": 1 / 7}
@@ -85,7 +85,7 @@ def test_degeneracy_counts_the_shared_words_and_the_background_topics(planted):
 
 def test_perplexity_by_document_and_topic_is_that_of_the_predicted_words(planted):
     # A document's first half settles its topic, and θ is then floored by a tenth of p(t).
-    scores = take(planted.study([[0] * 80 + [1] * 80, [40] * 160]), name="perplexity")
+    scores = take(planted.context([[0] * 80 + [1] * 80, [40] * 160]), name="perplexity")
     each = 1 / (planted.phi[[1, 40], [0, 1]] * (0.9 + 0.1 / 6))
     np.testing.assert_allclose(scores.documents["perplexity"], each, rtol=1e-2)
     np.testing.assert_allclose(scores.topics["perplexity"][:2], each, rtol=1e-2)
@@ -102,7 +102,7 @@ def test_every_weighted_coherence_falls_when_the_text_loses_its_topics(planted, 
     documents = planted.documents(300)
     scrambled = list(np.random.default_rng(0).permutation(np.concatenate(documents)).reshape(300, -1))
     request = {"name": name, "relevance": relevance, "frequencies": frequencies, "epsilon": 1e-4}
-    real, random = (take(planted.study(text), **request).topics[name] for text in (documents, scrambled))
+    real, random = (take(planted.context(text), **request).topics[name] for text in (documents, scrambled))
     assert (real > random + 0.1).all()
 
 
@@ -111,15 +111,15 @@ def test_every_weighted_coherence_falls_when_the_text_loses_its_topics(planted, 
 )
 def test_coherence_of_the_top_words_by_hand(planted, name, counts):
     # Of 4 pairs, 2 are (a0, a1) and 1 is (a0, a2). Words a0, a1 and a2 fill 3, 2 and 2 of their 8 places.
-    scores = take(planted.study([[1, 0, 1], [0, 2, 40]]), name=name, relevance="top", window=2, words=3)
+    scores = take(planted.context([[1, 0, 1], [0, 2, 40]]), name=name, relevance="top", window=2, words=3)
     pmi = np.log([2 / 8 / (3 / 8 * 2 / 8), 1 / 8 / (3 / 8 * 2 / 8)])
     assert scores.topics[name][0] == pytest.approx(np.average(pmi, weights=counts * np.sqrt([1 / 2, 1 / 3])))
 
 
 def test_coherence_can_take_the_words_that_are_shown(planted):
-    study = planted.study([[0, 40], [1, 2], [0], [1]])
-    study.model.keywords[0, :2] = 1, 2
-    by_rank = [take(study, name="coherence", words=2, ranking=each) for each in ("probability", "shown")]
+    context = planted.context([[0, 40], [1, 2], [0], [1]])
+    context.model.keywords[0, :2] = 1, 2
+    by_rank = [take(context, name="coherence", words=2, ranking=each) for each in ("probability", "shown")]
     assert [scores.topics["npmi"][0] for scores in by_rank] == pytest.approx([-0.95, 0.5], abs=0.005)
 
 
@@ -135,10 +135,10 @@ def test_a_sample_is_bounded_and_made_of_runs_of_its_documents():
 
 def test_the_standard_set_builds_no_array_of_words_by_words_or_documents(planted):
     rng, words = np.random.default_rng(0), 20_000
-    study = planted.study(list(rng.integers(words, size=(10_000, 4))), rng.dirichlet(np.ones(words), 3).T)
-    study.model.vocabulary.words += map(str, range(words - len(planted.words)))
+    context = planted.context(list(rng.integers(words, size=(10_000, 4))), rng.dirichlet(np.ones(words), 3).T)
+    context.model.vocabulary.words += map(str, range(words - len(planted.words)))
     tracemalloc.start()
-    standard_scores(study)
+    standard_scores(context)
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak < 10_000 * words / 4

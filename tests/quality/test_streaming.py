@@ -12,7 +12,7 @@ from engine.quality.measures import measure
 
 @pytest.mark.parametrize("asked", [options.Perplexity(), options.Coherence(), options.Sparsity()])
 def test_a_streamed_corpus_gives_the_values_of_one_in_memory(planted, asked):
-    in_memory = planted.study(planted.documents(60))
+    in_memory = planted.context(planted.documents(60))
     whole, positions = SpooledCorpus.of_parts(in_memory.corpus.batches(500)), np.arange(0, 60, 7)
     streamed = replace(in_memory, corpus=in_memory.corpus.select(positions), whole=whole, positions=positions)
     expected, found = measure(in_memory, asked), measure(streamed, asked)

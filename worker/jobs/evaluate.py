@@ -39,11 +39,11 @@ def evaluate(job: Job) -> None:
     row = job.load(EvaluationRow)
     measures = MEASURES.validate_python(row.options["measures"])
     corpus = job.load(CorpusRow, row.corpus_id) if any(map(reads_text, measures)) else None
-    study, found, results = _context(job, job.load(ModelRow, row.model_id), corpus), [], []
+    context, found, results = _context(job, job.load(ModelRow, row.model_id), corpus), [], []
     for done, options in enumerate(measures):
-        study.tick = partial(job.report, "measuring", done, len(measures), measure=options.name)
-        study.tick()
-        found.append(measure(study, options))
+        context.tick = partial(job.report, "measuring", done, len(measures), measure=options.name)
+        context.tick()
+        found.append(measure(context, options))
         result = {"measure": options.model_dump(exclude={"fragments"})} | found[-1].summary()
         results.append(name_documents(result, corpus) if corpus else result)
     job.folder.write_json(RESULTS, results)

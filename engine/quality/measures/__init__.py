@@ -1,4 +1,4 @@
-"""Each measure as a function of a study and its options."""
+"""Each measure as a function of an `EvaluationContext` and its options."""
 
 from collections.abc import Callable
 from typing import Any
@@ -25,17 +25,17 @@ MEASURES: dict[str, Callable[[EvaluationContext, Any], Scores]] = {
 }
 
 
-def measure(study: EvaluationContext, options: MeasureOptions) -> Scores:
+def measure(context: EvaluationContext, options: MeasureOptions) -> Scores:
     """Take the measure that the options name."""
-    return MEASURES.get(options.name, _installed)(study, options)
+    return MEASURES.get(options.name, _installed)(context, options)
 
 
-def _installed(study: EvaluationContext, options: InstalledMeasure) -> Scores:
+def _installed(context: EvaluationContext, options: InstalledMeasure) -> Scores:
     """An operator's function gives a number for the model, an array with one for each topic, or `Scores`."""
-    found = options.load()(study)
+    found = options.load()(context)
     if isinstance(found, Scores):
         return found
     values = np.asarray(found, float)
-    if values.shape not in ((), study.lexicon.p_t.shape):
+    if values.shape not in ((), context.lexicon.p_t.shape):
         raise InputError(f"The measure {options.name} must give one number, or one for each topic.")
     return Scores.averaged(**{options.name: values}) if values.ndim else Scores({options.name: float(values)})

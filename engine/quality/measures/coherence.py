@@ -21,9 +21,9 @@ COUNTERS = {
 }
 
 
-def top_words(study: EvaluationContext, options: Coherence) -> Scores:
-    rank = study.lexicon.shown_words if options.ranking == "shown" else study.lexicon.top_words
-    parts = (part for part, _ in study.batches(options.max_tokens))
+def top_words(context: EvaluationContext, options: Coherence) -> Scores:
+    rank = context.lexicon.shown_words if options.ranking == "shown" else context.lexicon.top_words
+    parts = (part for part, _ in context.batches(options.max_tokens))
     return score_words(parts, rank(options.words), options)
 
 
@@ -37,17 +37,17 @@ def score_words(parts: Iterable[Corpus], top: list[Integers], options: Coherence
     return Scores.averaged(coherence=pmi, npmi=npmi) | Scores({"diversity": diversity(top)})
 
 
-def weighted(study: EvaluationContext, options: WeightedCoherence) -> Scores:
-    values = (_over_top_words if options.relevance == "top" else _over_all_words)(study, options)
-    return Scores.averaged(**{options.name: np.where(study.lexicon.p_t > 0, values, np.nan)})
+def weighted(context: EvaluationContext, options: WeightedCoherence) -> Scores:
+    values = (_over_top_words if options.relevance == "top" else _over_all_words)(context, options)
+    return Scores.averaged(**{options.name: np.where(context.lexicon.p_t > 0, values, np.nan)})
 
 
-def _over_top_words(study: EvaluationContext, options: WeightedCoherence) -> Floats:
-    counted = study.pair_frequencies(options.max_tokens, options.words, options.window)
+def _over_top_words(context: EvaluationContext, options: WeightedCoherence) -> Floats:
+    counted = context.pair_frequencies(options.max_tokens, options.words, options.window)
     sums = []
-    for topic, words in enumerate(study.lexicon.top_words(options.words)):
+    for topic, words in enumerate(context.lexicon.top_words(options.words)):
         u, v, joint, product = coherence.top_pairs(counted.shares[topic])
-        phi = study.lexicon.phi[words, topic]
+        phi = context.lexicon.phi[words, topic]
         rel = np.sqrt(phi[u] * phi[v]) * (joint if options.name == "intra_text_coherence" else joint > 0)
         sums.append(
             (rel @ coherence.ASSOCIATIONS[options.association](joint, product, options.shift), rel.sum())
@@ -55,8 +55,8 @@ def _over_top_words(study: EvaluationContext, options: WeightedCoherence) -> Flo
     return ratio(*np.transpose(sums))
 
 
-def _over_all_words(study: EvaluationContext, options: WeightedCoherence) -> Floats:
-    corpus, phi = study.sample(options.max_tokens).corpus, study.lexicon.phi
+def _over_all_words(context: EvaluationContext, options: WeightedCoherence) -> Floats:
+    corpus, phi = context.sample(options.max_tokens).corpus, context.lexicon.phi
     ordered = options.frequencies == "ordered_pairs"
     pairs = coherence.find_pairs(corpus, options.window, ordered, options.full_windows)
     joint, product = (
@@ -66,27 +66,27 @@ def _over_all_words(study: EvaluationContext, options: WeightedCoherence) -> Flo
     )
     coh = coherence.ASSOCIATIONS[options.association](joint, product, options.shift)
     counts = np.bincount(pairs.kinds) if options.name == "intra_text_coherence" else np.ones(len(coh))
-    study.tick()
+    context.tick()
     if options.relevance == "tags":
         coh, counts = coh[pairs.kinds], np.ones(len(pairs.kinds))
-        return coherence.root_weighted_mean(_tags(study, corpus), pairs.left, pairs.right, coh, counts)
+        return coherence.root_weighted_mean(_tags(context, corpus), pairs.left, pairs.right, coh, counts)
     if options.relevance == "phi":
         return coherence.root_weighted_mean(phi, pairs.u, pairs.v, coh, counts)
     return coherence.threshold_mean(phi, pairs.u, pairs.v, coh, counts, options.epsilon)
 
 
-def _tags(study: EvaluationContext, corpus: Corpus) -> Floats:
-    _, topics, p, theta = study.tag(corpus)
+def _tags(context: EvaluationContext, corpus: Corpus) -> Floats:
+    _, topics, p, theta = context.tag(corpus)
     starts = np.arange(0, p.size + 1, p.shape[1])
     return sparse.csr_array((p.ravel(), topics.ravel(), starts), (len(p), theta.shape[1]))
 
 
-def chains(study: EvaluationContext, options: Chains) -> Scores:
+def chains(context: EvaluationContext, options: Chains) -> Scores:
     marked = [chain for fragment in options.fragments for chain in fragment]
-    ids = {word: study.model.vocabulary.index(word) for chain in marked for word in chain}
+    ids = {word: context.model.vocabulary.index(word) for chain in marked for word in chain}
     known = Corpus.of([[id for word in chain if (id := ids[word]) is not None] for chain in marked])
     fragments = np.repeat(np.arange(len(options.fragments)), [len(each) for each in options.fragments])
-    found = consistency(study.lexicon.p_tw, known, fragments)
+    found = consistency(context.lexicon.p_tw, known, fragments)
     model = {
         "separation": found.separation,
         "chains": int(found.chains.sum()),

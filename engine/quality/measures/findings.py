@@ -53,48 +53,50 @@ class Finding(BaseModel):
 Found = Iterator[tuple[int, Finding]]
 
 
-def findings(study: EvaluationContext, options: Findings) -> Scores:
+def findings(context: EvaluationContext, options: Findings) -> Scores:
     tokens = options.max_tokens
     return judge(
-        study, statistics(study, Independence(max_tokens=tokens, simulations=options.simulations)), tokens
+        context, statistics(context, Independence(max_tokens=tokens, simulations=options.simulations)), tokens
     )
 
 
-def judge(study: EvaluationContext, scores: Scores, tokens: int | None) -> Scores:
+def judge(context: EvaluationContext, scores: Scores, tokens: int | None) -> Scores:
     """The statistics, with each topic's findings and the documents that fit no topic."""
-    found: list[list[Finding]] = [[] for _ in study.lexicon.p_t]
-    high_s_t, centres = scores.topics["s_t"] > scores.topics["s_t_threshold"], study.model.em.centres
+    found: list[list[Finding]] = [[] for _ in context.lexicon.p_t]
+    high_s_t, centres = scores.topics["s_t"] > scores.topics["s_t_threshold"], context.model.em.centres
     disjointed = (
-        _disjointed_in_meaning(study, centres) if centres else _disjointed_in_words(study, high_s_t, tokens)
+        _disjointed_in_meaning(context, centres)
+        if centres
+        else _disjointed_in_words(context, high_s_t, tokens)
     )
-    for topic, finding in chain(_dead(study), _duplicates(study), _background(study), disjointed):
-        if topic not in study.model.retired:
+    for topic, finding in chain(_dead(context), _duplicates(context), _background(context), disjointed):
+        if topic not in context.model.retired:
             found[topic] = found[topic] or [finding]  # The first explains those that would follow.
     topics = {"findings": [[finding.model_dump() for finding in each] for each in found]}
-    return scores | Scores({"flagged_topics": sum(map(bool, found))}, topics) | misfits(study)
+    return scores | Scores({"flagged_topics": sum(map(bool, found))}, topics) | misfits(context)
 
 
-def _dead(study: EvaluationContext) -> Found:
+def _dead(context: EvaluationContext) -> Found:
     """Topics that are tiny, and whose words mostly belong to other topics."""
-    lexicon, centres = study.lexicon, study.model.em.centres
+    lexicon, centres = context.lexicon, context.model.em.centres
     for topic in np.flatnonzero(lexicon.p_t * len(lexicon.p_t) < DEAD_SHARE_OF_EVEN).tolist():
         if centres:
-            is_unused = topic not in study.document_fits().topics
+            is_unused = topic not in context.document_fits().topics
         else:
             is_unused = float(lexicon.p_tw[:, topic] @ lexicon.phi[:, topic]) < DEAD_OWNERSHIP
         if is_unused or lexicon.topic_counts[topic] < 1:
             yield _to_remove(topic, "dead", "This topic is unused: almost no text belongs to it. Remove it.")
 
 
-def _duplicates(study: EvaluationContext) -> Found:
+def _duplicates(context: EvaluationContext) -> Found:
     """The smaller of two topics that are close. In words, they must be closer than to the whole corpus."""
-    lexicon, centres = study.lexicon, study.model.em.centres
+    lexicon, centres = context.lexicon, context.model.em.centres
     if centres:
         directions = centres.of_topics(len(lexicon.p_t))
         distances, limits = 1 - directions @ directions.T, np.full(len(directions), 1 - DUPLICATE_COSINE)
     else:
         from_corpus = hellinger(lexicon.phi, lexicon.p_w[:, None])[:, 0]
-        distances, limits = study.distances, from_corpus.clip(0.05, DUPLICATE_DISTANCE)
+        distances, limits = context.distances, from_corpus.clip(0.05, DUPLICATE_DISTANCE)
     order = np.argsort(-lexicon.p_t, kind="stable")[: np.count_nonzero(lexicon.topic_counts >= 1)]
     for rank, topic in enumerate(order[1:].tolist(), 1):
         other = int(order[distances[topic, order[:rank]].argmin()])
@@ -104,36 +106,36 @@ def _duplicates(study: EvaluationContext) -> Found:
             yield topic, Finding(kind="duplicate", message=message, other_topic=other, edit=edit)
 
 
-def _background(study: EvaluationContext) -> Found:
+def _background(context: EvaluationContext) -> Found:
     """Topics that were trained as such, or that nearly every passage has the same share of."""
-    corpus, topics, p, _ = study.tag(study.sample(TAGGED_TOKENS).corpus)
-    corpus, count = passages(corpus), len(study.lexicon.p_t)
+    corpus, topics, p, _ = context.tag(context.sample(TAGGED_TOKENS).corpus)
+    corpus, count = passages(corpus), len(context.lexicon.p_t)
     cells = corpus.token_documents[:, None] * count + topics
     counts = np.bincount(cells.ravel(), p.ravel(), len(corpus) * count).reshape(-1, count)
     theta, weights = counts / corpus.lengths[:, None], corpus.lengths / max(len(corpus.words), 1)
     shares = weights @ theta
     concentration = ratio(weights @ rel_entr(theta, shares), -rel_entr(shares, 1))
     even = (concentration < BACKGROUND_CONCENTRATION) & (len(corpus) >= 10) & (len(shares) > 1)
-    for topic in {*study.model.em.background, *np.flatnonzero(even).tolist()}:
+    for topic in {*context.model.em.background, *np.flatnonzero(even).tolist()}:
         message = "This topic is background: its words turn up everywhere, and make no subject of their own."
         yield _to_remove(topic, "background", message)
 
 
-def _disjointed_in_words(study: EvaluationContext, high_s_t: np.ndarray, tokens: int | None) -> Found:
+def _disjointed_in_words(context: EvaluationContext, high_s_t: np.ndarray, tokens: int | None) -> Found:
     """Topics whose top words fall into two groups that keep apart, or do not go together at all."""
-    shares, pairs = study.pair_frequencies(tokens, WORDS, WINDOW)
-    for topic, words in enumerate(study.lexicon.top_words(WORDS)):
+    shares, pairs = context.pair_frequencies(tokens, WORDS, WINDOW)
+    for topic, words in enumerate(context.lexicon.top_words(WORDS)):
         meetings = Meetings.of(shares[topic], pairs)
         contrast = MIXED_CONTRAST_WITH_HIGH_S_T if high_s_t[topic] else MIXED_CONTRAST
         if (halves := split(meetings)) and halves.is_clear(contrast):
-            yield _mixed(study, topic, words[halves.first], words[halves.second])
+            yield _mixed(context, topic, words[halves.first], words[halves.second])
         # The words of a topic that fills most of the text cannot meet much more often than by chance.
-        elif cohesion(meetings) < min(INCOHERENT_LIFT, max(study.lexicon.p_t[topic], FLOOR) ** -0.1) - 0.01:
+        elif cohesion(meetings) < min(INCOHERENT_LIFT, max(context.lexicon.p_t[topic], FLOOR) ** -0.1) - 0.01:
             message = "This topic has no clear subject: its top words appear together no more than by chance."
             yield _to_remove(topic, "incoherent", message)
 
 
-def _disjointed_in_meaning(study: EvaluationContext, centres: Centres) -> Found:
+def _disjointed_in_meaning(context: EvaluationContext, centres: Centres) -> Found:
     """Topics whose clusters fall into two unrelated halves, or whose documents point in all directions."""
     topics = np.unique(centres.owners).tolist()
     for topic in topics if len(topics) > 1 else ():
@@ -142,23 +144,27 @@ def _disjointed_in_meaning(study: EvaluationContext, centres: Centres) -> Found:
         first, second = unit(members(halves, 2) @ own.sums)
         smaller = np.bincount(halves, own.sizes, 2).min() / own.sizes.sum()
         if first @ second < MIXED_COSINE and smaller >= SMALLEST_HALF:
-            yield _mixed(study, topic, *_words_of_halves(study, topic, replace(own, owners=halves)))
+            yield _mixed(
+                context,
+                topic,
+                *_words_of_halves(context, topic, replace(own, owners=halves.astype(np.int32))),
+            )
         elif np.linalg.norm(own.sums.sum(0)) < INCOHERENT_COSINE * own.sizes.sum():
             yield _to_remove(
                 topic, "incoherent", "This topic has no clear subject: its texts have little in common."
             )
 
 
-def _words_of_halves(study: EvaluationContext, topic: int, halves: Centres) -> list[Integers]:
+def _words_of_halves(context: EvaluationContext, topic: int, halves: Centres) -> list[Integers]:
     """The words that each half of a topic's documents uses more than the other."""
-    documents = study.corpus.select(np.flatnonzero(study.document_fits().topics == topic)[:2000])
-    counts = counts_by_meaning(documents, len(study.model.vocabulary), 2, halves)
+    documents = context.corpus.select(np.flatnonzero(context.document_fits().topics == topic)[:2000])
+    counts = counts_by_meaning(documents, len(context.model.vocabulary), 2, halves)
     excess = counts * np.log((counts + 1) / (counts[:, ::-1] + 1))
     return [largest(column, min(GROUP, int(np.sum(column > 0)))) for column in excess.T]
 
 
-def _mixed(study: EvaluationContext, topic: int, *halves: Integers) -> tuple[int, Finding]:
-    groups = [study.spell(words) for words in halves]
+def _mixed(context: EvaluationContext, topic: int, *halves: Integers) -> tuple[int, Finding]:
+    groups = [context.spell(words) for words in halves]
     first, second = (", ".join(group) for group in groups)
     message = f"This topic mixes two subjects that keep apart: “{first}” and “{second}”. Split it."
     edit = {"op": "split", "topic": topic, "into": 2}
@@ -172,9 +178,9 @@ def _to_remove(topic: int, kind: Any, message: str) -> tuple[int, Finding]:
 LISTED = 100
 
 
-def misfits(study: EvaluationContext) -> Scores:
+def misfits(context: EvaluationContext) -> Scores:
     """Each topic's documents, and those that have none. Only a document with a θ is judged."""
-    (fit, topics, judged), lengths = study.every_document
+    (fit, topics, judged), lengths = context.every_document
     unfit = np.flatnonzero(judged & (topics == NO_TOPIC))
     summary = {
         "total": len(fit),
@@ -183,7 +189,7 @@ def misfits(study: EvaluationContext) -> Scores:
         "fit_no_topic": len(unfit),
         "worst": unfit[np.argsort(fit[unfit], kind="stable")[:LISTED]].tolist(),
     }
-    sizes = np.bincount(topics[topics != NO_TOPIC], minlength=len(study.lexicon.p_t))
+    sizes = np.bincount(topics[topics != NO_TOPIC], minlength=len(context.lexicon.p_t))
     by_document = {
         "fit": np.where(judged, fit, np.nan),
         "fits_no_topic": np.where(judged, topics == NO_TOPIC, np.array(None)),

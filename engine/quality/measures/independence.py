@@ -20,23 +20,23 @@ LISTED = 10
 OWN_WORD = 0.25
 
 
-def statistics(study: EvaluationContext, options: Independence) -> Scores:
+def statistics(context: EvaluationContext, options: Independence) -> Scores:
     """A run is the corpus itself, which comes first, or one simulation of it."""
-    phi, top = study.lexicon.phi, study.lexicon.top_words(options.words)
+    phi, top = context.lexicon.phi, context.lexicon.top_words(options.words)
     simulator, slots = Simulator(phi, np.random.default_rng(0)), _slots(top, len(phi))
     by_topic, by_word = [], []
 
     def sums_of(tagged: TaggedSample, main: Integers) -> Sums:
-        study.tick()
+        context.tick()
         losses = token_losses(tagged, phi, options.loss, options.alpha, options.ignore_counts)
         return statistic_sums(tagged, *losses, slots, main)
 
     def of_documents(corpus: Corpus) -> Floats:
-        real = study.tag(corpus)
+        real = context.tag(corpus)
         main = real.theta.argmax(axis=1)
         runs = [sums_of(real, main)]
         runs += [
-            sums_of(TaggedSample.of(study.tagger, simulator.rewrite(real)), main)
+            sums_of(TaggedSample.of(context.tagger, simulator.rewrite(real)), main)
             for _ in range(options.simulations)
         ]
         topics, words, documents, in_topic = (np.stack(sums, axis=1) for sums in zip(*runs, strict=True))
@@ -49,9 +49,9 @@ def statistics(study: EvaluationContext, options: Independence) -> Scores:
         return values[0], upper_threshold(values[1:], options.level)
 
     names = ("topic", "s_d", "s_d_threshold", "s_td", "s_td_threshold")
-    documents = dict(zip(names, study.by_document(options.max_tokens, of_documents), strict=True))
-    s_t, threshold = np.where(study.lexicon.p_t > 0, judged(np.sum(by_topic, axis=0)), np.nan)
-    words = _words(study, top, *judged(np.sum(by_word, axis=0)))
+    documents = dict(zip(names, context.by_document(options.max_tokens, of_documents), strict=True))
+    s_t, threshold = np.where(context.lexicon.p_t > 0, judged(np.sum(by_topic, axis=0)), np.nan)
+    words = _words(context, top, *judged(np.sum(by_word, axis=0)))
     best = [_best_documents(topic, documents) for topic in range(len(top))]
     main = documents["topic"]
     documents["topic"] = np.where(np.isnan(main), np.array(None), np.nan_to_num(main).astype(int))
@@ -67,22 +67,22 @@ def _slots(top: list[Integers], words: int) -> Integers:
 
 
 def _words(
-    study: EvaluationContext, top: list[Integers], s_wt: Floats, thresholds: Floats
+    context: EvaluationContext, top: list[Integers], s_wt: Floats, thresholds: Floats
 ) -> dict[str, list]:
     """Core words have a low S_wt and are the topic's own; common ones a high S_wt, and are shared."""
     found: dict[str, list] = {"words": [], "core_words": [], "common_words": []}
-    least = OWN_WORD + (1 - OWN_WORD) * study.lexicon.p_t
+    least = OWN_WORD + (1 - OWN_WORD) * context.lexicon.p_t
     edges = np.cumsum([len(words) for words in top])
     for topic, words in enumerate(top):
         values, limits = (each[edges[topic] - len(words) : edges[topic]] for each in (s_wt, thresholds))
-        rows = zip(study.spell(words), values.tolist(), limits.tolist(), strict=True)
+        rows = zip(context.spell(words), values.tolist(), limits.tolist(), strict=True)
         found["words"].append(
             [dict(zip(("word", "s_wt", "s_wt_threshold"), row, strict=True)) for row in rows]
         )
         ranked = words[np.argsort(values, kind="stable")]
-        own = study.lexicon.p_tw[ranked] >= least
-        found["core_words"].append(study.spell(ranked[own[:, topic]][:LISTED]))
-        found["common_words"].append(study.spell(ranked[~own.any(axis=1)][::-1][:LISTED]))
+        own = context.lexicon.p_tw[ranked] >= least
+        found["core_words"].append(context.spell(ranked[own[:, topic]][:LISTED]))
+        found["common_words"].append(context.spell(ranked[~own.any(axis=1)][::-1][:LISTED]))
     return found
 
 

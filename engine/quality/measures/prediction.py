@@ -20,12 +20,12 @@ ALL_SEEN = (
 )
 
 
-def perplexity(study: EvaluationContext, options: Perplexity) -> Scores:
+def perplexity(context: EvaluationContext, options: Perplexity) -> Scores:
     """Documents that the model was trained on are scored apart, as `in_sample_perplexity`."""
     if options.holdout:
-        return _of_retrained(study, options.holdout, options.form)
-    seen = study.seen() if study.seen else np.zeros(study.document_count, bool)
-    documents, topics = _loss_sums(study, seen, options.form)
+        return _of_retrained(context, options.holdout, options.form)
+    seen = context.seen() if context.seen else np.zeros(context.document_count, bool)
+    documents, topics = _loss_sums(context, seen, options.form)
     (loss, tokens), known = documents[:, ~seen].sum(axis=1), documents[1] > 0
     why = ALL_SEEN if (seen & known).any() else "No word of the corpus is in the model's vocabulary."
     model = {
@@ -33,8 +33,8 @@ def perplexity(study: EvaluationContext, options: Perplexity) -> Scores:
         "why_no_perplexity": None if tokens else why,
         "in_sample_perplexity": float(np.exp(ratio(*documents[:, seen].sum(axis=1)))),
         "scored_tokens": int(tokens),
-        "unknown_tokens": study.unknown_tokens() if study.unknown_tokens else None,
-        "seen_documents": int((seen & known).sum()) if study.seen else None,
+        "unknown_tokens": context.unknown_tokens() if context.unknown_tokens else None,
+        "seen_documents": int((seen & known).sum()) if context.seen else None,
     }
     each = np.exp(ratio(*documents))
     by_document = {
@@ -45,30 +45,30 @@ def perplexity(study: EvaluationContext, options: Perplexity) -> Scores:
 
 
 def _loss_sums(
-    study: EvaluationContext, seen: np.ndarray, form: Literal["halves", "context"]
+    context: EvaluationContext, seen: np.ndarray, form: Literal["halves", "context"]
 ) -> tuple[Floats, Floats]:
     """The sums of −ln p(w_i) for each document, and for each topic over the unseen documents."""
-    documents, topics = np.zeros((2, study.document_count)), np.zeros((2, study.tagger.topics))
-    for part, positions in study.batches(None):
-        for owners, likelihood, p in scores(study.tagger, part, form):
+    documents, topics = np.zeros((2, context.document_count)), np.zeros((2, context.tagger.topics))
+    for part, positions in context.batches(None):
+        for owners, likelihood, p in scores(context.tagger, part, form):
             terms = np.stack([-np.log(likelihood, dtype=float), np.ones(len(owners))])
             np.add.at(documents.T, positions[owners], terms.T)
             topics += (terms * ~seen[positions[owners]]) @ p
     return documents, topics
 
 
-def _of_retrained(study: EvaluationContext, share: float, form: Literal["halves", "context"]) -> Scores:
+def _of_retrained(context: EvaluationContext, share: float, form: Literal["halves", "context"]) -> Scores:
     """The published model has seen its whole corpus, so a twin that has not stands in for it."""
-    if study.training is None:
+    if context.training is None:
         raise InputError("`holdout` needs the model's own corpus. Leave it out, or leave `corpus_id` out.")
-    training = study.training()
+    training = context.training()
     kept, apart = hold_out(training.trained_on, share)
     if apart is None:
         raise InputError(
             f"The corpus is too small to hold out {share:.0%} of it. Evaluate on another corpus."
         )
     for state in replace(training, trained_on=kept).passes():  # noqa: B007
-        study.tick()
+        context.tick()
     twin, held = training.model(state), apart.sample().corpus
     known = held.keep(kept.word_counts(len(twin.vocabulary))[held.words] > 0)
     unseen = EvaluationContext(
@@ -76,10 +76,10 @@ def _of_retrained(study: EvaluationContext, share: float, form: Literal["halves"
         Tagger(twin.em),
         known,
         unknown_tokens=lambda: len(held.words) - len(known.words),
-        tick=study.tick,
+        tick=context.tick,
     )
     found = perplexity(unseen, Perplexity(form=form))
-    matching = match_models(study.model, twin)
-    by_topic = np.full(len(study.model.keywords), np.nan)
+    matching = match_models(context.model, twin)
+    by_topic = np.full(len(context.model.keywords), np.nan)
     by_topic[matching.first] = found.topics["perplexity"][matching.second]
     return Scores(found.model, {"perplexity": by_topic})
