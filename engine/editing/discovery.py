@@ -1,22 +1,21 @@
 """The new themes of a later corpus, described for people, and ready to be adopted."""
 
-from collections.abc import Callable, Mapping
-from dataclasses import replace
+from collections.abc import Callable, Iterator, Mapping
 from typing import NamedTuple
 
 import numpy as np
 
-from engine.corpus.arrays import Corpus
 from engine.corpus.parts import TextParts
+from engine.corpus.spool import SAMPLE_TOKENS, SpooledCorpus
 from engine.editing.draft import Draft
-from engine.editing.pieces import Texts
+from engine.editing.pieces import CLUSTERED_TEXTS, Texts
 from engine.editing.placement import read
-from engine.encoder.corpus_vectors import corpus_vectors
+from engine.encoder.corpus_vectors import parts_with_vectors
 from engine.model.fit_scale import LEAST_FIT
 from engine.model.keywords import KEYWORDS, Ranking, largest
 from engine.model.topic_model import TopicModel
 from engine.tagging.document_fit import NO_TOPIC
-from engine.text import Text, Vocabulary, encode
+from engine.text import Vocabulary, encode
 
 UNKNOWN_WORDS, MOST_NEW_WORDS = 50, 20_000
 
@@ -44,50 +43,84 @@ class Discovered(NamedTuple):
 
 
 def read_with_new_words(
-    model: TopicModel, texts: list[Text], report: Callable[[int], None]
-) -> tuple[Vocabulary, Corpus]:
-    """The texts as the model reads them, but with a vocabulary that their repeated words are added to."""
+    model: TopicModel, texts: TextParts, report: Callable[[int], None]
+) -> tuple[Vocabulary, SpooledCorpus]:
+    """The texts as the model reads them, but with a vocabulary that their own words are added to.
+
+    The model's filters suited its own corpus. Here a word that every text has may be the news.
+    """
     known = model.vocabulary
-    options = known.options.model_copy(update={"min_df": 2, "max_words": len(known) + MOST_NEW_WORDS})
-    encoded = encode(TextParts.of(texts), options, model.em.context.borders, known)
-    vocabulary = encoded.vocabulary
-    vectors = corpus_vectors(texts, vocabulary, model.encoder, report) if model.encoder else None
-    return vocabulary, replace(encoded.joined(), vectors=vectors)
+    filters = {"min_df": None, "max_df_share": 1.0, "max_words": len(known) + MOST_NEW_WORDS}
+    encoded = encode(texts, known.options.model_copy(update=filters), model.em.context.borders, known)
+    parts = encoded.parts()
+    if model.encoder:
+        parts = parts_with_vectors(parts, texts, encoded.vocabulary, model.encoder, report)
+    return encoded.vocabulary, SpooledCorpus(parts, len(texts))
 
 
-def discover(model: TopicModel, vocabulary: Vocabulary, corpus: Corpus) -> Discovered:
-    """A subject that a user removed is no news. The vocabulary starts with the model's own."""
-    texts, known = Texts(corpus, np.arange(len(corpus)), len(vocabulary)), len(model.vocabulary)
-    wider = model.over(vocabulary)
-    reading = read(wider.revived(model.retirement.removed), texts, themes="for users")
-    plain = read(wider, texts, themes="none") if model.retirement.removed else reading
-    tokens, documents = texts.bags.sum(0), np.bincount(texts.bags.indices, minlength=len(vocabulary))
+def discover(model: TopicModel, vocabulary: Vocabulary, corpus: SpooledCorpus, ordered: bool) -> Discovered:
+    """The themes of a sample that has the worst-fitting documents, and the counts of the whole corpus.
 
-    draft = Draft(wider, texts)
-    own = [texts.bags[theme].sum(0) for theme in reading.themes]
-    places = [
-        draft.append(counts, texts.vectors[theme] if corpus.vectors else None)
-        for theme, counts in zip(reading.themes, own, strict=True)
+    The vocabulary starts with the model's own. A subject that a user removed is no news.
+    """
+    wider, known = model.over(vocabulary), len(model.vocabulary)
+    tokens, documents = np.zeros((2, len(vocabulary)), np.int64)
+    fits, lengths = [], []
+    for part in _parts(corpus, len(vocabulary)):
+        tokens += np.bincount(part.corpus.words, minlength=len(vocabulary))
+        documents += np.bincount(part.bags.indices, minlength=len(vocabulary))
+        fits.append(read(wider, part, themes="none").fit)
+        lengths.append(part.corpus.lengths)
+    fit = np.concatenate(fits)
+    worst = np.argsort(fit, kind="stable")[:CLUSTERED_TEXTS]
+    sample = corpus.sample(including=worst[np.concatenate(lengths)[worst].cumsum() <= SAMPLE_TOKENS].tolist())
+    texts = Texts(sample.corpus.shuffled_unless(ordered), sample.documents, len(vocabulary))
+    unknown = [
+        UnknownWord(vocabulary.words[word], int(tokens[word]), int(documents[word]))
+        for word in known + largest(documents[known:].astype(float), UNKNOWN_WORDS)
     ]
-    adopted = draft.finished().relabelled(places)
+    return Discovered(_themes(wider, texts, corpus, known), unknown, int((fit < LEAST_FIT).sum()))
+
+
+def _parts(corpus: SpooledCorpus, words: int) -> Iterator[Texts]:
+    """Whole documents, each with its position in the corpus."""
+    for number in corpus.numbers:
+        part = corpus.part(number)
+        yield Texts(part, corpus.firsts[number] + np.arange(len(part)), words)
+
+
+def _themes(model: TopicModel, sample: Texts, corpus: SpooledCorpus, known: int) -> list[Theme]:
+    """The themes that the sample shows. The model's first `known` words are those that it was trained on."""
+    groups = read(model.revived(model.retirement.removed), sample, themes="for users").themes
+    if not groups:
+        return []
+    draft, vocabulary = Draft(model, sample), model.vocabulary
+    own = [sample.bags[group].sum(0) for group in groups]
+    places = [
+        draft.append(counts, sample.vectors[group] if model.encoder else None)
+        for group, counts in zip(groups, own, strict=True)
+    ]
+    present = read(model, sample, themes="none").largest
+    adopted, tokens = draft.finished().relabelled(places), sample.bags.sum(0)
+    # A document outside the sample is of a theme if it would go there once the theme is adopted.
+    unsampled = np.full(len(corpus), NO_TOPIC)
+    for part in _parts(corpus, len(vocabulary)) if len(sample) < len(corpus) else ():
+        unsampled[part.documents] = read(adopted, part, themes="none").topics
+    unsampled[sample.documents] = NO_TOPIC
     ranking, themes = Ranking(adopted.em.phi, adopted.em.topic_counts), []
-    for theme, counts, place in zip(reading.themes, own, places, strict=True):
-        near = plain.largest[theme][plain.largest[theme] != NO_TOPIC]
+    for group, counts, place in zip(groups, own, places, strict=True):
+        near = present[group][present[group] != NO_TOPIC]
         mostly_its_own = known + np.flatnonzero(2 * counts[known:] > tokens[known:])
         themes.append(
             Theme(
                 adopted.labels[place],
                 [vocabulary.words[word] for word in ranking.top(place, KEYWORDS)],
-                theme.tolist(),
+                [*sample.documents[group].tolist(), *np.flatnonzero(unsampled == place).tolist()],
                 int(np.bincount(near).argmax()) if len(near) else None,
                 {vocabulary.keys[word]: vocabulary.words[word] for word in mostly_its_own},
             )
         )
-    unknown = [
-        UnknownWord(vocabulary.words[word], int(tokens[word]), int(documents[word]))
-        for word in known + largest(documents[known:].astype(float), UNKNOWN_WORDS)
-    ]
-    return Discovered(themes, unknown, int((plain.fit < LEAST_FIT).sum()))
+    return sorted(themes, key=lambda theme: -len(theme.positions))
 
 
 def with_words(model: TopicModel, new_words: Mapping[str, str]) -> TopicModel:

@@ -7,13 +7,32 @@ import numpy as np
 from scipy import sparse
 
 from engine.editing.draft import Draft
+from engine.editing.pieces import Texts
 from engine.means import Floats, Integers, members, unit
 from engine.model.topic_model import TopicModel
 from engine.tagging.document_fit import NO_TOPIC
 
 LEAST_TEXTS = 3
-# With no text that has its words, a subject needs texts at this cosine to it, by the encoder.
-LEAST_COSINE = 0.45
+# Any corpus lacks most of these subjects, so their best matches in it show what an encoder gives by chance.
+STRANGERS = [
+    "medieval heraldry",
+    "orbital mechanics",
+    "knitting patterns",
+    "coral reef fish",
+    "opera singers",
+    "tractor repair",
+    "chess openings",
+    "protein folding",
+    "ancient pottery",
+    "glacier melt",
+    "poker strategy",
+    "beekeeping",
+    "submarine warfare",
+    "Latin grammar",
+    "marathon training",
+]
+# A text is about a subject from this far between chance and the cosine of a text to its nearest neighbours.
+LEAST_NEARNESS = 0.35
 # How much the words count beside the encoder's cosine.
 WORDS_WEIGHT = 0.3
 # The first texts score this share of what the best ones do. Others join with this share of their likeness.
@@ -85,6 +104,18 @@ def shows(keywords: Integers, words: Integers) -> bool:
     return bool(np.isin(words, keywords).sum() >= min(2, len(words) / 2))
 
 
+def _least_cosine(model: TopicModel, texts: Texts) -> float:
+    """Encoders differ: unrelated sentences have a cosine of 0.05 by MiniLM, and of 0.75 by e5."""
+    strangers = model.encode([*STRANGERS]).vectors
+    assert strangers
+
+    def best_matches(vectors: Floats, rank: int) -> float:
+        return float(np.median(np.sort(vectors @ texts.vectors.T)[:, -min(rank, len(texts))]))
+
+    chance = best_matches(strangers.documents, 1)
+    return chance + LEAST_NEARNESS * (best_matches(texts.sample(50).vectors, 1 + LEAST_TEXTS) - chance)
+
+
 def _core(subject: Subject, draft: Draft) -> Integers:
     held = draft.texts.bags[:, np.flatnonzero(subject.words)].sign().sum(1)
     scores = draft.texts.weights @ unit(subject.words) * (held >= subject.least_words)
@@ -92,7 +123,9 @@ def _core(subject: Subject, draft: Draft) -> Integers:
     scores[subject.examples] = 0
     if draft.centres and subject.vector is not None:
         cosines = draft.centres.centred(draft.texts.vectors) @ draft.centres.centred(subject.vector[None])[0]
-        is_plausible = has_words | (draft.texts.vectors @ subject.vector > LEAST_COSINE)
+        is_plausible = has_words | (
+            draft.texts.vectors @ subject.vector > _least_cosine(draft.model, draft.texts)
+        )
         scores, share = (cosines + WORDS_WEIGHT * scores) * is_plausible, CORE_SHARE_BY_MEANING
         scores[subject.examples] = 0
     best = np.sort(scores)[-LEAST_TEXTS:].mean() if len(scores) else 0

@@ -1,6 +1,6 @@
 """Adding an encoder's vectors to the tokens of some texts, which it reads without noise and typos."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from functools import cache
 from itertools import pairwise
@@ -9,7 +9,8 @@ import numpy as np
 from rapidfuzz.distance import OSA
 from rapidfuzz.process import extract
 
-from engine.corpus.arrays import Vectors
+from engine.corpus.arrays import Corpus, Vectors
+from engine.corpus.parts import TextParts
 from engine.encoder.clauses import vectors_of
 from engine.encoder.encoder import Encoder
 from engine.text import Text, Tokens, Vocabulary, without_noise
@@ -63,6 +64,25 @@ def corpus_vectors(
             report(end)
             parts.append(part)
     return Vectors.joined(parts)
+
+
+def parts_with_vectors(
+    parts: Iterable[tuple[int, Corpus]],
+    texts: TextParts,
+    vocabulary: Vocabulary,
+    encoder: Encoder,
+    report: Callable[[int], None],
+) -> Iterator[tuple[int, Corpus]]:
+    """The numbered parts of these texts, each with its vectors; `report` is told how many texts are done."""
+    done = 0
+
+    def report_of_part(documents: int) -> None:
+        report(done + documents)
+
+    for number, part in parts:
+        vectors = corpus_vectors([*texts.read(number)], vocabulary, encoder, report_of_part)
+        yield number, replace(part, vectors=vectors)
+        done += len(part)
 
 
 # Only the commonest words are likelier to be misspelt than a rare one is to be meant.

@@ -2,14 +2,14 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from functools import partial
 from typing import NamedTuple
 
 from engine.corpus.arrays import Corpus
 from engine.corpus.parts import TextParts
 from engine.corpus.spool import SpooledCorpus
 from engine.em.options import Context
-from engine.encoder.corpus_vectors import corpus_vectors
-from engine.encoder.encoder import Encoder
+from engine.encoder.corpus_vectors import parts_with_vectors
 from engine.model.topic_model import TopicModel
 from engine.text import TextSizes, Vocabulary, encode
 from engine.text.build.stop_words import with_named_stop_words
@@ -50,7 +50,9 @@ def read_corpus(
         encoded.parts(texts, group, has_vectors) if isinstance(encoded, StoredEncoding) else encoded.parts()
     )
     if choice.encoder and not has_vectors:
-        parts = _with_vectors(parts, texts, vocabulary, choice.encoder, host)
+        parts = parts_with_vectors(
+            parts, texts, vocabulary, choice.encoder, partial(host.report, "embedding")
+        )
     elif stored:
         parts = _reported(parts, host)
     corpus = SpooledCorpus(parts, len(texts), group)
@@ -67,26 +69,6 @@ def _agreed_choice(
         return choice
     name = host.group.agreed(None)
     return EncoderChoice(host.find_encoder(name) if name else None, "The leader chose it.")
-
-
-def _with_vectors(
-    parts: Iterable[tuple[int, Corpus]],
-    texts: TextParts,
-    vocabulary: Vocabulary,
-    encoder: Encoder,
-    host: Host,
-) -> Iterator[tuple[int, Corpus]]:
-    done = 0
-
-    def report(documents: int) -> None:
-        host.report("embedding", done + documents)
-
-    for number, part in parts:
-        yield (
-            number,
-            replace(part, vectors=corpus_vectors([*texts.read(number)], vocabulary, encoder, report)),
-        )
-        done += len(part)
 
 
 def _reported(parts: Iterable[tuple[int, Corpus]], host: Host) -> Iterator[tuple[int, Corpus]]:

@@ -5,6 +5,9 @@ from collections import Counter
 
 import pytest
 
+from engine.editing.lineage import AnnotatedModel
+from engine.training.options import TrainingOptions
+from engine.training.run import prepare
 from tests.serving.conftest import Model, agree, refused  # noqa: F401
 
 SUBJECTS = {
@@ -26,6 +29,17 @@ def documents(*subjects, count=30, seed=0):
         for subject in subjects
         for n in range(count)
     ]
+
+
+def texts_of(documents):
+    return [document["text"] for document in documents]
+
+
+def train(texts, **options):
+    """A model by words alone, made by the engine itself."""
+    training = prepare(texts, TrainingOptions.model_validate({"encoder": "none"} | options), {})
+    *_, state = training.passes()
+    return AnnotatedModel(training.model(state))
 
 
 class Editable(Model):
