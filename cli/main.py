@@ -18,6 +18,7 @@ PANELS: dict[str, list[Callable[..., None]]] = {
         correct.add,
         correct.undo,
         correct.rename,
+        correct.columns,
     ],
     "Prepare the next round": [prepare.discover, prepare.adopt, prepare.mark, prepare.steer],
     "Manage": [manage.models, manage.jobs, manage.cancel],

@@ -1,11 +1,10 @@
-"""A corpus's dates and metadata fields as arrays. A corpus never changes, so each is read once."""
+"""A corpus's dates and metadata fields as arrays, each read once, by its column's type."""
 
-import re
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
-from functools import reduce
+from functools import cache, reduce
 from operator import add
-from typing import Any, Literal
+from typing import Any
 
 import msgspec
 import numpy as np
@@ -16,6 +15,9 @@ from numpy.typing import NDArray
 from sqlalchemy import ColumnElement, Text, and_, cast, func, select
 
 from app.cache.bounded import cached_arrays
+from engine.readers.columns.cell_reader import CellReader, by_size
+from engine.readers.columns.census import by_column
+from engine.readers.columns.column_types import ColumnType, column_type
 from store.database import reading
 from store.folders import MissingFile
 from store.problems import Problem
@@ -23,20 +25,14 @@ from store.tables.corpora import CorpusRow, DocumentRow
 
 BATCH_DOCUMENTS = 20_000
 BATCH_CHARACTERS = 4 << 20
-# A leading zero marks a code, and a comma before three digits may separate thousands.
-NUMBER = r"^\s*[+-]?(0|[1-9]\d{0,17})(\.\d+|,\d\d?)?([eE][+-]?\d\d?)?\s*$"
-# A field stays numeric with a few answers such as "n/a".
-MIN_SHARE_OF_NUMBERS = 0.9
 
 # A field with more different values, such as a title, is not kept: each new question reads it again.
 MAX_VALUES, MAX_VALUE_BYTES = 100_000, 32 << 20
-Kind = Literal["numeric", "categorical"]
 MAX_FIELDS = 2_000
 MAX_LISTED_VALUES, MAX_LISTED_CHARACTERS = 100, 200
 # Where records have more than MAX_FIELDS keys between them, a field must be this common to be described.
 MIN_SHARE_AMONG_MANY = 0.01
 LARGEST_EXACT_INTEGER = 2**53
-_NUMBER = re.compile(NUMBER, re.ASCII)
 
 
 def document_dates(corpus: CorpusRow) -> NDArray[np.datetime64]:
@@ -91,25 +87,6 @@ def as_text(value: Any) -> str | None:
     return value if value is None or isinstance(value, str) else orjson.dumps(value).decode()
 
 
-def as_texts(values: list[Any]) -> pa.Array:
-    """`as_text` of each value, and null for an empty string."""
-    are_strings = set(map(type, values)) <= {str, type(None)}
-    texts = pa.array(values if are_strings else list(map(as_text, values)), pa.large_string())
-    return pc.if_else(pc.equal(texts, ""), None, texts)
-
-
-def as_numbers(texts: pa.Array) -> NDArray[np.float64]:
-    """The number that each text spells, or NaN."""
-    spelled = pc.if_else(pc.match_substring_regex(texts, NUMBER), texts, None)
-    plain = pc.replace_substring(pc.ascii_trim_whitespace(spelled), ",", ".")
-    return plain.cast(pa.float64()).to_numpy(zero_copy_only=False)
-
-
-def are_numbers(numbers: int, values: int) -> bool:
-    """Whether a field is numeric that has this many numbers among its values."""
-    return bool(numbers and numbers >= MIN_SHARE_OF_NUMBERS * values)
-
-
 def _gathered(value: Any, wanted: ColumnElement[bool]) -> tuple[NDArray[np.intp], str]:
     """The positions of the wanted documents, and their values with commas between them.
 
@@ -121,79 +98,95 @@ def _gathered(value: Any, wanted: ColumnElement[bool]) -> tuple[NDArray[np.intp]
     return np.fromstring(positions or "", np.intp, sep=","), values or ""
 
 
-class Column:
-    """One metadata field of a corpus."""
+class MetadataColumn:
+    """One metadata field of a corpus, read by its `type`."""
 
     def __init__(self, corpus: CorpusRow, name: str) -> None:
-        self._corpus, self._name = corpus, name
-        self._whole = cached_arrays((corpus.folder, "column", name), lambda: _encoded(self._read()))
+        self.type = column_type(corpus.read_as, name)
+        self._corpus, self._name, self._reader = corpus, name, CellReader(self.type)
+        # A corrected type reads the same cells differently.
+        self._key = corpus.folder, "column", name, self.type.model_dump_json()
+        self._whole = cached_arrays(self._key, lambda: _encoded(self._read()))
 
     @property
     def is_empty(self) -> bool:
-        return bool(self._whole) and not len(self._whole["values"])
+        return bool(self._whole) and not len(self._whole["texts"])
 
     @property
     def numbers(self) -> NDArray[np.float64]:
-        """Each document's value as a number, or NaN."""
-        return self._for_each_document("numbers", as_numbers, np.nan)
-
-    @property
-    def is_numeric(self) -> bool:
-        has_value = self._for_each_document("has a value", lambda values: np.ones(len(values), bool), False)
-        return are_numbers(np.isfinite(self.numbers).sum(), has_value.sum())
+        """Each document's number, or NaN."""
+        return self._for_each_document("numbers", self._reader.number, np.float64("nan"))
 
     def is_one_of(self, wanted: list[str]) -> NDArray[np.bool_]:
-        """Whether each document has one of these values."""
-
-        def are_wanted(values: pa.Array) -> NDArray[np.bool_]:
-            return pc.is_in(values, pa.array(wanted, values.type)).to_numpy(zero_copy_only=False)
-
-        return self._for_each_document(tuple(wanted), are_wanted, False)
+        """Whether each document has one of these values, however its cell spells it."""
+        return self._for_each_document(tuple(wanted), self._reader.matcher(wanted), np.False_)
 
     def among(self, chosen: NDArray[np.bool_]) -> tuple[pa.Array, NDArray[np.intp]]:
         """The values that the chosen documents have, and each document's place among them, or -1.
 
-        Numbers come by rising value, and other values the most frequent first.
+        Numbers and dates come by rising value, and other values the most frequent first.
         """
-        if not (encoded := self._whole or _encoded(_only(chosen, self._read()))):
+        if self._whole:
+            grouped = cached_arrays((*self._key, "values"), lambda: self._grouped(self._whole))
+        elif encoded := _encoded(_only(chosen, self._read())):
+            grouped = self._grouped(encoded)
+        else:
             raise Problem(
                 422,
                 f"The field {self._name[:100]!r} has too many different values to group by. "
                 "Choose a field with fewer, or filter the documents.",
             )
-        codes, values = encoded["codes"], encoded["values"]
+        codes, values = grouped["codes"], grouped["values"]
         counts = np.bincount(codes[chosen & (codes >= 0)], minlength=len(values))
-        order = np.argsort(as_numbers(values) if self.is_numeric else -counts, kind="stable")
+        order = np.arange(len(values)) if self._reader.has_order else np.argsort(-counts, kind="stable")
         order = order[counts[order] > 0]
         places = np.full(len(values) + 1, -1)
         places[order] = np.arange(len(order))
         return values.take(order), places[codes]
 
-    def _for_each_document(
-        self, question: Any, answer: Callable[[pa.Array], NDArray], missing: Any
-    ) -> NDArray:
-        """What `answer` says of each document's value, and `missing` where it has none."""
+    def _grouped(self, encoded: dict[str, Any]) -> dict[str, Any]:
+        """The column's distinct values, and each document's place among them, from its distinct texts."""
+        codes, texts = encoded["codes"], encoded["texts"].to_pylist()
+        counts = np.bincount(codes[codes >= 0], minlength=len(texts)).tolist()
+        of_texts = self._reader.values(dict(zip(texts, counts, strict=True)))
+        values = [value for value in dict.fromkeys(of_texts) if value is not None]
+        if self._reader.has_order:
+            values.sort(key=by_size)
+        places: dict[str | None, int] = {value: place for place, value in enumerate(values)}
+        new_codes = np.array([*(places.get(value, -1) for value in of_texts), -1], np.int32)
+        return {"values": pa.array(values, pa.large_string()), "codes": new_codes[codes]}
+
+    def _for_each_document(self, question: Any, answer: Callable[[str], Any], missing: np.generic) -> NDArray:
+        """What `answer` says of each document's text, and `missing` where it has none."""
 
         def load() -> dict[str, Any]:
-            parts = [self._whole] if self._whole else map(_dictionary, self._read())
-            answers = [np.append(answer(part["values"]), missing)[part["codes"]] for part in parts]
+            parts: Iterable[dict[str, Any]] = [self._whole] if self._whole else map(_dictionary, self._read())
+            answers = [
+                np.array([*map(answer, part["texts"].to_pylist()), missing], missing.dtype)[part["codes"]]
+                for part in parts
+            ]
             return {"answers": np.concatenate(answers)}
 
-        return cached_arrays((self._corpus.folder, "column", self._name, question), load)["answers"]
+        return cached_arrays((*self._key, question), load)["answers"]
 
     def _read(self) -> Iterator[pa.Array]:
-        """A batch at a time. msgspec skips the other fields unread, unless JSON must escape this name."""
-        name = self._name
-        if as_text([name]) != f'["{name}"]':
-            return (as_texts([meta.get(name) for meta in metas]) for metas in read_metadata(self._corpus))
-        one_field = msgspec.defstruct("OneField", [("value", Any, None)], rename={"value": name}, gc=False)
-        return (as_texts([meta.value for meta in metas]) for metas in read_metadata(self._corpus, one_field))
+        """The cells as text, a batch at a time, with null for a blank one."""
+        batches = read_cells(self._corpus, self._name)
+        return (pa.array(map(self._reader.text, cells), pa.large_string()) for cells in batches)
+
+
+def read_cells(corpus: CorpusRow, name: str) -> Iterator[list[Any]]:
+    """One field's cells, a batch at a time. msgspec skips the others unread, unless JSON escapes the name."""
+    if as_text([name]) != f'["{name}"]':
+        return ([meta.get(name) for meta in metas] for metas in read_metadata(corpus))
+    one_field = msgspec.defstruct("OneField", [("value", Any, None)], rename={"value": name}, gc=False)
+    return ([meta.value for meta in metas] for metas in read_metadata(corpus, one_field))
 
 
 def _dictionary(texts: pa.Array) -> dict[str, Any]:
-    """Text i is `values[codes[i]]`, or null where its code is -1."""
+    """Text i is `texts[codes[i]]`, or null where its code is -1."""
     encoded = texts.dictionary_encode()
-    return {"codes": encoded.indices.fill_null(-1).to_numpy(), "values": encoded.dictionary}
+    return {"codes": encoded.indices.fill_null(-1).to_numpy(), "texts": encoded.dictionary}
 
 
 def _encoded(batches: Iterable[pa.Array]) -> dict[str, Any]:
@@ -203,10 +196,10 @@ def _encoded(batches: Iterable[pa.Array]) -> dict[str, Any]:
         # Values are numbered in order of first use, so the known ones keep their codes.
         so_far = _dictionary(pa.concat_arrays([values, texts]))
         codes.append(so_far["codes"][len(values) :].copy())
-        values = so_far["values"]
+        values = so_far["texts"]
         if len(values) > MAX_VALUES or values.nbytes > MAX_VALUE_BYTES:
             return {}
-    return {"codes": np.concatenate(codes), "values": values}
+    return {"codes": np.concatenate(codes), "texts": values}
 
 
 def _only(chosen: NDArray[np.bool_], batches: Iterable[pa.Array]) -> Iterator[pa.Array]:
@@ -218,30 +211,32 @@ def _only(chosen: NDArray[np.bool_], batches: Iterable[pa.Array]) -> Iterator[pa
 
 
 class FieldProfile(msgspec.Struct):
-    """What the documents hold under one name. `values` is None once they are too many or too long to list."""
+    """What the documents hold under one name.
+
+    `texts` counts the distinct cells, and is None once they are too many or too long to list.
+    """
 
     documents: int = 0
-    numbers: int = 0
     types: set[str] = set()
-    values: set[str] | None = set()
+    texts: dict[str, int] | None = {}
 
-    @property
-    def kind(self) -> Kind:
-        return "numeric" if are_numbers(self.numbers, self.documents) else "categorical"
+    def add(self, cells: list[Any], reader: CellReader) -> None:
+        """Take further documents' cells into account."""
+        self.types |= (types := _type_names(cells))
+        counts: Counter[Any] = Counter(cells if types <= {"str"} else map(reader.text, cells))
+        filled = {text: count for text, count in counts.items() if reader.text(text)}
+        self.documents += sum(filled.values())
+        if self.texts is not None:
+            self.texts = Counter(self.texts) + Counter(filled)
+            longest = max(map(len, self.texts), default=0)
+            if len(self.texts) > MAX_LISTED_VALUES or longest > MAX_LISTED_CHARACTERS:
+                self.texts = None
 
-    def add(self, values: list[Any]) -> None:
-        """Take further documents' values into account."""
-        types = _type_names(values)
-        counts: Counter[Any] = Counter(values if types <= {"str"} else map(as_text, values))
-        del counts[None], counts[""]
-        self.types |= types
-        self.documents += counts.total()
-        self.numbers += sum(count for text, count in counts.items() if _NUMBER.match(text))
-        if self.values is not None:
-            self.values.update(counts)
-            longest = max(map(len, self.values), default=0)
-            if len(self.values) > MAX_LISTED_VALUES or longest > MAX_LISTED_CHARACTERS:
-                self.values = None
+    def values(self, type: ColumnType) -> list[str] | None:
+        """The distinct values in order, if they can be listed."""
+        if self.texts is None:
+            return None
+        return sorted({value for value in CellReader(type).values(self.texts) if value}, key=by_size)
 
 
 class Profile(msgspec.Struct):
@@ -257,12 +252,16 @@ def profile(corpus: CorpusRow) -> Profile:
     def load() -> dict[str, Any]:
         return {"json": np.frombuffer(msgspec.json.encode(_read_profile(corpus)), np.uint8)}
 
-    return msgspec.json.decode(cached_arrays((corpus.folder, "profile"), load)["json"].data, type=Profile)
+    # Of a column's type, only the decimal mark changes how its cells are spelled.
+    marks = tuple(each["decimal"] for each in corpus.read_as.get("column_types", {}).values())
+    return msgspec.json.decode(
+        cached_arrays((corpus.folder, "profile", marks), load)["json"].data, type=Profile
+    )
 
 
-def find_column(corpus: CorpusRow, name: str) -> Column:
+def find_column(corpus: CorpusRow, name: str) -> MetadataColumn:
     """The values of a field that a request names."""
-    column = Column(corpus, name)
+    column = MetadataColumn(corpus, name)
     if column.is_empty and name not in (names := profile(corpus).fields):
         listed = ", ".join(map(repr, list(names)[:30])) or "none"
         raise Problem(
@@ -273,27 +272,15 @@ def find_column(corpus: CorpusRow, name: str) -> Column:
 
 def _read_profile(corpus: CorpusRow) -> Profile:
     fields: dict[str, FieldProfile] = {}
-    complete = True
+    complete, reader_of = True, cache(lambda name: CellReader(column_type(corpus.read_as, name)))
     for metas in read_metadata(corpus):
-        for name, values in _by_field(metas).items():
+        for name, values in by_column(metas).items():
             if name in fields or len(fields) < MAX_FIELDS:
-                fields.setdefault(name, FieldProfile()).add(values)
+                fields.setdefault(name, FieldProfile()).add(values, reader_of(name))
             else:
                 complete = False
     least = 0 if complete else MIN_SHARE_AMONG_MANY * (corpus.documents or 0)
     return Profile({name: field for name, field in fields.items() if field.documents >= least}, complete)
-
-
-def _by_field(metas: list[dict[str, Any]]) -> dict[str, list[Any]]:
-    """Each field with the values that it has. Records with the same keys are turned over in one step."""
-    records: dict[tuple[str, ...], list] = defaultdict(list)
-    values: dict[str, list[Any]] = defaultdict(list)
-    for meta in metas:
-        records[tuple(meta)].append(meta.values())
-    for names, rows in records.items():
-        for name, cells in zip(names, zip(*rows, strict=True), strict=True):
-            values[name] += cells
-    return values
 
 
 def _type_names(values: list[Any], nested: bool = False) -> set[str]:

@@ -1,18 +1,21 @@
 """Corpora: uploading, listing and deleting them."""
 
+from collections.abc import Iterator
 from dataclasses import replace
-from typing import Annotated
+from typing import Annotated, Any
 
 from fastapi import APIRouter, BackgroundTasks, Path, Query, Request
 from fastapi.concurrency import run_in_threadpool
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
+from app.cache.metadata import read_metadata
 from app.corpora import uploads
-from app.corpora.schemas import CorpusView, DocumentView, UploadOptions
+from app.corpora.schemas import CorpusChange, CorpusView, DocumentView, UploadOptions
 from app.corpora.uploads import Uploading
 from app.http.creation import Accepted, Creation
 from app.http.paging import Page, Paging
+from engine.readers.columns.settling import correct_types
 from engine.readers.read_options import ReadOptions
 from store import garbage
 from store.database import reading, writing
@@ -90,6 +93,24 @@ def get_corpus(id: Id) -> CorpusView:
     """Get a corpus: its size, how it was read, and anything that was in doubt."""
     with reading() as session:
         return CorpusView.of(find(session, CorpusRow, id))
+
+
+@router.patch("/{id}")
+def change_corpus(id: Id, change: CorpusChange) -> CorpusView:
+    """Correct the types of a corpus's columns. Its models answer by them at once, with no new training."""
+    corpus, names = _ready(id), change.column_types.keys()
+
+    def metadata() -> Iterator[list[dict[str, Any]]]:
+        for metas in read_metadata(corpus):
+            yield [{name: meta[name] for name in names & meta.keys()} for meta in metas]
+
+    types = correct_types(metadata, change.column_types, corpus.job.payload["options"], corpus.read_as)
+    with writing() as session:
+        # The cells were read without a lock, and other columns may have been corrected meanwhile.
+        session.execute(select(CorpusRow.id).filter_by(id=id).with_for_update(key_share=True))
+        corpus = find(session, CorpusRow, id)
+        corpus.read_as = corpus.read_as | {"column_types": corpus.read_as["column_types"] | types}
+        return CorpusView.of(corpus)
 
 
 @router.delete("/{id}", status_code=204)

@@ -1,20 +1,36 @@
 """What the corpus routes take and give."""
 
 from datetime import UTC, datetime
-from typing import Any, Self
+from typing import Annotated, Any, Self
 
-from pydantic import BaseModel, Field
+import msgspec
+from pydantic import BaseModel, BeforeValidator, Field
 
 from app.http.errors import ProblemDetails
 from app.http.schemas import NewDocument, RequestBody
-from engine.readers.read_options import OptionText, ReadAs, ReadOptions
+from engine.readers.columns.column_types import ColumnType
+from engine.readers.read_options import ColumnCorrections, OptionText, ReadAs, ReadOptions
 from store.tables.corpora import CorpusRow, DocumentRow
 from store.tables.jobs import Status
+
+
+def _from_json(given: Any) -> Any:
+    try:
+        return msgspec.json.decode(given) if isinstance(given, str) else given
+    except (msgspec.DecodeError, RecursionError):
+        raise ValueError('write it as JSON, such as {"shop": "category"}') from None
 
 
 class UploadOptions(ReadOptions):
     """The query of an upload."""
 
+    column_types: Annotated[
+        ColumnCorrections | None, BeforeValidator(_from_json, json_schema_input_type=str | None)
+    ] = Field(
+        None,
+        description="As JSON, the kind or the whole type of any metadata columns, by name.",
+        examples=['{"year": "category"}'],
+    )
     filename: OptionText | None = Field(
         None, description="Names the corpus; its extension hints at the format.", examples=["reviews.csv"]
     )
@@ -24,6 +40,15 @@ class NewCorpus(RequestBody):
     """A corpus sent as JSON."""
 
     documents: list[NewDocument] = Field(min_length=1)
+
+
+class CorpusChange(RequestBody):
+    """Corrections to a stored corpus."""
+
+    column_types: ColumnCorrections = Field(
+        description="The kind or the whole type of some metadata columns, by name. Others keep theirs.",
+        examples=[{"shop": "category", "score": {"kind": "rating", "missing": [0]}}],
+    )
 
 
 class CorpusView(BaseModel):
@@ -38,7 +63,7 @@ class CorpusView(BaseModel):
         description="How many; null until the upload has been read.", examples=[5572]
     )
     characters: int | None = Field(description="The length of all texts.", examples=[448490])
-    options: dict[str, str | int] = Field(
+    options: dict[str, str | int | dict[str, ColumnType]] = Field(
         description="The read options that it was asked with.", examples=[{"text_column": "Review"}]
     )
     upload_kept: bool = Field(description="Whether it can be read again with other options.", examples=[True])
@@ -53,6 +78,8 @@ class CorpusView(BaseModel):
         """The view of a row."""
         options = {name: value for name, value in row.job.payload["options"].items() if value is not None}
         derived = {"options": options, "upload_kept": row.upload is not None, "read_as": row.read_as or None}
+        types = row.read_as.get("column_types", {}).values()
+        derived["warnings"] = row.warnings + [warning for each in types for warning in each["warnings"]]
         stored = {name: getattr(row, name) for name in cls.model_fields if name not in derived}
         return cls.model_validate(stored | derived)
 

@@ -7,16 +7,18 @@ import pyarrow as pa
 from fastapi import APIRouter, Query, Response
 from pydantic import BaseModel, Field
 
-from app.cache.metadata import Column, FieldProfile, Kind, as_numbers, find_column, profile
+from app.cache.metadata import MetadataColumn, find_column, profile
 from app.cache.tagged_corpus import RequestedCorpus
 from app.documents.filters import Selected, SelectedDocuments
 from app.http.responses import json_response
 from app.http.schemas import Labels, ModelId, TopicIndex
 from engine.analysis.impact import compare_means, compare_shares
+from engine.readers.columns.column_types import ColumnType, column_type
 from store.problems import Problem
 
 router = APIRouter(prefix="/v1/models/{model_id}", tags=["search"])
 
+Kind = Literal["numeric", "categorical"]
 FieldName = Annotated[str, Query(description="A metadata field.", examples=["channel"])]
 Direction = Annotated[
     Literal["above", "below"] | None,
@@ -27,7 +29,8 @@ DIRECTIONS = {1: "above", -1: "below", 0: None}
 
 class MetadataField(BaseModel):
     name: str = Field(examples=["rating"])
-    kind: Kind = Field(description="Numeric if nine in ten of its values are numbers, even if given as text.")
+    kind: Kind = Field(description="Numeric for a rating or another number.")
+    type: ColumnType = Field(examples=[{"kind": "rating", "scale": [1, 5]}])
     documents: int = Field(description="How many have a value.", examples=[3150])
     values: list[str] | None = Field(
         description="In order; null if there are over 100, or long ones.", examples=[["1", "2", "3"]]
@@ -77,6 +80,7 @@ class Impact(BaseModel):
     model_id: ModelId
     labels: Labels
     field: str = Field(examples=["rating"])
+    type: ColumnType = Field(examples=[{"kind": "rating", "scale": [1, 5]}])
     documents: int = Field(description="How many have a value.", examples=[3150])
     missing: int = Field(description="How many have none.", examples=[0])
 
@@ -98,10 +102,11 @@ class CategoricalImpact(Impact):
 @router.get("/fields")
 def list_fields(stored: RequestedCorpus) -> MetadataFields:
     """List the documents' metadata fields, for `impact`, `shares` and the `meta` filter."""
-    items = [
-        MetadataField(name=name, kind=field.kind, documents=field.documents, values=_in_order(field))
-        for name, field in profile(stored.corpus).fields.items()
-    ]
+    items = []
+    for name, field in profile(stored.corpus).fields.items():
+        type = column_type(stored.corpus.read_as, name)
+        described = {"kind": _kind(type), "type": type, "values": field.values(type)}
+        items.append(MetadataField.model_validate({"name": name, "documents": field.documents} | described))
     return MetadataFields(items=items)
 
 
@@ -118,7 +123,7 @@ def get_impact(
 def impact_of(selection: SelectedDocuments, field: str, kind: Kind | None = None) -> dict[str, Any]:
     """The fields of `NumericImpact` or `CategoricalImpact`, but for the model's."""
     column = find_column(selection.stored.corpus, field)
-    kind = kind or ("numeric" if column.is_numeric else "categorical")
+    kind = kind or _kind(column.type)
     if kind == "numeric" and np.isnan(column.numbers).all():
         raise Problem(422, f"The field {field[:100]!r} holds no numbers. Leave out `kind`.")
     overall, groups = (_means if kind == "numeric" else _categories)(selection, column)
@@ -126,6 +131,7 @@ def impact_of(selection: SelectedDocuments, field: str, kind: Kind | None = None
     *topics, no_topic = groups
     return {
         "field": field,
+        "type": column.type.model_dump(),
         "kind": kind,
         "documents": documents,
         "missing": np.count_nonzero(selection.allowed) - documents,
@@ -135,7 +141,7 @@ def impact_of(selection: SelectedDocuments, field: str, kind: Kind | None = None
     }
 
 
-def _means(selection: SelectedDocuments, column: Column) -> tuple[Any, list[dict[str, Any]]]:
+def _means(selection: SelectedDocuments, column: MetadataColumn) -> tuple[Any, list[dict[str, Any]]]:
     stored, chosen = selection.stored, selection.allowed & np.isfinite(column.numbers)
     values = column.numbers[chosen]
     found = compare_means(stored.topics[chosen], values, stored.model.warm.topics)
@@ -144,7 +150,7 @@ def _means(selection: SelectedDocuments, column: Column) -> tuple[Any, list[dict
     return values.mean() if len(values) else None, groups
 
 
-def _categories(selection: SelectedDocuments, column: Column) -> tuple[Any, list[dict[str, Any]]]:
+def _categories(selection: SelectedDocuments, column: MetadataColumn) -> tuple[Any, list[dict[str, Any]]]:
     stored, (values, places) = selection.stored, column.among(selection.allowed)
     chosen = selection.allowed & (places >= 0)
     found = compare_shares(stored.topics[chosen], places[chosen], stored.model.warm.topics, len(values))
@@ -167,8 +173,5 @@ def _records(directions: np.ndarray, **figures: Any) -> list[dict[str, Any]]:
     return pa.table(arrays | {"direction": [DIRECTIONS[sign] for sign in directions.tolist()]}).to_pylist()
 
 
-def _in_order(field: FieldProfile) -> list[str] | None:
-    if field.values is None:
-        return None
-    values = pa.array(sorted(field.values), pa.string())
-    return values.take(as_numbers(values).argsort(kind="stable")).to_pylist()
+def _kind(type: ColumnType) -> Kind:
+    return "numeric" if type.is_numeric else "categorical"

@@ -13,7 +13,15 @@ from app.documents.filters import Selected, SelectedDocuments
 from app.documents.impact import FieldName
 from app.http.responses import json_response
 from app.http.schemas import Labels, ModelId, TopicIndex
-from engine.analysis.trends import GroupSums, Period, calendar_bins, fitting_period, group_sums, movement
+from engine.analysis.trends import (
+    GroupSums,
+    Period,
+    calendar_bins,
+    finest_period,
+    fitting_period,
+    group_sums,
+    movement,
+)
 from engine.tagging.document_fit import NO_TOPIC
 
 router = APIRouter(prefix="/v1/models/{model_id}", tags=["search"])
@@ -90,7 +98,7 @@ def get_trends(
     selection: Selected,
     period: Annotated[
         Period | None,
-        Query(description="By default, the shortest that makes at most 60 bins. Weeks start on Monday."),
+        Query(description="By default the shortest that suits the dates, in 60 bins. Weeks start on Monday."),
     ] = None,
 ) -> Response:
     """Get the topics' shares in each calendar period, and which topics really rise or fall."""
@@ -123,8 +131,9 @@ def sizes_of(selection: SelectedDocuments) -> dict[str, Any]:
 
 def trends_of(selection: SelectedDocuments, period: Period | None = None) -> dict[str, Any]:
     """The fields of `Trends`, but for the model's."""
-    days = np.where(selection.allowed, document_dates(selection.stored.corpus), np.datetime64("NaT"))
-    period = period or fitting_period(days)
+    all_days = document_dates(selection.stored.corpus)
+    days = np.where(selection.allowed, all_days, np.datetime64("NaT"))
+    period = period or fitting_period(days, finest_period(all_days))
     bins, edges = calendar_bins(days, period)
     groups, sums = _groups(selection, bins, max(len(edges) - 1, 0))
     ends = edges.clip(np.datetime64(date.min), np.datetime64(date.max)).tolist()

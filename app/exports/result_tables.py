@@ -30,10 +30,12 @@ def phi_tables(model: ServedModel, named: bool) -> Iterator[pa.Table]:
         yield pa.table({"word": words[batch], **_by_topic(model, named, phi[batch])})
 
 
-def theta_tables(selection: SelectedDocuments, method: str, named: bool, typed: bool) -> Iterator[pa.Table]:
+def theta_tables(
+    selection: SelectedDocuments, method: str, named: bool, for_workbook: bool
+) -> Iterator[pa.Table]:
     """A row for each document: the user's own columns, then its top topic and its θ."""
     stored = selection.stored
-    own, labels = OwnColumns(stored.corpus, typed), pa.array(stored.model.labels)
+    own, labels = OwnColumns(stored.corpus, for_workbook), pa.array(stored.model.labels)
     for documents in _batches(selection, BATCH_VALUES // (len(own) + stored.model.warm.topics)):
         positions = [document.position for document in documents]
         theta, no_topic = stored.theta(positions, method), stored.topics[positions] == NO_TOPIC

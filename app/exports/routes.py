@@ -76,7 +76,7 @@ def export_theta(
     names: Names = None,
 ) -> Response:
     """Download a row for each document: its uploaded columns, its top topic and label, and its θ."""
-    tables = theta_tables(selection, method, _named(names, format), typed=format == "xlsx")
+    tables = theta_tables(selection, method, _named(names, format), for_workbook=format == "xlsx")
     return _table(selection.stored.model, selection, "theta", tables, len(selection.positions), format)
 
 

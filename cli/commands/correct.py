@@ -4,10 +4,19 @@ from collections.abc import Callable
 from typing import Annotated
 
 import typer
+from rich.table import Column
 
 from cli.commands.arguments import DEFAULT_URL, Key, ModelChoice, NewLabel, TopicNumber, Url
 from cli.commands.connect import connect
-from cli.commands.terminal import print_topics, results, tell, tell_about_model, tell_flagged
+from cli.commands.terminal import (
+    print_table,
+    print_topics,
+    results,
+    tell,
+    tell_about_model,
+    tell_flagged,
+    tell_warnings,
+)
 from client.contopic_client import Client, ContopicError, Json, Model
 from client.contopic_client.display import printable
 
@@ -154,3 +163,48 @@ def rename(
         else:
             found.rename_topic(topic, name or None)
             print_topics(found, only={topic})
+
+
+def columns(
+    kinds: Annotated[
+        list[str] | None,
+        typer.Argument(
+            metavar="[COLUMN=KIND]...", help="Correct these to rating, number, date, category or identifier."
+        ),
+    ] = None,
+    decimal: Annotated[str | None, typer.Option(help="Their decimal mark: point or comma.")] = None,
+    missing: Annotated[
+        str | None, typer.Option(help='Their numbers for no answer, such as 0,99; or "" for none.')
+    ] = None,
+    scale: Annotated[str | None, typer.Option(help="Their lowest and highest rating, such as 1,5.")] = None,
+    corpus: Annotated[str | None, typer.Option(help="A corpus's id; by default the model's own.")] = None,
+    model: ModelChoice = None,
+    url: Url = DEFAULT_URL,
+    key: Key = None,
+) -> None:
+    """Print what each column of a corpus is taken to be, or correct that. No new training is needed."""
+    lists = {"missing": missing, "scale": scale}
+    details: Json = {name: text.replace(",", " ").split() for name, text in lists.items() if text is not None}
+    details |= {"decimal": decimal} if decimal else {}
+    with connect(url, key) as client:
+        if not all("=" in pair for pair in kinds or []) or (details and not kinds):
+            raise ContopicError("Name each column to correct as COLUMN=KIND, such as shop=category.")
+        found = client.corpus(corpus) if corpus else client.model(model).corpus
+        if kinds:
+            pairs = (pair.rsplit("=", 1) for pair in kinds)
+            found.correct_columns({name: {"kind": kind} | details for name, kind in pairs})
+        rows = [[name, each["kind"], _convention(each)] for name, each in found.column_types.items()]
+        print_table([Column("Column", style="bold"), Column("Kind"), Column("Read with")], rows)
+        tell_warnings([warning for each in found.column_types.values() for warning in each["warnings"]])
+
+
+def _convention(type: Json) -> str:
+    parts = [
+        type["scale"] and "a scale from {:g} to {:g}".format(*type["scale"]),
+        type["unit"] and f"the unit {type['unit']}",
+        type["decimal"] and f"a decimal {type['decimal']}",
+        type["missing"] and " or ".join(f"{code:g}" for code in type["missing"]) + " for no answer",
+        type["date_order"] and f"the order {type['date_order']}",
+        type["date_language"] and f"the language {type['date_language']}",
+    ]
+    return ", ".join(filter(None, parts))

@@ -1,5 +1,7 @@
 """A corpus on the service, and uploading one."""
 
+import json
+from collections.abc import Mapping
 from typing import Any
 
 from .answer_tables import ResultRows, ResultTable
@@ -28,6 +30,15 @@ class Corpus:
         read_as, roles = self.info["read_as"], ("text_column", "title_column", "id_column", "date_column")
         choices = ", ".join(f"{name}={read_as[name]}" for name in ("format", *roles) if read_as[name])
         return f"{self.info['documents']:,} documents ({choices})"
+
+    @property
+    def column_types(self) -> dict[str, Json]:
+        """Each metadata column's `kind`, and the convention by which its cells are read."""
+        return (self.info["read_as"] or {}).get("column_types", {})
+
+    def correct_columns(self, column_types: Mapping[str, str | Json]) -> None:
+        """Give columns another kind or type, as in `{"shop": "category"}`. Answers use it at once."""
+        self.info = self._client.request("PATCH", self.path, {"column_types": dict(column_types)})
 
     def read_again(self, **options: Any) -> "Corpus":
         """A new corpus from the same upload, with these read options changed."""
@@ -69,7 +80,9 @@ def upload_corpus(client: BaseClient, data: "UploadData | Corpus", /, **options:
         return data.read_again(**options) if options else data
     with pack_upload(data, options) as upload:
         files = [("file", file) for file in upload.files]
-        accepted = client.send_upload("/v1/corpora", upload.options, files=files)
+        types = upload.options.get("column_types")
+        query = upload.options | ({"column_types": json.dumps(types)} if isinstance(types, dict) else {})
+        accepted = client.send_upload("/v1/corpora", query, files=files)
     if upload.frame_index:
         client.frame_indexes[accepted["id"]] = upload.frame_index
     return Corpus(client, client.finish("corpora", accepted))

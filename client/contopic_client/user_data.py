@@ -24,7 +24,8 @@ UploadData: TypeAlias = (
 TextsToTag: TypeAlias = "str | Iterable[str | list[str] | None] | pandas.Series | pandas.DataFrame"
 
 FILE_OPTIONS = ("format", "encoding", "delimiter", "quoting", "sheet", "header_row")
-READ_OPTIONS = (*FILE_OPTIONS, "text_column", "title_column", "id_column", "date_column", "date_order")
+COLUMN_OPTIONS = ("text_column", "title_column", "id_column", "date_column", "column_types")
+READ_OPTIONS = (*FILE_OPTIONS, *COLUMN_OPTIONS, "date_order", "date_language", "decimal")
 INDEX_COLUMN = "index"
 LONGEST_ID = 500
 BATCH_DOCUMENTS, BATCH_CHARACTERS = 256, 1 << 18

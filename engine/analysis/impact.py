@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.special import bdtr, bdtrc, ndtri, stdtrit
+from scipy.special import ndtri, stdtrit
 
 from engine.analysis.significance import Moments, directions, p_values
 from engine.errors import InputError
@@ -50,28 +50,33 @@ class GroupShares:
 def compare_means(topics: NDArray[np.integer], values: NDArray[np.float64], topic_count: int) -> GroupMeans:
     """Each group's mean, with its interval."""
     groups, total = topics % (topic_count + 1), len(values)
-    overall = values.mean() if total else 0.0
-    centred = values - overall
+    # Values are summed as distances from one of them, or rounding in large ones would pass for an effect.
+    origin = values[0] if total else 0.0
+    unit = np.abs(values - origin).max(initial=0) or 1.0
+    distances = (values - origin) / unit
+    overall = distances.mean() if total else 0.0
+    centred = distances - overall
     sizes = np.bincount(groups, minlength=topic_count + 1)
     excess = np.bincount(groups, centred, len(sizes))
     means = overall + _ratio(excess, sizes)
 
-    below, above = _margins(groups, values - means[groups], sizes)
+    below, above = _margins(groups, distances - means[groups], sizes)
     # No mean lies beyond the ends of the scale.
-    ends = values.min(initial=overall), values.max(initial=overall)
+    ends = distances.min(initial=overall), distances.max(initial=overall)
     lows, highs = np.clip([means - below, means + above], *ends)
 
     membership = Moments.of_powers(total, sizes, sizes, sizes)
     spread = Moments.of_powers(total, centred.sum(), (centred**2).sum(), (centred**3).sum())
     marks = directions(excess, p_values(excess, membership, spread), np.count_nonzero(sizes > 1))
     is_apart = (lows > overall) | (highs < overall)
-    return GroupMeans(sizes, means, lows, highs, _ratio(excess, total - sizes), marks * is_apart)
+    means, lows, highs = origin + unit * np.array([means, lows, highs])
+    return GroupMeans(sizes, means, lows, highs, unit * _ratio(excess, total - sizes), marks * is_apart)
 
 
 def compare_shares(
     topics: NDArray[np.integer], categories: NDArray[np.integer], topic_count: int, category_count: int
 ) -> GroupShares:
-    """Each category's share of each group, with Wilson's interval, against its share of all documents."""
+    """Each category's share of each group, with Wilson's interval, tested against the other documents."""
     if category_count > MAX_CATEGORIES:
         raise InputError(
             f"The field has {category_count:,} different values, and the limit is {MAX_CATEGORIES:,}. "
@@ -87,8 +92,11 @@ def compare_shares(
     margins = z * np.sqrt(counts * (1 - shares) + z**2 / 4) / (sizes + z**2)
     lows, highs = np.clip([centres - margins, centres + margins], 0, 1)
 
-    p = 2 * np.minimum(bdtr(counts, sizes, overall), bdtrc(counts - 1, sizes, overall))
-    marks = directions(counts - sizes * overall, p, np.count_nonzero(sizes) * category_count)
+    totals, excess = counts.sum(0), counts - sizes * overall
+    in_group, in_category = (Moments.of_powers(len(topics), each, each, each) for each in (sizes, totals))
+    # A count is a whole number, so its tail begins half a document nearer to what is expected.
+    p = p_values(np.sign(excess) * np.maximum(np.abs(excess) - 0.5, 0), in_group, in_category)
+    marks = directions(excess, p, np.count_nonzero(sizes) * category_count)
     return GroupShares(counts, shares, lows, highs, marks)
 
 

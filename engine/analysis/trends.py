@@ -62,10 +62,29 @@ def calendar_bins(
     return bins, edges.astype(f"datetime64[{unit}]").astype("datetime64[D]")
 
 
-def fitting_period(dates: NDArray[np.datetime64], bins: int = 60) -> Period:
-    """The shortest period that covers the dates in at most this many bins."""
+def finest_period(dates: NDArray[np.datetime64]) -> Period:
+    """The shortest period that a corpus's dates tell apart.
+
+    A date that names only its year, quarter or month is stored as that period's first day. Where most are
+    such days, shorter bins would show those days as peaks and the rest as empty.
+    """
+    days = dates[~np.isnat(dates)]
+    periods: tuple[Period, ...] = ("year", "quarter", "month")
+    for period in periods if len(days) else ():
+        bins, edges = calendar_bins(days, period)
+        firsts = days[days == edges[bins]]
+        # By chance, a third of the months begin a quarter, and a short study's busiest day may begin a month.
+        are_most = 2 * len(firsts) > len(days) and firsts.min() < firsts.max()
+        if len(firsts) == len(days) or (are_most and period != "quarter"):
+            return period
+    return "day"
+
+
+def fitting_period(dates: NDArray[np.datetime64], finest: Period = "day", bins: int = 60) -> Period:
+    """The shortest period, from `finest` on, that covers the dates in at most this many bins."""
     ends = np.array([np.fmin.reduce(dates), np.fmax.reduce(dates)])
-    return next((period for period in CALENDAR if len(calendar_bins(ends, period)[1]) <= bins + 1), "decade")
+    periods = [*CALENDAR][[*CALENDAR].index(finest) :]
+    return next((period for period in periods if len(calendar_bins(ends, period)[1]) <= bins + 1), "decade")
 
 
 def group_sums(

@@ -38,7 +38,7 @@ class DocumentBuilder:
     def __init__(self, report: ReadReport, cells: ColumnCells) -> None:
         self._cells = cells
         self._report, self._found, self._limits = report, report.read_as, report.limits
-        self._dates = dates.DateReader(self._found.date_order)
+        self._dates = dates.DateReader(self._found.date_order, self._found.date_language)
         self._columns: set[str] = set()
         self._has_meta = False
         self._ids = SeenHashes()

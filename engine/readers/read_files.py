@@ -8,7 +8,10 @@ from typing import Any
 from engine.errors import InputError
 from engine.readers.archives import unpack
 from engine.readers.cells import storable
-from engine.readers.columns.roles import choose_columns
+from engine.readers.columns.census import ColumnCensus, add_to_census
+from engine.readers.columns.roles import choose_date_and_id, choose_text
+from engine.readers.columns.settling import settle_types
+from engine.readers.columns.summary_rows import without_summary_rows
 from engine.readers.document_builder import Document, DocumentBuilder
 from engine.readers.files import File
 from engine.readers.formats.detection import open_sources
@@ -18,6 +21,7 @@ from engine.readers.read_options import OptionError
 from engine.readers.read_report import ColumnSample, ReadReport, Record, Records
 
 SAMPLE_RECORDS, SAMPLE_CHARACTERS = 1000, 4 << 20
+CENSUS_DOCUMENTS, CENSUS_CHARACTERS = 10_000, 4 << 20
 
 
 def read(files: list[File], report: ReadReport) -> Iterator[Document]:
@@ -34,9 +38,17 @@ def read(files: list[File], report: ReadReport) -> Iterator[Document]:
                 "The upload holds no documents. Check that the file is not empty or only a header."
             )
         report.read_as.columns = list(sample)
+        choose_text(sample, partial(_cells, sources), report)
+        if report.read_as.format in ("csv", "xlsx"):
+            sources = [without_summary_rows(source, report) for source in sources]
+            sample = {column: [] for column in sample} | _sample(sources, report)
         cells = partial(_cells, sources)
-        choose_columns(sample, cells, report)
-        yield from DocumentBuilder(report, cells).documents(_records(sources, report))
+        choose_date_and_id(sample, cells, report)
+        census: dict[str, ColumnCensus] = {}
+        documents = DocumentBuilder(report, cells).documents(_records(sources, report))
+        yield from _counted(documents, census, report)
+        types = settle_types(census, partial(_meta_cells, sources), report.options, report.read_as)
+        report.read_as.column_types = types
         report_textless(report)
 
 
@@ -69,6 +81,24 @@ def _sample(sources: list[Records], report: ReadReport) -> ColumnSample:
 
 def _cells(sources: list[Records], column: str) -> Iterator[Any]:
     return (record.get(column) for record in _filled(sources))
+
+
+def _meta_cells(sources: list[Records], key: str) -> Iterator[Any]:
+    return (record.get(key, record.get(f"meta.{key}")) for record in _filled(sources))
+
+
+def _counted(
+    documents: Iterator[Document], census: dict[str, ColumnCensus], report: ReadReport
+) -> Iterator[Document]:
+    """The documents, whose metadata is added to the census a batch at a time."""
+    metas, counted_size = [], 0
+    for document in documents:
+        metas.append(document.meta)
+        if len(metas) == CENSUS_DOCUMENTS or report.size - counted_size > CENSUS_CHARACTERS:
+            add_to_census(census, metas)
+            metas, counted_size = [], report.size
+        yield document
+    add_to_census(census, metas)
 
 
 def _records(sources: list[Records], report: ReadReport) -> Iterator[Record]:

@@ -7,12 +7,19 @@ from typing import Annotated, Literal
 from pydantic import Field, StringConstraints, field_validator
 
 from engine.errors import InputError
+from engine.readers.columns.column_types import (
+    ColumnCorrection,
+    ColumnType,
+    DateLanguage,
+    DateOrder,
+    DecimalMark,
+)
 from engine.user_input import UserInput
 
 FileFormat = Literal["csv", "xlsx", "json", "parquet", "lines", "text", "citations", "vw", "uci"]
 Quoting = Literal["doubled", "backslash", "single", "none"]
-DateOrder = Literal["dmy", "mdy", "ymd"]
 OptionText = Annotated[str, StringConstraints(min_length=1, max_length=1000, pattern=r"^[^\x00]*$")]
+ColumnCorrections = dict[OptionText, ColumnCorrection]
 NONE = "none"
 
 
@@ -54,6 +61,16 @@ class ReadOptions(UserInput):
         None, description="Whether 01/02/03 is 1 February (`dmy`), January 2 (`mdy`) or in 2001 (`ymd`)."
     )
 
+    date_language: DateLanguage | None = Field(None, description="The language of the months' names.")
+    decimal: DecimalMark | None = Field(
+        None, description="Whether 2,500 is 2500 (`point`) or 2.5 (`comma`), in a column that fits both."
+    )
+    column_types: ColumnCorrections | None = Field(
+        None,
+        description="The kind or the whole type of any metadata columns, by name.",
+        examples=[{"shop": "category", "score": {"kind": "rating", "missing": [0]}}],
+    )
+
     @field_validator("encoding")
     @classmethod
     def _is_text_encoding(cls, encoding: str | None) -> str | None:
@@ -71,6 +88,9 @@ class ReadAs(ReadOptions):
     sheets: list[str] = Field([], description="The workbook's sheets.")
     columns: list[str] = Field(
         [], description="The columns found; all but the text and id are kept in `meta`."
+    )
+    column_types: dict[str, ColumnType] = Field(
+        {}, description="The type of each column of `meta`, which every answer goes by."
     )
     candidates: dict[str, list[str]] = Field(
         {}, description="For each option that was in doubt, the values that it could take."

@@ -173,3 +173,12 @@ def test_a_model_moves_as_a_file_and_its_results_are_saved(client, model, review
     table = pd.read_parquet(model.export("theta", tmp_path / "theta.parquet", meta={"rating": 1}))
     assert table["booking"].tolist() == reviews.query("rating == 1").index.tolist()
     assert "rating" in model.report(tmp_path / "report.html", "rating").read_text()
+
+
+def test_column_types_are_given_at_upload_and_corrected_later(client):
+    frame = pd.DataFrame({"text": TEXTS, "x": [1, 2, 3], "shop": [1, 1, 2]})
+    corpus = client.upload(frame, column_types={"x": "rating"})
+    assert [each["kind"] for each in corpus.column_types.values()] == ["rating", "category"]
+    corpus.correct_columns({"shop": "number"})
+    assert client.corpus(corpus.id).column_types["shop"]["kind"] == "number"
+    assert corpus.read_again(date_column="none").column_types["x"]["kind"] == "rating"

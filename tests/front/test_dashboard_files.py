@@ -55,6 +55,21 @@ def test_a_failed_reading_leaves_the_corpus_and_the_choices(page, visit, keyed, 
     assert keyed.api.json(f"/v1/corpora/{workbook}")["documents"] == 40
 
 
+def test_a_columns_type_is_shown_and_corrected(page, visit, keyed):
+    rows = "".join(f"a cat sat here,{score},101\n" for score in (1, 2, 3, 4, 5, -1))
+    corpus = keyed.api.finish(keyed.api.post("/v1/corpora", content=f"text,score,x\n{rows}").json())
+    visit(f"corpora/{corpus}")
+    expect(page.get_by_text("was taken to mean no answer")).to_be_visible()
+    page.get_by_label("No answer in score").fill("-1, 5")
+    page.keyboard.press("Tab")
+    expect(page.get_by_text("from 1 to 4")).to_be_visible()
+    expect(page.get_by_text("was taken to mean no answer")).to_be_hidden()
+    page.get_by_label("Kind of x").select_option("category")
+    expect(page.get_by_label("No answer in x")).to_be_hidden()
+    types = keyed.api.json(f"/v1/corpora/{corpus}")["read_as"]["column_types"]
+    assert (types["score"]["missing"], types["x"]["kind"]) == ([-1, 5], "category")
+
+
 def test_a_broken_file_names_controls_that_exist_and_can_be_replaced(page, visit, tmp_path):
     file = tmp_path / "broken.csv"
     file.write_text("id,text\n1,a cat sat here\n1,a dog sat there\n")

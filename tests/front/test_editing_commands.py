@@ -49,3 +49,16 @@ def test_corrections_follow_an_alias_through_edits_undo_and_a_retraining(contopi
     assert labels[topic_of(GYM[0])] == "Fitness"
     assert "towels" not in output
     assert current()["name"] == "Our topics"
+
+
+def test_columns_are_printed_and_corrected(contopic, keyed):
+    rows = "".join(f"a cat sat here,{score},101\n" for score in (1, 2, 3, 4, 5, 0))
+    corpus = (
+        "--corpus",
+        keyed.api.finish(keyed.api.post("/v1/corpora", content=f"text,score,x\n{rows}").json()),
+    )
+    output, messages = contopic("columns", *corpus)
+    assert re.search(r"score +rating +a scale from 0 to 5 *\n *x +number", output)
+    assert "0 in 'score' counts as the lowest rating" in messages
+    output, messages = contopic("columns", "score=rating", "--missing", "0", *corpus)
+    assert ("a scale from 1 to 5, 0 for no answer" in output, messages) == (True, "")

@@ -14,6 +14,7 @@ from engine.readers.upload_limits import UploadLimits
 class Result:
     def __init__(self, documents, report):
         self.documents, self.read_as, self.warnings = documents, report.read_as, " ".join(report.warnings)
+        self.types = report.read_as.column_types
         self.ids = [document.id for document in documents]
         self.texts = [document.text for document in documents]
         self.metas = [document.meta for document in documents]

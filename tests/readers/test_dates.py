@@ -175,7 +175,7 @@ def test_any_moment_comes_back(moments, format, hours):
 )
 def test_the_library_is_asked_once_for_a_layout_and_not_without_end(monkeypatch, format, most):
     asked, learn = [], date_layouts.learn
-    monkeypatch.setattr(date_layouts, "learn", lambda text: asked.append(text) or learn(text))
+    monkeypatch.setattr(date_layouts, "learn", lambda text, language: asked.append(text) or learn(text))
     monkeypatch.setattr(dates, "MOST_FAILURES", 50)
     reader = dates.DateReader()
     for hours in range(0, 50_000, 7):

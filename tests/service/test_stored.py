@@ -120,3 +120,13 @@ def test_a_stored_model_is_edited_and_replaced(opened):
     assert opened.json(f"/v1/models/{edited}/compare/stored")["same_topics"] == 2
     child = opened.train(stored["corpus_id"], replaces="stored")
     assert opened.json(f"/v1/models/{child}/topics/0")["label"] == "renamed"
+
+
+def test_a_stored_corpus_has_column_types_that_can_be_corrected(opened, release):
+    path = f"/v1/corpora/{opened.json('/v1/models/stored')['corpus_id']}"
+    assert opened.json(path)["read_as"]["column_types"]["subject"]["kind"] == "category"
+    opened.patch(path, json={"column_types": {"subject": "identifier"}}).raise_for_status()
+    assert opened.json("/v1/models/stored/fields")["items"][0]["type"]["kind"] == "identifier"
+    if (release / "encoder.json").exists():
+        impact = opened.json("/v1/models/encoder/impact", field="rating")
+        assert (impact["type"]["scale"], impact["overall"]) == ([1, 5], pytest.approx(290 / 84))

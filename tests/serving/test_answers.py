@@ -56,6 +56,7 @@ def query(api, model, reviews):
 def test_fields_have_kinds_and_numbers_go_by_value(model, query):
     rating, channel, _ = model.json("fields", **query)["items"]
     ratings = ["1", "2", "3", "7", "9", "10", "n/a"]
+    assert rating.pop("type").items() >= {"kind": "rating", "scale": [1, 10]}.items()
     assert rating == {"name": "rating", "kind": "numeric", "documents": 242, "values": ratings}
     assert (channel["kind"], channel["documents"]) == ("categorical", 240)
     assert [item["value"] for item in model.json("shares", field="rating", **query)["items"]] == ratings

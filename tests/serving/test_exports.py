@@ -127,15 +127,9 @@ def test_a_workbook_has_real_types_plain_text_and_a_legend(model, pets, tmp_path
     label = model.json(f"topics/{pets}")["label"]
     assert header[1:7] == table[0]
     assert f"topic_{pets}: {label}" in header
-    assert first[1:7] == (
-        "=1+1 cat dog",
-        datetime(2024, 1, 31, 10, 30),
-        5,
-        "007",
-        "12345678901234567",
-        markup,
-    )
-    assert (second[2:4], third[2:4]) == (("1790-01-08", 4.5), ("soon", None))
+    assert (first[1:7], second[2:4], third[2:4]) == (table[1], ("1790-01-08", "4,5"), ("soon", None))
+    assert header[7:9] == ("date (UTC)", "stars (number)")
+    assert (first[7:9], second[7:9]) == ((datetime(2024, 1, 31, 10, 30), 5), ("1790-01-08", 4.5))
     assert 32_760 < len(second[1].encode("utf-16-le")) / 2 <= 32_767
     assert second[1].endswith("[…]")
     assert "f" not in {cell.data_type for row in book["theta"] for cell in row}

@@ -10,7 +10,6 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from app.cache import metadata
-from app.cache.metadata import as_texts
 from engine.analysis.search import Bm25, count_holders, holds
 from engine.corpus.arrays import Corpus
 from engine.tagging.stored_tags import StoredRuns
@@ -38,9 +37,10 @@ def test_bm25_by_runs_is_the_formula(documents, query):
 def test_a_field_answers_alike_whether_or_not_its_values_are_kept(monkeypatch, most_values):
     batches = [[7, None, 10], ["", 7], [2.5, 10, 10]]
     monkeypatch.setattr(metadata, "MAX_VALUES", most_values)
-    monkeypatch.setattr(metadata.Column, "_read", lambda _: map(as_texts, batches))
-    column = metadata.Column(SimpleNamespace(folder=object()), "price")
-    assert (column.is_numeric, column.is_empty) == (True, False)
+    monkeypatch.setattr(metadata, "read_cells", lambda *_: iter(batches))
+    read_as = {"column_types": {"price": {"kind": "number"}}}
+    column = metadata.MetadataColumn(SimpleNamespace(folder=object(), read_as=read_as), "price")
+    assert not column.is_empty
     assert np.nan_to_num(column.numbers).tolist() == [7, 0, 10, 0, 7, 2.5, 10, 10]
     assert np.flatnonzero(column.is_one_of(["7", "2.5"])).tolist() == [0, 4, 5]
     chosen = np.arange(8) != 5

@@ -17,7 +17,9 @@ from app.exports.html_report.quotes import Quote, quotes_by_topic
 from app.quality.routes import get_quality
 from app.topics.hierarchy import get_hierarchy
 from engine.quality.verdict import Verdict
-from engine.readers.columns import column_names
+from engine.readers.columns.column_types import ColumnType, column_type
+from engine.readers.columns.number_types import meaning_of
+from engine.readers.columns.settling import meta_name
 from engine.tagging.document_fit import NO_TOPIC
 
 WORDS = 8
@@ -27,7 +29,6 @@ MAX_CATEGORIES, MIN_FILLED_SHARE = 50, 0.2
 # Documents with more known tokens than this are about many things, so topics are sized by their text.
 LONG_DOCUMENT_TOKENS = 300
 _EXTENSIONS = re.compile(r"(\.[a-z][a-z0-9]{1,6}){1,2}$")
-_OUTCOME = re.compile(r"rating|star|score|nps|csat|satisf|sentiment|grade|note|bewertung|оценка", re.I)
 
 
 @dataclass(frozen=True)
@@ -129,26 +130,34 @@ def _themes(model: ServedModel, topics: list[ReportedTopic]) -> list[ReportedThe
 
 
 def _likely_fields(stored: TaggedCorpus) -> list[str]:
-    """A few numbers and a few categories; those named like an outcome, such as a rating, come first."""
-    read_as, fields = stored.corpus.read_as, profile(stored.corpus).fields
-    candidates = [
+    """A few ratings and numbers, and a few categories.
+
+    Known ratings come first. A number that may be a code, since only its figures say otherwise, is left out.
+    """
+    read_as = stored.corpus.read_as
+    roles = meta_name(read_as.get("date_column")), meta_name(read_as.get("title_column"))
+    types = {
+        name: type
+        for name, field in profile(stored.corpus).fields.items()
+        if name not in roles
+        and _is_informative(field, type := column_type(read_as, name), len(stored.lengths))
+    }
+    numeric = [
         name
-        for name, field in fields.items()
-        if name not in (read_as.get("date_column"), read_as.get("title_column"))
-        and not column_names.ends_in(name, column_names.ID)
-        and not column_names.is_one_of(name, column_names.DATE)
-        and _is_informative(field, len(stored.lengths))
+        for name, type in types.items()
+        if type.kind == "rating" or (type.is_numeric and not type.assumed)
     ]
-    candidates.sort(key=lambda name: not _OUTCOME.search(name))
-    numeric = [name for name in candidates if fields[name].kind == "numeric"]
-    categorical = [name for name in candidates if fields[name].kind == "categorical"]
-    return numeric[:FIELDS_OF_A_KIND] + categorical[:FIELDS_OF_A_KIND]
+    numeric.sort(key=lambda name: (types[name].assumed, types[name].kind != "rating"))
+    categories = [name for name, type in types.items() if type.kind == "category"]
+    categories.sort(key=lambda name: meaning_of(name) != "rating")
+    return numeric[:FIELDS_OF_A_KIND] + categories[:FIELDS_OF_A_KIND]
 
 
-def _is_informative(field: FieldProfile, documents: int) -> bool:
+def _is_informative(field: FieldProfile, type: ColumnType, documents: int) -> bool:
     if field.documents < MIN_FILLED_SHARE * documents:
         return False
-    if field.values is None:
-        return field.kind == "numeric"
-    most = field.documents if field.kind == "numeric" else min(MAX_CATEGORIES, field.documents / 2)
-    return 2 <= len(field.values) <= most
+    if (values := field.values(type)) is None:
+        return type.is_numeric
+    return (
+        2 <= len(values) <= (field.documents if type.is_numeric else min(MAX_CATEGORIES, field.documents / 2))
+    )

@@ -23,6 +23,8 @@ class MeansFigure:
     """The topics' means of one field, lowest first, on a common axis."""
 
     field: str
+    type: dict[str, Any]
+    missing: int
     overall: float
     rows: list[dict[str, Any]]
     left_out: int
@@ -83,7 +85,16 @@ def means_figures(content: ReportContent) -> list[MeansFigure]:
         if rows and min(ends) < max(ends):
             left_out = len(content.topics) - len(rows)
             figures.append(
-                MeansFigure(impact["field"], impact["overall"], rows, left_out, min(ends), max(ends))
+                MeansFigure(
+                    impact["field"],
+                    impact["type"],
+                    impact["missing"],
+                    impact["overall"],
+                    rows,
+                    left_out,
+                    min(ends),
+                    max(ends),
+                )
             )
     return figures
 

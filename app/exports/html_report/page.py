@@ -9,6 +9,7 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from app.cache.metadata import as_text
 from app.exports.html_report import figures
 from app.exports.html_report.content import ReportContent
+from engine.readers.columns.numerals import shortest
 
 POLICY = "default-src 'none'; style-src 'unsafe-inline'; base-uri 'none'; form-action 'none'"
 # What a quality finding means to someone who did not train the model.
@@ -45,7 +46,13 @@ def _environment() -> Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.filters |= {"number": "{:,}".format, "percent": _percent, "day": _day, "as_text": as_text}
+    environment.filters |= {
+        "number": "{:,}".format,
+        "percent": _percent,
+        "day": _day,
+        "as_text": as_text,
+        "as_number": shortest,
+    }
     environment.globals |= {"policy": POLICY, "cautions": CAUTIONS, "min_documents": figures.MIN_DOCUMENTS}
     return environment
 

@@ -1,1 +1,1 @@
-"""What the columns of the records are: which holds the text, the id and the date."""
+"""What the columns are: `roles` finds the text, the id and the date, and `settling` the others' types."""

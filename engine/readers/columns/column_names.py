@@ -1,4 +1,4 @@
-"""What people call their text, id and date columns."""
+"""What people call their columns."""
 
 import re
 
@@ -25,6 +25,46 @@ ID = ID_ITSELF | _names("uid uuid guid key identifier pmid")
 DATE = _names(
     "date datetime timestamp time created createdat published posted year month day datum fecha data "
     "tarih zeitstempel erstellt horodateur дата время год 日付 日時 日期 时间 날짜"
+)
+
+# Scores and sentiments may also be counts of votes, or probabilities.
+RATING_ITSELF = _names(
+    "rating ratings rated star stars nps csat satisfaction satisfied bewertung sterne zufriedenheit étoiles "
+    "etoiles estrellas estrelas valoración valoracion calificación avaliação satisfacción valutazione stelle "
+    "beoordeling ocena puan betyg оценка рейтинг 評価 评分 평점"
+)
+RATING = RATING_ITSELF | _names(
+    "score scores sentiment polarity grade note nota voto overall recommend likely likelihood likert quality "
+    "experience ces puntuación балл"
+)
+QUANTITY = _names(
+    "amount price cost costs total sum revenue sales spend spent fee salary income value balance refund "
+    "discount tip count num quantity qty votes likes upvotes retweets replies views shares helpful visits "
+    "age duration length wait delay seconds minutes mins hours days nights weeks months years tenure weight "
+    "height distance size percent percentage pct share rate ratio confidence probability temperature items "
+    "betrag preis umsatz kosten summe anzahl menge dauer alter montant prix coût quantité durée âge importe "
+    "precio cantidad edad valor preço importo prezzo bedrag prijs сумма цена стоимость количество возраст "
+    "金額 価格 金额 价格 数量"
+)
+# Their figures name something, and their mean says nothing.
+CODE = ID | _names(
+    "name contact phone telephone tel mobile cell fax msisdn zip zipcode postcode postal plz version ver "
+    "build release firmware os ios android sdk app page no nr number code ref reference serial sku isbn "
+    "issn ean account order invoice ticket shop store branch site office location outlet region district "
+    "area zone ward room floor seat table agent user customer employee team department dept product model "
+    "plan route line flight gate label class category type status group cluster topic segment tier "
+    "priority severity gender sex index row unnamed volume issue chapter week weekday month quarter hour "
+    "day year wave batch latitude longitude lat lon lng long telefon handy nummer seite filiale téléphone "
+    "numéro numero número magasin teléfono telefono página pagina tienda versión versione телефон номер "
+    "версия страница "
+    "магазин код 電話番号 番号 电话 编号 版本"
+)
+# In a column such as `4 - Good`, these tell a scale from codes such as `2 - Billing`.
+VERDICTS = _names(
+    "good bad poor fair excellent great terrible awful satisfied dissatisfied unsatisfied agree disagree "
+    "likely unlikely happy unhappy neutral best worst positive negative gut schlecht zufrieden unzufrieden "
+    "bon bien mauvais satisfait insatisfait bueno malo excelente satisfecho bom ruim buono ottimo pessimo "
+    "хорошо плохо отлично"
 )
 
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[^\W\d_][^\W\d_A-Z]*")

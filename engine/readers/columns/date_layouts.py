@@ -11,11 +11,9 @@ from functools import cache, lru_cache
 from typing import Any, Self
 from zoneinfo import ZoneInfo
 
-from engine.readers.read_options import DateOrder
+from engine.readers.columns.column_types import DateLanguage, DateOrder
+from engine.readers.columns.date_languages import LANGUAGES, months_in, with_plain_months
 
-LANGUAGES = (
-    "en de fr es pt it nl ru pl tr uk sv da nb fi cs sk hu ro bg hr sl el ca lt lv et id vi zh ja ko ar he hi"
-)
 # Two figures for a year stand for the hundred years from this one, as in POSIX.
 FIRST_SHORT_YEAR = 1969
 # The made-up figures. Each is valid as any part, and none is the 0 or 1 that a missing part gets.
@@ -34,11 +32,13 @@ _OFFSET = r"(?:(?:GMT|UTC) ?|(?<=:\d\d)|(?<=\.\d{3})|(?<=\.\d{6})|(?<=[\dMm] ))[
 _ZONE = re.compile(rf"{_OFFSET}|\b[A-Z][a-z]{{3,}}(?:/[A-Z][A-Za-z_]+)+|\b(?:{'|'.join(_ZONE_NAMES)})\b")
 # A fraction of a second, and a remark such as (China Standard Time).
 _IGNORED = re.compile(r"(?<=\d:\d\d:\d\d)[.,]\d+|(?<=\d)\s*(?:\([^()]{4,}\)|\[[^\[\]]+\])$")
-# What dateparser does not know: `p. m.`, a clock with dots, and the colon after the year in logs.
+# What dateparser does not know: `p. m.`, a clock with dots, the colon after the year in logs, and the words
+# for year and day in Lithuanian and Latvian.
 _RESPELLINGS = [
     (re.compile(r"(?i)\b([ap])\.\s?m\b\.?"), r"\1m"),
     (re.compile(r"(?<!:\d)(\d,? (?:\D+ )?\d\d)\.(\d\d)\.(\d\d)\b"), r"\1:\2:\3"),
     (re.compile(r"(\d{4}):"), r"\1 "),
+    (re.compile(r"(?<=\d{4})\.? ?(?:m\.|g\.|gada\b)|(?<=\d) d\.|\b(?:mėn|plkst)\."), " "),
 ]
 
 
@@ -76,6 +76,8 @@ class DateLayout:
         values: dict[str, Any] = {part: int(text[span]) for part, span in self.parts.items()}
         if values["year"] < 100:
             values["year"] = FIRST_SHORT_YEAR + (values["year"] - FIRST_SHORT_YEAR) % 100
+        if not self.needs_order:  # Catalogues write 2020/05/00 where they don't know the day.
+            values |= {part: 1 for part in ("month", "day") if values.get(part) == values.get("day") == 0}
         if self.half_day is not None:
             values["hour"] = self.half_day + values["hour"] % 12
         if self.zone:
@@ -88,8 +90,18 @@ def could_be_date(text: str) -> bool:
     return bool(re.search(r"\d{4}|\d\D+\d\d", text))
 
 
-def learn(text: str) -> DateLayout | None:
-    """The layout of this text, whatever its figures; None if it is no date."""
+def learn(text: str, language: DateLanguage | None = None) -> DateLayout | None:
+    """The layout of this text, whatever its figures; None if it is no date.
+
+    A month's name is read in one language that has it, if possible in this one. Given several at once,
+    dateparser takes `Mart` and `set` for time zones.
+    """
+    knowing = sorted(months_in(text), key=lambda each: each != language)
+    attempts: list[tuple[str, ...]] = [(each,) for each in knowing] or [LANGUAGES]
+    return next((layout for languages in attempts if (layout := _learn(text, languages))), None)
+
+
+def _learn(text: str, languages: tuple[str, ...]) -> DateLayout | None:
     text = _IGNORED.sub(_blank, text)
     zone = _ZONE.search(text)
     text = _ZONE.sub(_blank, text)
@@ -97,18 +109,20 @@ def learn(text: str) -> DateLayout | None:
     if len(found) > len(_STAND_INS) or any(len(figure[0]) not in (1, 2, 4) for figure in found):
         return None
     figures = dict(zip(_STAND_INS, found, strict=False))
-    example = _ask(_made_up(text, [*figures]))
+    example = _ask(_made_up(text, [*figures]), languages)
     if example is None:
         return None
     shown = {"year": example.year % 100, "day": example.day, "hour": example.hour % 12}
     # The month comes last: if no figure is left for it, it is a word.
     shown |= {"minute": example.minute, "second": example.second, "month": example.month}
     parts = {part: figures.pop(value) for part, value in shown.items() if value in figures}
-    if figures or not _has_year(parts) or (zone and "hour" not in parts):
+    if figures or not _has_year(parts) or ((zone or example.tzinfo) and "hour" not in parts):
         return None
     half_day = 12 if example.hour > 12 else None
     if "hour" in parts and not half_day:
-        at_twelve = _ask(_made_up(text, [12 if value == example.hour else value for value in _STAND_INS]))
+        at_twelve = _ask(
+            _made_up(text, [12 if value == example.hour else value for value in _STAND_INS]), languages
+        )
         half_day = 0 if at_twelve and at_twelve.hour == 0 else None
     spans = {part: slice(*figure.span()) for part, figure in parts.items()}
     return DateLayout(example, spans, half_day, slice(*zone.span()) if zone else None)
@@ -134,13 +148,13 @@ def _made_up(text: str, values: list[int]) -> str:
     text = _FIGURE.sub(lambda figure: f"{'20' * (len(figure[0]) == 4)}{next(following):02}", text)
     for pattern, replacement in _RESPELLINGS:
         text = pattern.sub(replacement, text)
-    return " ".join(text.split())
+    return " ".join(with_plain_months(text).split())
 
 
 @lru_cache(maxsize=10_000)
-def _ask(text: str) -> datetime | None:
+def _ask(text: str, languages: tuple[str, ...]) -> datetime | None:
     try:
-        moment = _parser("YMD" if _YEAR_FIRST.match(text) else "DMY").get_date_data(text).date_obj
+        moment = _parser("YMD" if _YEAR_FIRST.match(text) else "DMY", languages).get_date_data(text).date_obj
     except (ValueError, OverflowError):
         return None
     offset = moment and moment.utcoffset()
@@ -148,7 +162,7 @@ def _ask(text: str) -> datetime | None:
 
 
 @cache
-def _parser(order: str) -> Any:
+def _parser(order: str, languages: tuple[str, ...]) -> Any:
     from dateparser.date import DateDataParser
 
     settings = {
@@ -158,9 +172,7 @@ def _parser(order: str) -> Any:
         "PREFER_DAY_OF_MONTH": "first",
     }
     # With no memory of earlier languages, one user's file cannot change how another's is read.
-    return DateDataParser(
-        LANGUAGES.split(), try_previous_locales=False, use_given_order=True, settings=settings
-    )
+    return DateDataParser([*languages], try_previous_locales=False, use_given_order=True, settings=settings)
 
 
 @lru_cache(maxsize=1000)

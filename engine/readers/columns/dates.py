@@ -1,26 +1,29 @@
 """Dates as people write them."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable
 from datetime import UTC, date, datetime, timedelta
 from typing import Any
 
 from engine.readers.columns import date_layouts
+from engine.readers.columns.column_types import DateLanguage, DateOrder
 from engine.readers.columns.date_layouts import DateLayout
-from engine.readers.read_options import DateOrder
 
 LONGEST, YEARS = 80, range(1000, 2201)
 # Learning a layout is slow, so a column that is mostly not dates keeps to those that it has.
 MOST_LAYOUTS, MOST_FAILURES = 20_000, 500
 _NUMBER = re.compile(r"\d+(?:\.\d+)?")
+_WORDED = re.compile(r"[^\W\d_]{3}")
 _ZEROES = str.maketrans("123456789", "0" * 9)
 
 
 class DateReader:
     """Reads the cells of one column, and learns each way in which they are written once."""
 
-    def __init__(self, order: DateOrder | None = None) -> None:
+    def __init__(self, order: DateOrder | None = None, language: DateLanguage | None = None) -> None:
         self._order: DateOrder = order or "dmy"
+        self._language = language
         self._layouts: dict[str, DateLayout | None] = {}
         self._failures = 0
 
@@ -41,7 +44,7 @@ class DateReader:
             is_spent = len(self._layouts) >= MOST_LAYOUTS or self._failures >= MOST_FAILURES
             if is_spent or not date_layouts.could_be_date(text):
                 return None
-            layout = date_layouts.learn(text)
+            layout = date_layouts.learn(text, self._language)
             self._layouts[shape] = layout and layout.in_order(self._order)
             self._failures += layout is None
         return self._layouts[shape]
@@ -81,6 +84,14 @@ def possible_orders(values: Iterable[Any]) -> tuple[list[DateOrder], Any]:
                 # Nobody writes the month first with dots.
                 found = ["dmy"] if text[layout.parts["day"].stop] == "." else ["dmy", "mdy"], value
     return found
+
+
+def count_wording(value: Any, counts: Counter[str]) -> None:
+    """Counts a date that has a word, such as its month, with all that differ only in their figures."""
+    if _WORDED.search(text := _as_text(value)):
+        shape = text.translate(_ZEROES)
+        if shape in counts or len(counts) < MOST_LAYOUTS:
+            counts[shape] += 1
 
 
 def could_be_year_first(values: list[Any]) -> bool:

@@ -8,7 +8,7 @@ from engine.readers.cells import are_tokens
 from engine.readers.columns import column_names
 from engine.readers.columns.date_column import are_dates, find_date_column, settle_dates
 from engine.readers.formats import citations
-from engine.readers.read_options import NONE, OptionError
+from engine.readers.read_options import NONE, OptionError, ReadOptions
 from engine.readers.read_report import ColumnCells, ColumnSample, ReadReport
 from engine.readers.seen_hashes import SeenHashes
 
@@ -21,12 +21,9 @@ GLANCE = 200
 _WORD = re.compile(r"[\u0e00-\u0eff\u3040-\u9fff]{1,2}|(?<!\S)\W?[^\W\d_]+")
 
 
-def choose_columns(sample: ColumnSample, cells: ColumnCells, report: ReadReport) -> None:
-    """Writes the columns into the report."""
-    options, found = report.options, report.read_as
-    if found.format == "citations":
-        roles = {role: name for role, name in citations.ROLES.items() if not getattr(options, role)}
-        options = options.model_copy(update=roles)
+def choose_text(sample: ColumnSample, cells: ColumnCells, report: ReadReport) -> None:
+    """Writes the columns of the text and its title into the report."""
+    options, found = _options(report), report.read_as
     found.text_column = _asked(sample, "text_column", options.text_column)
     found.title_column = _asked(sample, "title_column", options.title_column)
     if not found.text_column:
@@ -39,6 +36,11 @@ def choose_columns(sample: ColumnSample, cells: ColumnCells, report: ReadReport)
         _report_rivals(found.text_column, amounts, sample, report)
     if found.title_column == found.text_column:
         found.title_column = None
+
+
+def choose_date_and_id(sample: ColumnSample, cells: ColumnCells, report: ReadReport) -> None:
+    """Writes the columns of the date and the id into the report, which has that of the text."""
+    options, found = _options(report), report.read_as
     others = {name: values for name, values in sample.items() if name != found.text_column}
     found.date_column = _asked(sample, "date_column", options.date_column)
     if not options.date_column:
@@ -48,6 +50,16 @@ def choose_columns(sample: ColumnSample, cells: ColumnCells, report: ReadReport)
     found.id_column = _asked(sample, "id_column", options.id_column)
     if not options.id_column:
         found.id_column = _id_column(others, cells) or _unnamed_id_column(sample, cells, report)
+
+
+def _options(report: ReadReport) -> ReadOptions:
+    """The user's options, and for citations the roles that their columns always have."""
+    options = report.options
+    if report.read_as.format != "citations":
+        return options
+    return options.model_copy(
+        update={role: name for role, name in citations.ROLES.items() if not getattr(options, role)}
+    )
 
 
 def _asked(sample: ColumnSample, option: str, name: str | None) -> str | None:

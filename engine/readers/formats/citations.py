@@ -16,6 +16,7 @@ from engine.readers.read_report import Place, ReadReport, Record, Records, TextF
 # The columns that the records of every style have.
 ROLES = {"text_column": "abstract", "title_column": "title", "date_column": "published"}
 _MONTH_AND_DAY = re.compile(r"(?i)\b(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)(?: \d\d?\b)?")
+_YEAR = re.compile(r"\d{4}")
 _END = "ER"
 
 TaggedLines = dict[str, list[list[str]]]
@@ -115,7 +116,7 @@ def _references(
 
 def _record(fields: TaggedLines, style: CitationStyle) -> dict[str, Any]:
     values = {tag: [" ".join(lines) for lines in entries] for tag, entries in fields.items()}
-    published = _published(" ".join(value for tag in style.date_tags for value in values.get(tag, [])))
+    published = _published([value for tag in style.date_tags for value in values.get(tag, [])])
     # An id in the file may repeat across exports, so its name must not promise that it is unique.
     id_column = "pmid" if style is PUBMED else "record_id"
     record: dict[str, Any] = {id_column: values.pop(style.id_tag)[0]} if style.id_tag in values else {}
@@ -130,12 +131,16 @@ def _record(fields: TaggedLines, style: CitationStyle) -> dict[str, Any]:
     return record | {column: "\n".join(dict.fromkeys(entries)) for column, entries in prose.items()}
 
 
-def _published(written: str) -> str:
-    """The date in fields such as `2021 Mar-Apr`, `2021 Spring` or `2021/03//`, as exactly as they give it."""
-    year = re.search(r"\d{4}", written)
+def _published(fields: list[str]) -> str:
+    """The date in fields such as `2021 Mar-Apr`, `2021 Spring` or `2021/03//`, as exactly as they give it.
+
+    The year is the first that is named. A field with another year, such as that of early access, is left out.
+    """
+    year = _YEAR.search(" ".join(fields))
     if year is None:
         return ""
-    if figures := re.search(rf"{year[0]}[-/]\d\d?\b(?:[-/]\d\d?\b)?", written):
+    written = " ".join(field for field in fields if _YEAR.findall(field)[:1] in ([], [year[0]]))
+    if figures := re.search(rf"{year[0]}(?:[-/](?!00?\b)\d\d?\b){{1,2}}", written):
         return figures[0]
     named = _MONTH_AND_DAY.search(written)
     return f"{year[0]} {named[0]}" if named else year[0]

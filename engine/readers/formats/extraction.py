@@ -36,12 +36,17 @@ def word_text(path: Path) -> Iterator[str]:
     yield docx2txt.process(path)
 
 
-def parquet_size(path: Path, enough: int) -> Iterator[int]:
-    """The bytes in a Parquet file's cells, counted until they are more than enough."""
+def open_parquet(source: Any) -> Any:
+    """A Parquet file to stream. Spark's INT96 times overflow as nanoseconds outside 1677 to 2262."""
     from pyarrow.parquet import ParquetFile
 
+    return ParquetFile(source, buffer_size=1 << 20, pre_buffer=False, coerce_int96_timestamp_unit="us")
+
+
+def parquet_size(path: Path, enough: int) -> Iterator[int]:
+    """The bytes in a Parquet file's cells, counted until they are more than enough."""
     size = 0
-    for batch in parquet_batches(ParquetFile(path, buffer_size=1 << 20, pre_buffer=False)):
+    for batch in parquet_batches(open_parquet(path)):
         size += batch.nbytes
         if size > enough:
             break

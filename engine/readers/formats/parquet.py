@@ -5,7 +5,7 @@ from typing import Any
 
 from engine.errors import InputError
 from engine.readers.files import File
-from engine.readers.formats.extraction import parquet_batches, parquet_size
+from engine.readers.formats.extraction import open_parquet, parquet_batches, parquet_size
 from engine.readers.formats.extractor import Extractor, Unreadable
 from engine.readers.formats.json_records import flatten
 from engine.readers.read_report import Place, ReadReport, Record, Records
@@ -15,12 +15,11 @@ from engine.readers.upload_limits import DOCUMENT_BYTES
 def read_parquet(file: File, report: ReadReport, extractor: Extractor) -> Records:
     """The file's records, a batch at a time."""
     import pyarrow
-    from pyarrow.parquet import ParquetFile
 
     def records() -> Iterator[Record]:
         try:
             with file.open() as stream:
-                parquet = ParquetFile(stream, buffer_size=1 << 20, pre_buffer=False)
+                parquet = open_parquet(stream)
                 _check_limits(parquet.metadata, file, report, extractor)
                 rows = (row for batch in parquet_batches(parquet) for row in batch.to_pylist())
                 for number, row in enumerate(rows, 1):

@@ -7,6 +7,8 @@ export const CONTROLS = {
   id_column: "Id column",
   date_column: "Date column",
   date_order: "Date order",
+  date_language: "Date language",
+  decimal: "Decimal mark",
   format: "Format",
   sheet: "Sheet",
   header_row: "Header row",
@@ -28,7 +30,7 @@ const JOBS = {
 };
 
 const OPTION = Object.keys(CONTROLS).join("|");
-const API_WORD = /`[\w.]+`|\/v1\/|\/docs\b|X-Request-Id|\bformat=(csv or|npz)/;
+const API_WORD = /`[\w.]+`|\/v1\/|\/docs\b|X-Request-Id|\bcolumn_types\b|\bformat=(csv or|npz)/;
 const control = (name) => `“${CONTROLS[name]}”`;
 
 const REWORDINGS = [

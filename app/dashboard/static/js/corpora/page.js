@@ -13,6 +13,7 @@ import { isActive, useAnswer } from "../requests.js";
 import { go, useTitle } from "../routes.js";
 import { Models } from "../shelves.js";
 import { Table } from "../table.js";
+import { ColumnTypes } from "./column-types.js";
 import { Drop } from "./drop.js";
 import { changedOptions, ReadAs, ReadingProblem } from "./read-as.js";
 
@@ -29,13 +30,13 @@ export function CorpusPage({ id }) {
     ${
       isActive(corpus)
         ? html`<${Progress} jobId=${corpus.job_id} onEnd=${loading.reload} />`
-        : html`<${Read} corpus=${corpus} />`
+        : html`<${Read} corpus=${corpus} onChange=${loading.reload} />`
     }
   `}<//>`;
 }
 
 /** The choices of reading and of training are one form, so that no button passes over a changed choice. */
-function Read({ corpus }) {
+function Read({ corpus, onChange }) {
   const succeeded = corpus.status === "succeeded";
   const action = useMaking(async (make, { name, topics, ...choices }, button) => {
     const options = changedOptions(corpus, choices) ?? (button === "read" ? corpus.options : null);
@@ -60,6 +61,7 @@ function Read({ corpus }) {
     ${
       succeeded
         ? html`
+      <${ColumnTypes} corpus=${corpus} onChange=${onChange} />
       <${Preview} corpus=${corpus} />
       <section class="stack"><h2>Its models</h2><${Models} query=${{ corpus_id: corpus.id }} none="None yet." /></section>`
         : html`<${Drop} title="Or drop a repaired file here" onUploaded=${(id) => go("corpora", id)} />`
