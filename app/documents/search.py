@@ -13,7 +13,7 @@ from app.documents import records
 from app.documents.filters import Selected, SelectedDocuments, documents_containing
 from app.http.responses import json_response
 from app.http.schemas import ModelId, RequestBody
-from app.tagging.inference import MAX_CHARACTERS, check_length
+from app.tagging.inference import MAX_CHARACTERS, check_word_pieces, checked_cost
 from app.topics.routes import Index
 from engine.analysis.quotes import evidence, fingerprint
 from engine.analysis.search import KEYWORD_WEIGHTS, MAX_KEYWORDS, WEIGHTS, Bm25, combined, cosines
@@ -144,7 +144,8 @@ def _best(scores: NDArray[np.floating], limit: int) -> list[int]:
 
 def _read_text(stored: TaggedCorpus, text: Text) -> SearchQuery:
     warm = stored.model.warm
-    check_length(len(joined(text)), warm.has_encoder)
+    checked_cost(warm, [text])
+    check_word_pieces(warm, [text])
     tokens = warm.model.tokenize([text])
     corpus = tokens.corpus
     theta = warm.tagger.theta(corpus)

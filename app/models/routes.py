@@ -10,7 +10,7 @@ from app.cache.served_models import ModelName, forget_recent_models
 from app.http.creation import Accepted, Creation
 from app.http.paging import Page, Paging
 from app.models.schemas import ModelChange, ModelRequest, ModelView
-from engine.encoder.sources import allowed_source
+from engine.encoder.sources import allowed_source, find_source
 from engine.training.options import TrainingOptions
 from engine.user_input import Name
 from store.database import reading, writing
@@ -88,19 +88,29 @@ def order_model(session: Session, request: ModelRequest) -> ModelRow:
         request = request.continuing(base.options)
     elif request.encoder not in ("auto", "none"):
         allowed_source(request.encoder, settings().encoders)
+    requested_encoder = request.asked.get("encoder", parent.requested_encoder if parent else "auto")
     if parent:
-        encoder = parent.encoder["name"] if parent.encoder and not base and corpus.ordered else None
+        encoder = _inherited_encoder(parent) if not base and corpus.ordered else None
         request = request.inheriting(parent.seeds, parent.stop_words, encoder)
     model = ModelRow(
         name=request.name or (parent and parent.name),
         corpus_id=corpus.id,
         parent_id=parent and parent.id,
         options=request.model_dump(mode="json", include=set(TrainingOptions.model_fields)),
+        requested_encoder=requested_encoder,
         seeds=request.seeds,
         stop_words=request.vocabulary.extra_stop_words,
     )
     needs = [corpus, *earlier.values(), *filter(None, [replaced])]
     return order(session, model, "train", payload, needs=needs, queue=request.queue, workers=request.workers)
+
+
+def _inherited_encoder(parent: ModelRow) -> str:
+    """The encoder that the parent has, so that their topics compare, or else what was asked for."""
+    used = parent.encoder["name"] if parent.encoder else "none"
+    if used != "none" and find_source(used, settings().encoders):
+        return used
+    return parent.requested_encoder
 
 
 def _check_workers(request: ModelRequest) -> None:

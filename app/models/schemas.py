@@ -68,7 +68,10 @@ class EncoderView(BaseModel):
     name: str = Field(
         description="`none` for words alone.", examples=["sentence-transformers/all-MiniLM-L6-v2"]
     )
-    reason: str = Field(description="Why this one, or why none.", examples=["The request named it."])
+    reason: str = Field(
+        description="Why this one, or why none.",
+        examples=["The texts are short, and it knows their language."],
+    )
 
 
 class ModelChange(RequestBody):

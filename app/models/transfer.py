@@ -19,6 +19,7 @@ from engine.editing.lineage import Mark
 from engine.em.state import StopReason
 from engine.model import model_file
 from engine.plugins import STORED
+from engine.training.encoder_choice import FELL_BACK
 from engine.training.options import TrainingOptions
 from engine.user_input import Name
 from store.database import reading
@@ -45,6 +46,7 @@ class Manifest(BaseModel):
     marks: dict[int, Mark] = Field({}, fail_fast=True)
     seeds: Seeds = Field([], fail_fast=True)
     stop_words: StopWords = Field([], fail_fast=True)
+    requested_encoder: Name = "auto"
 
 
 @router.get("/{model_id}/exports/model", **download_of(NPZ))
@@ -92,6 +94,12 @@ def _adopt(file: IO[bytes], digest: str, creation: Creator) -> Accepted:
     fields = manifest.model_dump(mode="json", exclude={"labels", "marks"})
     if "seeds" not in described:  # A file of 0.1.0 has them in its options alone.
         fields |= {"seeds": manifest.options.seeds, "stop_words": model.vocabulary.options.extra_stop_words}
+    # A file of 0.2.0 says only which encoder it got, and one of 0.1.0 had no choice.
+    had_choice = "encoder" in described["options"] and not any(
+        FELL_BACK in each for each in manifest.warnings
+    )
+    if "requested_encoder" not in described and had_choice:
+        fields["requested_encoder"] = encoder
     folder = DraftFolder.create()
     folder.write_arrays(ARRAYS, model.to_arrays())
 

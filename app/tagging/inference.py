@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from app.cache.served_models import WarmModel
 from app.tagging.schemas import TagOptions
+from engine.encoder.work import has_more_pieces, relative_cost
 from engine.means import Floats, Integers
 from engine.tagging.document_fit import judge_documents
 from engine.tagging.offsets import joined
@@ -17,9 +18,12 @@ from engine.text import Text, Tokens
 from store.problems import Problem
 
 MAX_CHARACTERS, MAX_ENCODED_CHARACTERS = 10_000_000, 1_000_000
+# For all-MiniLM-L6-v2. A larger encoder may read fewer, in proportion to its work for each.
+MAX_WORD_PIECES = 100_000
 MAX_VALUES = 20_000_000
-# Costs are counted in characters. An encoder takes about so many times as long for one.
+# Costs are counted in characters. An encoder takes about so many times as long for a byte.
 ENCODER_COST, DOCUMENT_COST = 100, 100
+SEND_LESS = "Send fewer, or tag them as a corpus."
 
 
 class DocumentTopics(NamedTuple):
@@ -100,6 +104,7 @@ class TaggingTask:
     def run(self) -> TaggedTexts:
         """Tokenise the texts, tag the tokens, and judge how well each document fits."""
         warm = self.warm
+        check_word_pieces(warm, self.texts)
         tokens = warm.model.tokenize(self.texts) if self.top else None
         corpus = tokens.corpus if tokens else warm.encode(self.texts)
         _check_values(len(corpus.words) * (self.top + self.context * warm.topics))
@@ -116,18 +121,29 @@ class TaggingTask:
 
 
 def checked_cost(warm: WarmModel, texts: list[Text]) -> int:
-    """The work of tagging these texts, in characters. More than a request may hold is refused."""
-    characters = sum(len(joined(text)) for text in texts)
-    check_length(characters, warm.has_encoder)
-    return characters * (ENCODER_COST if warm.has_encoder else 1) + DOCUMENT_COST * len(texts)
+    """A quick estimate of the work of tagging these texts. Too many characters are refused."""
+    strings, encoder = [joined(text) for text in texts], warm.model.encoder
+    cost = sum(map(len, strings))
+    limit, kind = (MAX_ENCODED_CHARACTERS, " to a model with an encoder") if encoder else (MAX_CHARACTERS, "")
+    if cost > limit:
+        raise Problem(413, f"A request{kind} may hold {limit:,} characters. {SEND_LESS}")
+    if encoder:
+        # Bytes stand in for word pieces, since counting those would hold up the event loop.
+        size = sum(len(string.encode(errors="replace")) for string in strings)
+        cost = round(size * ENCODER_COST * relative_cost(encoder))
+    return cost + DOCUMENT_COST * len(texts)
 
 
-def check_length(characters: int, encoded: bool) -> None:
-    limit, kind = (MAX_ENCODED_CHARACTERS, " to a model with an encoder") if encoded else (MAX_CHARACTERS, "")
-    if characters > limit:
-        raise Problem(
-            413, f"A request{kind} may hold {limit:,} characters. Send fewer, or tag them as a corpus."
-        )
+def check_word_pieces(warm: WarmModel, texts: list[Text]) -> None:
+    """Refuse texts that would keep the model's encoder busy for too long."""
+    if encoder := warm.model.encoder:
+        limit = int(MAX_WORD_PIECES / relative_cost(encoder))
+        if has_more_pieces([joined(text) for text in texts], warm.vocabulary, encoder, limit):
+            raise Problem(
+                413,
+                f"A request to a model with this encoder may hold {limit:,} word pieces. One is about four "
+                f"characters of English, or one of Chinese. {SEND_LESS}",
+            )
 
 
 def _check_values(values: int) -> None:

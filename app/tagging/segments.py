@@ -9,7 +9,7 @@ from pydantic import BaseModel, Field
 from app.cache.served_models import ModelName, ServedModel, recent_model
 from app.http.responses import json_response
 from app.http.schemas import ModelId, Offsets, TopicIndex
-from app.tagging.inference import checked_cost
+from app.tagging.inference import check_word_pieces, checked_cost
 from app.tagging.scheduling import in_thread
 from app.tagging.schemas import Documents
 from engine.tagging.offsets import utf16_offsets
@@ -54,6 +54,7 @@ async def segments(model_id: ModelName, request: SegmentRequest) -> Response:
 
 
 def _answer(model: ServedModel, request: SegmentRequest) -> Response:
+    check_word_pieces(model.warm, request.texts)
     results = [
         {"id": each.id, "segments": _segments(model, each.content, request)} for each in request.documents
     ]

@@ -24,7 +24,7 @@ from .base_client import BaseClient
 from .connection import Json, path_of
 from .corpus import Corpus, open_corpus
 from .display import ColouredTexts
-from .errors import ContopicError
+from .errors import ContopicError, ServiceError
 from .progress import progress_bar
 from .user_data import (
     FilePath,
@@ -144,9 +144,19 @@ class ModelReader:
     ) -> Iterator[Json]:
         """The service's own result for each of any number of documents, with its `text` added."""
         for batch in batches(documents):
-            answer = self._client.request("POST", f"{self.path}/{request}", {"documents": batch, **options})
-            for document, result in zip(batch, answer["results"], strict=True):
+            for document, result in zip(batch, self._results_of_batch(request, batch, options), strict=True):
                 yield result | {"text": text_of(document)}
+
+    def _results_of_batch(self, request: str, batch: list[Json], options: Json) -> list[Json]:
+        """A batch that is too much work, which depends on the model and the script, is sent in halves."""
+        body = {"documents": batch, **options}
+        try:
+            return self._client.request("POST", f"{self.path}/{request}", body)["results"]
+        except ServiceError as error:
+            if error.status != 413 or len(batch) == 1:
+                raise
+        halves = batch[: len(batch) // 2], batch[len(batch) // 2 :]
+        return [result for half in halves for result in self._results_of_batch(request, half, options)]
 
     def search(self, text: str, limit: int = 10, **filters: Unpack[FilterKeywords]) -> ResultTable:
         """The stored documents that are closest to a text in words, topics and meaning, the best first."""

@@ -189,7 +189,7 @@ def text_of(document: Json) -> str:
 
 
 def batches(documents: Iterable[Json]) -> Iterator[list[Json]]:
-    """Batches that are well within a request's limits. A long document goes alone."""
+    """Batches that are within most requests' limits. A long document goes alone."""
     batch: list[Json] = []
     size = 0
     for document in documents:

@@ -25,11 +25,18 @@ def encoder_for(languages: list[str]) -> str | None:
     return MULTILINGUAL if languages[0] in MULTILINGUAL_LANGUAGES.split() else None
 
 
-def allowed_source(name: str, allowed: list[str]) -> str:
-    """The operator's entry for this name. A folder stands for every name that ends as it does."""
+def find_source(name: str, allowed: list[str]) -> str | None:
+    """The operator's entry for this name, if any. A folder stands for every name that ends as it does."""
     for source in allowed:
         if PurePath(source).name == PurePath(name).name and (is_folder(source) or source.endswith(name)):
             return source
+    return None
+
+
+def allowed_source(name: str, allowed: list[str]) -> str:
+    """The operator's entry for this name; an error if there is none."""
+    if source := find_source(name, allowed):
+        return source
     names = ", ".join(PurePath(source).name if is_folder(source) else source for source in allowed)
     raise InputError(f"The encoder {name} is not in CONTOPIC_ENCODERS, which allows {names or 'none'}.")
 

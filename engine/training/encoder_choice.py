@@ -16,6 +16,7 @@ SHORT_CHARACTERS = 800
 AUTO_DOCUMENTS, AUTO_CHARACTERS = 100_000, 15_000_000
 # Titles and keywords lack the function words that tell a language. They are English if most of this many are.
 TELLING_WORDS, ENGLISH_SHARE = 300, 0.6
+FELL_BACK = "The model was trained on words alone, which gives weaker topics on short texts."
 
 FindEncoder = Callable[[str], Encoder]
 
@@ -37,11 +38,13 @@ def choose_encoder(
 ) -> EncoderChoice:
     """A named encoder that cannot be had is an error; `auto` then does without."""
     if options.encoder == "none":
-        return EncoderChoice(None, "The request asked for none.")
+        return EncoderChoice(None, "The request asked for none, or that of a model which it replaces did.")
     if base:
         return _of_continued(options, base)
     if options.encoder != "auto":
-        return EncoderChoice(find(options.encoder), "The request named it.")
+        return EncoderChoice(
+            find(options.encoder), "The request named it, or a model which it replaces had it."
+        )
     if reason := _why_words_alone(texts, options):
         return EncoderChoice(None, reason)
     name = ENGLISH if _is_english_word_list(vocabulary) else encoder_for(vocabulary.options.languages)
@@ -50,8 +53,7 @@ def choose_encoder(
     try:
         return EncoderChoice(find(name), "The texts are short, and it knows their language.")
     except InputError as error:
-        warning = f"The model was trained on words alone, which gives weaker topics on short texts. {error}"
-        return EncoderChoice(None, str(error), warning)
+        return EncoderChoice(None, str(error), f"{FELL_BACK} {error}")
 
 
 def _of_continued(options: TrainingOptions, base: TopicModel) -> EncoderChoice:

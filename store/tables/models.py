@@ -22,6 +22,8 @@ class ModelRow(Product):
     options: Mapped[Json]
     figures: Mapped[Json] = mapped_column(default=dict)
     encoder: Mapped[Json | None]
+    # What the user asked for, in this round or an earlier one: "auto" even if it then got none.
+    requested_encoder: Mapped[str] = mapped_column(default="auto", server_default="auto")
     verdict: Mapped[Json | None]
     stop_reason: Mapped[str | None]
     warnings: Mapped[list[str]] = mapped_column(default=list)

@@ -7,6 +7,7 @@ from pathlib import Path
 import huggingface_hub
 import numpy as np
 import pytest
+from contopic_client import Client
 
 from engine.encoder.encoder_files import BERT_FILES
 from engine.encoder.sources import ENGLISH
@@ -182,6 +183,12 @@ def test_with_no_hub_auto_does_without_and_a_stored_encoder_still_answers(api, m
         assert (
             f"needs the encoder {ENGLISH}" in offline.post("/v1/models/import", content=file).json()["detail"]
         )
+        descendant = offline.train(corpus_id, topics=4, replaces=shown["id"])
+        assert "model hub" in offline.json(f"/v1/models/{descendant}")["encoder"]["reason"]
+        descendant = offline.train(corpus_id, continue_from=descendant)
+        merge = {"edits": [{"op": "merge", "topics": [0, 1]}]}
+        descendant = offline.finish(offline.json(f"/v1/models/{descendant}/edits", merge))
+        exported = offline.get(f"/v1/models/{descendant}/exports/model").content
 
         folder.mkdir()
         for name in BERT_FILES:
@@ -190,6 +197,10 @@ def test_with_no_hub_auto_does_without_and_a_stored_encoder_still_answers(api, m
         service.restart()
         imported = [offline.post("/v1/models/import", content=file).json()["id"] for _ in range(2)]
         assert service.sql("SELECT count(*) FROM encoders") == [1]
+        # The outage is not inherited, through `replaces`, `continue_from`, an edit or a file.
+        descendant = offline.post("/v1/models/import", content=exported).json()["id"]
+        recovered = offline.json(f"/v1/models/{offline.train(corpus_id, topics=4, replaces=descendant)}")
+        assert recovered["encoder"]["name"] == ENGLISH
 
         shutil.rmtree(folder)
         service.restart()
@@ -200,10 +211,34 @@ def test_with_no_hub_auto_does_without_and_a_stored_encoder_still_answers(api, m
         assert numbers(there) == pytest.approx(numbers(here), abs=1e-6)
 
 
+def test_a_request_for_words_alone_is_inherited(api, corpus_id):
+    first = api.train(corpus_id, topics=4, encoder="none")
+    edited = api.finish(api.json(f"/v1/models/{first}/edits", {"edits": [{"op": "merge", "topics": [0, 1]}]}))
+    later = api.json(f"/v1/models/{api.train(corpus_id, topics=4, replaces=edited)}")
+    assert (later["encoder"]["name"], "asked for none" in later["encoder"]["reason"]) == ("none", True)
+
+
 @pytest.mark.parametrize("path", ["tag", "theta", "segments", "similar"])
-def test_a_request_too_long_for_the_encoder_is_refused(api, model, path):
-    text = "a" * 1_000_001
+@pytest.mark.parametrize(
+    ("text", "limit"),
+    [("a" * 1_000_001, "1,000,000 characters"), ("图书馆" * 33_000, "100,000 word pieces")],
+    ids=["characters", "pieces"],
+)
+def test_a_request_too_long_for_the_encoder_is_refused(api, model, path, text, limit):
     response = api.post(
         f"/v1/models/{model}/{path}", json={"text": text} if path == "similar" else {"documents": [text]}
     )
-    assert (response.status_code, "1,000,000" in response.json()["detail"]) == (413, True)
+    assert (response.status_code, limit in response.json()["detail"]) == (413, True)
+
+
+def test_the_limit_is_on_a_whole_request_and_the_client_divides_what_is_over_it(api, model):
+    """The encoder reads a repeated clause once, which keeps this quick."""
+    texts = ["图书馆图书馆图书馆。" * 100] * 100
+    assert api.post(f"/v1/models/{model}/theta", json={"documents": texts}).status_code == 413
+    results = Client(str(api.base_url)).model(model).results("theta", ({"text": text} for text in texts))
+    assert [result["text"] for result in results] == texts
+
+
+def test_noise_is_no_work_for_the_encoder(api, model, topic_of):
+    [result] = tag(api, model, "My card was stolen. " + "https://a.example/1/2/3/4/5/6/7/8/9 " * 6000)
+    assert result["topic"] == topic_of["theft"]
