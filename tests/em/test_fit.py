@@ -110,14 +110,14 @@ ON_THREE_DEVICES = """
 import sys, jax, numpy as np
 jax.config.update("jax_platforms", "cpu")
 jax.config.update("jax_num_cpu_devices", 3)
-from engine import corpus
+from engine.corpus import arrays
 from engine.em import devices
 from engine.em import fit
-from engine.em import infer
+from engine.em import tagger
 from engine.em import options
-texts = corpus.Corpus(**np.load(sys.argv[1]))
+texts = arrays.Corpus(**np.load(sys.argv[1]))
 *_, last = fit.fit(texts, 200, options.FitOptions(5, passes=4))
-theta = infer.Tagger(last.model).theta(texts)
+theta = tagger.Tagger(last.model).theta(texts)
 np.savez(sys.argv[1], devices=devices.mesh().size, phi=last.model.phi, theta=theta)
 """
 

@@ -100,7 +100,7 @@ def test_what_postgres_refuses_is_stored_all_the_same(api):
         ({"json": {"documents": [{"id": "a"}]}}, "either `text` or `tokens`"),
         ({"json": {"documents": []}}, "at least 1"),
         ({"content": b""}, "empty"),
-        ({"content": CSV, "params": {"text": "Review"}}, "query.text"),
+        ({"content": CSV, "params": {"text": "Review"}}, "no query parameter 'text'"),
         ({"content": CSV, "params": {"encoding": "zlib"}}, "text encoding"),
         ({"files": {"file": CSV}, "data": {"header_row": "x"}}, "header_row"),
         ({"files": {"file": (None, CSV)}}, "no file"),
