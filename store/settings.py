@@ -70,6 +70,7 @@ class Settings(BaseSettings):
     encoders: Encoders = [
         "sentence-transformers/all-MiniLM-L6-v2",
         "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
+        "intfloat/e5-small-v2",
     ]
 
     write_keys: Keys = []

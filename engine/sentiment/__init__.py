@@ -1,0 +1,1 @@
+"""Whether a clause praises, complains or does neither."""
