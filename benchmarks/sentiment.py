@@ -1,9 +1,10 @@
 """The sentiment of clauses: its sign and cost beside DistilBERT SST-2, neutral texts, and `auto`.
 
-python -m benchmarks.sentiment CORPORA_FOLDER [signs] [encoders] [auto] [--texts 600] [--seed 0]
+python -m benchmarks.sentiment CORPORA_FOLDER [signs] [encoders] [languages] [auto] [--texts 1000] [--seed 1]
 """
 
 import argparse
+import csv
 import random
 import time
 from collections.abc import Callable
@@ -19,15 +20,17 @@ from engine.encoder.clauses import clauses_of
 from engine.encoder.encoder import Encoder
 from engine.encoder.sources import ENGLISH, MULTILINGUAL, open_source
 from engine.sentiment.reader import SentimentReader
-from engine.sentiment.scores import CLEAR_SCORE, SAMPLE_CLAUSES, is_opinionated, signs
+from engine.sentiment.scores import CLEAR_SCORE, SAMPLE_CLAUSES, is_opinionated, overall, signs
 from engine.sentiment.vector_source import ENGLISH_SENTIMENT, VectorSource, english_source
 
 PEER = "distilbert/distilbert-base-uncased-finetuned-sst-2-english"
 PEER_BATCH = 32
 ENGLISH_CORPORA = ["hotels", "food", "patients"]
 OPINIONATED = ["hotels", "food", "patients", "apps", "reviews", "airline", "fr"]
-FACTUAL = ["banking", "stack", "short", "headlines", "bbc", "de"]
-NOT_ENGLISH = {"fr", "de"}
+FACTUAL = ["banking", "stack", "short", "headlines", "bbc", "de", "ru", "20ng", "sotu", "ja", "bilingual"]
+NOT_ENGLISH = {"fr", "de", "ru", "ja", "bilingual"}
+# Three model-written sentences in each language of the multilingual encoder. No head is fitted to them.
+LANGUAGES = Path(__file__).with_name("sentiment_languages.tsv")
 SIGN_OF_LABEL = {"positive": 1, "negative": -1}
 
 Scorer = Callable[[list[str]], np.ndarray]
@@ -50,8 +53,8 @@ class Sample(NamedTuple):
     def counted_rightly(self, scores: np.ndarray) -> dict[str, float]:
         """Here a neutral score is wrong. "All" weighs praise and complaints as the corpus has them."""
         praise, complaints = self.recalls(signs(scores))
-        overall = self.positive_share * praise + (1 - self.positive_share) * complaints
-        return {"Praise counted": praise, "Complaints counted": complaints, "All counted": overall}
+        both = self.positive_share * praise + (1 - self.positive_share) * complaints
+        return {"Praise counted": praise, "Complaints counted": complaints, "All counted": both}
 
 
 def labelled_texts(row: dict) -> list[tuple[str, int]]:
@@ -83,10 +86,10 @@ def reader_on(name: str) -> SentimentReader:
 
 
 def text_scores(reader: SentimentReader, texts: list[str]) -> np.ndarray:
-    """The mean score of each text's clauses."""
+    """Each text's score, from those of its clauses."""
     clauses = [[clause for *_, clause in clauses_of(text)] for text in texts]
     scores = reader.scores([clause for own in clauses for clause in own])
-    return np.array([own.mean() for own in np.split(scores, np.cumsum([*map(len, clauses)])[:-1])])
+    return overall(scores, np.cumsum([0, *map(len, clauses)])[:-1])
 
 
 def peer_scorer() -> Scorer:
@@ -144,24 +147,38 @@ def neutral_titles(reader: SentimentReader, folder: Path, size: int, seed: int) 
 
 def on_own_encoders(folder: Path, size: int, seed: int) -> None:
     """The heads that need no second encoder."""
-    rows = []
     for encoder, corpora in (MULTILINGUAL, [*ENGLISH_CORPORA, "fr"]), (ENGLISH, ENGLISH_CORPORA):
-        reader, row = reader_on(encoder), {"Encoder": Path(encoder).name}
+        reader, rows = reader_on(encoder), []
         for name in corpora:
             sample = balanced_sample(folder / f"{name}.jsonl.gz", size, seed)
-            row[f"`{name}`"] = sample.balanced_accuracy(text_scores(reader, sample.texts))
-        rows.append(row | {"`stack`, neutral": neutral_titles(reader, folder, size, seed)})
-    show("Balanced accuracy on a model's own encoder", rows)
+            scores = text_scores(reader, sample.texts)
+            accuracy = {"Balanced accuracy": sample.balanced_accuracy(scores)}
+            rows.append({"Corpus": f"`{name}`", **accuracy, **sample.counted_rightly(scores)})
+        show(Path(encoder).name, rows)
+        print(f"\nNeutral titles of `stack`: {neutral_titles(reader, folder, size, seed):.3f}")
 
 
-def automatic_choice(folder: Path, _: int, seed: int) -> None:
+def in_every_language(*_: object) -> None:
+    """Praise, its negation and a plain fact, by the multilingual encoder."""
+    with LANGUAGES.open(encoding="utf-8") as file:
+        languages = list(csv.DictReader(file, delimiter="\t"))
+    rows = []
+    for kind, sign in ("praise", 1), ("complaint", -1), ("neutral", 0):
+        found = signs(reader_on(MULTILINGUAL).scores([row[kind] for row in languages]))
+        wrong = [row["language"] for row, own in zip(languages, found, strict=True) if own != sign]
+        rows.append({"Sentence": kind, "Right": len(languages) - len(wrong), "Wrong in": ", ".join(wrong)})
+    show(f"{len(languages)} languages", rows)
+
+
+def automatic_choice(folder: Path, size: int, seed: int) -> None:
     """What `auto` makes of random clauses of each corpus."""
     rows = []
     for name in OPINIONATED + FACTUAL:
-        texts = [row["text"] or "" for row in load(folder / f"{name}.jsonl.gz")]
+        documents, draw = load(folder / f"{name}.jsonl.gz"), random.Random(seed).sample
+        texts = [row["text"] or "" for row in draw(documents, min(size, len(documents)))]
         clauses = [clause for text in texts for *_, clause in clauses_of(text)]
         reader = reader_on(MULTILINGUAL if name in NOT_ENGLISH else ENGLISH)
-        scores = reader.scores(random.Random(seed).sample(clauses, SAMPLE_CLAUSES))
+        scores = reader.scores(draw(clauses, SAMPLE_CLAUSES))
         clear = np.mean(abs(scores) > CLEAR_SCORE)
         rows.append(
             {"Corpus": f"`{name}`", "Clear opinions": clear, "On": is_opinionated(scores).opinionated}
@@ -170,12 +187,17 @@ def automatic_choice(folder: Path, _: int, seed: int) -> None:
 
 
 def main() -> None:
-    parts = {"signs": beside_distilbert, "encoders": on_own_encoders, "auto": automatic_choice}
+    parts = {
+        "signs": beside_distilbert,
+        "encoders": on_own_encoders,
+        "languages": in_every_language,
+        "auto": automatic_choice,
+    }
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
     parser.add_argument("parts", nargs="*", default=list(parts))
-    parser.add_argument("--texts", type=int, default=600, help="from each corpus")
-    parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--texts", type=int, default=1000, help="from each corpus")
+    parser.add_argument("--seed", type=int, default=1, help="the heads were tuned on the samples of 0")
     given = parser.parse_args()
     for part in given.parts:
         parts[part](given.folder, given.texts, given.seed)

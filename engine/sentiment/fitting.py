@@ -55,7 +55,7 @@ def shipped_head(source: VectorSource) -> Head | None:
     for file in HEADS.glob("*.npz"):
         with np.load(file) as arrays:
             if arrays["source"] == _key(source):
-                return Head(arrays["weights"], arrays["bias"])
+                return Head(*(arrays[name] for name in Head._fields))
     return None
 
 
@@ -69,7 +69,7 @@ def refit_shipped_heads() -> None:
         encoder = Encoder(open_source(name))
         source = english_source(encoder) if name == ENGLISH_SENTIMENT else VectorSource(encoder)
         file, head = HEADS / f"{PurePath(name).name}.npz", fit_head(source)
-        np.savez(file, weights=head.weights, bias=head.bias, source=_key(source), examples=examples_digest())
+        np.savez(file, **head._asdict(), source=_key(source), examples=examples_digest())
         print(f"Wrote {file}")
 
 

@@ -12,7 +12,7 @@ from pydantic import Field, PositiveInt, TypeAdapter
 from engine.encoder.encoder import Encoder, EncoderId
 from engine.means import Floats, unit
 from engine.sentiment.fitting import head_for
-from engine.sentiment.head import SIGNS, Head
+from engine.sentiment.head import Head
 from engine.sentiment.vector_source import VectorSource
 
 MAX_PROMPT_CHARACTERS = 16
@@ -56,11 +56,8 @@ class SentimentReader:
     def to_arrays(self) -> dict[str, np.ndarray]:
         """The encoder's id, and the head itself, so that a later release's heads change no stored model."""
         source = json.dumps([self.source.encoder.id, self.source.layers, self.source.prompt])
-        return {
-            "sentiment_source": np.frombuffer(source.encode(), np.uint8),
-            "sentiment_weights": self.head.weights,
-            "sentiment_bias": self.head.bias,
-        }
+        head = {f"sentiment_{name}": array for name, array in self.head._asdict().items()}
+        return {"sentiment_source": np.frombuffer(source.encode(), np.uint8), **head}
 
     @classmethod
     def from_arrays(
@@ -74,11 +71,12 @@ class SentimentReader:
             return None
         id, layers, prompt = STORED_SOURCE.validate_json(arrays["sentiment_source"].tobytes())
         encoder = model_encoder if model_encoder and layers is None else find_encoder(id)
-        head = Head(arrays["sentiment_weights"], arrays["sentiment_bias"])
+        head = Head(*(arrays[f"sentiment_{name}"] for name in Head._fields))
         size = encoder.size if layers is None else encoder.bert.config.hidden_size
-        shapes = (size, len(SIGNS)), (len(SIGNS),)
-        if [(each.shape, each.dtype) for each in head] != [(shape, np.float32) for shape in shapes]:
-            raise ValueError(f"the sentiment head is not {size} × {len(SIGNS)} float32 with a bias")
+        if [(each.shape, each.dtype) for each in head] != [
+            (shape, np.float32) for shape in Head.shapes(size)
+        ]:
+            raise ValueError(f"the sentiment head is not one of float32 for vectors of size {size}")
         if not all(np.isfinite(each).all() for each in head):
             raise ValueError("the sentiment head is not finite")
         if (layers or 0) > encoder.bert.config.num_hidden_layers:

@@ -10,7 +10,7 @@ NEUTRAL_BAND = 0.25
 
 # A corpus is opinionated if, in a sample of its clauses, this share has a score beyond ±CLEAR_SCORE.
 SAMPLE_CLAUSES = 300
-CLEAR_SCORE, OPINIONATED_SHARE = 0.5, 0.25
+CLEAR_SCORE, OPINIONATED_SHARE = 0.5, 0.4
 
 
 class OpinionCheck(NamedTuple):

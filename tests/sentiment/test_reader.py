@@ -8,9 +8,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
+from scipy.special import softmax
 
 from engine.sentiment.fitting import HEADS, examples, examples_digest, shipped_head
-from engine.sentiment.head import Head
+from engine.sentiment.head import SIGNS, Head
 from engine.sentiment.reader import SentimentReader
 from engine.sentiment.scores import NEUTRAL_BAND, overall, signs
 from engine.sentiment.vector_source import VectorSource, english_source
@@ -25,6 +26,11 @@ CLAUSES = {
     "Please add a way to pin a chat": -1,
     "it crashes as soon as I open the camera": -1,
     "we waited two hours for a table": -1,
+    "The cabin crew were not friendly at all": -1,
+    "App keeps crashing": -1,
+    "No complaints": 1,
+    "Could not be better": 1,
+    "We stayed three nights in May": 0,
     "Nothing.": 0,
     "We took the ferry on Saturday.": 0,
     "How do I reverse a linked list in Kotlin?": 0,
@@ -88,16 +94,18 @@ def test_a_head_on_the_models_encoder_reads_the_states_that_it_is_given(reader, 
 
 
 def test_a_head_recovers_the_probabilities_that_made_its_examples():
+    """They are not linear: one dimension gives the side, and the size of another makes a fact."""
     chance = np.random.default_rng(0)
-    vectors = chance.normal(size=(20_000, 4))
-    planted = Head(chance.normal(size=(4, 3)), np.array([0.5, 0, -0.5]))
-    drawn = np.argmax(vectors @ planted.weights + planted.bias + chance.gumbel(size=(20_000, 3)), 1) - 1
+    vectors = chance.normal(size=(10_000, 4))
+    side, factual = 2 * vectors[:, 0], 2 * abs(vectors[:, 1])
+    planted = softmax(np.stack([-side, factual, side], 1), axis=1)
+    drawn = np.argmax(np.log(planted) + chance.gumbel(size=planted.shape), 1) - 1
     shifted = 5 + vectors * [0.01, 1, 10, 1]
-    assert abs(Head.fitted(shifted, drawn).scores(shifted) - planted.scores(vectors)).mean() < 0.02
+    assert abs(Head.fitted(shifted, drawn).scores(shifted) - planted @ SIGNS).mean() < 0.03
 
 
 def test_a_stored_reader_keeps_its_own_head_and_finds_its_encoder_by_id(reader, english, second):
-    earlier = SentimentReader(reader.source, Head(-reader.head.weights, -reader.head.bias))
+    earlier = SentimentReader(reader.source, reader.head._replace(weights=-reader.head.weights))
     np.savez(file := io.BytesIO(), **earlier.to_arrays())
     stored = SentimentReader.from_arrays(
         np.load(io.BytesIO(file.getvalue())), english, {second.id: second}.get
@@ -109,8 +117,8 @@ def test_a_stored_reader_keeps_its_own_head_and_finds_its_encoder_by_id(reader, 
 @pytest.mark.parametrize(
     ("name", "damage", "cause"),
     [
-        ("sentiment_weights", lambda weights: weights[1:], "not 384 × 3"),
-        ("sentiment_weights", lambda weights: weights.astype(np.int8), "not 384 × 3"),
+        ("sentiment_hidden_weights", lambda weights: weights[1:], "of size 384"),
+        ("sentiment_weights", lambda weights: weights.astype(np.int8), "of size 384"),
         ("sentiment_bias", lambda bias: bias * np.nan, "not finite"),
         ("sentiment_source", lambda source: source[:-1], "Invalid JSON"),
         ("sentiment_source", lambda source: np.array(source.tobytes().replace(b", 6,", b", 13,")), "a layer"),
