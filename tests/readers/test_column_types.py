@@ -47,6 +47,12 @@ def numbers(result, name):
         (["₹1,20,000", "₹2,500"], [120000, 2500], "₹"),
         (["(1,200.00)", "−5", "+2", "1.5e-3", ".5"], [-1200, -5, 2, 0.0015, 0.5], None),
         (["１，２００．５", "٣٫٥"], [1200.5, 3.5], None),
+        (["950", "1.2K", "3.4M", "2 million", "1.5万"], [950, 1200, 3_400_000, 2_000_000, 15_000], None),
+        (["1,2 Mio. €", "950 EUR", "5k€", "7 Euro"], [1_200_000, 950, 5000, 7], "€"),
+        (["$ -", "$ (5.00)", "($7.00)", "3.50-", "2 USD", "$1.2k"], [0, -5, -7, -3.5, 2, 1200], "$"),
+        (["5 min", "7 minutes", "1 Minute", "2 mins"], [5, 7, 1, 2], "min"),
+        (["5km", "2 km"], [5, 2], "km"),
+        (["1 день", "2 дня", "5 дней"], [1, 2, 5], "day"),
         (["1 day", "12 days", "n/a", "", "-"], [1, 12, None, None, None], "day"),
     ],
 )
@@ -62,6 +68,7 @@ def test_where_two_conventions_fit_the_likelier_is_taken_and_the_option_named(re
     content = table(";", amount=["950", large])
     result = read(content)
     assert numbers(result, "amount") == [950, 2500]
+    assert numbers(read(table(amount=["50", large])), "amount") == [50, 2500]
     assert f"taken as 2500. If it is 2.5, set decimal={other}." in result.types["amount"].warnings[0]
     for options in ({"decimal": other}, {"column_types": {"amount": {"kind": "number", "decimal": other}}}):
         told = read(content, **options)
@@ -92,6 +99,19 @@ def test_other_units_are_never_averaged_together(read):
     assert "'€700'" in result.types["price"].warnings[0]
 
 
+def test_bare_numbers_beside_a_rarer_unit_take_it_with_a_warning(read):
+    content = table(wait=["5", "7", "2 weeks"])
+    assert "taken to be in 'week'" in read(content).types["wait"].warnings[0]
+    told = read(content, column_types={"wait": {"kind": "number", "unit": "days"}})
+    assert numbers(told, "wait") == [5, 7, None]
+
+
+def test_words_may_be_left_out_of_a_mean_but_the_largest_values_may_not(read):
+    types = read(table(visits=["1", "2", "3", "5 or more"], price=["1", "2", "3", "refused"])).types
+    assert (types["visits"].kind, types["price"].kind) == ("category", "number")
+    assert read(table(rating=["5 Fab", "1 Meh", "3 Hm"])).types["rating"].kind == "category"
+
+
 def test_ratings_are_numbers_however_they_are_spelled(read):
     result = read((CASES / "ratings.csv").read_bytes())
     plain = numbers(result, "plain")
@@ -116,6 +136,10 @@ def test_ratings_are_numbers_however_they_are_spelled(read):
         ("x", ["★★★½☆", "⭐️⭐️", "★☆☆☆☆"], [3.5, 2, 1], [1, 5]),
         ("x", ["4,0 von 5 Sternen", "1,5 von 5 Sternen"], [4, 1.5], [1, 5]),
         ("Q7", ["1 - Very poor", "2", "Excellent (7)"], [1, 2, 7], [1, 7]),
+        ("Q1", ["5 Strongly agree", "1 Disagree", "3 Neutral"], [5, 1, 3], [1, 5]),
+        ("rating", ["5 Excellent", "4 Very good", "3 Average", "2 Meh"], [5, 4, 3, 2], [1, 5]),
+        ("x", ["4*", "2*"], [4, 2], [1, 5]),
+        ("x", ["4 of 5 bubbles", "5つ星のうち2.0", "星5つ中3"], [4, 2, 3], [1, 5]),
         ("How likely are you to recommend our product?", [0, 9, 10], [0, 9, 10], [0, 10]),
         ("sentiment", [-1, 1], [-1, 1], [-1, 1]),
         ("sentiment", [-1, 0, 1], [-1, 0, 1], [-1, 1]),
@@ -180,6 +204,7 @@ def test_a_value_that_only_looks_like_a_code_counts(read, name, cells):
     [
         ("x", [f"+4477009000{n:02}" for n in range(30)], "identifier"),
         ("x", [447700900000 + n for n in range(30)], "identifier"),
+        ("x", [f"4477009000{n:02}.0" for n in range(30)], "identifier"),
         ("x", [f"600 100 2{n:02}" for n in range(30)], "identifier"),
         ("x", [17 * 10**17 + n for n in range(30)], "identifier"),
         ("x", [*range(10_000, 11_000), "02134"], "identifier"),
@@ -190,6 +215,13 @@ def test_a_value_that_only_looks_like_a_code_counts(read, name, cells):
         ("app_version", ["3.1", "3.2"] * 10, "category"),
         ("Page No.", [1, 2, 3, 4, 5] * 4, "category"),
         ("shop", [1, 2, 3, 4, 5] * 4, "category"),
+        *((name, [1, 2, 3, 4, 5] * 4, "category") for name in ("Store Num", "STOREID", "Filialnummer")),
+        ("Which version do you use?", ["3.1", "3.2"] * 10, "category"),
+        ("What is the age of your account?", [1, 2, 10], "number"),
+        ("What do you think of our product?", [1, 2, 3, 4, 5], "rating"),
+        ("Note", ["1", "2-", "3-"] * 8, "category"),
+        ("price", ["$5 B", "$700"] * 10, "category"),
+        ("comment_num", [1, 2, 10], "number"),
         ("order #", [*range(500, 530)], "identifier"),
         ("rating_count", [1, 2, 3, 4, 5], "number"),
         ("number_of_pages", [10, 200, 35], "number"),
@@ -205,7 +237,8 @@ def test_figures_that_name_things_are_no_numbers(read, name, cells, kind):
 
 def test_bare_figures_under_an_unknown_name_are_only_assumed_to_be_numbers(read):
     doubtful = {"x": [101, 205] * 2, "version_major": [1, 2, 3, 4], "release_of": [3.1, 3.2] * 2}
-    sure = {"y": [1.5, 2] * 2, "z": ["3 kg", "4 kg"] * 2, "age": [30, 40] * 2}
+    doubtful |= {"python": [3.8, 3.9] * 2, "caller": [f"4.477{n}E+11" for n in range(4)]}
+    sure = {"y": [1.5, 2, 0.25, 7], "z": ["3 kg", "4 kg"] * 2, "age": [30, 40] * 2}
     types = read(table(**doubtful, **sure)).types
     assert {each.kind for each in types.values()} == {"number"}
     assert [name for name, each in types.items() if each.assumed] == [*doubtful]

@@ -28,6 +28,7 @@ _WATCHED = frozenset(
 )
 _LEADING_ZERO = re.compile(r"(?<![\d.,])0")
 _NINES = str.maketrans("012345678\1", "9" * 9 + "0")
+_FIGURE = re.compile(r"\d")
 _VERSION = re.compile(r"[vV]?\d+\.\d\d?\.\d+")
 
 
@@ -36,17 +37,23 @@ class ColumnCensus:
 
     `cells` counts its first `KEPT_CELLS` distinct cells, and `is_complete` says whether those are all.
     The other counts are of all cells. `marks` counts the numerals that only a decimal "point" or "comma" can
-    read, and those that "either" reads, each as another number. `widths` counts whole numbers by length.
+    read, and those that "either" reads, each as another number. `widths` counts whole numbers by length, and
+    `unread` the cells that have figures and are no numeral, such as `5 or more`.
     """
 
     def __init__(self) -> None:
         self.cells: Counter[str | float] = Counter()
         self.is_complete = True
-        self.answers = self.numerals = self.negatives = self.punctuated = self.codes = self.date_like = 0
+        self.answers = self.numerals = self.unread = 0
+        self.negatives = self.punctuated = self.codes = self.date_like = 0
         self.units: Counter[str] = Counter()
         self.marks: Counter[str] = Counter()
         self.widths: Counter[int] = Counter()
         self.two_ways: str | None = None
+
+    @property
+    def hardly_repeats(self) -> bool:
+        return 2 * len(self.cells) > self.cells.total()
 
     def add(self, cells: list[Any]) -> None:
         """Count further cells."""
@@ -87,17 +94,18 @@ class ColumnCensus:
         numeral = parse_numeral(text)
         mark = _mark(numeral)
         if numeral is None or mark is None:
+            self.unread += count * bool(_FIGURE.search(text))
             self.codes += count * bool(_VERSION.fullmatch(text))
             return
         self.numerals += count
         self.negatives += count * (numeral.sign == "-")
         if numeral.unit in self.units or len(self.units) < KEPT_UNITS:
             self.units[numeral.unit] += count
-        # Phone numbers are grouped by spaces, as thousands are.
-        digits = numeral.figures.replace(" ", "")
+        # Phone numbers are grouped by spaces, as thousands are. Saved as floats, they get `.0` or `E+11`.
+        digits = numeral.figures.replace(" ", "").removesuffix(".0")
         if digits.isdecimal():
             self.widths[len(digits)] += count
-        elif not digits.removesuffix(".0").isdecimal():
+        elif "e" not in digits.lower():
             self.punctuated += count
         if mark and not is_typed:
             self.marks[mark] += count

@@ -44,7 +44,7 @@ QUANTITY = _names(
     "height distance size percent percentage pct share rate ratio confidence probability temperature items "
     "betrag preis umsatz kosten summe anzahl menge dauer alter montant prix coût quantité durée âge importe "
     "precio cantidad edad valor preço importo prezzo bedrag prijs сумма цена стоимость количество возраст "
-    "金額 価格 金额 价格 数量"
+    "金額 価格 金额 价格 数量 usd eur gbp profit followers"
 )
 # Their figures name something, and their mean says nothing.
 CODE = ID | _names(
@@ -56,15 +56,14 @@ CODE = ID | _names(
     "priority severity gender sex index row unnamed volume issue chapter week weekday month quarter hour "
     "day year wave batch latitude longitude lat lon lng long telefon handy nummer seite filiale téléphone "
     "numéro numero número magasin teléfono telefono página pagina tienda versión versione телефон номер "
-    "версия страница "
-    "магазин код 電話番号 番号 电话 编号 版本"
+    "respondent postleitzahl версия страница магазин код 電話番号 番号 电话 编号 版本"
 )
 # In a column such as `4 - Good`, these tell a scale from codes such as `2 - Billing`.
 VERDICTS = _names(
     "good bad poor fair excellent great terrible awful satisfied dissatisfied unsatisfied agree disagree "
     "likely unlikely happy unhappy neutral best worst positive negative gut schlecht zufrieden unzufrieden "
     "bon bien mauvais satisfait insatisfait bueno malo excelente satisfecho bom ruim buono ottimo pessimo "
-    "хорошо плохо отлично"
+    "average okay neither хорошо плохо отлично"
 )
 
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[^\W\d_][^\W\d_A-Z]*")
@@ -73,6 +72,11 @@ _WORD = re.compile(r"[A-Z]+(?![a-z])|[^\W\d_][^\W\d_A-Z]*")
 def words(name: str) -> list[str]:
     """The lower-case words of a name such as `Review Text`, `review_text` or `reviewText`."""
     return [word.lower() for word in _WORD.findall(name)]
+
+
+def has_verdict(label: str) -> bool:
+    """Whether a label such as `Very good` names a step of a scale."""
+    return not VERDICTS.isdisjoint(words(label))
 
 
 def is_one_of(name: str, names: frozenset[str]) -> bool:

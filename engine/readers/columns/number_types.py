@@ -14,7 +14,7 @@ from engine.readers.columns.census import (
     is_no_answer,
 )
 from engine.readers.columns.column_types import ColumnKind, ColumnType, DecimalMark
-from engine.readers.columns.numerals import STAR, Numeral, parse_numeral, shortest
+from engine.readers.columns.numerals import STAR, Numeral, parse_numeral, shortest, unit_name
 
 Meaning = Literal["rating", "quantity", "code"]
 
@@ -23,6 +23,11 @@ NAMED_SHARE, UNNAMED_SHARE = 0.5, 0.9
 SCALE_TOPS = (1, 2, 3, 4, 5, 6, 7, 10, 100)
 # The share of a rating's values that may be slips such as 55 for 5.
 SLIPS = 0.02
+# A code's name in one word, such as `STOREID` or `Kundennummer`.
+_JOINED_CODE = re.compile(
+    rf"(?:{'|'.join(sorted(column_names.CODE))})(?:id|no|num|number|code)|\w+(?:nr|nummer)"
+)
+_ASKS_FOR = re.compile(r"(?:what is your|which|what) (\w+)")
 _NUMBER_OF = re.compile(r"(?i)^(?:number|no\.?|nombre|número|#)[ _]?(?:of|de)[ _A-Z]|^n_")
 
 
@@ -36,6 +41,8 @@ def meaning_of(name: str) -> Meaning | None:
     words = column_names.words(name)
     if name.rstrip().endswith(("#", "№")) or words[-1:] == ["id"]:
         return "code"
+    if words and any(_JOINED_CODE.fullmatch("".join(words[-count:])) for count in (1, 2)):
+        return "code"
     is_question = _is_question(name)
     if is_question and not column_names.RATING.isdisjoint(words):
         return "rating"
@@ -46,7 +53,8 @@ def meaning_of(name: str) -> Meaning | None:
             return "quantity"
         if word in column_names.CODE and word == words[-1] and not is_question:
             return "quantity" if {"per", "num"} & {*words} else "code"
-    return None
+    asked_for = _ASKS_FOR.match(" ".join(words))
+    return "code" if asked_for and asked_for[1] in column_names.CODE else None
 
 
 def holds_numbers(name: str, census: ColumnCensus) -> bool:
@@ -57,11 +65,13 @@ def holds_numbers(name: str, census: ColumnCensus) -> bool:
     enough = (NAMED_SHARE if meaning else UNNAMED_SHARE) * census.answers
     if not census.numerals or census.numerals < enough:
         return False
+    # Words such as `refused` may be left out of a mean. Without `5 or more`, it would be too low.
+    if census.numerals < UNNAMED_SHARE * (census.numerals + census.unread):
+        return False
     numerals = _kept_numerals(census)
     if labels := [numeral.label for numeral in numerals if numeral.label]:
-        words = column_names.words(" ".join(labels))
-        return meaning in ("rating", "quantity") or not column_names.VERDICTS.isdisjoint(words)
-    if meaning == "rating":
+        return meaning in ("rating", "quantity") or any(map(column_names.has_verdict, labels))
+    if meaning == "rating" and (_is_spelled_as_rating(census) or _unit(census) in ("", "%")):
         return True
     if units[""] + units[_unit(census)] < UNNAMED_SHARE * census.numerals:
         return False
@@ -92,10 +102,18 @@ def number_type(
         settled.scale = (asked and asked.scale) or _scale(values, census)
         settled.assumed = not (asked or meaning or is_spelled)
     else:
-        settled.unit = (asked and asked.unit) or _unit(census) or None
-        is_measured = census.punctuated and not _mentions_code(name)
+        settled.unit = (unit_name(asked.unit) if asked and asked.unit else _unit(census)) or None
+        # A few values such as 3.8 and 3.9 may be versions.
+        is_varied = census.hardly_repeats or not census.is_complete or decimal == "comma"
+        is_measured = census.punctuated and (is_varied or census.two_ways) and not _mentions_code(name)
         settled.assumed = not (asked or meaning or settled.unit or is_measured)
     settled.warnings = _left_out(name, settled, counts, census, is_asked=bool(asked and asked.missing))
+    if settled.unit and census.units[""] >= census.units[settled.unit] and not (asked and asked.unit):
+        settled.warnings.append(
+            f"Numbers with no unit in {name!r} were taken to be in {settled.unit!r}, as some others are "
+            f"({census.units['']:,} of {census.answers:,}). If they are not, set the column's `unit` in "
+            "column_types."
+        )
     if settled.scale == [0, 5] and 0 in values and not (asked and asked.scale):
         settled.warnings.append(
             f"0 in {name!r} counts as the lowest rating. If it means no answer, set the column's `missing` "
@@ -113,10 +131,10 @@ def own_decimal(census: ColumnCensus) -> DecimalMark | None:
 def likelier_decimal(census: ColumnCensus, of_file: DecimalMark | None) -> DecimalMark:
     """The decimal mark of a column whose cells all read two ways, as `2,500` does.
 
-    Beside whole numbers in the hundreds, that is a number in the thousands.
+    Beside whole numbers in the tens or hundreds, that is a number in the thousands.
     Otherwise the mark of the rest of the file holds.
     """
-    if census.widths[3] and census.two_ways:
+    if (census.widths[2] or census.widths[3]) and census.two_ways:
         return "point" if "," in census.two_ways else "comma"
     return of_file or "point"
 

@@ -8,6 +8,7 @@ import math
 import re
 from typing import NamedTuple
 
+from engine.readers.columns import column_names
 from engine.readers.columns.column_types import DecimalMark
 
 LONGEST_NUMERAL = 80
@@ -27,20 +28,63 @@ _CURRENCY = (
     r"ZAR|kr\.?|Rs\.?"
 )
 _UNIT = rf"{_CURRENCY}|%|°[CF]?|[円元원]|k?g|[kcm]m|m?s|min|h|(?<=\s)[^\W\d_]{{1,12}}\.?"
+# The power of ten that a word stands for. `m` may be a metre or a minute, and `B` a flat or a byte.
+_POWERS = {
+    word: power
+    for power, words in {
+        3: "k K thousand Tsd тыс",
+        4: "万",
+        6: "M mn million millions Million Mio млн",
+        9: "bn billion Mrd млрд",
+    }.items()
+    for word in words.split()
+}
 _AMOUNT = re.compile(
-    rf"(?P<bracket>\()?(?P<sign>[-+−–])?(?:(?P<before>{_CURRENCY})\s?(?P<late_sign>[-−])?)?"
-    rf"{_FIGURES}\s?(?P<after>{_UNIT})?(?(bracket)\))"
+    rf"(?P<sign>[-+−–])?(?:(?P<before>{_CURRENCY})\s*(?P<late_sign>[-−])?)?{_FIGURES}"
+    rf"(?:\s?(?P<power>{'|'.join(_POWERS)})\.?(?=\W|[円元]|$))?\s?(?P<after>(?(before)(?:{_CURRENCY})|(?:{_UNIT})))?"
+    r"(?P<last_sign>(?<=[.,]\d\d)-)?"
 )
-_STARS = r"(?:stars?|sternen?|sterne?|sterren|étoiles?|estrell?as?|stell[ae]|зв[её]зд\w*|[★⭐星]\ufe0f?)"
+# Accountants write a loss as `(5.00)`, `$ (5.00)` or `5.00-`, and nothing as `$ -`.
+_LOSS = re.compile(rf"((?:{_CURRENCY})?)\s*\((.+)\)")
+_NOTHING = re.compile(rf"({_CURRENCY})\s*-|-\s*({_CURRENCY})")
+_UNIT_NAMES = {
+    other: name
+    for name, *others in map(
+        str.split,
+        (
+            "$ us$ usd dollar",
+            "€ eur euro",
+            "£ gbp",
+            "₹ inr rs rupee",
+            "₽ rub руб рубль рубля рублей",
+            "% percent prozent",
+            "s sec second sekunde sekunden",
+            "min minute minuten minuto мин минута минуты минут",
+            "h hr hour std stunde stunden heure hora час часа часов",
+            "day tag tage jour día dia день дня дней",
+            "night nacht nächte nuit noche",
+            "month monat monate moi месяц месяца месяцев",
+            "year yr jahr jahre an año ano год года лет",
+        ),
+    )
+    for other in (name, *others)
+}
+_STARS = (
+    r"(?:stars?|bubbles?|sternen?|sterne?|sterren|étoiles?|estrell?as?|stell[ae]|зв[её]зд\w*|[*★⭐星]\ufe0f?)"
+)
 _RATING = re.compile(
     rf"(?i)(?:rated |rating:? |note ?: ?)?(?P<figures>\d{{1,3}}(?:[.,]\d\d?)?)(?P<stars>[ -]?{_STARS})?"
     rf"(?:(?: ?/ ?| (?:out of|of|von|sur|de|su|van|av|из) )(?P<top>\d{{1,3}})(?:[.,]0)?(?: {_STARS})?)?\.?"
+)
+_JAPANESE_RATING = re.compile(
+    r"(?:星(?=\d+つ中))?(?P<top>\d\d?)(?P<stars>つ星のうち|つ中) ?(?P<figures>\d(?:\.\d)?)"
 )
 _SYMBOLS = re.compile(r"(?P<full>(?:[★⭐]\ufe0f? ?)*)(?P<half>½?)[☆✩ ]*")
 _LABELLED = (
     re.compile(r"(?P<sign>-?)(?P<figures>\d\d?) ?[-–=:.)(] ?(?P<label>[^\W\d_]\D+?)\)?"),
     re.compile(r"(?P<label>[^\W\d_]\D+?) ?\((?P<sign>-?)(?P<figures>\d\d?)\)"),
 )
+_NUMBER_AND_WORDS = re.compile(r"(?P<figures>\d\d?) (?P<label>[^\W\d_]\D+)")
 
 
 def _convention(decimal: str, thousands: str) -> re.Pattern[str]:
@@ -85,12 +129,14 @@ def parse_numeral(text: str) -> Numeral | None:
     if text.replace(".", "", 1).isdecimal() and text[-1] != ".":
         return Numeral(text)
     text = text if text.isascii() else text.translate(_OTHER_SCRIPTS)
-    if (rating := _RATING.fullmatch(text)) and (rating["top"] or rating["stars"]):
+    rating = _RATING.fullmatch(text) or _JAPANESE_RATING.fullmatch(text)
+    if rating and (rating["top"] or rating["stars"]):
         return Numeral(rating["figures"], unit=f"/{rating['top']}" if rating["top"] else STAR)
-    if amount := _AMOUNT.fullmatch(text):
-        sign = "-" if amount["bracket"] else amount["sign"] or amount["late_sign"] or ""
-        unit = _singular(amount["before"] or amount["after"] or "")
-        return Numeral(amount["figures"], sign if sign in ("", "+") else "-", unit)
+    # Only its words tell `4 Good` from `4 nights`.
+    if (worded := _NUMBER_AND_WORDS.fullmatch(text)) and column_names.has_verdict(worded["label"]):
+        return Numeral(worded["figures"], label=worded["label"])
+    if amount := _amount(text):
+        return amount
     if symbols := _SYMBOLS.fullmatch(text):
         stars = sum(map(symbols["full"].count, "★⭐"))
         # An exponent writes the half in a way that both conventions read alike.
@@ -105,7 +151,20 @@ def shortest(number: float) -> str:
     return repr(number + 0.0).removesuffix(".0")
 
 
-def _singular(unit: str) -> str:
-    """One name for `day` and `days`."""
+def unit_name(unit: str) -> str:
+    """One name for `day` and `days`, and for `€`, `EUR` and `Euro`."""
     unit = unit.removesuffix(".")
-    return unit.removesuffix("s") if len(unit) > 2 else unit
+    unit = unit.removesuffix("s") if len(unit) > 2 else unit
+    return _UNIT_NAMES.get(unit.lower(), unit) if len(unit) > 1 else unit
+
+
+def _amount(text: str) -> Numeral | None:
+    if nothing := _NOTHING.fullmatch(text):
+        return Numeral("0", unit=unit_name(nothing[1] or nothing[2]))
+    loss = _LOSS.fullmatch(text)
+    if not (amount := _AMOUNT.fullmatch(loss[1] + loss[2] if loss else text)):
+        return None
+    sign = "-" if loss else amount["sign"] or amount["late_sign"] or amount["last_sign"] or ""
+    figures = amount["figures"] + (f"e{_POWERS[amount['power']]}" if amount["power"] else "")
+    unit = unit_name(amount["before"] or amount["after"] or "")
+    return Numeral(figures, sign if sign in ("", "+") else "-", unit)

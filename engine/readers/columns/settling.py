@@ -122,7 +122,6 @@ def _numbers(
 
 def _names(name: str, census: ColumnCensus) -> ColumnType:
     """Values that repeat name groups of documents, and those that hardly do name single things."""
-    is_single = 2 * len(census.cells) > census.cells.total()
     is_named = column_names.ends_in(name, column_names.ID) or bool(census.codes)
-    is_identifier = is_single and (census.answers >= FEW_ANSWERS or is_named)
+    is_identifier = census.hardly_repeats and (census.answers >= FEW_ANSWERS or is_named)
     return ColumnType(kind="identifier" if is_identifier else "category")
