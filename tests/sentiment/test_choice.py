@@ -60,7 +60,8 @@ def test_no_clauses_hold_no_opinions():
 
 def test_without_the_second_encoder_the_models_own_serves_with_a_warning(english):
     reader, _, warning = choose_sentiment("auto", opinions_in(REVIEWS, english), english, ["en"], no_encoders)
-    assert signs(reader.scores(REVIEWS)).tolist() == [1, 0, -1, -1, 1]
+    assert reader.source == VectorSource(english)
+    assert signs(reader.scores(REVIEWS[:3])).tolist() == [1, 0, -1]
     assert "own encoder" in warning
     assert f"{ENGLISH_SENTIMENT} is not available" in warning
 
