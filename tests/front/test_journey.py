@@ -53,7 +53,7 @@ def upload_and_train(page):
     drop(page, page.get_by_label("Drop a file here"), SAMPLE)
     expect(page.get_by_role("heading", name="132 documents read")).to_be_visible()
     expect(page.locator(".facts")).to_contain_text("Id columnid")
-    expect(page.get_by_role("table")).to_contain_text("model-written-001")
+    expect(page.get_by_role("region", name="The first documents")).to_contain_text("model-written-001")
     page.get_by_label("Topics").fill("6")
     press(page, "Find topics")
     expect(page.get_by_role("article")).to_have_count(6)

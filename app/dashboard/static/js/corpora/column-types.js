@@ -39,7 +39,7 @@ export function ColumnTypes({ corpus, onChange }) {
 
 const Pick = ({ label, value, options, onPick }) => html`
   <select aria-label=${label} value=${value} onChange=${({ target }) => onPick(target.value)}>
-    ${options.map((option) => html`<option>${option}</option>`)}
+    ${options.map((option) => html`<option value=${option}>${option}</option>`)}
   </select>`;
 
 const Codes = ({ label, codes, onEnter }) => html`
