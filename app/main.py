@@ -10,7 +10,7 @@ from starlette.types import ASGIApp
 from app.cache.warming import lifespan
 from app.corpora import routes as corpora
 from app.dashboard import routes as dashboard
-from app.documents import document_map, impact, search, taggings, trends
+from app.documents import document_map, impact, mentions, search, taggings, trends
 from app.documents import routes as documents
 from app.exports import routes as exports
 from app.http import api_processes, errors, health, monitoring
@@ -37,8 +37,8 @@ DESCRIPTION = """Contextual topic modelling: upload a corpus, train a model, and
 Errors are problem+json (RFC 9457). Where keys are set, send one as `Authorization: Bearer KEY`."""
 # Routes are tried in order, and tagging is the most frequent request.
 RESOURCES = (
-    tagging, segments, topics, excerpts, documents, search, trends, impact, document_map, taggings,
-    exports, transfer, aliases, corpora, models, lineage, edits, hierarchy, discoveries,
+    tagging, segments, topics, excerpts, documents, mentions, search, trends, impact, document_map,
+    taggings, exports, transfer, aliases, corpora, models, lineage, edits, hierarchy, discoveries,
     quality, evaluations, comparisons, pairing, jobs, health, monitoring, dashboard,
 )  # fmt: skip
 

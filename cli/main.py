@@ -9,7 +9,7 @@ from cli.commands import ask, correct, manage, prepare, train
 
 PANELS: dict[str, list[Callable[..., None]]] = {
     "From a file to topics": [train.report, train.train],
-    "Ask a model": [ask.topics, ask.tree, ask.tag, ask.impact, ask.export],
+    "Ask a model": [ask.topics, ask.tree, ask.tag, ask.complaints, ask.impact, ask.export],
     "Correct a model": [
         correct.findings,
         correct.merge,

@@ -51,12 +51,12 @@ def encoded_parts(
     If the model `tagged_by`, which has the same encoder, has tagged the corpus, its stored vectors are used.
     """
     texts = text_parts(corpus)
-    stored = _stored_runs(tagged_by, corpus) if tagged_by and model.encoder else None
+    stored = _stored_runs(tagged_by, corpus) if tagged_by and model.clause_reader.is_needed else None
     for number in range(len(texts)):
         positions, own = texts.positions(number), list(texts.read(number))
         report(positions.start)
         yield (
-            reread(model, own, stored.documents(positions, with_vectors=True))
+            reread(model, own, stored.documents(positions, with_vectors=bool(model.encoder)))
             if stored
             else model.encode(own)
         )

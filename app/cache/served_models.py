@@ -49,7 +49,8 @@ class WarmModel:
 
     def __init__(self, model: TopicModel) -> None:
         self.model, self.vocabulary = model, model.vocabulary
-        self.has_encoder = model.encoder is not None
+        self.reader = model.clause_reader
+        self.has_encoder = bool(self.reader.encoders)
         self.topics = len(model.em.topic_counts)
         self.ranking = Ranking(model.em.phi, model.em.topic_counts, model.keywords)
         self.labels = model.automatic_labels()
@@ -78,6 +79,8 @@ class WarmModel:
         self.tagger.warm()
         if self.model.encoder:
             self.model.encoder.bert.warm()
+        if self.model.sentiment:
+            self.model.sentiment.warm()
 
     def tokenize(self, texts: Iterable[Text]) -> Tokens:
         """Every token of the texts, with no vectors: enough to show stored tags."""

@@ -11,6 +11,7 @@ from app.cache.bounded import cached_arrays
 from app.cache.served_models import RequestedModel, ServedModel
 from engine.analysis.search import count_holders
 from engine.corpus.group import Arrays
+from engine.tagging.mentions import MentionedTopics, Mentions
 from engine.tagging.stored_tags import StoredRuns
 from store.database import reading
 from store.folders import Folder
@@ -41,6 +42,18 @@ class TaggedCorpus(StoredRuns):
         """Each document's largest topic, or NO_TOPIC."""
         _, topics = self.fits(self.model.warm.model)
         return topics
+
+    @property
+    def all_mentions(self) -> Mentions:
+        """Those of all documents, by position and then by place."""
+        return self.mentions(self.model.warm.model)
+
+    @property
+    def mentioned(self) -> MentionedTopics:
+        """The topics that each document mentions."""
+        return MentionedTopics(
+            **self.kept(("mentioned",), lambda: MentionedTopics.of(self.all_mentions)._asdict())
+        )
 
     def encoder_vectors(self, positions: Sequence[int]) -> NDArray[np.float16] | None:
         """The `vectors` of these documents; None for a model of words alone."""

@@ -1,8 +1,8 @@
-"""Choosing stored documents by topic, date, metadata and words."""
+"""Choosing stored documents by topic, sentiment, date, metadata and words."""
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 from itertools import islice, pairwise
 from typing import Annotated, Any, Literal, Self
@@ -19,8 +19,11 @@ from pydantic import Field
 from app.cache.bounded import cached_arrays
 from app.cache.metadata import document_dates, find_column
 from app.cache.tagged_corpus import RequestedCorpus, TaggedCorpus
+from app.http.schemas import NoTopicReasons
 from engine.analysis.search import holds
+from engine.sentiment.scores import signs
 from engine.tagging.document_fit import NO_TOPIC
+from engine.tagging.mentions import SIGN_OF, MentionedTopics, Sentiment
 from engine.tagging.offsets import joined
 from store.documents import batch_size, texts
 from store.problems import Problem
@@ -43,23 +46,61 @@ class SelectedDocuments:
     stored: TaggedCorpus
     allowed: NDArray[np.bool_]
     filters: tuple[str, ...] = ()
+    # Where mentions are listed or quoted, only those of this topic and this sentiment are.
+    topic: int | None = None
+    sentiment: Sentiment | None = None
 
     @classmethod
     def everything(cls, stored: TaggedCorpus) -> Self:
         return cls(stored, np.ones(len(stored.lengths), bool))
 
-    def where(self, condition: NDArray[np.bool_], *described: str) -> "SelectedDocuments":
+    def where(self, condition: NDArray[np.bool_], *described: str) -> Self:
         """Those that also meet a condition on all of the corpus's documents."""
-        return SelectedDocuments(self.stored, self.allowed & condition, self.filters + described)
+        return replace(self, allowed=self.allowed & condition, filters=self.filters + described)
 
     @property
     def positions(self) -> NDArray[np.intp]:
         return np.flatnonzero(self.allowed)
 
     @property
-    def with_topic(self) -> "SelectedDocuments":
+    def with_topic(self) -> Self:
         """Those that fit a topic."""
         return self.where(self.stored.topics != NO_TOPIC)
+
+    @property
+    def no_topic_reasons(self) -> NoTopicReasons:
+        """Why the others fit none."""
+        without = self.allowed & (self.stored.topics == NO_TOPIC)
+        unlike = np.count_nonzero(without & self.stored.has_theta()) if without.any() else 0
+        return NoTopicReasons(no_words=np.count_nonzero(without) - unlike, unlike_every_topic=unlike)
+
+    @property
+    def mentioned(self) -> MentionedTopics:
+        """The topics that each of them mentions."""
+        mentioned = self.stored.mentioned
+        return mentioned if self.allowed.all() else mentioned.only(self.allowed[mentioned.documents])
+
+    @property
+    def has_mention(self) -> NDArray[np.bool_]:
+        """Marks those of all the corpus's mentions that are selected."""
+        mentions = self.stored.all_mentions
+        selected = self.allowed[mentions["document"]]
+        if self.topic is not None:
+            selected &= mentions["topic"] == self.topic
+        if self.sentiment:
+            selected &= signs(mentions["sentiment"]) == SIGN_OF[self.sentiment]
+        return selected
+
+    def mentioning(self, topic: int | None, sentiment: Sentiment | None) -> Self:
+        """Those with a mention of this topic that has this sentiment. Either may be left open."""
+        model = self.stored.model
+        if sentiment and not model.warm.model.sentiment:
+            raise Problem(422, 'This model reads no sentiment. Train one with `"sentiment": true`.')
+        mentioned, found = self.stored.mentioned.saying(sentiment), np.zeros_like(self.allowed)
+        found[mentioned.documents if topic is None else mentioned.documents[mentioned.topics == topic]] = True
+        kind = f"a {sentiment} mention" if sentiment else "a mention"
+        described = kind if topic is None else f"{kind} of topic “{model.labels[topic]}”"
+        return replace(self.where(found, described), topic=topic, sentiment=sentiment)
 
     def blocks(self) -> Iterator[tuple[NDArray[np.intp], NDArray[np.float32]]]:
         """Their positions and their θ, a block at a time."""
@@ -78,6 +119,13 @@ def _select(
     min_share: Annotated[
         float | None,
         Query(gt=0, le=1, description="With `topic`: instead, all where it has at least this share."),
+    ] = None,
+    mentions: Annotated[
+        int | None, Query(ge=0, description="Only documents that mention this topic, large or small.")
+    ] = None,
+    sentiment: Annotated[
+        Sentiment | None,
+        Query(description="Only documents with such a mention: of the topic `mentions`, or else of any."),
     ] = None,
     date_from: Annotated[date | None, Query(description="Only documents of this day or later.")] = None,
     date_to: Annotated[date | None, Query(description="Only documents of this day or earlier.")] = None,
@@ -103,6 +151,10 @@ def _select(
         selection = selection.where(stored.topics == NO_TOPIC, "no topic")
     elif topic is not None:
         selection = _in_topic(selection, stored.model.topic(topic), min_share)
+    if mentions is not None or sentiment:
+        selection = selection.mentioning(
+            None if mentions is None else stored.model.topic(mentions), sentiment
+        )
     if date_from:
         selection = selection.where(
             document_dates(stored.corpus) >= np.datetime64(date_from), f"from {date_from}"

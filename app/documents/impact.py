@@ -1,6 +1,6 @@
 """A corpus's metadata fields, and how each topic's documents differ in one of them."""
 
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -12,8 +12,10 @@ from app.cache.tagged_corpus import RequestedCorpus
 from app.documents.filters import Selected, SelectedDocuments
 from app.http.responses import json_response
 from app.http.schemas import Labels, ModelId, TopicIndex
-from engine.analysis.impact import compare_means, compare_shares
+from engine.analysis.impact import Membership, compare_means, compare_shares
+from engine.analysis.opinion_effects import Effects, opinion_effects
 from engine.readers.columns.column_types import ColumnType, column_type
+from engine.tagging.mentions import MentionedTopics
 from store.problems import Problem
 
 router = APIRouter(prefix="/v1/models/{model_id}", tags=["search"])
@@ -50,8 +52,20 @@ class Mean(BaseModel):
     direction: Direction
 
 
+class OpinionEffect(BaseModel):
+    """What one opinion of a topic does to a document's value, with its other opinions held fixed."""
+
+    documents: int = Field(description="Those that have the opinion and a number.", examples=[96])
+    effect: float | None = Field(description="Null for fewer than two documents.", examples=[-1.2])
+    low: float | None = Field(description="Of its 95% interval.", examples=[-1.45])
+    high: float | None = Field(examples=[-0.95])
+    total: float | None = Field(description="How far all these documents move `overall`.", examples=[-0.037])
+
+
 class TopicMean(Mean):
     index: TopicIndex
+    complaint: OpinionEffect | None = Field(description="Null if the model reads no sentiment.")
+    praise: OpinionEffect | None
 
 
 class Category(BaseModel):
@@ -88,15 +102,23 @@ class Impact(BaseModel):
 class NumericImpact(Impact):
     kind: Literal["numeric"]
     overall: float | None = Field(description="The mean of all the documents.", examples=[4.46])
-    items: list[TopicMean] = Field(description="By index, for the documents whose largest topic it is.")
+    items: list[TopicMean] = Field(description="By index, for the documents that mention it.")
     no_topic: Mean
 
 
 class CategoricalImpact(Impact):
     kind: Literal["categorical"]
     overall: list[Category] = Field(description="Numbers by rising value; others, the most frequent first.")
-    items: list[TopicCategories] = Field(description="By index, for the documents whose largest topic it is.")
+    items: list[TopicCategories] = Field(description="By index, for the documents that mention it.")
     no_topic: Categories
+
+
+class Compared(NamedTuple):
+    """The documents that have a value, the figure for them all, and those for each topic and for none."""
+
+    counted: np.ndarray
+    overall: Any
+    groups: list[dict[str, Any]]
 
 
 @router.get("/fields")
@@ -116,7 +138,7 @@ def get_impact(
     field: FieldName,
     kind: Annotated[Kind | None, Query(description="By default, the kind that `fields` lists.")] = None,
 ) -> Response:
-    """Compare each topic with all documents: in the mean of a number, or in the shares of categories."""
+    """Compare each topic with all documents, in a number or in categories; weigh complaints and praise."""
     return json_response(selection.stored.model.fields | impact_of(selection, field, kind))
 
 
@@ -126,9 +148,8 @@ def impact_of(selection: SelectedDocuments, field: str, kind: Kind | None = None
     kind = kind or _kind(column.type)
     if kind == "numeric" and np.isnan(column.numbers).all():
         raise Problem(422, f"The field {field[:100]!r} holds no numbers. Leave out `kind`.")
-    overall, groups = (_means if kind == "numeric" else _categories)(selection, column)
-    documents = sum(group["documents"] for group in groups)
-    *topics, no_topic = groups
+    counted, overall, (*topics, no_topic) = (_means if kind == "numeric" else _categories)(selection, column)
+    documents = np.count_nonzero(counted)
     return {
         "field": field,
         "type": column.type.model_dump(),
@@ -141,20 +162,42 @@ def impact_of(selection: SelectedDocuments, field: str, kind: Kind | None = None
     }
 
 
-def _means(selection: SelectedDocuments, column: MetadataColumn) -> tuple[Any, list[dict[str, Any]]]:
-    stored, chosen = selection.stored, selection.allowed & np.isfinite(column.numbers)
-    values = column.numbers[chosen]
-    found = compare_means(stored.topics[chosen], values, stored.model.warm.topics)
+def _means(selection: SelectedDocuments, column: MetadataColumn) -> Compared:
+    chosen, warm = selection.allowed & np.isfinite(column.numbers), selection.stored.model.warm
+    values, (mentioned, members) = column.numbers[chosen], _mentioned_among(selection, chosen)
+    found = compare_means(members, values)
     figures = {"mean": found.means, "low": found.lows, "high": found.highs, "effect": found.effects}
-    groups = _records(found.directions, documents=found.documents, **figures)
-    return values.mean() if len(values) else None, groups
+    groups = _records(direction=_in_words(found.directions), documents=found.documents, **figures)
+    complaints = praise = [None] * warm.topics
+    if warm.model.sentiment:
+        sides = opinion_effects(mentioned, values, warm.topics)
+        complaints, praise = (_effect_records(side, len(values)) for side in sides)
+    for topic in range(warm.topics):
+        groups[topic] |= {"complaint": complaints[topic], "praise": praise[topic]}
+    return Compared(chosen, values.mean() if len(values) else None, groups)
 
 
-def _categories(selection: SelectedDocuments, column: MetadataColumn) -> tuple[Any, list[dict[str, Any]]]:
-    stored, (values, places) = selection.stored, column.among(selection.allowed)
+def _effect_records(side: Effects, documents: int) -> list[Any]:
+    total = side.effects * side.documents / max(documents, 1)
+    return _records(
+        documents=side.documents, effect=side.effects, low=side.lows, high=side.highs, total=total
+    )
+
+
+def _mentioned_among(selection: SelectedDocuments, chosen: np.ndarray) -> tuple[MentionedTopics, Membership]:
+    """What the chosen documents mention, with those documents numbered from 0."""
+    mentioned = selection.where(chosen).mentioned
+    mentioned = mentioned._replace(documents=(np.cumsum(chosen, dtype=np.int32) - 1)[mentioned.documents])
+    total, topics = int(chosen.sum()), selection.stored.model.warm.topics
+    return mentioned, Membership.of(mentioned.documents, mentioned.topics, total, topics)
+
+
+def _categories(selection: SelectedDocuments, column: MetadataColumn) -> Compared:
+    values, places = column.among(selection.allowed)
     chosen = selection.allowed & (places >= 0)
-    found = compare_shares(stored.topics[chosen], places[chosen], stored.model.warm.topics, len(values))
-    totals = found.documents.sum(0)
+    _, members = _mentioned_among(selection, chosen)
+    found = compare_shares(members, places[chosen], len(values))
+    totals = np.bincount(places[chosen], minlength=len(values))
     overall = totals / max(totals.sum(), 1)
     figures = {"documents": found.documents, "share": found.shares, "low": found.lows, "high": found.highs}
     figures |= {"lift": found.shares / overall}
@@ -162,15 +205,20 @@ def _categories(selection: SelectedDocuments, column: MetadataColumn) -> tuple[A
     for group, (counts, directions) in enumerate(zip(found.documents, found.directions, strict=True)):
         shown = np.flatnonzero((counts > 0) | (directions != 0))
         own = {name: figure[group, shown] for name, figure in figures.items()}
-        listed = _records(directions[shown], value=values.take(shown), **own)
+        listed = _records(direction=_in_words(directions[shown]), value=values.take(shown), **own)
         groups.append({"documents": int(counts.sum()), "values": listed})
-    return pa.table({"value": values, "documents": totals, "share": overall}).to_pylist(), groups
+    return Compared(chosen, _records(value=values, documents=totals, share=overall), groups)
 
 
-def _records(directions: np.ndarray, **figures: Any) -> list[dict[str, Any]]:
+def _in_words(directions: np.ndarray) -> list[str | None]:
+    return [DIRECTIONS[sign] for sign in directions.tolist()]
+
+
+def _records(**figures: Any) -> list[dict[str, Any]]:
     """A dict for each entry of these arrays, with None for NaN."""
-    arrays = {name: pa.array(figure, from_pandas=True) for name, figure in figures.items()}
-    return pa.table(arrays | {"direction": [DIRECTIONS[sign] for sign in directions.tolist()]}).to_pylist()
+    return pa.table(
+        {name: pa.array(figure, from_pandas=True) for name, figure in figures.items()}
+    ).to_pylist()
 
 
 def _kind(type: ColumnType) -> Kind:

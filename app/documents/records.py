@@ -1,6 +1,6 @@
 """Stored documents beside their θ and tags."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from datetime import datetime
 from typing import Any, NamedTuple
 
@@ -14,8 +14,10 @@ from app.cache.tagged_corpus import TaggedCorpus
 from app.http.schemas import Theta
 from app.tagging.inference import DocumentTopics, TaggedTokens
 from app.tagging.result_json import document_fields
+from app.tagging.schemas import Mention
 from engine.corpus.arrays import Corpus
-from engine.tagging.offsets import stored_tokens
+from engine.tagging.mentions import of_documents
+from engine.tagging.offsets import joined, stored_tokens
 from engine.text import Text
 from store.database import reading
 from store.folders import MissingFile
@@ -24,6 +26,7 @@ from store.tables.corpora import DocumentRow
 
 SNIPPET_CHARACTERS = 200
 _SNIPPET = func.substr(DocumentRow.text, 1, SNIPPET_CHARACTERS).label("start"), DocumentRow.tokens
+_LENGTH = func.length(DocumentRow.text).label("length")
 
 
 class Summary(BaseModel):
@@ -34,6 +37,7 @@ class Summary(BaseModel):
     known_tokens: int = Field(examples=[41])
     fit: float = Field(description="How well it fits the topics, from 0 to 1.", examples=[0.94])
     topic: int | None = Field(description="Its largest topic; null where it fits none.", examples=[1])
+    mentions: list[Mention]
     date: datetime | None = Field(examples=["2024-01-31T00:00:00Z"])
     meta: dict[str, Any] = Field(examples=[{"channel": "email"}])
     snippet: str = Field(description="The start of the text.", examples=["The bank raised its loan rate."])
@@ -52,22 +56,24 @@ class PlacedTags(NamedTuple):
 
 def summaries(stored: TaggedCorpus, positions: list[int], method: str = "mean") -> list[dict[str, Any]]:
     """The fields of `Summary` for each of these documents."""
-    rows = _rows(stored, positions, DocumentRow.id, DocumentRow.date, DocumentRow.meta, *_SNIPPET)
-    heads = results(stored, [row.id for row in rows], positions, method)
+    rows = _rows(stored, positions, DocumentRow.id, DocumentRow.date, DocumentRow.meta, *_SNIPPET, _LENGTH)
+    lengths = [row.length or len(joined(row.tokens or "")) for row in rows]
+    heads = document_fields([row.id for row in rows], topics_of(stored, positions, lengths, method))
     return [
         head | {"date": row.date, "meta": row.meta, "snippet": _snippet(row)}
         for head, row in zip(heads, rows, strict=True)
     ]
 
 
-def results(
-    stored: TaggedCorpus, ids: list[str], positions: list[int], method: str
-) -> Iterator[dict[str, Any]]:
-    """The fields that these documents share with freshly tagged ones."""
-    theta, lengths = stored.theta(positions, method), stored.lengths[positions]
-    return document_fields(
-        ids, DocumentTopics(theta, lengths, stored.fit[positions], stored.topics[positions])
-    )
+def topics_of(
+    stored: TaggedCorpus, positions: list[int], characters: list[int], method: str
+) -> DocumentTopics:
+    """What these documents, whose texts have so many `characters`, share with freshly tagged ones."""
+    mentions = [own.copy() for own in of_documents(stored.all_mentions, positions)]
+    for own, length in zip(mentions, characters, strict=True):
+        own["end"] = np.minimum(own["end"], length)  # A tagging of 0.2.0 does not know where its texts end.
+    theta, known_tokens = stored.theta(positions, method), stored.lengths[positions]
+    return DocumentTopics(theta, known_tokens, stored.fit[positions], stored.topics[positions], mentions)
 
 
 def snippets_at(stored: TaggedCorpus, positions: Sequence[int]) -> list[tuple[str, str]]:

@@ -16,7 +16,7 @@ from app.http.paging import Page, Paging
 from app.http.responses import json_response, streamed
 from app.http.schemas import Labels, Method, ModelId
 from app.tagging.inference import TaggedTokens, TaggingTask
-from app.tagging.result_json import with_tags
+from app.tagging.result_json import document_fields, with_tags
 from app.tagging.schemas import TagOptions, TagResult
 from engine.tagging.offsets import joined
 from store.problems import Problem
@@ -75,6 +75,7 @@ def get_tagged_document(
     else:
         fresh = replace(task, warm=warm_model(model.row.folder, stored.corpus.ordered)).run()
         tagged = cast(TaggedTokens, fresh.tokens)
-    [head] = records.results(stored, [document.id], positions, options.method)
+    topics = records.topics_of(stored, positions, [len(joined(text))], options.method)
+    [head] = document_fields([document.id], topics.with_offsets(options.offsets, [text]))
     head |= model.fields | {"text": joined(text), "date": document.date, "meta": document.meta}
     return streamed(next(with_tags([head], tagged, [text], warm.words, options)))

@@ -114,11 +114,6 @@ def list_best_documents(
     return json_response({"model_id": stored.model.row.id, "items": items})
 
 
-def best_for_topic(stored: TaggedCorpus, topic: int, limit: int) -> tuple[list[int], list[float]]:
-    """The positions and scores of a topic's best documents in the whole corpus."""
-    return _best_for_topic(SelectedDocuments.everything(stored), topic, limit)
-
-
 def best_distinct(stored: TaggedCorpus, scores: NDArray[np.floating], limit: int) -> list[int]:
     """The positions of the best documents that score above 0, without later copies of a text."""
     candidates, step = _best(scores, MAX_CANDIDATES), 2 * limit

@@ -12,27 +12,30 @@ from app.cache.metadata import document_dates, find_column
 from app.documents.filters import Selected, SelectedDocuments
 from app.documents.impact import FieldName
 from app.http.responses import json_response
-from app.http.schemas import Labels, ModelId, TopicIndex
+from app.http.schemas import Labels, ModelId, NoTopicReasons, TopicIndex
 from engine.analysis.trends import (
     GroupSums,
     Period,
     calendar_bins,
+    check_group_count,
     finest_period,
     fitting_period,
     group_sums,
     movement,
 )
 from engine.tagging.document_fit import NO_TOPIC
+from engine.tagging.mentions import Sentiment
 
 router = APIRouter(prefix="/v1/models/{model_id}", tags=["search"])
 
+SIDES: tuple[Sentiment, ...] = "positive", "negative"
 NoTopic = Annotated[int, Field(description="How many of the documents fit no topic.", examples=[1])]
 
 
 class Size(BaseModel):
     index: TopicIndex
-    documents: int = Field(description="How many have it as their largest topic.", examples=[7])
-    share: float = Field(description="Its mean θ in the documents that fit a topic.", examples=[0.55])
+    documents: int = Field(description="How many mention it.", examples=[7])
+    share: float = Field(description="As `shares` in a trend.", examples=[0.55])
 
 
 class Sizes(BaseModel):
@@ -40,14 +43,35 @@ class Sizes(BaseModel):
     labels: Labels
     documents: int = Field(examples=[12])
     no_topic: NoTopic
+    no_topic_reasons: NoTopicReasons
     items: list[Size]
+
+
+class TopicSentiment(BaseModel):
+    index: TopicIndex
+    documents: int = Field(description="How many mention it.", examples=[7])
+    positive: int | None = Field(description="How many of those praise it.", examples=[2])
+    negative: int | None = Field(description="How many fault it. A document may do both.", examples=[4])
+
+
+class Sentiments(BaseModel):
+    model_id: ModelId
+    labels: Labels
+    documents: int = Field(examples=[12])
+    no_topic: NoTopic
+    no_topic_reasons: NoTopicReasons
+    items: list[TopicSentiment] = Field(description="By index. A model that reads no sentiment has nulls.")
 
 
 class DocumentGroup(BaseModel):
     documents: int = Field(examples=[12])
     no_topic: NoTopic
+    mentions: list[int] = Field(
+        description="How many of the documents mention each topic.", examples=[[3, 9]]
+    )
     shares: list[float] | None = Field(
-        description="The mean θ of its documents that fit a topic; null if none does.",
+        description="Of its documents that fit a topic: the share that mention each, if topics are from "
+        "clauses, and otherwise the mean θ. Null if none fits.",
         examples=[[0.25, 0.75]],
     )
 
@@ -62,8 +86,8 @@ class TopicTrend(BaseModel):
     direction: Literal["rising", "falling"] | None = Field(
         description="Set only for a steady change that is more than chance, with all topics being tested."
     )
-    earlier: float = Field(description="Its mean θ before `middle`.", examples=[0.08])
-    later: float = Field(description="Its mean θ from `middle` on.", examples=[0.15])
+    earlier: float = Field(description="Its share before `middle`.", examples=[0.08])
+    later: float = Field(description="Its share from `middle` on.", examples=[0.15])
 
 
 class Trends(BaseModel):
@@ -89,8 +113,14 @@ class Shares(BaseModel):
 
 @router.get("/sizes", response_model=Sizes)
 def get_sizes(selection: Selected) -> Response:
-    """Count each topic's documents, and apart from them those that fit no topic."""
+    """Count the documents that mention each topic, and apart from them those that fit no topic."""
     return json_response(selection.stored.model.fields | sizes_of(selection))
+
+
+@router.get("/sentiment", response_model=Sentiments)
+def get_sentiment(selection: Selected) -> Response:
+    """Count the documents that mention, praise and fault each topic."""
+    return json_response(selection.stored.model.fields | sentiment_of(selection))
 
 
 @router.get("/trends", response_model=Trends)
@@ -118,15 +148,36 @@ def get_shares(selection: Selected, field: FieldName) -> Response:
 
 def sizes_of(selection: SelectedDocuments) -> dict[str, Any]:
     """The fields of `Sizes`, but for the model's."""
-    stored, count = selection.stored, selection.stored.model.warm.topics
-    [whole], _ = _groups(selection, np.zeros(len(stored.lengths), np.int8), 1)
-    shares = whole.pop("shares")
-    documents = np.bincount(stored.topics[selection.with_topic.allowed], minlength=count).tolist()
+    [whole], _ = _groups(selection, np.zeros(len(selection.allowed), np.int8), 1)
     items = [
-        {"index": index, "documents": documents[index], "share": 0 if shares is None else shares[index]}
-        for index in range(count)
+        {
+            "index": index,
+            "documents": documents,
+            "share": 0 if whole["shares"] is None else whole["shares"][index],
+        }
+        for index, documents in enumerate(whole["mentions"].tolist())
     ]
-    return whole | {"items": items}
+    return _totals(selection) | {"items": items}
+
+
+def sentiment_of(selection: SelectedDocuments) -> dict[str, Any]:
+    """The fields of `Sentiments`, but for the model's."""
+    warm, mentioned = selection.stored.model.warm, selection.mentioned
+    positive, negative = (
+        mentioned.saying(side).counts(warm.topics).tolist() if warm.model.sentiment else [None] * warm.topics
+        for side in SIDES
+    )
+    items = [
+        {"index": index, "documents": documents, "positive": positive[index], "negative": negative[index]}
+        for index, documents in enumerate(mentioned.counts(warm.topics).tolist())
+    ]
+    return _totals(selection) | {"items": items}
+
+
+def _totals(selection: SelectedDocuments) -> dict[str, Any]:
+    reasons = selection.no_topic_reasons.model_dump()
+    documents = np.count_nonzero(selection.allowed)
+    return {"documents": documents, "no_topic": sum(reasons.values()), "no_topic_reasons": reasons}
 
 
 def trends_of(selection: SelectedDocuments, period: Period | None = None) -> dict[str, Any]:
@@ -154,12 +205,23 @@ def _groups(
 ) -> tuple[list[dict[str, Any]], GroupSums]:
     """A `DocumentGroup` for each number up to `count`, and the sums behind them. -1 is in no group."""
     grouped, stored = selection.where(numbers >= 0), selection.stored
-    blocks = ((numbers[positions], theta) for positions, theta in grouped.with_topic.blocks())
-    sums = group_sums(blocks, count, stored.model.warm.topics)
-    apart = np.bincount(numbers[grouped.where(stored.topics == NO_TOPIC).allowed], minlength=count)
+    topics, mentioned = stored.model.warm.topics, grouped.mentioned
+    check_group_count(count)
+    cells = numbers[mentioned.documents].astype(np.int64) * topics + mentioned.topics
+    mentions = np.bincount(cells, minlength=count * topics).reshape(count, topics)
+    if stored.model.warm.model.unit == "clause":
+        sums = GroupSums.of_counts(
+            mentions, np.bincount(numbers[grouped.with_topic.allowed], minlength=count)
+        )
+        totals = sums.sizes
+    else:
+        blocks = ((numbers[positions], theta) for positions, theta in grouped.with_topic.blocks())
+        sums = group_sums(blocks, count, topics)
+        totals = sums.sums.sum(1)
+    apart = np.bincount(numbers[grouped.where(stored.topics == NO_TOPIC).allowed], minlength=count).tolist()
     groups = [
-        {"documents": fitting + no_topic, "no_topic": no_topic}
-        | {"shares": (row / row.sum()).astype(np.float32) if fitting else None}
-        for row, fitting, no_topic in zip(sums.sums, sums.sizes.tolist(), apart.tolist(), strict=True)
+        {"documents": fitting + apart[group], "no_topic": apart[group], "mentions": mentions[group]}
+        | {"shares": (sums.sums[group] / totals[group]).astype(np.float32) if fitting else None}
+        for group, fitting in enumerate(sums.sizes.tolist())
     ]
     return groups, sums

@@ -1,23 +1,28 @@
-"""Φ, θ and tags as tables, a bounded batch at a time, and the legend of their topics."""
+"""Φ, θ, mentions and tags as tables, a bounded batch at a time, and the legend of their topics."""
 
 from collections.abc import Iterator
 from itertools import pairwise
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from app.cache.metadata import spans
 from app.cache.served_models import ServedModel
+from app.cache.tagged_corpus import TaggedCorpus
 from app.documents import records
 from app.documents.filters import SelectedDocuments
-from app.documents.trends import sizes_of
+from app.documents.trends import sentiment_of, sizes_of
 from app.exports.own_columns import OwnColumns, free_name
+from engine.sentiment.scores import signs
 from engine.tagging.document_fit import NO_TOPIC
+from engine.tagging.mentions import SIGN_OF, MentionedTopics, Sentiment, of_documents
 from engine.tagging.offsets import joined
 from store.tables.corpora import DocumentRow
 
 BATCH_VALUES = 1 << 20
+MENTIONED_DOCUMENTS = 1 << 14
 LEGEND_WORDS = 10
 
 
@@ -46,10 +51,55 @@ def theta_tables(
             "top_share": pa.array(theta[np.arange(len(theta)), stored.topics[positions]], mask=no_topic),
             "known_tokens": stored.lengths[positions],
             "fit": stored.fit[positions],
+            **_mention_columns(stored, positions, named),
             **_by_topic(stored.model, named, theta, missing=theta.sum(1) == 0),
         }
         table = own.of(documents)
         yield pa.table(table | {free_name(name, table): column for name, column in ours.items()})
+
+
+def _mention_columns(stored: TaggedCorpus, positions: list[int], named: bool) -> dict[str, pa.Array]:
+    """The topics that each document mentions, praises and faults, where they tell more than its top topic."""
+    model, mentioned = stored.model.warm.model, stored.mentioned
+    columns: dict[str, Sentiment | None] = {"mentioned": None} if model.unit == "clause" else {}
+    columns |= {"praised": "positive", "faulted": "negative"} if model.sentiment else {}
+    first, end = mentioned.documents.searchsorted([positions[0], positions[-1] + 1]) if positions else (0, 0)
+    own = mentioned.only(slice(first, end))
+    own = own.only(np.isin(own.documents, positions))
+    names = pa.array(stored.model.labels if named else map(str, range(len(stored.model.labels))), pa.string())
+
+    def listed(pairs: MentionedTopics) -> pa.Array:
+        offsets = np.append(pairs.documents.searchsorted(positions), len(pairs.documents))
+        return pc.binary_join(pa.ListArray.from_arrays(offsets, names.take(pairs.topics)), "; ")
+
+    return {name: listed(own.saying(sentiment)) for name, sentiment in columns.items()}
+
+
+def mention_tables(selection: SelectedDocuments) -> Iterator[pa.Table]:
+    """A row for each mention: its document, place and text, its topic, and its sentiment."""
+    stored, labels = selection.stored, pa.array(selection.stored.model.labels)
+    sides = pa.array(sorted(SIGN_OF, key=SIGN_OF.__getitem__))
+    selected = stored.all_mentions[selection.has_mention]
+    for documents in _batches(selection, MENTIONED_DOCUMENTS):
+        texts = [joined(records.content(document)) for document in documents]
+        by_document = of_documents(selected, [document.position for document in documents])
+        owners = np.arange(len(documents)).repeat([len(own) for own in by_document])
+        mentions = np.concatenate([selected[:0], *by_document])
+        starts, ends = mentions["start"], np.minimum(mentions["end"], np.take([*map(len, texts), 0], owners))
+        unread = np.isnan(mentions["sentiment"])
+        places = zip(owners.tolist(), starts.tolist(), ends.tolist(), strict=True)
+        yield pa.table(
+            {
+                "document_id": pa.array([document.id for document in documents], pa.string()).take(owners),
+                "start": starts.astype(np.int64),
+                "end": ends,
+                "text": pa.array([texts[owner][start:end] for owner, start, end in places], pa.string()),
+                "topic": mentions["topic"].astype(np.int64),
+                "label": labels.take(mentions["topic"].astype(np.int64)),
+                "sentiment": pa.array(mentions["sentiment"].copy(), mask=unread),
+                "opinion": sides.take(pa.array(signs(mentions["sentiment"]) + 1, mask=unread)),
+            }
+        )
 
 
 def legend(model: ServedModel, selection: SelectedDocuments | None) -> pa.Table:
@@ -67,6 +117,8 @@ def legend(model: ServedModel, selection: SelectedDocuments | None) -> pa.Table:
         sizes = sizes_of(selection)
         for row, size in zip(rows, sizes["items"], strict=True):
             row |= {"documents": size["documents"], "share": float(size["share"])}
+        for row, counts in zip(rows, sentiment_of(selection)["items"], strict=True):
+            row |= {side: counts[side] for side in ("positive", "negative") if warm.model.sentiment}
         rows.append({"label": "No topic", "documents": sizes["no_topic"]})
     return pa.Table.from_pylist(rows)
 

@@ -1,4 +1,4 @@
-"""Downloads: Φ, θ and tags as tables, the data for pyLDAvis, and the report."""
+"""Downloads: Φ, θ, mentions and tags as tables, the data for pyLDAvis, and the report."""
 
 from collections.abc import Iterable, Iterator
 from itertools import chain
@@ -16,7 +16,7 @@ from app.documents.filters import Selected, SelectedDocuments
 from app.exports import table_files, xlsx
 from app.exports.html_report.content import gather
 from app.exports.html_report.page import POLICY, render
-from app.exports.result_tables import legend, phi_tables, tag_tables, theta_tables
+from app.exports.result_tables import legend, mention_tables, phi_tables, tag_tables, theta_tables
 from app.exports.table_files import MEDIA_TYPES, Format
 from app.http.responses import JSON, NPZ, download_of, dumps, separated, streamed
 from app.http.schemas import Method
@@ -78,6 +78,13 @@ def export_theta(
     """Download a row for each document: its uploaded columns, its top topic and label, and its θ."""
     tables = theta_tables(selection, method, _named(names, format), for_workbook=format == "xlsx")
     return _table(selection.stored.model, selection, "theta", tables, len(selection.positions), format)
+
+
+@router.get("/exports/mentions", **download_of(*MEDIA_TYPES.values()))
+def export_mentions(selection: Selected, format: TableFormat = "csv") -> Response:
+    """Download a row for each mention: its place and text, its topic, and its sentiment."""
+    rows = int(selection.has_mention.sum())
+    return _table(selection.stored.model, selection, "mentions", mention_tables(selection), rows, format)
 
 
 @router.get("/exports/tags", **download_of(*MEDIA_TYPES.values()))

@@ -2,7 +2,7 @@
 
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import Field, StrictInt, model_validator
+from pydantic import BaseModel, Field, StrictInt, model_validator
 
 from engine.text import Text
 from engine.user_input import UserInput
@@ -66,3 +66,12 @@ class NewDocument(RequestBody):
     @property
     def content(self) -> Text:
         return self.text or self.tokens or ""
+
+
+class NoTopicReasons(BaseModel):
+    """The documents with no topic, by reason."""
+
+    no_words: int = Field(
+        description="They are empty, or have only words that the model passes over.", examples=[1]
+    )
+    unlike_every_topic: int = Field(description="Their `fit` is under 0.5.", examples=[0])

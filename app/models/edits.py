@@ -20,7 +20,17 @@ from store.tables.models import DiscoveryRow, ModelRow, TaggingRow
 
 MAX_EDITS, MAX_EXAMPLES = 200, 10_000
 # What an edited model has from its parent.
-INHERITED = "options", "figures", "encoder", "requested_encoder", "stop_reason", "seeds", "stop_words"
+INHERITED = [
+    "options",
+    "figures",
+    "encoder",
+    "requested_encoder",
+    "unit",
+    "sentiment",
+    "stop_reason",
+    "seeds",
+    "stop_words",
+]
 
 router = APIRouter(prefix="/v1/models/{model_id}", tags=["editing"])
 

@@ -18,6 +18,7 @@ from store.models import find_model
 from store.problems import Problem
 from store.products import find, order
 from store.settings import settings
+from store.tables.base import Json
 from store.tables.corpora import CorpusRow
 from store.tables.models import ModelRow
 
@@ -90,8 +91,8 @@ def order_model(session: Session, request: ModelRequest) -> ModelRow:
         allowed_source(request.encoder, settings().encoders)
     requested_encoder = request.asked.get("encoder", parent.requested_encoder if parent else "auto")
     if parent:
-        encoder = _inherited_encoder(parent) if not base and corpus.ordered else None
-        request = request.inheriting(parent.seeds, parent.stop_words, encoder)
+        reading_options = _inherited_reading(parent) if not base and corpus.ordered else {}
+        request = request.inheriting(parent.seeds, parent.stop_words, reading_options)
     model = ModelRow(
         name=request.name or (parent and parent.name),
         corpus_id=corpus.id,
@@ -105,12 +106,14 @@ def order_model(session: Session, request: ModelRequest) -> ModelRow:
     return order(session, model, "train", payload, needs=needs, queue=request.queue, workers=request.workers)
 
 
-def _inherited_encoder(parent: ModelRow) -> str:
-    """The encoder that the parent has, so that their topics compare, or else what was asked for."""
+def _inherited_reading(parent: ModelRow) -> Json:
+    """How the parent reads text, so that their answers compare; without its encoder, what was asked for."""
+    unit, sentiment = parent.unit or {}, parent.sentiment or {}
+    asked = {"unit": unit.get("asked", "auto"), "sentiment": sentiment.get("asked", "auto")}
     used = parent.encoder["name"] if parent.encoder else "none"
-    if used != "none" and find_source(used, settings().encoders):
-        return used
-    return parent.requested_encoder
+    if used == "none" or not find_source(used, settings().encoders):
+        return asked | {"encoder": parent.requested_encoder}
+    return {"encoder": used, "unit": unit["value"], "sentiment": sentiment["value"] or asked["sentiment"]}
 
 
 def _check_workers(request: ModelRequest) -> None:

@@ -11,6 +11,7 @@ from app.http.schemas import RequestBody
 from engine.editing.lineage import ChangeKind
 from engine.em.options import MAX_TOPICS
 from engine.em.state import StopReason
+from engine.model.clause_reader import Unit
 from engine.quality.verdict import Verdict
 from engine.text.options import Words
 from engine.training.options import TrainingOptions
@@ -74,6 +75,16 @@ class EncoderView(BaseModel):
     )
 
 
+class UnitView(BaseModel):
+    value: Unit = Field(description="What its topics were found from.")
+    reason: str = Field(examples=["The documents give opinions, in about 11.2 clauses each."])
+
+
+class SentimentView(BaseModel):
+    value: bool = Field(description="Whether its mentions have a sentiment.")
+    reason: str = Field(examples=["The request asked for it."])
+
+
 class ModelChange(RequestBody):
     """What is left out stays as it is."""
 
@@ -116,6 +127,8 @@ class ModelView(Accepted):
     encoder: EncoderView | None = Field(
         description="Null until training has ended, and for a model of 0.1.0."
     )
+    unit: UnitView | None = Field(description="Null until training has ended.")
+    sentiment: SentimentView | None = Field(description="Null until training has ended.")
     stop_reason: StopReason | None = Field(description="Why training stopped.")
     warnings: list[str] = Field(description="What was in doubt, in plain words.", examples=[[]])
     error: ProblemDetails | None = Field(description="Why its job failed.", examples=[None])

@@ -2,7 +2,7 @@
 
 import hashlib
 import tempfile
-from typing import IO, Any
+from typing import IO, Any, Literal
 
 from fastapi import APIRouter, Request, Response
 from fastapi.concurrency import run_in_threadpool
@@ -31,7 +31,17 @@ from store.settings import settings
 from store.tables.models import ModelRow
 from store.tempdirs import needing_room
 
+AS_IN_FILE = "The model file says so."
+
 router = APIRouter(prefix="/v1/models", tags=["exports"])
+
+
+class AskedUnit(BaseModel):
+    asked: Literal["auto", "document", "clause"]
+
+
+class AskedSentiment(BaseModel):
+    asked: bool | Literal["auto"]
 
 
 class Manifest(BaseModel):
@@ -47,6 +57,8 @@ class Manifest(BaseModel):
     seeds: Seeds = Field([], fail_fast=True)
     stop_words: StopWords = Field([], fail_fast=True)
     requested_encoder: Name = "auto"
+    unit: AskedUnit | None = None
+    sentiment: AskedSentiment | None = None
 
 
 @router.get("/{model_id}/exports/model", **download_of(NPZ))
@@ -89,7 +101,7 @@ def _adopt(file: IO[bytes], digest: str, creation: Creator) -> Accepted:
     # What the model shows of itself must be what it does.
     in_use = {"topics": topics, "context": model.em.context, "vocabulary": model.vocabulary.options}
     encoder = model.encoder.id.name if model.encoder else "none"
-    in_use |= {"encoder": encoder}
+    in_use |= {"encoder": encoder, "unit": model.unit, "sentiment": bool(model.sentiment)}
     manifest.options = manifest.options.model_copy(update=in_use)
     fields = manifest.model_dump(mode="json", exclude={"labels", "marks"})
     if "seeds" not in described:  # A file of 0.1.0 has them in its options alone.
@@ -100,16 +112,15 @@ def _adopt(file: IO[bytes], digest: str, creation: Creator) -> Accepted:
     )
     if "requested_encoder" not in described and had_choice:
         fields["requested_encoder"] = encoder
+    fields["encoder"] = {"name": encoder, "reason": AS_IN_FILE}
+    for name in ("unit", "sentiment"):
+        asked = (fields[name] or {}).get("asked", "auto")
+        fields[name] = {"value": in_use[name], "reason": AS_IN_FILE, "asked": asked}
     folder = DraftFolder.create()
     folder.write_arrays(ARRAYS, model.to_arrays())
 
     def create(session: Session) -> ModelRow:
-        row = adopt(
-            session,
-            ModelRow(**fields, encoder={"name": encoder, "reason": "The model file says so."}),
-            "import",
-            folder,
-        )
+        row = adopt(session, ModelRow(**fields), "import", folder)
         add_labels(session, row.id, manifest.labels)
         add_marks(session, row.id, manifest.marks)
         return row

@@ -6,6 +6,7 @@ from fastapi import APIRouter
 from pydantic import BaseModel, Field
 
 from app.cache.served_models import ModelName
+from app.http.schemas import NoTopicReasons
 from engine.errors import check_version
 from engine.quality.measures.findings import Finding
 from engine.quality.report import FORMAT
@@ -49,7 +50,7 @@ class TopicQuality(QualityFigures):
 
     index: int = Field(examples=[6])
     share: float = figure("Its share of the tokens.", 0.066)
-    documents: int | None = Field(None, description="Those whose topic it is.", examples=[412])
+    documents: int | None = Field(None, description="Those that mention it.", examples=[412])
     findings: list[Finding] = Field(description="What is most wrong with it; empty for a sound topic.")
     nearest_topic: int | None = figure("By Hellinger distance.", 3)
     s_t_threshold: float | None = figure("Text that obeys the model stays below it 19 times in 20.", 3.06)
@@ -65,6 +66,8 @@ class DocumentCounts(BaseModel):
     judged: int = figure("Those that have a θ.", 18844)
     fit_no_topic: int = figure("Those of them whose `fit` is under 0.5.", 21)
     worst: list[str] = figure("The ids of up to 100 of those, the worst first.", ["ticket-17"])
+    no_topic: int = figure("All that have no topic, as in every other answer.", 23)
+    no_topic_reasons: NoTopicReasons
 
 
 class Quality(QualityFigures):
@@ -100,4 +103,7 @@ def get_quality(id: ModelName) -> Quality:
         corpus = find(session, CorpusRow, model.corpus_id)
     report = Folder(model.folder).read_json(REPORT)
     check_version("The quality report", report["format"], FORMAT)
+    counts = report["documents"]
+    reasons = {"no_words": counts["total"] - counts["judged"], "unlike_every_topic": counts["fit_no_topic"]}
+    counts |= {"no_topic": sum(reasons.values()), "no_topic_reasons": reasons}
     return Quality(model_id=model.id, **name_documents(report, corpus))

@@ -8,11 +8,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from app.cache.served_models import WarmModel
+from app.http.schemas import Offsets
 from app.tagging.schemas import TagOptions
-from engine.encoder.work import has_more_pieces, relative_cost
+from engine.encoder.work import has_more_pieces
 from engine.means import Floats, Integers
-from engine.tagging.document_fit import judge_documents
-from engine.tagging.offsets import joined
+from engine.tagging.mentions import Mentions, find_subjects, of_documents
+from engine.tagging.offsets import joined, utf16_offsets
 from engine.tagging.stored_tags import STORED_TOPICS
 from engine.text import Text, Tokens
 from store.problems import Problem
@@ -27,12 +28,22 @@ SEND_LESS = "Send fewer, or tag them as a corpus."
 
 
 class DocumentTopics(NamedTuple):
-    """Arrays with a row for each document. A θ of zeros stands for none, and `topics` may be NO_TOPIC."""
+    """A row for each document. A θ of zeros stands for none, and `topics` may be NO_TOPIC."""
 
     theta: Floats
     known_tokens: Integers
     fit: Floats
     topics: Integers
+    mentions: list[Mentions]
+
+    def with_offsets(self, offsets: Offsets, texts: list[Text]) -> Self:
+        """The same, with the mentions' offsets in the units that a request asks for."""
+        if offsets == "code_points":
+            return self
+        mentions = [own.copy() for own in self.mentions]
+        for own, text in zip(mentions, texts, strict=True):
+            own["start"], own["end"] = utf16_offsets(text, np.stack([own["start"], own["end"]]))
+        return self._replace(mentions=mentions)
 
 
 @dataclass(frozen=True)
@@ -71,7 +82,7 @@ class TaggedTexts(NamedTuple):
 
     def of_documents(self, first: int, last: int) -> "TaggedTexts":
         """What it says of the texts from `first` up to `last`."""
-        documents = DocumentTopics(*(array[first:last] for array in self.documents))
+        documents = DocumentTopics._make(rows[first:last] for rows in self.documents)
         return TaggedTexts(documents, self.tokens and self.tokens.of_documents(first, last))
 
 
@@ -102,42 +113,44 @@ class TaggingTask:
         return checked_cost(self.warm, self.texts)
 
     def run(self) -> TaggedTexts:
-        """Tokenise the texts, tag the tokens, and judge how well each document fits."""
+        """Tokenise the texts, tag the tokens, and find what each document mentions."""
         warm = self.warm
         check_word_pieces(warm, self.texts)
         tokens = warm.model.tokenize(self.texts) if self.top else None
         corpus = tokens.corpus if tokens else warm.encode(self.texts)
         _check_values(len(corpus.words) * (self.top + self.context * warm.topics))
-        tags = warm.tagger.tag(corpus, self.top, geometric=self.method == "geometric")
-        fits = judge_documents(warm.model, corpus, tags.mean)
+        tags = warm.tagger.tag(corpus, max(self.top, STORED_TOPICS), geometric=self.method == "geometric")
+        fits, mentions = find_subjects(warm.model, corpus, tags)
         theta = getattr(tags, self.method) * fits.has_theta[:, None]
         context = None
         if self.context and len(corpus.words):
             context = np.concatenate([block for *_, block in warm.tagger.distributions(corpus)])
+        topics, p = tags.topics[:, : self.top].copy(), tags.p[:, : self.top].copy()
+        by_document = of_documents(mentions, range(len(corpus)))
         return TaggedTexts(
-            DocumentTopics(theta, corpus.lengths, fits.fit, fits.topics),
-            TaggedTokens(tokens, tags.topics, tags.p, context) if tokens else None,
+            DocumentTopics(theta, corpus.lengths, fits.fit, fits.topics, by_document),
+            TaggedTokens(tokens, topics, p, context) if tokens else None,
         )
 
 
 def checked_cost(warm: WarmModel, texts: list[Text]) -> int:
     """A quick estimate of the work of tagging these texts. Too many characters are refused."""
-    strings, encoder = [joined(text) for text in texts], warm.model.encoder
+    strings, encoded = [joined(text) for text in texts], warm.has_encoder
     cost = sum(map(len, strings))
-    limit, kind = (MAX_ENCODED_CHARACTERS, " to a model with an encoder") if encoder else (MAX_CHARACTERS, "")
+    limit, kind = (MAX_ENCODED_CHARACTERS, " to a model with an encoder") if encoded else (MAX_CHARACTERS, "")
     if cost > limit:
         raise Problem(413, f"A request{kind} may hold {limit:,} characters. {SEND_LESS}")
-    if encoder:
+    if encoded:
         # Bytes stand in for word pieces, since counting those would hold up the event loop.
         size = sum(len(string.encode(errors="replace")) for string in strings)
-        cost = round(size * ENCODER_COST * relative_cost(encoder))
+        cost = round(size * ENCODER_COST * warm.reader.cost)
     return cost + DOCUMENT_COST * len(texts)
 
 
 def check_word_pieces(warm: WarmModel, texts: list[Text]) -> None:
     """Refuse texts that would keep the model's encoder busy for too long."""
-    if encoder := warm.model.encoder:
-        limit = int(MAX_WORD_PIECES / relative_cost(encoder))
+    if warm.has_encoder:
+        limit, encoder = int(MAX_WORD_PIECES / warm.reader.cost), warm.reader.encoders[0].encoder
         if has_more_pieces([joined(text) for text in texts], warm.vocabulary, encoder, limit):
             raise Problem(
                 413,

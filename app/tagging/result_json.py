@@ -1,5 +1,6 @@
 """Tagged documents as JSON, in pieces. `schemas` describes the same shapes for OpenAPI."""
 
+import math
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import chain, compress, islice, pairwise, repeat
@@ -42,18 +43,25 @@ class TokenJson(msgspec.Struct, gc=False, omit_defaults=True):
 
 def document_fields(ids: Iterable[Any], documents: DocumentTopics) -> Iterator[dict[str, Any]]:
     """The fields that each document's result starts with."""
-    theta, known_tokens, fits, topics = documents
-    rows = zip(
-        ids, theta, np.any(theta, axis=1).tolist(), known_tokens.tolist(), fits, topics.tolist(), strict=True
-    )
-    for id, shares, has_theta, known, fit, topic in rows:
+    theta, known_tokens, fits, topics, mentions = documents
+    has_theta = (theta.sum(1) > 0).tolist()
+    rows = zip(ids, theta, has_theta, known_tokens.tolist(), fits, topics.tolist(), mentions, strict=True)
+    for id, shares, has_shares, known, fit, topic, own_mentions in rows:
         yield {
             "id": id,
-            "theta": shares if has_theta else None,
+            "theta": shares if has_shares else None,
             "known_tokens": known,
             "fit": fit,
             "topic": None if topic == NO_TOPIC else topic,
+            "mentions": [
+                {"start": start, "end": end, "topic": about, "sentiment": sentiment_json(sentiment)}
+                for _, start, end, about, _, sentiment, _ in own_mentions.tolist()
+            ],
         }
+
+
+def sentiment_json(sentiment: float) -> float | None:
+    return None if math.isnan(sentiment) else round(sentiment, DECIMALS)
 
 
 def with_tags(

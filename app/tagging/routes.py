@@ -22,17 +22,18 @@ async def tag(model_id: ModelName, request: TagRequest) -> Response:
     task = TaggingTask.with_options(model.warm, request.texts, request)
     documents, tokens = await scheduling.run(task)
     assert tokens is not None  # `top` is at least 1.
-    fields = document_fields(request.ids, documents)
+    fields = document_fields(request.ids, documents.with_offsets(request.offsets, task.texts))
     return _answer(model, task, with_tags(fields, tokens, task.texts, model.warm.words, request))
 
 
 @router.post("/v1/models/{model_id}/theta", response_model=ThetaAnswer)
 async def theta(model_id: ModelName, request: ThetaRequest) -> Response:
-    """Give each document its θ, the share of every topic in it."""
+    """Give each document its θ, the share of every topic in it, and its mentions."""
     model = await recent_model(model_id)
     task = TaggingTask(model.warm, request.texts, request.method)
     documents, _ = await scheduling.run(task)
-    return _answer(model, task, ([dumps(fields)] for fields in document_fields(request.ids, documents)))
+    fields = document_fields(request.ids, documents.with_offsets(request.offsets, task.texts))
+    return _answer(model, task, ([dumps(own)] for own in fields))
 
 
 def _answer(model: ServedModel, task: TaggingTask, results: Iterable[Iterable[bytes]]) -> Response:

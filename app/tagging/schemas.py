@@ -6,6 +6,7 @@ from pydantic import BaseModel, Field
 
 from app.http.schemas import Labels, Method, ModelId, NewDocument, Offsets, RequestBody, Theta, TopicIndex
 from engine.em.options import MAX_TOPICS
+from engine.sentiment.scores import NEUTRAL_BAND
 from engine.text import Text
 
 MAX_DOCUMENTS = 10_000
@@ -66,6 +67,19 @@ class Columns(BaseModel):
     context: list[list[float]] | None = Field(None, examples=[None])
 
 
+class Mention(BaseModel):
+    """`text[start:end]` is on one topic."""
+
+    start: int = Field(examples=[0])
+    end: int = Field(examples=[30])
+    topic: TopicIndex
+    sentiment: float | None = Field(
+        description=f"From −1, a complaint, to 1, praise; neutral within {NEUTRAL_BAND} of 0. "
+        "Null if the model reads no sentiment.",
+        examples=[-0.82],
+    )
+
+
 class ThetaResult(BaseModel):
     id: str | int | None = Field(examples=["a"])
     theta: Theta
@@ -73,7 +87,10 @@ class ThetaResult(BaseModel):
     fit: float = Field(
         description="How well it fits the topics, from 0 to 1. It is no probability.", examples=[0.94]
     )
-    topic: int | None = Field(description="Its largest; null where `fit` is under 0.5.", examples=[1])
+    topic: int | None = Field(
+        description="The largest of those that it mentions; null where `fit` is under 0.5.", examples=[1]
+    )
+    mentions: list[Mention] = Field(description="In the order of the text; none where `topic` is null.")
 
 
 class TagResult(ThetaResult):
@@ -87,6 +104,7 @@ class TagRequest(TagOptions, Documents):
 
 class ThetaRequest(Documents):
     method: Method = "mean"
+    offsets: Offsets = "code_points"
 
 
 class TagAnswer(BaseModel):

@@ -1,5 +1,6 @@
 """Text from the corpus that shows what a topic or a word means."""
 
+from collections.abc import Iterator
 from typing import Annotated, Any
 
 import numpy as np
@@ -7,16 +8,16 @@ from fastapi import APIRouter, Path, Query
 from pydantic import BaseModel, Field
 
 from app.cache.served_models import RequestedModel
-from app.cache.tagged_corpus import CorpusId, RequestedCorpus, TaggedCorpus, find_tagged
+from app.cache.tagged_corpus import CorpusId, TaggedCorpus, find_tagged
 from app.documents import records
-from app.documents.search import best_for_topic
+from app.documents.filters import Selected
 from app.http.schemas import ModelId, Offsets, TopicIndex
+from app.topics.quotes import QuotedMention, best_mentions, quotable
 from app.topics.routes import Index
-from engine.analysis.quotes import best_windows
+from engine.analysis.quotes import PASSAGE_TOKENS, best_windows
 from engine.em.em_model import topics_of_words
 from engine.model.keywords import largest
 from engine.tagging.offsets import joined, utf16_offsets
-from engine.text import Tokens
 from store.problems import Problem
 
 router = APIRouter(prefix="/v1/models/{model_id}", tags=["topics"])
@@ -36,6 +37,7 @@ class Excerpt(BaseModel):
 
 class Passage(Excerpt):
     score: float = Field(description="The mean p(t|i) of its known tokens.", examples=[0.97])
+    sentiment: float | None = Field(description="That of the mention that it is from.", examples=[-0.82])
 
 
 class Passages(BaseModel):
@@ -63,24 +65,29 @@ class Senses(BaseModel):
 
 @router.get("/topics/{index}/passages")
 def list_best_passages(
-    stored: RequestedCorpus, index: Index, limit: Limit = 5, offsets: Offsets = "code_points"
+    selection: Selected, index: Index, limit: Limit = 5, offsets: Offsets = "code_points"
 ) -> Passages:
-    """List the passages, from a topic's best documents, whose tokens belong to it most."""
-    windows: dict[bytes, tuple[float, int, int]] = {}
-    for position in best_for_topic(stored, stored.model.topic(index), 2 * limit)[0]:
-        words, topics, p = stored.tags(position)
-        for rank, (first, last, total) in enumerate(best_windows((p * (topics == index)).sum(1), limit)):
-            # Copies of a passage count once, and a document's later ones must be clearly better.
-            windows.setdefault(words[first:last].tobytes(), (total * 0.8**rank, position, rank))
-    items = []
-    for _, position, rank in sorted(windows.values(), key=lambda window: -window[0])[:limit]:
-        [document] = records.documents_at(stored, [position])
-        tagged = records.stored_tags(stored, [document])
-        *_, (first, last, total) = best_windows((tagged.p * (tagged.topics == index)).sum(1), rank + 1)
-        known = np.flatnonzero(tagged.tokens.words >= 0)
-        excerpt = _excerpt(document, tagged.tokens, known[first], known[last - 1], offsets)
-        items.append(Passage(**excerpt, score=total / (last - first)))
+    """List a topic's best mentions. Of a long one, the passages whose tokens belong to the topic most."""
+    stored = selection.stored
+    mentions = quotable(selection, stored.model.topic(index), limit)
+    found = [
+        (rank, Passage(**_excerpt(quoted.document, *edges, offsets), score=score, sentiment=quoted.sentiment))
+        for quoted in best_mentions(selection, mentions, limit)
+        for rank, (edges, score) in enumerate(_passages(quoted, limit))
+    ]
+    # A mention's later passages come after the first ones of all others.
+    items = [passage for _, passage in sorted(found, key=lambda pair: pair[0])[:limit]]
     return Passages(model_id=stored.model.row.id, items=items)
+
+
+def _passages(quoted: QuotedMention, limit: int) -> Iterator[tuple[tuple[int, int], float]]:
+    """Where each starts and ends, and its mean p(t|i)."""
+    p, tags = quoted.p, quoted.tags
+    if len(p) <= PASSAGE_TOKENS:
+        yield quoted.span, float(p.mean()) if len(p) else 0
+        return
+    for first, last, total in best_windows(p, limit):
+        yield (tags.starts[first], tags.ends[last - 1]), total / (last - first)
 
 
 @router.get("/words/{word:path}")
@@ -125,14 +132,14 @@ def _example(stored: TaggedCorpus, word: int, topic: int, offsets: str) -> Examp
         if sureness.any():
             at = np.flatnonzero(tokens.words >= 0)[sureness.argmax()]
             first, last = max(at - EXAMPLE_REACH, 0), min(at + EXAMPLE_REACH, len(tokens.words) - 1)
-            place = _excerpt(document, tokens, at, at, offsets)
-            around = _excerpt(document, tokens, first, last, offsets)
+            place = _excerpt(document, tokens.starts[at], tokens.ends[at], offsets)
+            around = _excerpt(document, tokens.starts[first], tokens.ends[last], offsets)
             return Example(**around, word_start=place["start"], word_end=place["end"])
     return None
 
 
-def _excerpt(document: Any, tokens: Tokens, first: int, last: int, offsets: str) -> dict[str, Any]:
-    """The text from one token to another, both included."""
-    text, edges = joined(records.content(document)), np.array([tokens.starts[first], tokens.ends[last]])
+def _excerpt(document: Any, start: int, end: int, offsets: str) -> dict[str, Any]:
+    """The text between two code points."""
+    text, edges = joined(records.content(document)), np.array([start, end])
     start, end = (utf16_offsets(text, edges) if offsets == "utf16" else edges).tolist()
     return {"document_id": document.id, "start": start, "end": end, "text": text[edges[0] : edges[1]]}

@@ -2,17 +2,16 @@
 
 from typing import Annotated
 
-import numpy as np
 from fastapi import APIRouter, Depends, Path, Query
 from pydantic import BaseModel, Field
 from sqlalchemy import delete
 
 from app.cache.served_models import RequestedModel, ServedModel, current_model, forget_recent_models
 from app.cache.tagged_corpus import find_tagged
-from app.http.schemas import ModelId, RequestBody, TopicIndex
+from app.documents.filters import SelectedDocuments
+from app.http.schemas import ModelId, NoTopicReasons, RequestBody, TopicIndex
 from engine.editing.edits import Label
 from engine.editing.lineage import Mark
-from engine.tagging.document_fit import NO_TOPIC
 from store.database import writing
 from store.tables.models import LabelRow, MarkRow
 
@@ -44,13 +43,14 @@ class Named(BaseModel):
     named: bool = Field(description="Whether the label is the user's.")
     mark: str | None = Field(description="`good` or `bad`, as a user marked it.", examples=[None])
     retired: bool = Field(description="Its subject has gone, or it was merged or removed.")
+    general: bool = Field(description="It holds the opinions that name no subject.", examples=[False])
 
 
 class Topic(Named):
     words: list[Word] = Field(description="Best first. Words with negligible weight are never listed.")
     phrases: list[TopicPhrase] = Field(description="Up to five of the corpus's phrases, best first.")
     documents: int | None = Field(
-        description="Training documents with this `topic`; null for an imported model.", examples=[20]
+        description="Training documents that mention it; null for an imported model.", examples=[20]
     )
 
 
@@ -58,6 +58,7 @@ class Topics(BaseModel):
     model_id: ModelId
     items: list[Topic]
     no_topic: int | None = Field(description="Training documents that fit no topic.", examples=[0])
+    no_topic_reasons: NoTopicReasons | None
 
 
 class Point(Named):
@@ -104,7 +105,9 @@ def list_topics(model: RequestedModel, listing: Listing) -> Topics:
     """List all topics, by index, with their best words."""
     documents = _documents(model)
     topics = [_topic(model, index, documents, *listing) for index in range(model.warm.topics)]
-    return Topics(model_id=model.row.id, items=topics, no_topic=documents.get(NO_TOPIC))
+    reasons = _training_documents(model).no_topic_reasons if documents else None
+    no_topic = reasons and reasons.no_words + reasons.unlike_every_topic
+    return Topics(model_id=model.row.id, items=topics, no_topic=no_topic, no_topic_reasons=reasons)
 
 
 @router.get("/topics/{index}")
@@ -142,15 +145,19 @@ def _named(model: ServedModel, index: int) -> dict:
         "named": index in model.named,
         "mark": model.marks.get(index),
         "retired": index in model.warm.model.retirement.words,
+        "general": index == model.warm.model.general,
     }
 
 
+def _training_documents(model: ServedModel) -> SelectedDocuments:
+    return SelectedDocuments.everything(find_tagged(model, None))
+
+
 def _documents(model: ServedModel) -> dict[int, int]:
-    """How many training documents have each topic, or none. An imported model has no such counts."""
+    """How many training documents mention each topic. An imported model has no such counts."""
     if model.row.corpus_id is None:
         return {}
-    counts = np.bincount(find_tagged(model, None).topics - NO_TOPIC, minlength=model.warm.topics + 1)
-    return dict(enumerate(counts.tolist(), NO_TOPIC))
+    return dict(enumerate(_training_documents(model).mentioned.counts(model.warm.topics).tolist()))
 
 
 def _topic(

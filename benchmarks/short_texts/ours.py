@@ -5,10 +5,11 @@ from typing import Any
 
 import numpy as np
 
-from engine.em.tagger import Tagger
+from engine.em.tagger import QUICK_TOP, Tagger
 from engine.encoder.encoder import Encoder
 from engine.encoder.sources import open_source
-from engine.tagging.document_fit import DocumentFits, judge_documents
+from engine.tagging.document_fit import DocumentFits
+from engine.tagging.mentions import find_subjects
 from engine.training.host import Host
 from engine.training.options import TrainingOptions
 from engine.training.run import prepare
@@ -40,7 +41,7 @@ class Contopic:
     def judge(self, texts: list[str]) -> DocumentFits:
         """Each text's `fit` and `topic`, as the API gives them."""
         corpus = self.model.encode(texts)
-        return judge_documents(self.model, corpus, self.tagger.theta(corpus))
+        return find_subjects(self.model, corpus, self.tagger.tag(corpus, QUICK_TOP)).fits
 
     def token_topics(self, texts: list[str]) -> np.ndarray:
         """Three rows: each known token's text, start and top topic."""

@@ -14,6 +14,9 @@ from umap import UMAP
 from benchmarks.short_texts.data import Labelled
 from engine.encoder.sources import ENGLISH
 
+# BERTopic's own, to which a seed is added.
+UMAP_SETTINGS = {"n_neighbors": 15, "n_components": 5, "min_dist": 0.0, "metric": "cosine"}
+
 
 class Peers:
     def __init__(self, data: Labelled) -> None:
@@ -22,14 +25,7 @@ class Peers:
 
     def topics(self, seed: int) -> Iterator[tuple[str, np.ndarray]]:
         data, count = self._data, self._data.topics
-        # BERTopic's own settings for UMAP, with a seed.
-        umap = {
-            "n_neighbors": 15,
-            "n_components": 5,
-            "min_dist": 0.0,
-            "metric": "cosine",
-            "random_state": seed,
-        }
+        umap = UMAP_SETTINGS | {"random_state": seed}
         for name, reduction, clustering in [
             ("BERTopic", UMAP(**umap), None),
             ("UMAP + k-means", UMAP(**umap), KMeans(count, random_state=seed)),

@@ -1,4 +1,4 @@
-"""The commands that ask a model: `topics`, `tree`, `tag`, `impact` and `export`."""
+"""The commands that ask a model: `topics`, `tree`, `tag`, `complaints`, `impact` and `export`."""
 
 import io
 import json
@@ -94,6 +94,42 @@ def _documents(texts: list[str], files: list[Path]) -> Iterator[Json]:
     yield from ({"id": str(file), "text": file.read_bytes().decode("utf-8-sig")} for file in files)
 
 
+def complaints(
+    field: Annotated[
+        str | None, typer.Argument(help="A column such as a rating, to rank the complaints by their cost.")
+    ] = None,
+    model: ModelChoice = None,
+    limit: Annotated[int, typer.Option(min=1, help="How many topics.")] = 10,
+    url: Url = DEFAULT_URL,
+    key: Key = None,
+) -> None:
+    """Print what to fix first: the topics that people fault, each with a quote."""
+    with connect(url, key) as client:
+        found = client.model(model)
+        rows = [row for row in found.sentiment(field) if row["negative"]][:limit]
+        quotes = [found.quotes(row["topic"], 1, sentiment="negative") for row in rows]
+    columns = number_columns("Praise", "Complaints", *(["Cost", "95% interval", "In all"] if field else []))
+    if field:
+        tell(f"Cost is what a complaint does to a document's {field}. In all, they move its mean so far.")
+    cells = [
+        [
+            f"{row['positive']:,}",
+            f"{row['negative']:,}",
+            *(_costs(row) if field else []),
+            " ".join(quote.split()),
+        ]
+        for row, [quote] in zip(rows, quotes, strict=True)
+    ]
+    _print_by_topic(rows, [*columns, Column("For example")], cells)
+
+
+def _costs(row: Json) -> list[str]:
+    effect, low, high, total = (row[f"complaint_{name}"] for name in ("effect", "low", "high", "total"))
+    if effect is None:
+        return [""] * 3
+    return [f"{effect:+z,.2f}", f"{low:+z,.2f} to {high:+z,.2f}", f"{total:+z,.3f}"]
+
+
 def impact(
     field: Annotated[str, typer.Argument(help="A column of the corpus, such as a rating or a channel.")],
     model: ModelChoice = None,
@@ -153,7 +189,7 @@ def _print_by_topic(rows: list[Json], columns: list[Column], cells: list[list[st
 def export(
     what: Annotated[
         ExportKind,
-        typer.Argument(help="theta has a row for each document, tags for each token, phi for each word."),
+        typer.Argument(help="theta has a row for each document, tags for each token, and phi for each word."),
     ],
     output: Annotated[
         Path | None,

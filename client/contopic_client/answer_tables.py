@@ -6,6 +6,7 @@ from datetime import date
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 from .connection import Json
+from .errors import ContopicError
 
 if TYPE_CHECKING:
     import pandas
@@ -13,7 +14,10 @@ if TYPE_CHECKING:
 # `Any` stands for the list, so that a type checker asks for no test of which one it is.
 ResultTable: TypeAlias = "pandas.DataFrame | Any"
 
-FLOAT_COLUMNS = ("topic_share", "fit", "mean", "low", "high", "effect", "share")
+FLOAT_COLUMNS = ("topic_share", "fit", "mean", "low", "high", "effect", "share", "sentiment")
+OPINION_COLUMNS = [
+    f"{side}_{name}" for side in ("complaint", "praise") for name in ("effect", "low", "high", "total")
+]
 
 
 @dataclass(frozen=True)
@@ -32,7 +36,11 @@ class ResultRows:
         import pandas
 
         frame = pandas.DataFrame(list(self.values), columns=list(self.columns))
-        types = {name: float for name in self.columns if name in FLOAT_COLUMNS or isinstance(name, int)}
+        types = {
+            name: float
+            for name in self.columns
+            if name in (*FLOAT_COLUMNS, *OPINION_COLUMNS) or isinstance(name, int)
+        }
         types |= {name: "Int64" for name in self.columns if name == "topic"}
         return frame.astype(types).set_index(self.columns[0])
 
@@ -82,6 +90,46 @@ def tag_rows(results: Iterable[Json], labels: list[str]) -> ResultRows:
     return rows_of_fields(items, ["id", "start", "end", "text", "word", "topic", "topic_label", "p"])
 
 
+def mention_rows(results: Iterable[Json], labels: list[str]) -> ResultRows:
+    """Each mention of some texts that were sent to the model."""
+    mentions = (
+        mention | {"document_id": it["id"], "text": it["text"][mention["start"] : mention["end"]]}
+        for it in results
+        for mention in it["mentions"]
+    )
+    return stored_mention_rows(mentions, labels)
+
+
+def stored_mention_rows(mentions: Iterable[Json], labels: list[str]) -> ResultRows:
+    """Each of the mentions that the service lists."""
+    items = (it | {"id": it["document_id"], "topic_label": labels[it["topic"]]} for it in mentions)
+    return rows_of_fields(items, ["id", "start", "end", "topic", "topic_label", "sentiment", "text"])
+
+
+def sentiment_rows(sentiment: Json, topics: list[Json], impact: Json | None) -> ResultRows:
+    """Each of these topics, with what to fix first at the top, and the opinions of no subject at the end."""
+    if any(item["negative"] is None for item in sentiment["items"]):
+        raise ContopicError("This model reads no sentiment. Train one with the option sentiment set to true.")
+
+    def item(topic: Json) -> Json:
+        effects = impact["items"][topic["index"]] if impact else {}
+        return (
+            topic | sentiment["items"][topic["index"]] | {"topic": topic["index"]} | _opinion_cells(effects)
+        )
+
+    items = sorted(
+        map(item, topics), key=lambda it: (it["general"], it.get("complaint_total") or 0, -it["negative"])
+    )
+    counts = ["topic", "label", "documents", "positive", "negative"]
+    return rows_of_fields(items, counts + OPINION_COLUMNS if impact else counts)
+
+
+def _opinion_cells(item: Json) -> Json:
+    """The figures of an impact's `complaint` and `praise` side by side; None where it has none."""
+    pairs = (column.split("_") for column in OPINION_COLUMNS)
+    return {f"{side}_{name}": (item.get(side) or {}).get(name) for side, name in pairs}
+
+
 def segment_rows(results: Iterable[Json]) -> ResultRows:
     """Each span of one topic."""
     items = (
@@ -103,6 +151,9 @@ def impact_rows(impact: Json) -> ResultRows:
         items = [group | {"overall": impact["overall"]} for group in groups]
         items.sort(key=lambda item: item["effect"] or 0)
         figures = ["documents", "mean", "low", "high", "overall", "effect"]
+        if any(item.get("complaint") for item in items):
+            items = [item | _opinion_cells(item) for item in items]
+            return rows_of_fields(items, ["topic", "label", *figures, "direction", *OPINION_COLUMNS])
     else:
         overall = {category["value"]: category["share"] for category in impact["overall"]}
         items = [group | it | {"overall": overall[it["value"]]} for group in groups for it in group["values"]]

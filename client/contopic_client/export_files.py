@@ -7,11 +7,12 @@ from typing import Literal
 
 from .errors import ContopicError
 
-ExportKind = Literal["theta", "tags", "phi", "report", "pyldavis", "model"]
+ExportKind = Literal["theta", "mentions", "tags", "phi", "report", "pyldavis", "model"]
 
 # The formats that an export has a choice of; the first is its default.
 FORMATS = {
     "theta": ("csv", "parquet", "xlsx"),
+    "mentions": ("csv", "parquet", "xlsx"),
     "tags": ("csv", "parquet", "xlsx"),
     "phi": ("csv", "parquet", "xlsx", "npz"),
 }

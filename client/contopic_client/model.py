@@ -46,10 +46,17 @@ class Model(ModelReader):
         listing, encoder = self.get("topics", words=0), (self.info["encoder"] or {}).get("name", "none")
         live = [topic for topic in listing["items"] if not topic["retired"]]
         source = "words alone" if encoder == "none" else f"words and the encoder {encoder}"
+        source += ", by clause" if self.info["unit"]["value"] == "clause" else ""
+        source += ", with sentiment" if self.info["sentiment"]["value"] else ""
         summary = f"{len(live):,} topic{'s' * (len(live) != 1)}, from {source}."
         if (unfit := listing["no_topic"]) is not None:
-            documents = unfit + sum(topic["documents"] for topic in live)
+            documents, reasons = self.info["figures"]["documents"], listing["no_topic_reasons"]
             summary += f" Documents that fit no topic: {unfit:,} of {documents:,} ({unfit / documents:.0%})."
+            if unfit:
+                no_words, unlike = reasons["no_words"], reasons["unlike_every_topic"]
+                summary += (
+                    f" Of them, {no_words:,} have no words to go by and {unlike:,} are unlike every topic."
+                )
         return summary
 
     @property

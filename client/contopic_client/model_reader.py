@@ -13,8 +13,11 @@ from .answer_tables import (
     ResultTable,
     document_rows,
     impact_rows,
+    mention_rows,
     rows_of_fields,
     segment_rows,
+    sentiment_rows,
+    stored_mention_rows,
     tag_rows,
     theta_rows,
     topic_rows,
@@ -44,6 +47,8 @@ class FilterKeywords(TypedDict, total=False):
     corpus: Corpus
     topic: int | Literal["none"]
     min_share: float
+    mentions: int
+    sentiment: Literal["positive", "negative", "neutral"]
     date_from: date | str
     date_to: date | str
     meta: Mapping[str, Any]
@@ -129,6 +134,16 @@ class ModelReader:
             texts, tag_rows(self._results_for_texts("tag", texts, top=top), self.labels)
         )
 
+    def mentions(self, texts: "TextsToTag | None" = None, **filters: Unpack[FilterKeywords]) -> ResultTable:
+        """A row for each mention in the stored documents or in these texts: its topic, sentiment and text."""
+        if texts is not None:
+            return self._table_for_texts(
+                texts, mention_rows(self._results_for_texts("theta", texts, filters), self.labels)
+            )
+        corpus, query = self._select(filters)
+        found = self._client.connection.every(f"{self.path}/mentions", **query)
+        return corpus.table(stored_mention_rows(found, self.labels))
+
     def segments(self, texts: TextsToTag, **options: Any) -> ResultTable:
         """A row for each span of these texts that keeps to one topic."""
         return self._table_for_texts(
@@ -169,6 +184,24 @@ class ModelReader:
         corpus, query = self._select(filters)
         found = self.get(f"topics/{index}/documents", limit=limit, **query)
         return corpus.table(document_rows(found["items"], self.labels, ["snippet"]))
+
+    def quotes(self, index: int, limit: int = 5, **filters: Unpack[FilterKeywords]) -> list[str]:
+        """The best mentions of the topic with this index. With `sentiment="negative"`, its complaints."""
+        _, query = self._select(filters)
+        return [
+            passage["text"] for passage in self.get(f"topics/{index}/passages", limit=limit, **query)["items"]
+        ]
+
+    def sentiment(self, field: str | None = None, **filters: Unpack[FilterKeywords]) -> ResultTable:
+        """The documents that mention, praise and fault each topic, the most faulted first.
+
+        Given a `field` such as a rating, also what a complaint costs and praise gains, the costliest first.
+        """
+        _, query = self._select(filters)
+        impact = self.get("impact", field=field, kind="numeric", **query) if field else None
+        return self._client.table(
+            sentiment_rows(self.get("sentiment", **query), self.live_topics(words=0), impact)
+        )
 
     def impact(
         self,

@@ -1,10 +1,11 @@
 """How a number or a category differs between the documents of one topic and the rest.
 
-Each function takes the documents that have a value, with the topic of each. Topic -1, that of the documents
-which fit none, is one more group: the last of every result.
+Each function takes the documents that have a value, and the groups that they are in: one for each topic that
+they mention, or the last group if they fit no topic.
 """
 
 from dataclasses import dataclass
+from typing import NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,6 +19,23 @@ CONFIDENCE = 0.95
 # Otherwise ten five-star reviews in a row would claim a mean of exactly 5.
 BORROWED_DOCUMENTS = 2
 MAX_CATEGORIES = 1_000
+
+
+class Membership(NamedTuple):
+    """Document `documents[k]` is in group `groups[k]`, of `group_count` groups."""
+
+    documents: NDArray[np.integer]
+    groups: NDArray[np.integer]
+    group_count: int
+
+    @classmethod
+    def of(
+        cls, documents: NDArray[np.integer], topics: NDArray[np.integer], total: int, topic_count: int
+    ) -> Self:
+        """From the distinct pairs of a document and a topic that it mentions, among `total` documents."""
+        others = np.flatnonzero(np.bincount(documents, minlength=total) == 0)
+        groups = np.append(topics, np.full(len(others), topic_count))
+        return cls(np.append(documents, others), groups, topic_count + 1)
 
 
 @dataclass(frozen=True)
@@ -47,20 +65,20 @@ class GroupShares:
     directions: NDArray[np.int8]
 
 
-def compare_means(topics: NDArray[np.integer], values: NDArray[np.float64], topic_count: int) -> GroupMeans:
+def compare_means(members: Membership, values: NDArray[np.float64]) -> GroupMeans:
     """Each group's mean, with its interval."""
-    groups, total = topics % (topic_count + 1), len(values)
+    groups, total = members.groups, len(values)
     # Values are summed as distances from one of them, or rounding in large ones would pass for an effect.
     origin = values[0] if total else 0.0
     unit = np.abs(values - origin).max(initial=0) or 1.0
     distances = (values - origin) / unit
     overall = distances.mean() if total else 0.0
     centred = distances - overall
-    sizes = np.bincount(groups, minlength=topic_count + 1)
-    excess = np.bincount(groups, centred, len(sizes))
+    sizes = np.bincount(groups, minlength=members.group_count)
+    excess = np.bincount(groups, centred[members.documents], len(sizes))
     means = overall + _ratio(excess, sizes)
 
-    below, above = _margins(groups, distances - means[groups], sizes)
+    below, above = _margins(groups, distances[members.documents] - means[groups], sizes)
     # No mean lies beyond the ends of the scale.
     ends = distances.min(initial=overall), distances.max(initial=overall)
     lows, highs = np.clip([means - below, means + above], *ends)
@@ -73,18 +91,16 @@ def compare_means(topics: NDArray[np.integer], values: NDArray[np.float64], topi
     return GroupMeans(sizes, means, lows, highs, unit * _ratio(excess, total - sizes), marks * is_apart)
 
 
-def compare_shares(
-    topics: NDArray[np.integer], categories: NDArray[np.integer], topic_count: int, category_count: int
-) -> GroupShares:
+def compare_shares(members: Membership, categories: NDArray[np.integer], category_count: int) -> GroupShares:
     """Each category's share of each group, with Wilson's interval, tested against the other documents."""
     if category_count > MAX_CATEGORIES:
         raise InputError(
             f"The field has {category_count:,} different values, and the limit is {MAX_CATEGORIES:,}. "
             "Choose a field with fewer, or filter the documents."
         )
-    counts = np.zeros((topic_count + 1, category_count), np.int64)
-    np.add.at(counts, (topics, categories), 1)
-    sizes, overall = counts.sum(1, keepdims=True), counts.sum(0) / max(len(topics), 1)
+    counts = np.zeros((members.group_count, category_count), np.int64)
+    np.add.at(counts, (members.groups, categories[members.documents]), 1)
+    sizes, totals = counts.sum(1, keepdims=True), np.bincount(categories, minlength=category_count)
     shares = _ratio(counts, sizes)
 
     z = ndtri((1 + CONFIDENCE) / 2)
@@ -92,8 +108,8 @@ def compare_shares(
     margins = z * np.sqrt(counts * (1 - shares) + z**2 / 4) / (sizes + z**2)
     lows, highs = np.clip([centres - margins, centres + margins], 0, 1)
 
-    totals, excess = counts.sum(0), counts - sizes * overall
-    in_group, in_category = (Moments.of_powers(len(topics), each, each, each) for each in (sizes, totals))
+    excess = counts - sizes * totals / max(len(categories), 1)
+    in_group, in_category = (Moments.of_powers(len(categories), each, each, each) for each in (sizes, totals))
     # A count is a whole number, so its tail begins half a document nearer to what is expected.
     p = p_values(np.sign(excess) * np.maximum(np.abs(excess) - 0.5, 0), in_group, in_category)
     marks = directions(excess, p, np.count_nonzero(sizes) * category_count)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -35,6 +35,12 @@ class GroupSums:
     sizes: NDArray[np.int64]
     squares: NDArray[np.float64]
     cubes: NDArray[np.float64]
+
+    @classmethod
+    def of_counts(cls, counts: NDArray[np.int64], sizes: NDArray[np.int64]) -> Self:
+        """The same for weights of 0 or 1 in place of θ, of which each group has `counts` ones."""
+        totals = counts.sum(0, np.float64)
+        return cls(counts.astype(np.float64), sizes, totals, totals)
 
 
 @dataclass(frozen=True)
@@ -87,15 +93,18 @@ def fitting_period(dates: NDArray[np.datetime64], finest: Period = "day", bins: 
     return next((period for period in periods if len(calendar_bins(ends, period)[1]) <= bins + 1), "decade")
 
 
-def group_sums(
-    blocks: Iterable[tuple[NDArray[np.integer], NDArray[np.float32]]], count: int, topics: int
-) -> GroupSums:
-    """The sums for `count` groups, from blocks of documents' groups and θ."""
+def check_group_count(count: int) -> None:
     if count > MAX_GROUPS:
         raise InputError(
             f"That makes {count:,} groups, and the limit is {MAX_GROUPS:,}. "
             "Choose a longer period, or a field with fewer values."
         )
+
+
+def group_sums(
+    blocks: Iterable[tuple[NDArray[np.integer], NDArray[np.float32]]], count: int, topics: int
+) -> GroupSums:
+    """The sums for `count` groups, from blocks of documents' groups and θ."""
     sums, sizes = np.zeros((count, topics)), np.zeros(count, np.int64)
     squares, cubes = np.zeros(topics), np.zeros(topics)
     for groups, block in blocks:

@@ -8,7 +8,7 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
-from engine.means import Floats, Integers, members, unit
+from engine.means import Floats, Integers, members, ratio, unit
 
 # q_t ∝ (Σ_{k ∈ t} size_k · exp(CONCENTRATION · cos(e, c_k)))^POWER
 CONCENTRATION, POWER = 15, 2
@@ -87,9 +87,20 @@ class Centres:
         nearest = cosines.argmax(1)
         return cosines[rows, nearest] - TIGHTNESS_WEIGHT * self._tightness[nearest]
 
+    @property
+    def coherence(self) -> Floats:
+        """The mean cosine between two documents of each cluster; NaN for a cluster of one."""
+        pairs = self.sizes * (self.sizes - 1) * (self.sizes > 1.5)
+        return ratio((self.sums**2).sum(1) - self.sizes, pairs)
+
+    def grouped(self, topics: int) -> Self:
+        """With one cluster for each of so many topics."""
+        holds = members(self.owners, topics)
+        return type(self)(self.mean, holds @ self.sums, holds @ self.sizes, np.arange(topics, dtype=np.int32))
+
     def of_topics(self, topics: int) -> NDArray[np.float32]:
         """Each topic's direction; zeros for one with no cluster."""
-        return unit(members(self.owners, topics) @ self.sums)
+        return self.grouped(topics).directions
 
     def _cosines(self, vectors: Floats) -> NDArray[np.float32]:
         return self.centred(vectors) @ self.directions.T

@@ -117,3 +117,10 @@ def nearest(points: np.ndarray, centres: np.ndarray) -> tuple[np.ndarray, np.nda
     similarity = points @ centres.T
     labels = similarity.argmax(1)
     return labels, similarity[np.arange(len(points)), labels]
+
+
+def distinct_rows(vectors: np.ndarray, random: np.random.Generator) -> np.ndarray:
+    """The first of each set of equal vectors, but for zeros."""
+    fingerprints = (vectors @ random.standard_normal((vectors.shape[1], 3), np.float32)).round(3)
+    distinct = np.unique(fingerprints, axis=0, return_index=True)[1]
+    return distinct[vectors[distinct].any(1)]

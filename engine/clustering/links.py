@@ -51,20 +51,25 @@ class Neighbourhoods:
     def merges(
         self, clusters: np.ndarray, count: int, groups: int, unlike: np.ndarray | None = None
     ) -> list[Join]:
-        """Ward's merges of `count` clusters of the texts, down to `groups`."""
-        holds = members(clusters, count)
+        """Ward's merges of `count` clusters of the texts, down to `groups`. A text may be in none, as −1."""
+        holds = _holding(clusters, count)
         sizes = holds.sum(1) + np.float32(1e-9)
         return ward_joins(holds @ self.points / sizes[:, None], sizes, groups, unlike)
 
     def count_groups(self, clusters: np.ndarray, count: int) -> int:
         """The number of groups, 2 or more, that a random walk along the links tends to stay within."""
-        merges, holds = self.merges(clusters, count, 1), members(clusters, count)
-        flows = holds @ self.links @ holds.T / self.links.sum()
+        merges, holds = self.merges(clusters, count, 1), _holding(clusters, count)
+        flows = holds @ self.links @ holds.T
+        flows /= flows.sum()
         candidates = np.unique(np.geomspace(2, count, 40).round().astype(int))
         savings = np.array(
             [_saving(flows, groups_after(merges[: count - groups], count)) for groups in candidates]
         )
         return int(candidates[np.argmax(savings >= NEARLY_BEST * savings.max())])
+
+
+def _holding(clusters: np.ndarray, count: int) -> sparse.csr_array:
+    return members(clusters + 1, count + 1)[1:]
 
 
 def _nearest(points: np.ndarray, count: int) -> sparse.csr_array:

@@ -10,6 +10,9 @@ from numpy.typing import ArrayLike, NDArray
 from scipy import sparse
 
 PASSAGE = 200
+# A corpus's optional arrays that have a row for each token, and those with a row for each document.
+TOKEN_ARRAYS = "places", "repeated", "clause_spans", "clause_sentiments"
+DOCUMENT_ARRAYS = "unknown", "characters", "sentiments"
 
 
 class Vectors(NamedTuple):
@@ -51,6 +54,11 @@ class Corpus:
     paragraphs or sentences. `unknown` counts each document's words that the vocabulary lacks.
     `places` says where the tokens stand in their texts, as `engine.text.packed_offsets` packs it.
     `repeated` marks the tokens that are left out of training because the corpus has said them before.
+    `characters` is the length of each document's text.
+
+    Where topics are found from clauses, `clause_spans` has the start and end of each token's clause in its
+    text. Where sentiment is read, `clause_sentiments` has that of each token's clause, and `sentiments` that
+    of each whole document.
     """
 
     words: NDArray[np.int32]
@@ -60,6 +68,10 @@ class Corpus:
     vectors: Vectors | None = None
     places: NDArray[np.uint32] | None = None
     repeated: NDArray[np.bool_] | None = None
+    characters: NDArray[np.int32] | None = None
+    clause_spans: NDArray[np.int32] | None = None
+    clause_sentiments: NDArray[np.float32] | None = None
+    sentiments: NDArray[np.float32] | None = None
 
     @classmethod
     def of(cls, documents: list[ArrayLike]) -> Self:
@@ -83,8 +95,8 @@ class Corpus:
 
         offsets = np.concatenate([[0], *(part.lengths for part in parts)]).cumsum()
         vectors = Vectors.joined([part.vectors for part in parts]) if parts[0].vectors else None
-        marks = whole("unknown"), vectors, whole("places"), whole("repeated")
-        return cls(whole("words"), offsets, whole("borders", shifted=True), *marks)
+        optional = {name: whole(name) for name in (*TOKEN_ARRAYS, *DOCUMENT_ARRAYS)}
+        return cls(whole("words"), offsets, whole("borders", shifted=True), vectors=vectors, **optional)
 
     @classmethod
     def from_arrays(cls, arrays: Mapping[str, Any]) -> Self:
@@ -140,7 +152,7 @@ class Corpus:
         random, words = np.random.default_rng(0), self.words.copy()
         for start, end in pairwise(self.offsets.tolist()):
             random.shuffle(words[start:end])
-        return type(self)(words, self.offsets, unknown=self.unknown)
+        return type(self)(words, self.offsets, unknown=self.unknown, characters=self.characters)
 
     def slice(self, first: int, last: int) -> Self:
         """Documents `first` to `last`, exclusive, without copying the tokens."""
@@ -159,6 +171,39 @@ class Corpus:
             vectors = vectors._replace(documents=np.broadcast_to(np.float32(0), (len(offsets) - 1, 1)))
         return type(self)(self.words, offsets, self.borders, None, vectors)
 
+    def with_clauses_of(self, other: Self) -> Self:
+        """The corpus with what was read from the clauses of another, which has the same tokens.
+
+        With no vector to tell a clause's own subject, its context has to, and so stops at the clause's ends.
+        """
+        read = "vectors", "clause_spans", "clause_sentiments", "sentiments"
+        corpus = replace(self, **{name: getattr(other, name) for name in read})
+        return (
+            corpus
+            if corpus.vectors or corpus.clause_spans is None
+            else replace(corpus, borders=corpus._clause_starts())
+        )
+
+    def units(self) -> tuple[Self, NDArray[np.int64]]:
+        """The texts that are taken to have one subject each, as a corpus, and the document of each.
+
+        They are the clauses, if the corpus has them, and otherwise the documents. A document with no token
+        stays whole.
+        """
+        if self.clause_spans is None:
+            return self, np.arange(len(self))
+        offsets = np.sort(np.append(self.offsets, self._clause_starts()))
+        is_empty, is_empty_document = np.diff(offsets) == 0, self.lengths == 0
+        documents = self.offsets.searchsorted(offsets[:-1], "right") - 1
+        documents[is_empty] = np.flatnonzero(is_empty_document)
+        vectors = self.vectors
+        if vectors:
+            own = vectors.documents[documents]
+            own[~is_empty] = vectors.clauses[vectors.rows[offsets[:-1][~is_empty]]]
+            vectors = vectors._replace(documents=own)
+        unknown = None if self.unknown is None else self.unknown[documents] * is_empty
+        return type(self)(self.words, offsets, None, unknown, vectors), documents
+
     def batches(self, tokens: int, documents: int = 1 << 14) -> Iterator[Self]:
         """Runs of whole documents within both sizes; a longer document comes alone."""
         first = 0
@@ -168,13 +213,22 @@ class Corpus:
             yield self.slice(first, last)
             first = last
 
+    def _clause_starts(self) -> NDArray[np.int64]:
+        """The tokens that start a clause but no document."""
+        assert self.clause_spans is not None
+        return np.setdiff1d(1 + np.flatnonzero(np.diff(self.clause_spans[:, 0])), self.offsets)
+
     def _part(self, tokens: Any, documents: Any, offsets: NDArray[np.int64], borders: NDArray | None) -> Self:
-        unknown, vectors = None if self.unknown is None else self.unknown[documents], self.vectors
+        vectors = self.vectors
         if vectors:
             vectors = Vectors(vectors.clauses, vectors.rows[tokens], vectors.documents[documents])
-        places = None if self.places is None else self.places[tokens]
-        repeated = None if self.repeated is None else self.repeated[tokens]
-        return type(self)(self.words[tokens], offsets, borders, unknown, vectors, places, repeated)
+        optional = {
+            name: array[rows]
+            for names, rows in ((TOKEN_ARRAYS, tokens), (DOCUMENT_ARRAYS, documents))
+            for name in names
+            if (array := getattr(self, name)) is not None
+        }
+        return type(self)(self.words[tokens], offsets, borders, vectors=vectors, **optional)
 
 
 def passages(corpus: Corpus, size: int = PASSAGE) -> Corpus:

@@ -1,6 +1,7 @@
 """The new themes of a later corpus, described for people, and ready to be adopted."""
 
 from collections.abc import Callable, Iterator, Mapping
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -10,7 +11,6 @@ from engine.corpus.spool import SAMPLE_TOKENS, SpooledCorpus
 from engine.editing.draft import Draft
 from engine.editing.pieces import CLUSTERED_TEXTS, Texts
 from engine.editing.placement import read
-from engine.encoder.corpus_vectors import parts_with_vectors
 from engine.model.fit_scale import LEAST_FIT
 from engine.model.keywords import KEYWORDS, Ranking, largest
 from engine.model.topic_model import TopicModel
@@ -53,8 +53,8 @@ def read_with_new_words(
     filters = {"min_df": None, "max_df_share": 1.0, "max_words": len(known) + MOST_NEW_WORDS}
     encoded = encode(texts, known.options.model_copy(update=filters), model.em.context.borders, known)
     parts = encoded.parts()
-    if model.encoder:
-        parts = parts_with_vectors(parts, texts, encoded.vocabulary, model.encoder, report)
+    if (reader := replace(model.clause_reader, vocabulary=encoded.vocabulary, sentiment=None)).is_needed:
+        parts = reader.read_parts(parts, texts, report)
     return encoded.vocabulary, SpooledCorpus(parts, len(texts))
 
 

@@ -151,6 +151,7 @@ class Draft:
             keywords=np.pad(model.keywords, [(0, added), (0, 0)], constant_values=-1),
             labels=model.automatic_labels() + [""] * added,
             perplexities=None,
+            general=None if model.general in self.retired else model.general,
         )
 
     def _new_indexes(self, count: int) -> range:

@@ -17,6 +17,7 @@ from engine.errors import InputError
 from engine.means import unit
 from engine.model.keywords import KEYWORDS, Ranking, choose_keywords
 from engine.model.topic_model import TopicModel
+from engine.tagging.topic_words import words_in_mentions
 
 # A word that a topic was added by is listed among its keywords if the topic has this share of its tokens.
 SHOWN_SHARE = 0.2
@@ -163,7 +164,8 @@ class Editor:
         keywords[list(model.retired)] = -1
         labels = [self._theme_labels.get(topic, label) for topic, label in enumerate(model.labels)]
         unlabelled = [topic for topic in changed if topic not in self._theme_labels]
-        return replace(model, keywords=keywords, labels=labels).relabelled(unlabelled)
+        said = words_in_mentions(model, self._corpus) if unlabelled and len(self._corpus.words) else None
+        return replace(model, keywords=keywords, labels=labels).relabelled(unlabelled, said)
 
     def _change(self, child: AnnotatedModel, kind: ChangeKind, topics: list[int]) -> Change:
         def before(*topics: int) -> str:

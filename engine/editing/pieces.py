@@ -29,10 +29,11 @@ class Texts:
     @classmethod
     def of(cls, corpus: Corpus, words: int) -> Self:
         """`words` is the size of the corpus's vocabulary."""
-        if corpus.vectors:
-            return cls(corpus, np.arange(len(corpus)), words)
-        cut = passages(corpus)
-        return cls(cut, corpus.offsets.searchsorted(cut.offsets[:-1], "right") - 1, words)
+        units, documents = corpus.units()
+        if units.vectors:
+            return cls(units, documents, words)
+        cut = passages(units)
+        return cls(cut, documents[units.offsets.searchsorted(cut.offsets[:-1], "right") - 1], words)
 
     def __len__(self) -> int:
         return len(self.corpus)

@@ -13,6 +13,7 @@ from engine.editing.refitting import refitted
 from engine.editing.sameness import Overlap, as_read_with, overlap
 from engine.model.retirement import Retirement, WordCounts, joined
 from engine.model.topic_model import TopicModel
+from engine.tagging.topic_words import words_in_mentions
 
 # A topic that neither model gives a text stays with the one that it started from.
 STARTING_TEXTS = 0.5
@@ -42,7 +43,7 @@ def succeed(
     unwanted = parent.unwanted if set(indexes) - parent.unwanted else parent.unwanted - set(indexes)
     gone = {index: parent.model.main_words(index) for index in {*range(len(earlier.keywords))} - {*indexes}}
     gone |= {index: trained.main_words(topic) for topic, index in enumerate(indexes) if index in unwanted}
-    model = _placed(trained, everything, indexes, size, gone, unwanted)
+    model = _with_current_labels(_placed(trained, everything, indexes, size, gone, unwanted), texts)
     if unwanted & set(indexes):
         model = refitted(model, trained, texts, [t for t, index in enumerate(indexes) if index in unwanted])
     marks = {topic: mark for topic, mark in parent.marks.items() if topic not in unwanted}
@@ -98,16 +99,27 @@ def _placed(
         None if trained.perplexities is None else placed(trained.perplexities, np.full(old, np.nan))
     )
     labels = earlier.automatic_labels() + [""] * (size - old)
-    model = replace(
-        trained, em=em, retirement=retirement, keywords=keywords, perplexities=perplexities, labels=labels
+    general = earlier.general if trained.general is None else indexes[trained.general]
+    return replace(
+        trained,
+        em=em,
+        retirement=retirement,
+        keywords=keywords,
+        perplexities=perplexities,
+        labels=labels,
+        general=None if general in retired else general,
     )
-    # An automatic label lasts for as long as the vocabulary has its words.
-    outdated = [
-        index
-        for index in indexes
-        if index not in retired and not all(map(model.vocabulary.indexes, labels[index].split(", ")))
-    ]
-    return model.relabelled(outdated)
+
+
+def _with_current_labels(model: TopicModel, texts: Texts) -> TopicModel:
+    """An automatic label lasts for as long as its topic's texts, if it has any, use its words."""
+    said = words_in_mentions(model, texts.corpus)
+
+    def lasts(topic: int) -> bool:
+        parts = [model.vocabulary.indexes(part) for part in model.labels[topic].split(", ")]
+        return all(words and (said[words, topic].all() or not said[:, topic].any()) for words in parts)
+
+    return model.relabelled([topic for topic in model.live if not lasts(topic)], said)
 
 
 def _changes(

@@ -83,7 +83,8 @@ def move_to_background(counts: np.ndarray, background: list[int], random: np.ran
 
 def sample_bags(corpus: Corpus, words: int, topics: int, random: np.random.Generator) -> sparse.csr_array:
     """Word counts of random passages, which are shorter where a small corpus would give too few."""
-    cut = passages(corpus, int(np.clip(len(corpus.words) // (10 * topics), 20, PASSAGE)))
+    units, _ = corpus.units()
+    cut = passages(units, int(np.clip(len(corpus.words) // (10 * topics), 20, PASSAGE)))
     order = random.permutation(len(cut))[:SAMPLE_PASSAGES]
     sample = cut.select(np.sort(order[: np.searchsorted(np.cumsum(cut.lengths[order]), SAMPLE_TOKENS) + 1]))
     return bags_of(sample, words)

@@ -35,15 +35,16 @@ def choose_labels(
     groups: Sequence[Sequence[int]] | None = None,
     taken: Iterable[str] = (),
     similarity: Similarity | None = None,
+    totals: np.ndarray | None = None,
 ) -> list[str]:
     """A label for each group of columns of `counts`, unlike the others and those `taken`.
 
-    `counts` is words × columns, and its columns make up the whole corpus: φ_wt·n_t for topics, or the word
-    counts of groups of documents and of the rest. By default each column is a group; `[[3], [1, 4]]` labels
-    topic 3, and topics 1 and 4 together. `similarity` gives each phrase's cosine to each column.
+    `counts` is words × columns, such as φ_wt·n_t. `totals` has each word's count in the whole corpus, which
+    by default the columns make up. By default each column is a group; `[[3], [1, 4]]` labels topic 3, and
+    topics 1 and 4 together. `similarity` gives each phrase's cosine to each column.
     """
     groups = [[column] for column in range(counts.shape[1])] if groups is None else groups
-    scores = PhraseScores(vocabulary, counts.sum(1))
+    scores = PhraseScores(vocabulary, counts.sum(1) if totals is None else totals)
     candidates = [_candidates(scores, counts[:, list(group)].sum(1), vocabulary.keys) for group in groups]
     if similarity and any(candidates):
         candidates = _reranked(candidates, groups, counts.sum(0), similarity)

@@ -111,6 +111,8 @@ def _check_model(model: TopicModel) -> None:
         raise ValueError("topic_counts are not counts")
     if not set(model.em.background) <= set(range(len(counts))):
         raise ValueError("background names a topic that the model lacks")
+    if model.general not in (None, *model.live):
+        raise ValueError("general names a topic that the model lacks")
     if model.labels and (
         len(model.labels) != len(counts) or max(map(len, model.labels)) > MAX_LABEL_CHARACTERS
     ):

@@ -3,7 +3,8 @@
 import json
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass, field, replace
-from typing import Self
+from functools import cached_property
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,16 +14,19 @@ from engine.clustering.centres import Centres
 from engine.corpus.arrays import Corpus
 from engine.em.em_model import TINY, EmModel
 from engine.em.options import Context
-from engine.encoder.clauses import vectors_of
-from engine.encoder.corpus_vectors import with_vectors
+from engine.encoder.clauses import text_vectors
 from engine.encoder.encoder import Encoder, EncoderId
+from engine.means import Floats
+from engine.model.clause_reader import ClauseReader, Unit
 from engine.model.fit_scale import UNCALIBRATED, FitScale
-from engine.model.keywords import Ranking
+from engine.model.keywords import MIN_TOKENS, Ranking
 from engine.model.labels import choose_labels
 from engine.model.retirement import Retirement, main_words
+from engine.sentiment.reader import SentimentReader
 from engine.text import Text, Tokens, Vocabulary
 
-CONTEXT, ENCODER_ID, LABELS = TypeAdapter(Context), TypeAdapter(EncoderId), TypeAdapter(list[str])
+CONTEXT, LABELS = TypeAdapter(Context), TypeAdapter(list[str])
+GENERAL_LABEL = "general opinion"
 
 
 @dataclass(frozen=True)
@@ -35,6 +39,22 @@ class TopicModel:
     fit_scale: FitScale = UNCALIBRATED
     labels: Sequence[str] = ()  # a model of 0.1.0 has none, and names each topic by its first keywords
     retirement: Retirement = field(default_factory=Retirement)
+    unit: Unit = "document"
+    sentiment: SentimentReader | None = None
+    judgements: frozenset[str] = frozenset()
+    general: int | None = None  # the topic of opinions that name no subject
+
+    @classmethod
+    def reading_with(
+        cls, reader: ClauseReader, em: EmModel, keywords: NDArray[np.int32], **rest: Any
+    ) -> Self:
+        """A model that reads text as `reader` does."""
+        reading = {name: getattr(reader, name) for name in ("encoder", "unit", "sentiment", "judgements")}
+        return cls(reader.vocabulary, em, keywords, **reading, **rest)
+
+    @cached_property
+    def clause_reader(self) -> ClauseReader:
+        return ClauseReader(self.vocabulary, self.encoder, self.unit, self.sentiment, self.judgements)
 
     @property
     def retired(self) -> tuple[int, ...]:
@@ -52,18 +72,30 @@ class TopicModel:
         ranking = Ranking(self.em.phi, self.em.topic_counts, self.keywords)
         return [ranking.label(topic, self.vocabulary.words) for topic in range(len(self.keywords))]
 
-    def labels_of(self, groups: Sequence[Sequence[int]], taken: Iterable[str] = ()) -> list[str]:
-        """A label for each group of topics, unlike the others and those `taken`."""
-        counts, similarity = self.em.phi * self.em.topic_counts, self._similarity if self.encoder else None
-        return choose_labels(self.vocabulary, counts, groups, taken, similarity)
+    def labels_of(
+        self, groups: Sequence[Sequence[int]], taken: Iterable[str] = (), said: Floats | None = None
+    ) -> list[str]:
+        """A label for each group of topics, unlike the others and those `taken`.
 
-    def relabelled(self, topics: Sequence[int] | None = None) -> Self:
+        `said` has the words × topics counts of the topics' own texts. A label has no word that those lack,
+        and none that takes a side, unless the topic has no other.
+        """
+        counts = self.em.phi * self.em.topic_counts
+        usable = counts if said is None else _unless_empty(np.minimum(counts, said), counts)
+        if self.judgements:
+            usable = _unless_empty(usable * ~self.clause_reader.is_judgement[:, None], usable)
+        similarity = self._similarity if self.encoder else None
+        return choose_labels(self.vocabulary, usable, groups, taken, similarity, counts.sum(1))
+
+    def relabelled(self, topics: Sequence[int] | None = None, said: Floats | None = None) -> Self:
         """The model with new labels for these topics, or for all of them."""
         everything = range(len(self.keywords))
+        subjects = [topic for topic in (everything if topics is None else topics) if topic != self.general]
         kept = {} if topics is None else dict(enumerate(self.automatic_labels()))
-        topics = everything if topics is None else topics
-        taken = [kept[topic] for topic in kept.keys() - set(topics)]
-        labels = kept | dict(zip(topics, self.labels_of([[topic] for topic in topics], taken), strict=True))
+        kept |= {} if self.general is None else {self.general: GENERAL_LABEL}
+        taken = [kept[topic] for topic in kept.keys() - set(subjects)]
+        chosen = self.labels_of([[topic] for topic in subjects], taken, said)
+        labels = kept | dict(zip(subjects, chosen, strict=True))
         return replace(self, labels=[labels[topic] for topic in everything])
 
     def _similarity(self, phrases: list[str]) -> np.ndarray:
@@ -71,22 +103,19 @@ class TopicModel:
         centres = self.em.centres
         assert self.encoder
         assert centres
-        no_tokens = np.empty(0, np.int64), np.zeros(len(phrases) + 1, np.int64)
-        vectors = vectors_of(self.encoder, phrases, *no_tokens).documents
+        vectors = text_vectors(self.encoder, phrases)
         return centres.centred(vectors) @ centres.of_topics(len(self.keywords)).T
 
     def tokenize(self, texts: list[Text]) -> Tokens:
         """Every token of the texts, read as the training text was."""
-        tokens = self.vocabulary.tokenize(texts, self.em.context.borders)
-        return with_vectors(tokens, texts, self.vocabulary, self.encoder) if self.encoder else tokens
+        tokens, reader = self.vocabulary.tokenize(texts, self.em.context.borders), self.clause_reader
+        return replace(tokens, corpus=reader.read(texts, tokens)) if reader.is_needed else tokens
 
     def encode(self, texts: list[Text]) -> Corpus:
-        """The known tokens of the texts, with any vectors."""
-        return (
-            self.tokenize(texts).corpus
-            if self.encoder
-            else self.vocabulary.encode(texts, self.em.context.borders)
-        )
+        """The known tokens of the texts, with what their clauses say."""
+        if self.clause_reader.is_needed:
+            return self.tokenize(texts).corpus
+        return self.vocabulary.encode(texts, self.em.context.borders)
 
     def to_arrays(self) -> dict[str, np.ndarray]:
         """Plain arrays, which load without pickle; the texts are UTF-8 JSON. An encoder is only named."""
@@ -101,10 +130,11 @@ class TopicModel:
             "background": np.array(self.em.background, np.int32),
             "fit_scale": np.array(self.fit_scale),
         }
-        if self.encoder and (centres := self.em.centres):
-            texts["encoder"] = json.dumps(self.encoder.id)
+        if centres := self.em.centres:
             arrays |= centres.to_arrays()
-        arrays |= self.retirement.to_arrays()
+        if self.general is not None:
+            arrays["general"] = np.array(self.general)
+        arrays |= self.retirement.to_arrays() | self.clause_reader.to_arrays()
         return arrays | {name: np.frombuffer(text.encode(), np.uint8) for name, text in texts.items()}
 
     @classmethod
@@ -112,16 +142,24 @@ class TopicModel:
         cls, arrays: Mapping[str, np.ndarray], find_encoder: Callable[[EncoderId], Encoder]
     ) -> Self:
         context = CONTEXT.validate_json(arrays["context"].tobytes())
-        vocabulary, encoder_id = stored_reading(arrays)
-        centres = Centres.from_arrays(arrays) if encoder_id else None
-        encoder = find_encoder(encoder_id) if encoder_id else None
+        reader = ClauseReader.from_arrays(arrays, stored_vocabulary(arrays), find_encoder)
+        centres = Centres.from_arrays(arrays) if reader.encoder else None
         em = EmModel(
             arrays["phi"], arrays["topic_counts"], context, tuple(arrays["background"].tolist()), centres
         )
         scale = FitScale(*map(float, arrays.get("fit_scale", UNCALIBRATED)))
         labels = LABELS.validate_json(arrays["labels"].tobytes()) if "labels" in arrays else []
         retirement = Retirement.from_arrays(arrays, centres)
-        return cls(vocabulary, em, arrays["keywords"], None, encoder, scale, labels, retirement)
+        general = int(arrays["general"]) if "general" in arrays else None
+        return cls.reading_with(
+            reader,
+            em,
+            arrays["keywords"],
+            fit_scale=scale,
+            labels=labels,
+            retirement=retirement,
+            general=general,
+        )
 
     def for_corpus(self, ordered: bool) -> Self:
         """The model with the context that suits a corpus with or without word order."""
@@ -173,7 +211,11 @@ class TopicModel:
         return self.em.phi[rows] * (rows >= 0)[:, None]
 
 
-def stored_reading(arrays: Mapping[str, np.ndarray]) -> tuple[Vocabulary, EncoderId | None]:
-    """How the model with these arrays reads text: its vocabulary, and the id of any encoder."""
-    vocabulary = Vocabulary.from_json(arrays["vocabulary"].tobytes().decode())
-    return vocabulary, ENCODER_ID.validate_json(arrays["encoder"].tobytes()) if "encoder" in arrays else None
+def stored_vocabulary(arrays: Mapping[str, np.ndarray]) -> Vocabulary:
+    """That of the model with these arrays."""
+    return Vocabulary.from_json(arrays["vocabulary"].tobytes().decode())
+
+
+def _unless_empty(fewer: Floats, counts: Floats) -> Floats:
+    """The smaller counts, for each topic that they leave a word."""
+    return np.where(fewer.max(0) >= MIN_TOKENS, fewer, counts)

@@ -10,14 +10,15 @@ from numpy.typing import NDArray
 
 from engine.corpus.arrays import Corpus
 from engine.corpus.spool import Sample, SpooledCorpus
-from engine.em.tagger import Tagger
+from engine.em.tagger import Tagger, Tags
 from engine.means import Floats, Integers, defined_mean
 from engine.model.distances import hellinger
 from engine.model.topic_model import TopicModel
 from engine.quality.cooccurrence import PairShares, by_pairs, frequencies
 from engine.quality.independence import TaggedSample
 from engine.quality.lexicon import Lexicon
-from engine.tagging.document_fit import DocumentFits, judge_documents
+from engine.tagging.document_fit import DocumentFits
+from engine.tagging.mentions import documents_by_topic, find_subjects
 from engine.tagging.stored_tags import TaggedDocuments
 from engine.training.run import Training
 
@@ -135,18 +136,26 @@ class EvaluationContext:
         """The fit and the length of every document, sampled or not, as tagging gives them."""
         if self.tagged:
             return self.tagged()
-        parts = [
-            (*judge_documents(self.model, part, self.tag(part).theta), part.lengths.astype(np.int32))
-            for part, _ in self.batches(None)
-        ]
-        *fits, lengths = map(np.concatenate, zip(*parts, strict=True))
-        return TaggedDocuments(DocumentFits(*fits), lengths)
+        fits, lengths, topics = [], [], len(self.model.keywords)
+        topic_documents = np.zeros(topics, np.int64)
+        for part, _ in self.batches(None):
+            _, token_topics, p, theta = self.tag(part)
+            subjects = find_subjects(
+                self.model, part, Tags(token_topics.astype(np.uint16), p, theta, theta[:0])
+            )
+            topic_documents += documents_by_topic(subjects.mentions, topics)
+            fits.append(subjects.fits)
+            lengths.append(part.lengths.astype(np.int32))
+        joined = DocumentFits(*map(np.concatenate, zip(*fits, strict=True)))
+        return TaggedDocuments(joined, np.concatenate(lengths), topic_documents)
 
-    def document_fits(self) -> DocumentFits:
-        """The fit of each document of `corpus`."""
-        fit, topics, has_theta = self.every_document.fits
-        own = slice(None) if self.positions is None else self.positions
-        return DocumentFits(fit[own], topics[own], has_theta[own])
+    @cached_property
+    def units(self) -> tuple[Corpus, Integers]:
+        """With an encoder: the documents or clauses of `corpus`, and the topic of each one's cluster."""
+        (units, _), centres = self.corpus.units(), self.model.em.centres
+        assert units.vectors
+        assert centres
+        return units, centres.owners[centres.nearest(units.vectors.documents)]
 
     def spell(self, words: Integers) -> list[str]:
         return [self.model.vocabulary.words[word] for word in words]

@@ -92,10 +92,10 @@ def report_of(context: EvaluationContext, held_out: Mapping[str, Any]) -> dict[s
     scores |= Scores(
         {name: held_out[name] for name in HELD_OUT if name in held_out}, {"perplexity": by_topic}
     )
-    in_use = [
-        each for topic, each in enumerate(scores.topics["findings"]) if topic not in context.model.retired
-    ]
-    verdict = verdict_of(in_use, scores.model["documents"], held_out.get("has_structure", True))
+    findings, sizes = (
+        [scores.topics[name][t] for t in context.model.live] for name in ("findings", "documents")
+    )
+    verdict = verdict_of(findings, sizes, scores.model["documents"], held_out.get("has_structure", True))
     warnings = [] if verdict.level == "good" else [f"{verdict.summary} {verdict.next_step}"]
     return {"format": FORMAT, "verdict": verdict.model_dump(), "warnings": warnings} | scores.summary()
 

@@ -7,7 +7,6 @@ best has the largest Σ_runs (cohesion of the run − cost of the cut that start
 import math
 import re
 from collections.abc import Iterable, Iterator
-from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -18,6 +17,7 @@ from engine.em.em_model import topics_of_words
 from engine.em.tagger import Tags
 from engine.model.keywords import Ranking
 from engine.tagging.offsets import joined
+from engine.tagging.stretches import Stretches, tag_sums
 from engine.text import Text, Tokens
 from engine.text.tokens import ENDS
 
@@ -58,8 +58,7 @@ class Cohesion:
             )
             self.topic_counts = pieces @ topics_of_words(ranking.phi[distinct], ranking.shares)[0]
         else:
-            cells = tags.p.ravel(), tags.topics.ravel(), edges * tags.p.shape[1]
-            self.topic_counts = csr_array(cells, (len(edges) - 1, len(ranking.shares))).toarray()
+            self.topic_counts = tag_sums(tags, edges)
 
     def of_topics(self, counts: NDArray[np.floating]) -> NDArray[np.floating]:
         """Σ_t n_t ln(θ_t / p(t)), for n_t = Σ_i p(t|w_i) and θ = norm(n_t + prior · p(t))."""
@@ -111,19 +110,6 @@ class Segment(NamedTuple):
     confidence: float
 
 
-class _Run(NamedTuple):
-    """Known tokens from `first` up to `end`, with their Σ p(t|i) and Σ p(t|w) for each topic."""
-
-    first: int
-    end: int
-    tag_sums: np.ndarray
-    topic_counts: np.ndarray
-
-    @property
-    def topic(self) -> int:
-        return int(self.tag_sums.argmax())
-
-
 def segment(text: Text, tokens: Tokens, tags: Tags, ranking: Ranking, penalty: float) -> list[Segment]:
     """Segments that cover one document, or none if it has no known word. Each cut costs `penalty`."""
     known = np.flatnonzero(tokens.words >= 0)
@@ -144,16 +130,14 @@ def segment(text: Text, tokens: Tokens, tags: Tags, ranking: Ranking, penalty: f
     costs = sentence_cost * np.where(opens_sentence[piece_starts], 1, MID_SENTENCE_COST)
     runs = _joined_runs(best_cuts(cohesion.runs(), costs), cohesion, tags)
 
-    def first_token(run: _Run) -> int:
+    def first_token(first: int) -> int:
         """Sentences with no known word, such as numbers and headings, go with the run that follows them."""
-        after_previous = sentence_of[run.first - 1] + 1
-        return sentence_starts[after_previous] if opens_sentence[run.first] else known[run.first]
+        return sentence_starts[sentence_of[first - 1] + 1] if opens_sentence[first] else known[first]
 
-    edges = [0, *(_first_character(whole, tokens, first_token(run)) for run in runs[1:]), len(whole)]
-    return [
-        Segment(start, end, run.topic, min(float(run.tag_sums.max() / (run.end - run.first)), 1))
-        for (start, end), run in zip(pairwise(edges), runs, strict=True)
-    ]
+    inner = [_first_character(whole, tokens, first_token(first)) for first in runs.edges[1:-1]]
+    return list(
+        map(Segment, [0, *inner], [*inner, len(whole)], runs.topics.tolist(), runs.confidence.tolist())
+    )
 
 
 def _sentence_starts(text: Text, tokens: Tokens) -> NDArray[np.intp]:
@@ -171,19 +155,11 @@ def _piece_starts(sentence_of: NDArray[np.intp], opens_sentence: NDArray[np.bool
     return starts[:: 1 + len(starts) // min(MAX_PLACES, MAX_PLACE_TOPICS // topics)]
 
 
-def _joined_runs(cuts: list[int], cohesion: Cohesion, tags: Tags) -> list[_Run]:
+def _joined_runs(cuts: list[int], cohesion: Cohesion, tags: Tags) -> Stretches:
     """Neighbours with the same largest topic are joined, unless their other topics set them apart."""
-    runs: list[_Run] = []
-    for first_piece, end_piece in pairwise(cuts):
-        first, end = cohesion.edges[[first_piece, end_piece]]
-        counts = cohesion.topic_counts[first_piece:end_piece].sum(0)
-        tag_sums = np.bincount(tags.topics[first:end].ravel(), tags.p[first:end].ravel(), len(counts))
-        run = _Run(first, end, tag_sums, counts)
-        if runs and (before := runs[-1]).topic == run.topic:
-            apart = cohesion.of_topics(before.topic_counts) + cohesion.of_topics(counts)
-            if cohesion.of_topics(before.topic_counts + counts) > apart - 1:
-                run = _Run(runs.pop().first, end, before.tag_sums + tag_sums, before.topic_counts + counts)
-        runs.append(run)
+    edges, counts = cohesion.edges[cuts], np.add.reduceat(cohesion.topic_counts, cuts[:-1])
+    alone, together = cohesion.of_topics(counts), cohesion.of_topics(counts[:-1] + counts[1:])
+    runs, _ = Stretches.of(edges, tag_sums(tags, edges)).joined(apart=together <= alone[:-1] + alone[1:] - 1)
     return runs
 
 

@@ -2,6 +2,7 @@
 
     mean/N, geometric/N   `theta` [documents, T]; zeros where there is none
     tags/N                `words` [tokens], and each token's best `topics` with their `p` in 65,535ths
+    mentions/N            `mentions`, whose documents go by their positions in the corpus
     examples              for each `keys` = word·T + topic, the one of `documents` that shows it best
     index                 `version`, each run's first document; each document's known tokens, `fit` and topic
     vectors/N, clauses/N  with an encoder, float16 vectors: of `documents`; of `clauses`, with tokens' `rows`
@@ -26,9 +27,10 @@ from engine.em.tagger import Tagger, Tags
 from engine.errors import check_version
 from engine.model.topic_model import TopicModel
 from engine.tagging.document_fit import DocumentFits, judge_documents
+from engine.tagging.mentions import Mentions, documents_by_topic, find_subjects, whole_documents
 from engine.text.packed_offsets import unpack
 
-VERSION = 2
+VERSION = 3
 STORED_TOPICS = 5
 P_SCALE = np.iinfo(np.uint16).max
 RUN_TOKENS = 1 << 16
@@ -66,10 +68,11 @@ def own_runs(corpus: SpooledCorpus, topics: int) -> Iterator[DocumentRun]:
 
 
 class TaggedDocuments(NamedTuple):
-    """For each document of a corpus, its fit and its number of known tokens."""
+    """Each document's fit and number of known tokens, and how many documents mention each topic."""
 
     fits: DocumentFits
     lengths: NDArray[np.int32]
+    topic_documents: NDArray[np.int64]
 
 
 class TagWriter:
@@ -80,6 +83,7 @@ class TagWriter:
         self._topics = len(model.em.topic_counts)
         self._tagged: Arrays = {}  # a record for each document, by its run's first position
         self._examples = np.zeros(model.em.phi.size, np.uint32)
+        self._topic_documents = np.zeros(self._topics, np.int64)
 
     def tag(self, run: DocumentRun) -> Tags:
         """The devices' part of the work, which may go on beside another run's `chunks`."""
@@ -89,7 +93,10 @@ class TagWriter:
         """What to store for one run."""
         corpus = run.corpus
         self._note_examples(run, tags)
-        fits = judge_documents(self._model, corpus, tags.mean)
+        fits, mentions = find_subjects(self._model, corpus, tags)
+        self._topic_documents += documents_by_topic(mentions, self._topics)
+        mentions["document"] += run.first
+        yield f"mentions/{run.number}", {"mentions": mentions}
         self._tagged[str(run.first)] = np.rec.fromarrays([*fits, corpus.lengths], RECORD)
         yield f"mean/{run.number}", {"theta": tags.mean * fits.has_theta[:, None]}
         yield f"geometric/{run.number}", {"theta": tags.geometric * fits.has_theta[:, None]}
@@ -118,7 +125,8 @@ class TagWriter:
         runs = {int(first): records for own in group.gather(self._tagged) for first, records in own.items()}
         records = np.concatenate([runs[first] for first in sorted(runs)])
         fits = DocumentFits(*(records[name] for name in DocumentFits._fields))
-        return np.array([*sorted(runs), len(records)]), TaggedDocuments(fits, records["lengths"])
+        documents = TaggedDocuments(fits, records["lengths"], group.total(self._topic_documents))
+        return np.array([*sorted(runs), len(records)]), documents
 
     def _note_examples(self, run: DocumentRun, tags: Tags) -> None:
         """An example is better the surer its tag and the more its document is about the topic."""
@@ -236,6 +244,21 @@ class StoredRuns:
 
         judged = self._index if "fit" in self._index else self.kept(("fit",), judge)
         return judged["fit"], judged["topics"]
+
+    def mentions(self, model: TopicModel) -> Mentions:
+        """Those of all documents. Before version 3 none were stored, and a document is one mention."""
+
+        def of_run(run: int) -> Mentions:
+            if self._index["version"] >= 3:
+                return self._read(f"mentions/{run}")["mentions"]
+            own = slice(*self.firsts[run : run + 2])
+            fit, topics = self.fits(model)
+            fits = DocumentFits(fit[own], topics[own], self.has_theta()[own])
+            mentions = whole_documents(fits, self._known_words(run), self.run_theta(run))
+            mentions["document"] += own.start
+            return mentions
+
+        return self.kept(("mentions",), lambda: {"all": np.concatenate([*map(of_run, self.runs)])})["all"]
 
     def vectors(self, positions: Sequence[int]) -> NDArray[np.float16]:
         """The unit vectors of these documents, which only a model with an encoder stores."""

@@ -16,7 +16,11 @@ def pack(starts: NDArray[np.int64], lengths: NDArray[np.int64]) -> NDArray[np.ui
     return (starts << LENGTH_BITS | np.minimum(lengths, TOO_LONG)).astype(np.uint32)
 
 
+def starts_of(packed: NDArray[np.uint32]) -> NDArray[np.int64]:
+    return (packed >> LENGTH_BITS).astype(np.int64)
+
+
 def unpack(packed: NDArray[np.uint32]) -> tuple[NDArray[np.int64], NDArray[np.int64]] | None:
     """The tokens' starts and ends; None if a token's length did not fit its bits."""
-    starts, lengths = (packed >> LENGTH_BITS).astype(np.int64), packed & TOO_LONG
+    starts, lengths = starts_of(packed), packed & TOO_LONG
     return None if np.any(lengths == TOO_LONG) else (starts, starts + lengths)

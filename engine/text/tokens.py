@@ -226,9 +226,10 @@ class Scan:
         """A corpus of all the batch's tokens, from an id for each. Muted ids are set to NO_WORD in place."""
         ids[self.muted] = NO_WORD
         starts = self.tokens.starts - self.origins[:-1].repeat(self.offsets[1:] - self.offsets[:-1])
-        return Corpus(
-            ids, self.offsets, self.borders, places=pack(starts, self.tokens.ends - self.tokens.starts)
-        )
+        places = pack(starts, self.tokens.ends - self.tokens.starts)
+        gap = len(SEPARATOR) if isinstance(self.tokens, WrittenTokens) else 1
+        characters = np.maximum(self.origins[1:] - self.origins[:-1] - gap, 0).astype(np.int32)
+        return Corpus(ids, self.offsets, self.borders, places=places, characters=characters)
 
 
 def scan(
@@ -311,4 +312,4 @@ def known_tokens(every: Corpus) -> Corpus:
     unknown = unknown if every.unknown is None else unknown + every.unknown
     places = None if every.places is None else every.places[kept]
     repeated = None if every.repeated is None else every.repeated[kept]
-    return Corpus(every.words[kept], offsets, borders, unknown, places=places, repeated=repeated)
+    return Corpus(every.words[kept], offsets, borders, unknown, None, places, repeated, every.characters)

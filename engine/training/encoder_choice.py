@@ -13,6 +13,8 @@ from engine.training.options import TrainingOptions
 
 # `auto` uses an encoder for texts up to this mean length, in a corpus up to these sizes.
 SHORT_CHARACTERS = 800
+# Up to this mean length it uses one if topics are found from clauses, as in long reviews.
+REVIEW_CHARACTERS = 2000
 AUTO_DOCUMENTS, AUTO_CHARACTERS = 100_000, 15_000_000
 # Titles and keywords lack the function words that tell a language. They are English if most of this many are.
 TELLING_WORDS, ENGLISH_SHARE = 300, 0.6
@@ -27,6 +29,7 @@ class EncoderChoice(NamedTuple):
     encoder: Encoder | None
     reason: str
     warning: str | None = None
+    only_for_clauses: bool = False  # The texts are so long that whole ones would not need it.
 
 
 def choose_encoder(
@@ -50,8 +53,10 @@ def choose_encoder(
     name = ENGLISH if _is_english_word_list(vocabulary) else encoder_for(vocabulary.options.languages)
     if name is None:
         return EncoderChoice(None, "The texts are in no language that an encoder here was trained on.")
+    is_long = texts.characters > SHORT_CHARACTERS * texts.documents
+    reason = f"The {'clauses' if is_long else 'texts'} are short, and it knows their language."
     try:
-        return EncoderChoice(find(name), "The texts are short, and it knows their language.")
+        return EncoderChoice(find(name), reason, only_for_clauses=is_long)
     except InputError as error:
         return EncoderChoice(None, str(error), f"{FELL_BACK} {error}")
 
@@ -70,8 +75,9 @@ def _why_words_alone(texts: TextSizes, options: TrainingOptions) -> str | None:
         return "The thesis preset and a random start use words alone."
     if texts.has_tokens:
         return "The documents came as tokens."
-    if texts.characters > SHORT_CHARACTERS * texts.documents:
-        return f"The texts average over {SHORT_CHARACTERS} characters, which is enough for words alone."
+    longest = SHORT_CHARACTERS if options.unit == "document" else REVIEW_CHARACTERS
+    if texts.characters > longest * texts.documents:
+        return f"The texts average over {longest:,} characters, which is enough for words alone."
     if texts.characters > AUTO_CHARACTERS or texts.documents > AUTO_DOCUMENTS:
         limits = f"{AUTO_DOCUMENTS:,} documents or {AUTO_CHARACTERS:,} characters"
         return f"The corpus has over {limits}, so an encoder is used only if it is named."

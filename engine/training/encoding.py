@@ -9,21 +9,21 @@ from engine.corpus.arrays import Corpus
 from engine.corpus.parts import TextParts
 from engine.corpus.spool import SpooledCorpus
 from engine.em.options import Context
-from engine.encoder.corpus_vectors import parts_with_vectors
+from engine.model.clause_reader import ClauseReader
 from engine.model.topic_model import TopicModel
 from engine.text import TextSizes, Vocabulary, encode
 from engine.text.build.stop_words import with_named_stop_words
 from engine.threads import usable_cores
-from engine.training.encoder_choice import EncoderChoice, choose_encoder
 from engine.training.host import Host, StoredEncoding, TrainingSize
 from engine.training.options import TrainingOptions
+from engine.training.reader_choice import ReaderChoice, choose_reader
 
 
 class ReadCorpus(NamedTuple):
     vocabulary: Vocabulary
     warnings: list[str]
     sizes: TextSizes
-    choice: EncoderChoice
+    choice: ReaderChoice
     corpus: SpooledCorpus
 
 
@@ -44,31 +44,35 @@ def read_corpus(
     )
     vocabulary = encoded.vocabulary
     host.check_size(TrainingSize(len(vocabulary), options.topics or 1, texts.documents))
-    choice = _agreed_choice(encoded.sizes, options, vocabulary, base, host)
-    has_vectors = bool(stored and choice.encoder and stored.encoder == choice.encoder.id)
-    parts = (
-        encoded.parts(texts, group, has_vectors) if isinstance(encoded, StoredEncoding) else encoded.parts()
-    )
-    if choice.encoder and not has_vectors:
-        parts = parts_with_vectors(
-            parts, texts, vocabulary, choice.encoder, partial(host.report, "embedding")
-        )
-    elif stored:
-        parts = _reported(parts, host)
+    choice = _agreed_choice(texts, encoded.sizes, options, vocabulary, base, host)
+    reader = choice.reader
+    if stored and stored.clause_settings == reader.settings:
+        parts = _reported(stored.parts(texts, group, bool(reader.encoder)), host)
+    else:
+        parts = encoded.bare_parts(texts, group) if isinstance(encoded, StoredEncoding) else encoded.parts()
+        if reader.is_needed:
+            parts = reader.read_parts(parts, texts, partial(host.report, "embedding"))
+        elif stored:
+            parts = _reported(parts, host)
     corpus = SpooledCorpus(parts, len(texts), group)
     return ReadCorpus(vocabulary, encoded.warnings, encoded.sizes, choice, corpus)
 
 
 def _agreed_choice(
-    sizes: TextSizes, options: TrainingOptions, vocabulary: Vocabulary, base: TopicModel | None, host: Host
-) -> EncoderChoice:
-    """The leader chooses, and so has stored the encoder before the others look for it."""
-    if host.group.leads or base:
-        choice = choose_encoder(sizes, options, vocabulary, base, host.find_encoder)
-        host.group.agreed(choice.encoder and choice.encoder.id.name)
-        return choice
-    name = host.group.agreed(None)
-    return EncoderChoice(host.find_encoder(name) if name else None, "The leader chose it.")
+    texts: TextParts,
+    sizes: TextSizes,
+    options: TrainingOptions,
+    vocabulary: Vocabulary,
+    base: TopicModel | None,
+    host: Host,
+) -> ReaderChoice:
+    """The leader chooses, and so has stored any encoder before the others look for it."""
+    if not host.group.leads:
+        reader = ClauseReader.from_arrays(host.group.leaders({}), vocabulary, host.identify_encoder)
+        return ReaderChoice(reader, {}, [])
+    choice = choose_reader(texts, sizes, options, vocabulary, base, host.find_encoder)
+    host.group.leaders(choice.reader.to_arrays())
+    return choice
 
 
 def _reported(parts: Iterable[tuple[int, Corpus]], host: Host) -> Iterator[tuple[int, Corpus]]:

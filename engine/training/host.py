@@ -10,7 +10,8 @@ from engine.corpus.arrays import Corpus
 from engine.corpus.group import ALONE, Arrays, Group
 from engine.corpus.parts import TextParts
 from engine.em.options import Context
-from engine.encoder.encoder import EncoderId
+from engine.encoder.encoder import Encoder, EncoderId
+from engine.tagging import stored_tags
 from engine.tagging.stored_tags import StoredRuns
 from engine.text import TextSizes, Vocabulary
 from engine.training.encoder_choice import FindEncoder, no_encoders
@@ -23,6 +24,7 @@ def text_settings(options: TrainingOptions) -> str | None:
         return None
     settings = (
         version("contopic"),
+        stored_tags.VERSION,
         (options.context or Context()).borders,
         options.vocabulary.model_dump_json(),
     )
@@ -36,7 +38,7 @@ class StoredEncoding:
     vocabulary: Vocabulary
     warnings: list[str]
     sizes: TextSizes
-    encoder: EncoderId | None
+    clause_settings: str
     read: Callable[[str], Arrays]
 
     def parts(self, texts: TextParts, group: Group, with_vectors: bool) -> Iterator[tuple[int, Corpus]]:
@@ -44,6 +46,11 @@ class StoredEncoding:
         runs = StoredRuns(self.read)
         for number in group.share(len(texts)):
             yield number, runs.documents(texts.positions(number), with_vectors)
+
+    def bare_parts(self, texts: TextParts, group: Group) -> Iterator[tuple[int, Corpus]]:
+        """The same, without what was read from their clauses."""
+        for number, part in self.parts(texts, group, with_vectors=False):
+            yield number, part.with_clauses_of(Corpus.of([]))
 
 
 class TrainingSize(NamedTuple):
@@ -64,6 +71,7 @@ class Host:
     find_encoder: FindEncoder = no_encoders
     report: Callable[[str, int], None] = lambda stage, documents: None
     stored: StoredEncoding | None = None
+    identify_encoder: Callable[[EncoderId], Encoder] = lambda id: no_encoders(id.name)
 
 
 NO_HOST = Host()

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import asdict
 from typing import Any, Literal, Self
 
-from pydantic import Field, PrivateAttr, model_validator
+from pydantic import Field, PrivateAttr, StrictBool, model_validator
 
 from engine.em.options import MAX_TOPICS, THESIS_CONTEXT, Batches, Context
 from engine.text import VocabularyOptions
@@ -36,6 +36,13 @@ class TrainingOptions(Options):
         "auto",
         description="A pretrained sentence encoder that the operator allows, or `none` for words alone. "
         "`auto` uses one for short texts, by their language.",
+    )
+    unit: Literal["auto", "document", "clause"] = Field(
+        "auto",
+        description="What topics are found from. `auto` takes clauses where a document has several subjects.",
+    )
+    sentiment: StrictBool | Literal["auto"] = Field(
+        "auto", description="Whether each mention gets a sentiment. `auto` reads it in an opinionated corpus."
     )
     seed: int = Field(
         0, ge=0, lt=2**32, description="The same seed gives the same model on the same CPU machine."
@@ -95,15 +102,18 @@ class TrainingOptions(Options):
         context = (earlier["context"] or {}) | (self.asked.get("context") or {})
         return self.model_validate({"preset": earlier["preset"]} | self.asked | {"context": context})
 
-    def inheriting(self, seeds: list[list[str]], stop_words: list[str], encoder: str | None) -> Self:
-        """The request, with what it leaves out of these taken from its parent."""
+    def inheriting(self, seeds: list[list[str]], stop_words: list[str], reading: dict[str, Any]) -> Self:
+        """The request, with what it leaves out of these taken from its parent.
+
+        `reading` has an `encoder`, and the `unit` and `sentiment` that go with it.
+        """
         request = dict(self.asked)
         if seeds and not self.seeds:
             regularizers = self.model_dump(mode="json")["regularizers"]
             request["regularizers"] = [*regularizers, {"name": "seed_words", "words": seeds}]
         request["vocabulary"] = {"extra_stop_words": stop_words} | request.get("vocabulary", {})
-        if encoder and self.preset != "thesis" and self.start != "random":
-            request.setdefault("encoder", encoder)
+        by_words_alone = self.encoder == "none" or self.preset == "thesis" or self.start == "random"
+        request = request if by_words_alone else reading | request
         return self.model_validate(request)
 
     def with_indexes(self, indexes: list[int], size: int) -> Self:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
@@ -21,8 +22,10 @@ from engine.em.state import State
 from engine.errors import InputError
 from engine.model.fit_scale import FitScale
 from engine.model.keywords import choose_keywords
+from engine.model.opinion_words import bare_clusters
 from engine.model.topic_model import TopicModel
 from engine.tagging.document_fit import calibrate
+from engine.tagging.topic_words import words_in_mentions
 from engine.text import Text, Vocabulary
 from engine.training.encoding import ReadCorpus, read_corpus
 from engine.training.first_clusters import Clustered
@@ -69,10 +72,16 @@ class Training:
     def model(self, state: State) -> TopicModel:
         em = state.model
         perplexities = np.where(em.topic_counts >= 1, state.topic_perplexity or np.nan, np.nan)
-        keywords, encoder = choose_keywords(em, self.trained_sample), self.read.choice.encoder
-        return TopicModel(
-            self.vocabulary, em, keywords, perplexities, encoder, self._fit_scale(em)
-        ).relabelled()
+        keywords, scale = choose_keywords(em, self.trained_sample), self._fit_scale(em)
+        model = TopicModel.reading_with(
+            self.read.choice.reader,
+            em,
+            keywords,
+            perplexities=perplexities,
+            fit_scale=scale,
+            general=self.clustered.general if self.clustered else None,
+        )
+        return model.relabelled(said=words_in_mentions(model, self.trained_sample))
 
     def unshown_seeds(self, model: TopicModel) -> Iterator[str]:
         """A warning for each list of seed words whose topic has come out as something else."""
@@ -88,8 +97,8 @@ class Training:
                     )
 
     def _fit_scale(self, em: EmModel) -> FitScale:
-        corpus = self.sample.corpus
-        _, documents, clusters = self.clustered or (None, np.flatnonzero(corpus.lengths), None)
+        corpus, _ = self.sample.corpus.units()
+        _, documents, clusters, _ = self.clustered or (None, np.flatnonzero(corpus.lengths), None, None)
         return calibrate(em, corpus, documents, self.vocabulary.options.min_df or 1, clusters)
 
     @property
@@ -118,12 +127,17 @@ def prepare(
         raise InputError(
             "An encoder reads sentences, and this corpus has no word order: leave `encoder` out."
         )
+    if not ordered and (options.unit == "clause" or options.sentiment is True):
+        raise InputError(
+            "This corpus has no word order, and so no clauses: leave `unit` and `sentiment` out."
+        )
     base = earlier[options.continue_from] if options.continue_from else None
     context = (options.context or Context()).for_corpus(ordered)
     read = read_corpus(
         texts if isinstance(texts, TextParts) else TextParts.of(texts), options, context, base, host
     )
-    vocabulary, encoder, sample = read.vocabulary, read.choice.encoder, read.corpus.sample()
+    vocabulary, reader, sample = read.vocabulary, read.choice.reader, read.corpus.sample()
+    encoder = reader.encoder
 
     def as_trained(corpus: Corpus) -> Corpus:
         return corpus.without_repeats().shuffled_unless(ordered)
@@ -138,7 +152,8 @@ def prepare(
         batch_tokens = min(options.batches.size, trained_on.tokens) if options.batches else 0
         host.check_size(TrainingSize(len(vocabulary), topics, len(trained_on), batch_tokens))
 
-    starter = Starter(options, vocabulary, trained_sample, earlier, check_topics)
+    find_bare = partial(bare_clusters, reader) if reader.judgements else None
+    starter = Starter(options, vocabulary, trained_sample, earlier, check_topics, find_bare)
     if not host.group.leads:
         start = starter.following(host.group.leaders({}))
     elif parent := parent or (AnnotatedModel(base) if base else None):
@@ -154,6 +169,7 @@ def prepare(
     holdout = default_share(trained_on.tokens) if options.holdout is None else options.holdout
     settled = {"topics": topics, "holdout": holdout, "context": context, "regularizers": start.regularizers}
     settled |= {"vocabulary": vocabulary.options, "encoder": encoder.id.name if encoder else "none"}
+    settled |= {"unit": reader.unit, "sentiment": bool(reader.sentiment)}
     return Training(
         options.model_copy(update=settled),
         [*read.warnings, *start.warnings, *_warnings(read, ordered, topics, trained_on.tokens)],
@@ -170,8 +186,7 @@ def prepare(
 
 
 def _warnings(read: ReadCorpus, ordered: bool, topics: int, tokens: int) -> Iterator[str]:
-    if read.choice.warning:
-        yield read.choice.warning
+    yield from read.choice.warnings
     if not ordered:
         yield "The corpus has no word order, so each token's context is its whole document."
     if topics > len(read.vocabulary) or 10 * topics > tokens:

@@ -9,6 +9,7 @@ import numpy as np
 from pydantic import TypeAdapter
 
 from engine.clustering.centres import Centres
+from engine.clustering.clusters import distinct_rows
 from engine.corpus.arrays import Corpus
 from engine.corpus.group import Arrays
 from engine.editing.inheritance import Inheritance, RetrainOptions
@@ -18,7 +19,7 @@ from engine.editing.subjects import Subject
 from engine.em.guidance import Guidance
 from engine.model.topic_model import TopicModel
 from engine.text import Vocabulary
-from engine.training.first_clusters import Clustered, SampleClusters
+from engine.training.first_clusters import Clustered, FindBare, SampleClusters
 from engine.training.options import TrainingOptions
 from engine.training.regularizers.building import GuidanceBuilder, assign_topics, least_topics
 from engine.training.regularizers.options import Background, RegularizerOptions, SeedWords
@@ -61,10 +62,13 @@ class Starter:
     corpus: Corpus
     earlier: Mapping[str, TopicModel]
     check_topics: Callable[[int], None]
+    find_bare: FindBare | None = None
 
     def afresh(self) -> Start:
         options = self.options
-        clusters = SampleClusters(self.corpus, len(self.vocabulary), options.seed, options.topics)
+        clusters = SampleClusters(
+            self.corpus, len(self.vocabulary), options.seed, options.topics, self.find_bare
+        )
         start = self._guided(
             options.topics or max(clusters.count(), least_topics(options.regularizers)), options.regularizers
         )
@@ -105,7 +109,10 @@ class Starter:
             for words, topic in zip(seeds, found.seeded, strict=True)
             if topic is None
         ]
-        clustered = Clustered(found.centres, found.documents, found.clusters) if found.centres else None
+        general = found.indexes.index(parent.model.general) if parent.model.general in found.indexes else None
+        clustered = (
+            Clustered(found.centres, found.documents, found.clusters, general) if found.centres else None
+        )
         return start._replace(
             guidance=guidance, clustered=clustered, inheritance=found, warnings=start.warnings + lacking
         )
@@ -132,7 +139,13 @@ class Starter:
 
 
 def judged_texts(corpus: Corpus, vocabulary: Vocabulary) -> Texts:
-    return Texts.of(corpus, len(vocabulary)).sample(JUDGED_TEXTS)
+    """They are numbered as the corpus's `units`."""
+    units, _ = corpus.units()
+    if units.vectors and units is not corpus:
+        # Many people write the same short clause, and its copies would pass for a theme.
+        distinct = np.sort(distinct_rows(units.vectors.documents, np.random.default_rng(0)))
+        return Texts(units.select(distinct), distinct, len(vocabulary)).sample(JUDGED_TEXTS)
+    return Texts.of(units, len(vocabulary)).sample(JUDGED_TEXTS)
 
 
 def _moved(regularizers: list[RegularizerOptions], found: Inheritance) -> Iterator[RegularizerOptions]:

@@ -24,6 +24,9 @@ class ModelRow(Product):
     encoder: Mapped[Json | None]
     # What the user asked for, in this round or an earlier one: "auto" even if it then got none.
     requested_encoder: Mapped[str] = mapped_column(default="auto", server_default="auto")
+    # Each has the `value` that training settled on, its `reason`, and what the request `asked` for.
+    unit: Mapped[Json | None]
+    sentiment: Mapped[Json | None]
     verdict: Mapped[Json | None]
     stop_reason: Mapped[str | None]
     warnings: Mapped[list[str]] = mapped_column(default=list)

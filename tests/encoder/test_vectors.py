@@ -13,7 +13,7 @@ from engine.corpus.arrays import Corpus, Vectors
 from engine.em.em_model import EmModel
 from engine.em.options import Context
 from engine.em.tagger import Tagger
-from engine.encoder.clauses import clauses_of, vectors_of
+from engine.encoder.clauses import Clauses, clauses_of, summed_states
 from engine.encoder.encoder import Encoder
 from engine.encoder.sources import ENGLISH, MULTILINGUAL, encoder_for, open_source
 from engine.means import unit
@@ -46,7 +46,9 @@ def test_a_vector_does_not_depend_on_its_batch(encoder, tickets):
 )
 def test_the_clauses_hold_every_letter_once_and_in_order(parts):
     text = "".join(parts)
-    starts, clauses = zip(*clauses_of(text + "z"), strict=True)
+    starts, ends, clauses, _ = zip(*clauses_of(text + "z"), strict=True)
+    spanned = "".join((text + "z")[start:end] for start, end in zip(starts, ends, strict=True))
+    assert [*filter(str.isalpha, spanned)] == [*filter(str.isalpha, text + "z")]
     assert [*filter(str.isalpha, "".join(clauses))] == [*filter(str.isalpha, text + "z")]
     assert sorted(set(starts)) == list(starts)
     assert max(map(len, clauses)) <= 220
@@ -54,7 +56,9 @@ def test_the_clauses_hold_every_letter_once_and_in_order(parts):
 
 def test_each_token_gets_the_vector_of_its_own_clause(encoder):
     texts = ["", "The soup was far too cold, and my parcel never came.", "...", "Cold soup"]
-    vectors = vectors_of(encoder, texts, np.array([4, 34, 5]), np.array([0, 0, 2, 2, 3]))
+    clauses = Clauses.of(texts)
+    rows = clauses.holding(documents=np.array([1, 1, 3]), starts=np.array([4, 34, 5]))
+    vectors = clauses.vectors(summed_states(encoder, clauses.texts), rows, neighbour_share=0.3)
     soup, parcel, cold_soup = vectors.clauses[vectors.rows]
     assert soup @ cold_soup > parcel @ cold_soup + 0.3
     assert vectors.documents.any(axis=1).tolist() == [False, True, False, True]
@@ -81,18 +85,19 @@ def test_meaning_is_one_more_factor_of_each_tag(whole_document):
     [
         (["The cat is on the mat."] * 3, {"preset": "thesis"}, "thesis"),
         ([["the", "cat"], "The cat is on the mat."], {}, "tokens"),
-        (["The cat is on the mat. " * 40], {}, "average over 800"),
+        (["The cat is on the mat. " * 100], {}, "average over 2,000"),
+        (["The cat is on the mat. " * 40], {"unit": "document"}, "average over 800"),
         (["The cat."] * 100_001, {"topics": 2}, "100,000 documents"),
         (["cat dog pet", "loan cash debt"], {}, "no language"),
     ],
-    ids=["thesis", "tokens", "long", "many", "lists of words"],
+    ids=["thesis", "tokens", "long", "long and whole", "many", "lists of words"],
 )
 def test_auto_stays_on_words_alone(texts, options, reason):
     training = prepare(
         texts, TrainingOptions.model_validate(options), {}, host=Host(find_encoder=pytest.fail)
     )
-    assert (training.options.encoder, training.read.choice.warning) == ("none", None)
-    assert reason in training.read.choice.reason
+    assert (training.options.encoder, training.read.choice.warnings) == ("none", [])
+    assert reason in training.read.choice.reasons["encoder"]
 
 
 def test_the_encoder_follows_the_language():

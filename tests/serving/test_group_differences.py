@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from scipy.stats import fisher_exact
 
-from engine.analysis.impact import compare_means, compare_shares
+from engine.analysis.impact import Membership, compare_means, compare_shares
 from engine.analysis.significance import FALSE_ALARMS
 from engine.analysis.trends import finest_period, fitting_period
 
@@ -12,7 +12,9 @@ from engine.analysis.trends import finest_period, fitting_period
 def marks(table):
     """The directions of a table of documents, by two topics and two categories."""
     cells = np.repeat(np.arange(4), np.ravel(table))
-    return compare_shares(cells // 2, cells % 2, 2, 2).directions[:2].tolist()
+    return (
+        compare_shares(Membership(np.arange(len(cells)), cells // 2, 3), cells % 2, 2).directions[:2].tolist()
+    )
 
 
 def test_a_large_topic_is_compared_with_the_other_documents_and_not_with_itself():
@@ -37,7 +39,7 @@ def test_a_category_is_marked_about_where_fishers_exact_test_marks_it():
     "values", [1.7e18 + np.arange(3000), np.full(3000, 0.1), 1e300 * (np.arange(3000) % 7)]
 )
 def test_rounding_marks_no_topic(values):
-    found = compare_means(np.arange(3000) % 6, values, 6)
+    found = compare_means(Membership(np.arange(3000), np.arange(3000) % 6, 7), values)
     assert not found.directions.any()
     assert found.means[:6] == pytest.approx(values.mean(), rel=1e-2)
 

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from engine.analysis.impact import compare_means, compare_shares
+from engine.analysis.impact import Membership, compare_means, compare_shares
 from engine.analysis.trends import group_sums, movement
 
 TOPICS, RUNS = 20, 400
@@ -23,6 +23,10 @@ def stars(random, topics):
     return chances @ np.arange(1, 6), 1.0 + random.multinomial(1, chances[topics]).argmax(1)
 
 
+def one_each(topics):
+    return Membership.of(np.arange(len(topics)), topics, len(topics), TOPICS)
+
+
 def marks(periods, theta):
     return movement(group_sums([(periods, theta)], periods.max() + 1, TOPICS)).directions
 
@@ -34,7 +38,7 @@ def test_intervals_cover_a_planted_effect_95_times_in_100(draw, documents):
     for _ in range(RUNS):
         topics = random.choice(TOPICS, documents, p=SIZES)
         truth, values = draw(random, topics)
-        found = compare_means(topics, values, TOPICS)
+        found = compare_means(one_each(topics), values)
         inside = (found.lows[:-1] <= truth) & (truth <= found.highs[:-1])
         covered += inside[found.documents[:-1] > 1].tolist()
     assert 0.945 <= np.mean(covered) <= 0.975
@@ -44,11 +48,11 @@ def test_shuffled_values_mark_a_topic_in_at_most_5_runs_in_100():
     random = np.random.default_rng(0)
     topics = random.choice(TOPICS, 600, p=SIZES)
     _, values = stars(random, topics)
-    assert compare_means(topics, values, TOPICS).directions.any()
+    assert compare_means(one_each(topics), values).directions.any()
     shuffles = [random.permutation(values) for _ in range(RUNS)]
-    assert np.mean([compare_means(topics, each, TOPICS).directions.any() for each in shuffles]) <= 0.05
+    assert np.mean([compare_means(one_each(topics), each).directions.any() for each in shuffles]) <= 0.05
     assert (
-        np.mean([compare_shares(topics, each.astype(int), TOPICS, 6).directions.any() for each in shuffles])
+        np.mean([compare_shares(one_each(topics), each.astype(int), 6).directions.any() for each in shuffles])
         <= 0.05
     )
 

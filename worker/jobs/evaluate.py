@@ -81,7 +81,8 @@ def _context(job: Job, row: ModelRow, corpus: CorpusRow | None) -> EvaluationCon
             for name, id in row.job.payload.get("earlier", {}).items()
         }
         encoder = model.encoder
-        asked = options if encoder else options.model_copy(update={"encoder": "none"})
+        asked = options.model_copy(update={"unit": model.unit, "sentiment": False})
+        asked = asked if encoder else asked.model_copy(update={"encoder": "none"})
         if row.origin != "trained":
             asked = asked.unguided(len(model.live), row.origin == "continued")
         find_encoder = (lambda _: encoder) if encoder else no_encoders

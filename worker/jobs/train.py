@@ -12,7 +12,7 @@ from engine.editing.succession import succeed
 from engine.em import devices
 from engine.em.state import State
 from engine.em.tagger import Tagger
-from engine.model.topic_model import TopicModel, stored_reading
+from engine.model.topic_model import TopicModel, stored_vocabulary
 from engine.quality.report import standard_report, tracker
 from engine.tagging.stored_tags import TaggedDocuments, own_runs
 from engine.text import TextSizes
@@ -64,8 +64,11 @@ def train(job: Job) -> None:
     with job.publishing() as session:
         row = session.get_one(ModelRow, row.id)
         row.figures = _figures(job, training, state) | encoding_figures(row, training.read)
+        asked, reasons = TrainingOptions.model_validate(row.options), training.read.choice.reasons
         row.options, row.stop_reason = options.model_dump(mode="json"), state.stop_reason
-        row.encoder = {"name": training.options.encoder, "reason": training.read.choice.reason}
+        row.encoder = {"name": options.encoder, "reason": reasons["encoder"]}
+        row.unit = {"value": options.unit, "reason": reasons["unit"], "asked": asked.unit}
+        row.sentiment = {"value": options.sentiment, "reason": reasons["sentiment"], "asked": asked.sentiment}
         publish_model(session, row, made, report)
 
 
@@ -80,7 +83,8 @@ def _prepare(job: Job, row: ModelRow, parent: AnnotatedModel | None) -> Training
 
     report("encoding", 0)
     check_size = partial(check_training_size, devices=devices.mesh().size)
-    host = Host(job.group, check_size, encoder_registry.named, report, stored_encoding(job, row))
+    stored = stored_encoding(job, row)
+    host = Host(job.group, check_size, encoder_registry.named, report, stored, encoder_registry.identified)
     return prepare(texts, options, earlier, corpus.ordered, parent, host)
 
 
@@ -162,8 +166,11 @@ def run_passes(job: Job, training: Training) -> State:
 
 def encoding_figures(row: ModelRow, read: ReadCorpus) -> Json:
     """What a later model needs besides this one's folder. The row's options are still as requested."""
-    settings = text_settings(TrainingOptions.model_validate(row.options))
-    return {"encoding": {"settings": settings, "warnings": read.warnings, "sizes": [*read.sizes]}}
+    settings, reader = text_settings(TrainingOptions.model_validate(row.options)), read.choice.reader
+    # Clauses with no encoder have put their own borders in place of those that the options ask for.
+    is_reusable = reader.encoder or reader.unit == "document"
+    digests = {"settings": settings if is_reusable else None, "clauses": reader.settings}
+    return {"encoding": digests | {"warnings": read.warnings, "sizes": [*read.sizes]}}
 
 
 def stored_encoding(job: Job, row: ModelRow) -> StoredEncoding | None:
@@ -179,8 +186,8 @@ def stored_encoding(job: Job, row: ModelRow) -> StoredEncoding | None:
         except MissingFile as error:
             raise Interrupted("the model whose encoded corpus it was reading was deleted") from error
 
-    vocabulary, encoder = stored_reading(read(ARRAYS))
-    return StoredEncoding(vocabulary, encoding["warnings"], TextSizes(*encoding["sizes"]), encoder, read)
+    vocabulary, sizes = stored_vocabulary(read(ARRAYS)), TextSizes(*encoding["sizes"])
+    return StoredEncoding(vocabulary, encoding["warnings"], sizes, encoding["clauses"], read)
 
 
 def _newest_alike(row: ModelRow) -> tuple[int, Json] | None:

@@ -8,21 +8,21 @@ from typing import Any
 import numpy as np
 
 from app.cache.metadata import FieldProfile, document_dates, profile
-from app.cache.served_models import ServedModel
 from app.cache.tagged_corpus import TaggedCorpus
 from app.documents.filters import SelectedDocuments
 from app.documents.impact import impact_of
-from app.documents.trends import sizes_of, trends_of
-from app.exports.html_report.quotes import Quote, quotes_by_topic
+from app.documents.trends import sentiment_of, sizes_of, trends_of
+from app.exports.html_report.quotes import Quote, quotes_of, quotes_without_topic
 from app.quality.routes import get_quality
 from app.topics.hierarchy import get_hierarchy
 from engine.quality.verdict import Verdict
 from engine.readers.columns.column_types import ColumnType, column_type
 from engine.readers.columns.number_types import meaning_of
 from engine.readers.columns.settling import meta_name
-from engine.tagging.document_fit import NO_TOPIC
 
-WORDS = 8
+WORDS, COMPLAINTS = 8, 8
+# Nobody could act on a complaint about a topic with one of these findings.
+NO_SUBJECT_FINDINGS = {"background", "incoherent", "language"}
 MIN_TOPICS_FOR_THEMES = 10
 FIELDS_OF_A_KIND = 3
 MAX_CATEGORIES, MIN_FILLED_SHARE = 50, 0.2
@@ -40,6 +40,18 @@ class ReportedTopic:
     share: float
     quotes: list[Quote]
     findings: list[str]
+    general: bool
+    positive: int | None
+    negative: int | None
+
+
+@dataclass(frozen=True)
+class ReportedComplaint:
+    """A topic that people fault. `cost` is its `complaint` in the impact on the rating, if there is one."""
+
+    topic: ReportedTopic
+    cost: dict[str, Any] | None
+    quotes: list[Quote]
 
 
 @dataclass(frozen=True)
@@ -48,15 +60,13 @@ class ReportedTheme:
 
     label: str | None
     topics: list[ReportedTopic]
-
-    @property
-    def share(self) -> float:
-        return sum(topic.share for topic in self.topics)
+    documents: int
+    share: float
 
 
 @dataclass(frozen=True)
 class ReportContent:
-    """`topics` come largest first, without those that hold no text. Impacts and trends are the API's."""
+    """`topics` are those that hold text, the largest subject first. Impacts and trends are the API's."""
 
     title: str
     model_id: str
@@ -66,7 +76,10 @@ class ReportContent:
     sized_by_text: bool
     topics: list[ReportedTopic]
     themes: list[ReportedTheme]
+    complaints: list[ReportedComplaint]
+    rating: str | None
     no_topic: int
+    no_topic_reasons: dict[str, int]
     no_topic_quotes: list[Quote]
     impacts: list[dict[str, Any]]
     trends: dict[str, Any]
@@ -77,12 +90,17 @@ def gather(selection: SelectedDocuments, fields: list[str]) -> ReportContent:
     """The report on these documents, for the named metadata fields or else the likeliest."""
     stored, model = selection.stored, selection.stored.model
     impacts = [impact_of(selection, field) for field in dict.fromkeys(fields or _likely_fields(stored))]
-    sizes, quotes = sizes_of(selection), quotes_by_topic(selection)
+    sizes, sentiments = sizes_of(selection), sentiment_of(selection)["items"]
+    rating = next(
+        (each for each in impacts if each["kind"] == "numeric" and each["type"]["kind"] == "rating"), None
+    )
     quality = get_quality(model.row.id) if model.row.corpus_id else None
     # A quality report with no verdict is from 0.1.0, whose findings flag most topics of short texts.
     verdict = quality.verdict if quality else None
     findings = [topic.findings for topic in quality.topics] if quality and verdict else None
-    sized_by_text = bool(np.median(stored.lengths) > LONG_DOCUMENT_TOKENS)
+    sized_by_text = model.warm.model.unit == "document" and bool(
+        np.median(stored.lengths) > LONG_DOCUMENT_TOKENS
+    )
     total = max(sizes["documents"], 1)
 
     def reported(index: int, documents: int, share: float) -> ReportedTopic:
@@ -92,12 +110,17 @@ def gather(selection: SelectedDocuments, fields: list[str]) -> ReportContent:
             words=model.warm.words[model.warm.ranking.top(index, WORDS)].tolist(),
             documents=documents,
             share=float(share) * (1 - sizes["no_topic"] / total) if sized_by_text else documents / total,
-            quotes=quotes[index],
+            quotes=quotes_of(selection, index),
             findings=[finding.kind for finding in findings[index]] if findings else [],
+            general=index == model.warm.model.general,
+            positive=sentiments[index]["positive"],
+            negative=sentiments[index]["negative"],
         )
 
     topics = [reported(**size) for size in sizes["items"] if model.warm.ranking.shares[size["index"]] > 0]
-    topics = sorted((topic for topic in topics if topic.share > 0), key=lambda topic: -topic.share)
+    topics = sorted(
+        (topic for topic in topics if topic.share > 0), key=lambda topic: (topic.general, -topic.share)
+    )
     days = document_dates(stored.corpus)[selection.allowed]
     days = days[~np.isnat(days)]
     return ReportContent(
@@ -108,25 +131,62 @@ def gather(selection: SelectedDocuments, fields: list[str]) -> ReportContent:
         dates=(days.min().item(), days.max().item()) if len(days) else None,
         sized_by_text=sized_by_text,
         topics=topics,
-        themes=_themes(model, topics),
+        themes=_themes(selection, topics, sized_by_text),
+        complaints=_complaints(selection, topics, rating),
+        rating=rating["field"] if rating else None,
         no_topic=sizes["no_topic"],
-        no_topic_quotes=quotes[NO_TOPIC],
+        no_topic_reasons=sizes["no_topic_reasons"],
+        no_topic_quotes=quotes_without_topic(selection),
         impacts=[impact for impact in impacts if impact["documents"]],
         trends=trends_of(selection),
         verdict=verdict,
     )
 
 
-def _themes(model: ServedModel, topics: list[ReportedTopic]) -> list[ReportedTheme]:
-    """The themes of several topics, the largest first, and then the remaining topics."""
-    nodes = get_hierarchy(model).themes if len(topics) >= MIN_TOPICS_FOR_THEMES else []
-    themes = [
-        ReportedTheme(node.label, [each for each in topics if each.index in node.topics]) for node in nodes
+def _complaints(
+    selection: SelectedDocuments, topics: list[ReportedTopic], rating: dict[str, Any] | None
+) -> list[ReportedComplaint]:
+    """The subjects that people fault: those that cost the rating most, or else the most faulted."""
+    faulted = [
+        (topic, rating["items"][topic.index]["complaint"] if rating else None)
+        for topic in topics
+        if topic.negative and not topic.general and NO_SUBJECT_FINDINGS.isdisjoint(topic.findings)
     ]
-    themes = sorted((theme for theme in themes if len(theme.topics) > 1), key=lambda theme: -theme.share)
-    grouped = {topic.index for theme in themes for topic in theme.topics}
+    # A cost counts for what it is at least, so that a few chance ratings put no topic first.
+    faulted.sort(key=lambda pair: (_least_total(pair[1]), -(pair[0].negative or 0)))
+    return [
+        ReportedComplaint(
+            topic, cost, quotes_of(selection.mentioning(topic.index, "negative"), topic.index, 2)
+        )
+        for topic, cost in faulted[:COMPLAINTS]
+    ]
+
+
+def _least_total(cost: dict[str, Any] | None) -> float:
+    return min(cost["high"], 0) * cost["documents"] if cost and cost["high"] is not None else 0
+
+
+def _themes(
+    selection: SelectedDocuments, topics: list[ReportedTopic], sized_by_text: bool
+) -> list[ReportedTheme]:
+    """The themes of several topics, the largest first, and then the remaining topics."""
+    nodes = get_hierarchy(selection.stored.model).themes if len(topics) >= MIN_TOPICS_FOR_THEMES else []
+    mentioned, total = selection.mentioned, max(int(selection.allowed.sum()), 1)
+
+    def theme(label: str | None, own: list[ReportedTopic]) -> ReportedTheme:
+        """A document that mentions several of its topics counts once."""
+        documents = len(
+            np.unique(mentioned.documents[np.isin(mentioned.topics, [each.index for each in own])])
+        )
+        share = sum(topic.share for topic in own) if sized_by_text else documents / total
+        return ReportedTheme(label, own, documents, share)
+
+    subjects = [topic for topic in topics if not topic.general]
+    themes = [theme(node.label, [each for each in subjects if each.index in node.topics]) for node in nodes]
+    themes = sorted((each for each in themes if len(each.topics) > 1), key=lambda each: -each.share)
+    grouped = {topic.index for each in themes for topic in each.topics}
     alone = [topic for topic in topics if topic.index not in grouped]
-    return [*themes, ReportedTheme(None, alone)] if alone else themes
+    return [*themes, theme(None, alone)] if alone else themes
 
 
 def _likely_fields(stored: TaggedCorpus) -> list[str]:

@@ -41,8 +41,8 @@ class MeansFigure:
         return f"{value:{sign}z{thousands}.{decimals}f}".replace("-", "−")
 
     def strongest(self, direction: str) -> list[dict[str, Any]]:
-        """The topics marked as above or below, those that move the overall mean most first."""
-        marked = [row for row in self.rows if row["direction"] == direction]
+        """The subjects marked as above or below, those that move the overall mean most first."""
+        marked = [row for row in self.rows if row["direction"] == direction and not row["topic"].general]
         return sorted(marked, key=lambda row: -abs(row["effect"]))
 
     def of(self, topic: ReportedTopic) -> dict[str, Any] | None:

@@ -19,6 +19,7 @@ CAUTIONS = {
     "background": "General words, not a subject",
     "mixed": "Mixes two subjects",
     "incoherent": "No clear subject",
+    "language": "A language, not a subject",
 }
 
 
@@ -49,6 +50,7 @@ def _environment() -> Environment:
     environment.filters |= {
         "number": "{:,}".format,
         "percent": _percent,
+        "signed": lambda value: f"{value:+z.2f}".replace("-", "−"),
         "day": _day,
         "as_text": as_text,
         "as_number": shortest,

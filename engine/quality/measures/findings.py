@@ -17,6 +17,7 @@ from engine.means import FLOOR, Integers, members, ratio, unit
 from engine.model.distances import hellinger
 from engine.model.keywords import largest
 from engine.quality.evaluation_context import EvaluationContext, Scores
+from engine.quality.language_topics import language_topics
 from engine.quality.measures.independence import statistics
 from engine.quality.options import Findings, Independence
 from engine.quality.splits import GROUP, Meetings, cohesion, split
@@ -37,7 +38,7 @@ SMALLEST_HALF = 0.15
 class Finding(BaseModel):
     """Something about a topic that deserves attention."""
 
-    kind: Literal["dead", "duplicate", "background", "mixed", "incoherent"]
+    kind: Literal["dead", "duplicate", "background", "mixed", "incoherent", "language"]
     message: str = Field(examples=["This topic mixes two subjects that keep apart: …"])
     other_topic: int | None = Field(default=None, description="The topic that a duplicate repeats.")
     groups: list[list[str]] | None = Field(
@@ -69,8 +70,11 @@ def judge(context: EvaluationContext, scores: Scores, tokens: int | None) -> Sco
         if centres
         else _disjointed_in_words(context, high_s_t, tokens)
     )
-    for topic, finding in chain(_dead(context), _duplicates(context), _background(context), disjointed):
-        if topic not in context.model.retired:
+    for topic, finding in chain(
+        _dead(context), _languages(context), _duplicates(context), _background(context), disjointed
+    ):
+        # The topic of bare opinions is meant to have no subject.
+        if topic not in (*context.model.retired, context.model.general):
             found[topic] = found[topic] or [finding]  # The first explains those that would follow.
     topics = {"findings": [[finding.model_dump() for finding in each] for each in found]}
     return scores | Scores({"flagged_topics": sum(map(bool, found))}, topics) | misfits(context)
@@ -81,11 +85,18 @@ def _dead(context: EvaluationContext) -> Found:
     lexicon, centres = context.lexicon, context.model.em.centres
     for topic in np.flatnonzero(lexicon.p_t * len(lexicon.p_t) < DEAD_SHARE_OF_EVEN).tolist():
         if centres:
-            is_unused = topic not in context.document_fits().topics
+            is_unused = not context.every_document.topic_documents[topic]
         else:
             is_unused = float(lexicon.p_tw[:, topic] @ lexicon.phi[:, topic]) < DEAD_OWNERSHIP
         if is_unused or lexicon.topic_counts[topic] < 1:
             yield _to_remove(topic, "dead", "This topic is unused: almost no text belongs to it. Remove it.")
+
+
+def _languages(context: EvaluationContext) -> Found:
+    """Topics that hold texts for their language, and not for their subject."""
+    for topic in language_topics(context.lexicon, context.model.vocabulary):
+        message = "This topic is a language, not a subject: it holds the texts that are not in the main one."
+        yield _to_remove(topic, "language", message)
 
 
 def _duplicates(context: EvaluationContext) -> Found:
@@ -157,7 +168,8 @@ def _disjointed_in_meaning(context: EvaluationContext, centres: Centres) -> Foun
 
 def _words_of_halves(context: EvaluationContext, topic: int, halves: Centres) -> list[Integers]:
     """The words that each half of a topic's documents uses more than the other."""
-    documents = context.corpus.select(np.flatnonzero(context.document_fits().topics == topic)[:2000])
+    units, topics = context.units
+    documents = units.select(np.flatnonzero(topics == topic)[:2000])
     counts = counts_by_meaning(documents, len(context.model.vocabulary), 2, halves)
     excess = counts * np.log((counts + 1) / (counts[:, ::-1] + 1))
     return [largest(column, min(GROUP, int(np.sum(column > 0)))) for column in excess.T]
@@ -180,7 +192,7 @@ LISTED = 100
 
 def misfits(context: EvaluationContext) -> Scores:
     """Each topic's documents, and those that have none. Only a document with a θ is judged."""
-    (fit, topics, judged), lengths = context.every_document
+    (fit, topics, judged), lengths, sizes = context.every_document
     unfit = np.flatnonzero(judged & (topics == NO_TOPIC))
     summary = {
         "total": len(fit),
@@ -189,7 +201,6 @@ def misfits(context: EvaluationContext) -> Scores:
         "fit_no_topic": len(unfit),
         "worst": unfit[np.argsort(fit[unfit], kind="stable")[:LISTED]].tolist(),
     }
-    sizes = np.bincount(topics[topics != NO_TOPIC], minlength=len(context.lexicon.p_t))
     by_document = {
         "fit": np.where(judged, fit, np.nan),
         "fits_no_topic": np.where(judged, topics == NO_TOPIC, np.array(None)),

@@ -51,7 +51,7 @@ function ByTime({ model, children: controls }) {
     <div class="row">${controls}<label class="inline">Period <${Choice} name="period" value=${period} options=${periods} /></label></div>
     <${Loaded} from=${trends}>${(answer) => html`
       <${ShownTopics} model=${model} topics=${topics} />
-      <section class="panel stack tall"><${Timeline} topics=${topics} trends=${answer} /></section>
+      <section class="panel stack tall"><${Timeline} model=${model} topics=${topics} trends=${answer} /></section>
       <div class="halves">
         ${["rising", "falling"].map(
           (direction) => html`
@@ -77,8 +77,8 @@ const Moving = ({ model, direction, middle, trends }) => html`
     )}
   </section>`;
 
-export const Timeline = ({ topics, trends: { items, period, undated } }) => html`
-  <${Caption} by=${period} without=${undated} />
+export const Timeline = ({ model, topics, trends: { items, period, undated } }) => html`
+  <${Caption} model=${model} by=${period} without=${undated} />
   <${Plot} name=${`Topic shares by ${period}`} across=${period} format=${finePercent} fromZero
     labels=${items.map(({ start }) => start.slice(0, PERIODS[period]))} series=${seriesOf(topics, items)} />`;
 
@@ -96,12 +96,12 @@ function ByColumn({ model, field: { name, kind }, children: controls }) {
       kind === "numeric"
         ? html`
       <section class="panel stack tall">
-        <${Caption} by=${name} without=${missing} />
+        <${Caption} model=${model} by=${name} without=${missing} />
         <${Plot} name=${`Topic shares by ${name}`} type=${items.length > MOST_BARS ? "line" : "bar"} across=${name} fromZero
           format=${finePercent} labels=${items.map(({ value }) => value)} series=${seriesOf(topics, items)} />
       </section>`
         : html`
-      <${Caption} by=${name} without=${missing} />
+      <${Caption} model=${model} by=${name} without=${missing} />
       <${Values} model=${model} field=${name} topics=${topics} groups=${order ? items.toSorted(byName) : items} />`}
     <//>`;
 }
@@ -128,9 +128,10 @@ function Values({ model, field, topics, groups }) {
     }`;
 }
 
-const Caption = ({ by, without }) => html`
+const Caption = ({ model, by, without }) => html`
   <p class="quiet">
-    The topic's mean share of a document, by ${by}, among the documents that fit a topic.
+    ${model.unit.value === "clause" ? "The share that mention the topic" : "The topic's mean share of a document"}, by ${by},
+    among the documents that fit a topic.
     ${without > 0 && ` Left out: ${counted(without, "document")} with no ${by}.`}
   </p>`;
 

@@ -7,7 +7,7 @@ import { Loaded, Warnings } from "../notices.js";
 import { html } from "../preact.js";
 import { useAnswer } from "../requests.js";
 import { link } from "../routes.js";
-import { largestFirst, Terms, TopicLink } from "../topics/name.js";
+import { largestFirst, Terms, TopicLink, whyNoTopic } from "../topics/name.js";
 
 const EXAMPLES = 4;
 const LEVELS = { good: "Good", fair: "Fair", poor: "Poor" };
@@ -18,6 +18,7 @@ export const FINDINGS = {
   background: "Background words",
   mixed: "Mixes two subjects",
   incoherent: "No clear subject",
+  language: "A language, not a subject",
 };
 
 export function Review({ model }) {
@@ -76,6 +77,7 @@ function Unfit({ model }) {
         <a href=${link("models", model.id, "documents", { topic: "none" })}>Read them all</a>
         <a href=${link("models", model.id, "themes")}>Look for themes among them</a>
       </div>
+      <p class="quiet">${whyNoTopic(model)}.</p>
       <${Loaded} from=${examples}>${({ items }) => html`<${Summaries} model=${model} documents=${items} />`}<//>
     </section>`;
 }

@@ -10,20 +10,28 @@ const MATCHING = [
   ["", "by meaning"],
   ["exact", "exactly"],
 ];
+const SENTIMENTS = [
+  ["", "Any opinion"],
+  ["negative", "Complaints"],
+  ["positive", "Praise"],
+  ["neutral", "Neutral"],
+];
 
 /** The API's `filters` that the address asks for, and what the documents should be `like`, if anything. */
 export function useFilters() {
-  const { search = "", match, like, layout, topic, meta, date_from, date_to } = useQuery();
+  const { search = "", match, like, layout, topic, sentiment, meta, date_from, date_to } = useQuery();
   const text = search.trim() || null;
   // A map has no order, so there a search can only filter.
   const isExact = match === "exact" || layout === "map";
-  const filters = { topic, meta, date_from, date_to, contains: isExact ? text : null };
+  // A topic's documents are those that mention it, as in every count.
+  const about = topic === "none" ? { topic } : { mentions: topic };
+  const filters = { ...about, sentiment, meta, date_from, date_to, contains: isExact ? text : null };
   if (layout !== "map" && like) return { filters, like: { document_id: like } };
   return { filters, like: text && !isExact ? { text } : null };
 }
 
 export function Filters({ model }) {
-  const { topic, meta, match, like, layout } = useQuery();
+  const { topic, sentiment, meta, match, like, layout } = useQuery();
   const fields = useFields(model).data ?? [];
   const resets = { page: null };
   const topics = [["", "Any topic"], ["none", "No topic"], ...topicOptions(model.live)];
@@ -40,6 +48,7 @@ export function Filters({ model }) {
         ${layout !== "map" && html`<${Choice} name="match" aria-label="Match" value=${match} options=${MATCHING} resets=${resets} />`}
       </div>
       <${Choice} name="topic" class="short" aria-label="Topic" value=${topic} options=${topics} resets=${resets} />
+      ${model.sentiment?.value && html`<${Choice} name="sentiment" aria-label="Sentiment" value=${sentiment} options=${SENTIMENTS} resets=${resets} />`}
       ${
         pairs.length > 0 &&
         html`

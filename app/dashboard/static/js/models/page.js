@@ -79,5 +79,5 @@ async function loadParts({ path, corpus_id }) {
     corpus_id && get(`corpora/${corpus_id}`),
   ]);
   const judged = (topic) => ({ ...topic, findings: quality?.topics[topic.index].findings ?? [] });
-  return { topics: topics.items.map(judged), noTopic: topics.no_topic, quality, corpus };
+  return { topics: topics.items.map(judged), noTopic: topics.no_topic, noTopicReasons: topics.no_topic_reasons, quality, corpus };
 }

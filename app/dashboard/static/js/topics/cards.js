@@ -7,7 +7,7 @@ import { Choice, Field } from "../forms.js";
 import { hueOf, tint } from "../palette.js";
 import { html } from "../preact.js";
 import { link, useQuery } from "../routes.js";
-import { largestFirst, sizeOf, Terms, TopicLink, TopicTick, weightOf } from "./name.js";
+import { largestFirst, sizeOf, Terms, TopicLink, TopicTick, weightOf, whyNoTopic } from "./name.js";
 
 const ORDERS = [
   ["", "Largest first", largestFirst],
@@ -58,8 +58,8 @@ export function Cards({ model }) {
         <section class="panel card leftover">
           <h3><a href=${link("models", model.id, "documents", { topic: "none" })}>No topic</a></h3>
           <p class="quiet">
-            ${counted(model.noTopic, "document")} (${percent(model.noTopic / model.corpus.documents)}) that no topic
-            fits. They count towards none.
+            ${counted(model.noTopic, "document")} (${percent(model.noTopic / model.corpus.documents)}) that count towards
+            none: ${whyNoTopic(model)}.
           </p>
         </section>`
       }

@@ -1,6 +1,6 @@
 // A topic's index, colour, label, words and size, wherever it is named.
 
-import { counted, finePercent } from "../formats.js";
+import { count, counted, finePercent } from "../formats.js";
 import { Tick } from "../forms.js";
 import { hueOf, tint } from "../palette.js";
 import { html } from "../preact.js";
@@ -42,3 +42,7 @@ export const sizeOf = ({ documents, share }) =>
 
 export const largestFirst = (topics) =>
   topics.toSorted((a, b) => weightOf(b) - weightOf(a) || b.share - a.share);
+
+/** The documents that have no topic, by reason. */
+export const whyNoTopic = ({ noTopicReasons: { no_words, unlike_every_topic } }) =>
+  `${count(no_words)} with no words to go by, and ${count(unlike_every_topic)} unlike every topic`;

@@ -105,4 +105,4 @@ function Passages({ model, path }) {
 }
 
 const Trend = ({ model, topic }) => html`
-  <${Loaded} from=${useAnswer(`${model.path}/trends`)}>${(trends) => html`<${Timeline} topics=${[topic]} trends=${trends} />`}<//>`;
+  <${Loaded} from=${useAnswer(`${model.path}/trends`)}>${(trends) => html`<${Timeline} model=${model} topics=${[topic]} trends=${trends} />`}<//>`;
