@@ -67,6 +67,7 @@ class Settings(BaseSettings):
     redis_cache_bytes: ByteSize = ByteSize(256 * MIB)
     api_processes: int | None = Field(default=None, ge=1, le=MAX_API_PROCESSES)
     model_cache_bytes: ByteSize = ByteSize(GIB)
+    warm_up: bool = True
     encoders: Encoders = [
         "sentence-transformers/all-MiniLM-L6-v2",
         "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",

@@ -54,7 +54,8 @@ def main(supervisor: Connection, use_gpus: bool) -> None:
     logs.configure()
     tempdirs.claim()
     supervisor.send_bytes(_import_jobs(use_gpus).encode())
-    _warm_up(supervisor)
+    if settings().warm_up:
+        _warm_up(supervisor)
     while True:
         attempt, seat = supervisor.recv()
         with structlog.contextvars.bound_contextvars(job_id=attempt.job_id, attempt=attempt.number):

@@ -75,6 +75,8 @@ class WarmModel:
         return self._compiling
 
     def _warm(self) -> None:
+        if not settings().warm_up:
+            return
         self.model.tokenize([" ".join(f"{label}s" for label in self.labels)])
         self.tagger.warm()
         if self.model.encoder:

@@ -17,6 +17,7 @@ from app.http import api_processes
 from engine.training.warmup import made_up_model
 from store.database import UNAVAILABLE, reading
 from store.problems import Problem
+from store.settings import settings
 from store.tables.models import AliasRow, ModelRow
 
 PRELOADED_MODELS = 3
@@ -82,6 +83,8 @@ def _preloading() -> Future[list[Future[None]]]:
 
 def _preload() -> list[Future[None]]:
     """Models with an alias come first, then the newest."""
+    if not settings().warm_up:
+        return []
     aliased = exists().where(AliasRow.model_id == ModelRow.id)
     published = select(ModelRow.folder).where(ModelRow.folder.is_not(None))
     with suppress(Problem, *UNAVAILABLE):

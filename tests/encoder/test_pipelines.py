@@ -1,7 +1,9 @@
 """An encoder gives the vectors that sentence-transformers gave for its folder, or is refused by name."""
 
 import json
+from itertools import product
 
+import jax
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
@@ -31,6 +33,16 @@ def test_the_vectors_are_those_of_sentence_transformers(kind, reference):
     *vectors, empty = encoder.summed_states([*SENTENCES, ""])
     assert_allclose(unit(np.array(vectors)), expected, atol=1e-5)
     assert (encoder.size, empty.any()) == (len(expected[0]), False)
+
+
+def test_a_warm_encoder_compiles_nothing(caplog):
+    with jax.log_compiles():
+        (encoder := encoder_of()).bert.warm()
+        assert "Compiling" in caplog.text
+        caplog.clear()
+        for words, count in product([1, 20, 50], [1, 3, 40]):
+            encoder.summed_states([f"{'cat ' * words}{'a' * number}" for number in range(count)])
+        assert "Compiling" not in caplog.text
 
 
 def test_the_mean_state_of_an_inner_layer_is_that_of_transformers(reference):
