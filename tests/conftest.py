@@ -9,7 +9,7 @@ import pytest
 from store.settings import Settings
 from tests.harness import backends
 from tests.harness.examples import install_example
-from tests.harness.service import running
+from tests.harness.service import Service, running
 
 PETS = ["cat", "dog", "pet", "fur", "paw", "bank"]
 FINANCE = ["loan", "cash", "debt", "rate", "fund", "bank"]
@@ -56,7 +56,9 @@ def customised(tmp_path_factory):
         "max_job_bytes": "1MB",
         "max_queued_jobs": 2,
     }
-    with running(variables={"PYTHONPATH": str(site)}, **settings) as service:
+    with running(
+        variables={"PYTHONPATH": str(site)}, quick_start=False, warm_up=False, **settings
+    ) as service:
         yield service
 
 
@@ -101,6 +103,7 @@ def pytest_addoption(parser):
 
 
 def pytest_configure(config):
+    Service.quick_start = True
     config.addinivalue_line("markers", "both_databases: with `service`, run on Postgres and Redis too")
 
 

@@ -30,6 +30,7 @@ def test_the_example_runs_and_its_service_ends_with_a_killed_kernel(tmp_path):
         "TMPDIR": str(scratch),
         "IPYTHONDIR": str(tmp_path / "ipython"),
         "CONTOPIC_ENCODERS": "none",
+        "CONTOPIC_WARM_UP": "false",
         "CONTOPIC_DATABASE_URL": "of another installation",
     }
     runner = NotebookClient(notebook, shutdown_kernel="immediate")

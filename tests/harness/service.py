@@ -18,8 +18,10 @@ import psycopg
 from sqlalchemy import NullPool, create_engine, text
 
 from tests.harness.backends import Postgres, Redis, free_port, listening, until
+from tests.harness.forking import ForkedCommand
 
 Json = dict[str, Any]
+Process = subprocess.Popen[bytes] | ForkedCommand
 ROOT = Path(__file__).parents[2]
 SAMPLE = ROOT / "cli" / "sample.csv"
 
@@ -66,20 +68,26 @@ class Api(httpx.Client):
 
 
 class Service:
-    """Processes of `contopic` that share settings, such as `lease_seconds=2`, and one log."""
+    """Processes of `contopic` that share settings, such as `lease_seconds=2`, and one log.
+
+    With `quick_start` they are forked from a process that has done their imports, and do not warm up.
+    """
 
     postgres: Postgres
     redis: Redis
+    quick_start = False  # The tests change this default; the benchmarks keep it.
 
-    def __init__(self, folder: Path, **settings: object) -> None:
+    def __init__(self, folder: Path, quick_start: bool | None = None, **settings: object) -> None:
+        if quick_start is not None:
+            self.quick_start = quick_start
         self.folder, self.log, self.port = folder, folder / "service.log", free_port()
         self.url = f"http://127.0.0.1:{self.port}"
         self.api = Api(base_url=self.url, timeout=120, trust_env=False)
-        self.settings = {"data_dir": folder, "api_processes": 1, **settings}
+        self.settings = {"data_dir": folder, "api_processes": 1, "warm_up": not self.quick_start, **settings}
         if keys := settings.get("write_keys"):
             self.api.headers["Authorization"] = f"Bearer {str(keys).rpartition(',')[2]}"
         self.variables: dict[str, str] = {}  # of the environment, besides the settings
-        self.processes: list[subprocess.Popen[bytes]] = []
+        self.processes: list[Process] = []
 
     def __enter__(self) -> Self:
         return self
@@ -99,17 +107,20 @@ class Service:
         ours = {f"CONTOPIC_{name.upper()}": str(value) for name, value in self.settings.items()}
         return inherited | ours | self.variables
 
-    def spawn(self, *arguments: str) -> subprocess.Popen[bytes]:
+    def spawn(self, *arguments: str) -> Process:
         """Start a command of `contopic`, in a process group of its own."""
         with self.log.open("ab") as log:
-            command = [sys.executable, "-m", "cli", *arguments]
-            process = subprocess.Popen(
-                command, cwd=ROOT, env=self.environment, stdout=log, stderr=log, process_group=0
-            )
+            if self.quick_start:
+                process: Process = ForkedCommand(arguments, self.environment, self.log)
+            else:
+                command = [sys.executable, "-m", "cli", *arguments]
+                process = subprocess.Popen(
+                    command, cwd=ROOT, env=self.environment, stdout=log, stderr=log, process_group=0
+                )
         self.processes.append(process)
         return process
 
-    def keep_workers(self, count: int) -> list[subprocess.Popen[bytes]]:
+    def keep_workers(self, count: int) -> list[Process]:
         """The living workers, after starting as many as are missing."""
         living = [
             process for process in self.processes if "worker" in process.args and process.poll() is None
@@ -152,10 +163,11 @@ class Service:
         self.server.wait()
         self.start()
 
-    def kill(self, process: subprocess.Popen[bytes]) -> None:
+    def kill(self, process: Process) -> None:
         """Kill one of its processes, with the children, as a power cut would."""
         with suppress(ProcessLookupError):
             os.killpg(process.pid, signal.SIGKILL)
+        process.kill()  # It may not have made its group yet.
         process.wait()
 
 

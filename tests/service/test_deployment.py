@@ -7,6 +7,7 @@ import sys
 
 import pytest
 import yaml
+from numpy.testing import assert_array_equal
 from pydantic import ValidationError
 
 from cli.service import generate_secrets
@@ -57,7 +58,7 @@ def test_secrets_are_random_private_and_kept(tmp_path):
 def test_the_commands_of_compose_work_as_plain_processes(production, tmp_path, pets_and_finance):
     postgres, secrets, redis_port = production.postgres, tmp_path / "secrets", free_port()
     postgres.new_database("contopic")
-    service = Service(tmp_path)
+    service = Service(tmp_path, quick_start=False)
     places = {
         "/secrets": str(secrets),
         "/data/cache": str(Settings().cache_dir),
@@ -91,6 +92,12 @@ def test_the_commands_of_compose_work_as_plain_processes(production, tmp_path, p
         until(lambda: all(map(healthy, ["redis", "api", "worker"])), pause=0.5)
         assert service.api.get("/v1/models").status_code == 401
         service.api.headers["Authorization"] = f"Bearer {(secrets / 'contopic_write_keys').read_text()}"
-        assert service.api.phi(service.api.train(service.api.upload(pets_and_finance))).shape[0] == 11
+        # Its processes have another seed for Python's hashes, and are warmed up. Neither changes a model.
+        phi, expected = (
+            api.phi(api.train(api.upload(pets_and_finance), encoder="none"))
+            for api in (service.api, production.api)
+        )
+        assert phi.shape[0] == 11
+        assert_array_equal(phi, expected)
         assert service.api.json("/ready")["redis"] == "ok"
     assert not any(path.read_text() in service.log.read_text() for path in secrets.iterdir())

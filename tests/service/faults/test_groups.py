@@ -2,6 +2,8 @@
 
 import io
 import json
+import os
+from contextlib import suppress
 
 import numpy as np
 import psutil
@@ -52,6 +54,14 @@ def started(service, accepted, attempt=1):
     return {each["rank"]: psutil.Process(each["runner"]) for each in own}
 
 
+def processes_of(worker):
+    """The living processes of a worker, which has a process group of its own."""
+    for process in psutil.Process().children(recursive=True):
+        with suppress(ProcessLookupError, psutil.NoSuchProcess):
+            if os.getpgid(process.pid) == worker.pid and process.status() != psutil.STATUS_ZOMBIE:
+                yield process
+
+
 def test_groups_wait_without_holding_workers_and_train_the_same_model(service, corpus_id):
     api = service.api
     waiting = [order(service, corpus_id, workers=2), order(service, corpus_id, workers=2, seed=1)]
@@ -98,9 +108,10 @@ def test_a_job_resumes_when_a_member_dies_in_a_pass_and_does_not_return(service,
         lambda: service.sql("SELECT checkpoint FROM jobs WHERE id = :id", id=accepted["job_id"])[0], pause=0
     )
     follower.suspend()
-    listening = [each for child in follower.children() for each in child.net_connections() if not each.raddr]
+    [worker] = [each for each in workers if each.pid == os.getpgid(follower.pid)]
+    listening = [each for own in processes_of(worker) for each in own.net_connections() if not each.raddr]
     assert {each.laddr.ip for each in listening} == {"127.0.0.1"}
-    service.kill(next(worker for worker in workers if worker.pid == follower.ppid()))
+    service.kill(worker)
 
     assert_allclose(service.api.phi(service.api.finish(accepted)), expected, atol=1e-5)
     events = service.api.json(f"/v1/jobs/{accepted['job_id']}/events", limit=1000)["items"]

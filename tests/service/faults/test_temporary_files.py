@@ -19,7 +19,8 @@ def replica(production, tmp_path_factory):
     """A further `serve` on the production database, with a TMPDIR of its own."""
     folder = tmp_path_factory.mktemp("replica")
     (folder / "tmp").mkdir()
-    with Service(folder, database_url=production.settings["database_url"]) as service:
+    url = production.settings["database_url"]
+    with Service(folder, quick_start=False, warm_up=False, database_url=url) as service:
         plugin = Path(__file__).parent / "plugins" / "failing_disk"
         service.variables = {"TMPDIR": str(folder / "tmp"), "FAULTS": str(folder), "PYTHONPATH": str(plugin)}
         yield service.start()

@@ -71,7 +71,7 @@ def test_a_job_that_gets_further_between_faults_keeps_its_attempts(alone):
 
 
 def test_jobs_learn_that_the_runner_cannot_start(tmp_path):
-    with Service(tmp_path, max_attempts=1) as service:
+    with Service(tmp_path, quick_start=False, warm_up=False, max_attempts=1) as service:
         (tmp_path / "sitecustomize.py").write_text(
             "import os, sys\nif '--multiprocessing-fork' in sys.orig_argv: os._exit(7)"
         )
