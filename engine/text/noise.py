@@ -1,6 +1,7 @@
 """Stretches of text whose words mean nothing: addresses, handles, markup, mail headers, boilerplate.
 
-No pattern backtracks far, and none matches NUL, which separates the documents of a batch.
+No pattern backtracks far, and none matches NUL, which separates the documents of a batch. A group that
+repeats possessively is atomic too, `(?>…)*+`, since Python before 3.11.5 matches `(?:…)*+` wrongly.
 """
 
 import re
@@ -22,7 +23,7 @@ _RESERVED = (
 )
 # Only years, names and the words between them, since a notice may run straight on into the text.
 _NOTICE = (
-    rf"(?:[ ,&–-]++|\d{{4}}|(?!{_RESERVED})[A-Z][\w'()]*+|\.(?=\w)|\. (?=Published by)"
+    rf"(?>[ ,&–-]++|\d{{4}}|(?!{_RESERVED})[A-Z][\w'()]*+|\.(?=\w)|\. (?=Published by)"
     rf"|(?:{_BETWEEN_NAMES})\b){{1,40}}+(?:\.? ?(?:{_RESERVED}))?"
 )
 _NOTICES = [
@@ -34,10 +35,10 @@ _NOTICES = [
 ]
 _ENCODED = [
     # uuencode as mail mangles it: with spaces for zeros, quoted, or a little too short or long.
-    Pattern("\n", r"\n(?:[>|: ]{0,4}+M(?=[A-Z0-9 ,.'!?-]*+[!-`])[ -`]{56,64}+\r?\n){2,}+"),
+    Pattern("\n", r"\n(?>[>|: ]{0,4}+M(?=[A-Z0-9 ,.'!?-]*+[!-`])[ -`]{56,64}+\r?\n){2,}+"),
     Pattern(";", r";base64,[A-Za-z0-9+/=]++"),
     Pattern(
-        "-----BEGIN ", r"-----BEGIN (?!PGP SIGNED)[A-Z ]{3,30}-----(?:[^-\0]++|-(?!----))*+-----END [A-Z ]++"
+        "-----BEGIN ", r"-----BEGIN (?!PGP SIGNED)[A-Z ]{3,30}-----(?>[^-\0]++|-(?!----))*+-----END [A-Z ]++"
     ),
 ]
 
@@ -57,7 +58,7 @@ _DOMAINS = "com|org|net|edu|gov|info|io|ru|de|uk|jp"
 # Addresses are found by their middle, and then extended to the left.
 _ADDRESSES = {
     "urls": [Pattern("/", rf"://{_REST_OF_URL}")],
-    "emails": [Pattern("@", r"@(?<=[\w.+-]@)[A-Za-z0-9-]++(?:\.[A-Za-z0-9-]++)++")],
+    "emails": [Pattern("@", r"@(?<=[\w.+-]@)[A-Za-z0-9-]++(?>\.[A-Za-z0-9-]++)++")],
 }
 _DOMAIN = [
     Pattern(
@@ -76,9 +77,9 @@ _PATTERNS = {
         Pattern("/", r"/(?<=(?<![\w.])u/)[A-Za-z0-9_-]{3,20}+"),
     ],
     "markup": [
-        Pattern("<", r"<(?i:(script|style))\b[^<>\0]*+>(?:[^<\0]++|<(?!/?(?i:script|style)))*+</(?i:\1)>"),
+        Pattern("<", r"<(?i:(script|style))\b[^<>\0]*+>(?>[^<\0]++|<(?!/?(?i:script|style)))*+</(?i:\1)>"),
         Pattern(
-            "<", rf"<(?:/?[a-zA-Z][\w:-]*+(?:{_ATTRIBUTE}(?:\s++[\w-]++\b(?!\s*=))?)*+\s*+/?|![^<>\0]*+)>"
+            "<", rf"<(?:/?[a-zA-Z][\w:-]*+(?>{_ATTRIBUTE}(?:\s++[\w-]++\b(?!\s*=))?)*+\s*+/?|![^<>\0]*+)>"
         ),
         Pattern("\\", r"\\(?:u[0-9a-fA-F]{4}|x[0-9a-fA-F]{2})"),
         # Lines of uuencode and base64.
@@ -89,11 +90,11 @@ _PATTERNS = {
 _ENTITY = [Pattern(";", r"&((?:[a-zA-Z]{2,8}|#x[0-9a-fA-F]{1,6});)")]
 # A script that has lost its tags: from a block's brace on, over comments and dense punctuation.
 _SCRIPT = [
-    Pattern("{", rf"\{{(?:(?<=[():=]\{{)|(?<=[():=] \{{))(?:{_COMMENT}|[^{_CODE}\0]{{0,40}}+[{_CODE}])++")
+    Pattern("{", rf"\{{(?:(?<=[():=]\{{)|(?<=[():=] \{{))(?>{_COMMENT}|[^{_CODE}\0]{{0,40}}+[{_CODE}])++")
 ]
 
-_FIELD = r"[A-Za-z][\w.-]{0,40}+:[^\n\0]*+\n(?:[ \t]++[^\s\0][^\n\0]*+\n)*+"
-_HEADER = re.compile(rf"\0\n((?:(?:From)? [^\n\0]*+\n)?(?:{_FIELD}){{2,}}+)")
+_FIELD = r"[A-Za-z][\w.-]{0,40}+:[^\n\0]*+\n(?>[ \t]++[^\s\0][^\n\0]*+\n)*+"
+_HEADER = re.compile(rf"\0\n((?:(?:From)? [^\n\0]*+\n)?(?>{_FIELD}){{2,}}+)")
 _SIGN_OF_MAIL = re.compile(r"\n(?:From:[^\n@]*+@|Message-I[Dd]:|Subject:)")
 _MAIL_FIELDS = (
     "from|to|cc|bcc|date|sent|sender|received|references|path|lines|newsgroups|distribution|organi[sz]ation|"
@@ -101,7 +102,7 @@ _MAIL_FIELDS = (
 )
 # The value of a field that is not mail's own, such as a subject or a ticket's description.
 _WRITTEN_FIELD = re.compile(
-    rf"\n(?!(?i:{_MAIL_FIELDS}):)[A-Za-z]++:(?: *+(?i:re|fwd?):)*+(.*+(?:\n[ \t].*+)*+)"
+    rf"\n(?!(?i:{_MAIL_FIELDS}):)[A-Za-z]++:(?> *+(?i:re|fwd?):)*+(.*+(?>\n[ \t].*+)*+)"
 )
 _ATTRIBUTION = [Pattern("@", r":(?:(?<= writes:)|(?<= wrote:))(?=[ \r]*+\n)")]
 _ENDS_IN_SENDER = re.compile(r"@(?:\S*+|[^@]*[>)])\s++(?:writes|wrote):\Z")

@@ -44,7 +44,7 @@ _TEXTUAL = {
 # A table may come with its manuals, so PDF and Word files are the corpus only if they far outnumber tables.
 DOCUMENTS_PER_TABLE = 5
 _DOCWORD = re.compile(rb"\s*+(?:\d++[ \t]*+[\r\n]\s*+){3}\d++[ \t]++\d++[ \t]++-?\d")
-_JSON = re.compile(r'[\s\[]*+\{\s*+["}]|(?:\s*+\[)++\s*+["\]]')
+_JSON = re.compile(r'[\s\[]*+\{\s*+["}]|(?>\s*+\[)++\s*+["\]]')
 _VW_NAME = re.compile(r"(?i)(?:\b|_)(?:vw|vowpal)(?:\b|_)[^/]*$")
 _NOTES = re.compile(r"(?i)(?:[^/]*/)?(?:read_?me|licen[cs]e|copying|citation|_success)(?:\.\w+)?")
 
