@@ -14,8 +14,8 @@ from engine.model.keywords import largest
 from engine.tagging.mentions import MENTION, UNKNOWN_END, Mentions
 from engine.tagging.offsets import joined
 
-# For each quote, so many of the clearest mentions are read, and those that use the topic's main words win.
-SHORTLIST = 12
+# So many more of the clearest mentions than are wanted are read, and those with the topic's main words win.
+SHORTLIST = 40
 # In known tokens. A shorter mention seldom says enough by itself.
 ENOUGH_TOKENS = 5
 SENTENCE_TOKENS = 10
@@ -73,10 +73,14 @@ def best_mentions(selection: SelectedDocuments, mentions: Mentions, limit: int) 
     if not len(mentions):
         return []
     stored = selection.stored
-    scores = mentions["clarity"] * evidence(mentions["tokens"], ENOUGH_TOKENS)
+    tokens = mentions["tokens"]
+    # A longer document is surer to be about its topic, but a longer clause is only harder to read.
+    scores = mentions["clarity"] * evidence(
+        tokens.clip(0, ENOUGH_TOKENS) if stored.model.warm.model.unit == "clause" else tokens
+    )
     if selection.sentiment in ("positive", "negative"):
         scores *= abs(mentions["sentiment"])
-    shortlist = largest(scores, SHORTLIST * limit)
+    shortlist = largest(scores, SHORTLIST + 2 * limit)
     positions = mentions["document"][shortlist].tolist()
     read = [
         _read(stored, mention, document)
@@ -102,8 +106,6 @@ def _read(stored: TaggedCorpus, mention: np.void, document: Any) -> QuotedMentio
 
 
 def _typicality(stored: TaggedCorpus, quoted: QuotedMention) -> float:
-    """The cosine of its set of words and √φ."""
-    words = np.unique(quoted.tags.words)
-    return np.sqrt(stored.model.warm.ranking.phi[words, quoted.mention["topic"]]).sum() / np.sqrt(
-        len(words) or 1
-    )
+    """The mean √φ of its distinct words, as if it had a few more that the topic lacks."""
+    words, phi = np.unique(quoted.tags.words), stored.model.warm.ranking.phi
+    return np.sqrt(phi[words, quoted.mention["topic"]]).sum() / (len(words) + ENOUGH_TOKENS)

@@ -106,8 +106,8 @@ def stored_mention_rows(mentions: Iterable[Json], labels: list[str]) -> ResultRo
     return rows_of_fields(items, ["id", "start", "end", "topic", "topic_label", "sentiment", "text"])
 
 
-def sentiment_rows(sentiment: Json, topics: list[Json], impact: Json | None) -> ResultRows:
-    """Each of these topics, with what to fix first at the top, and the opinions of no subject at the end."""
+def sentiment_rows(sentiment: Json, topics: list[Json], vague: set[int], impact: Json | None) -> ResultRows:
+    """Each of these topics, with what to fix first at the top, and the `vague` ones at the end."""
     if any(item["negative"] is None for item in sentiment["items"]):
         raise ContopicError("This model reads no sentiment. Train one with the option sentiment set to true.")
 
@@ -118,7 +118,8 @@ def sentiment_rows(sentiment: Json, topics: list[Json], impact: Json | None) -> 
         )
 
     items = sorted(
-        map(item, topics), key=lambda it: (it["general"], it.get("complaint_total") or 0, -it["negative"])
+        map(item, topics),
+        key=lambda it: (it["topic"] in vague, it.get("complaint_total") or 0, -it["negative"]),
     )
     counts = ["topic", "label", "documents", "positive", "negative"]
     return rows_of_fields(items, counts + OPINION_COLUMNS if impact else counts)

@@ -14,6 +14,8 @@ from .user_data import READ_OPTIONS, UploadData, is_pandas
 
 DISPLAYED_WORDS = 8
 
+NO_TOPIC_REASONS = {"no_words": "with no words to go by", "unlike_every_topic": "unlike every topic"}
+
 
 class Model(ModelReader):
     """A topic model. An edit gives a new one and leaves this one as it is, so `parent` is the way back."""
@@ -51,12 +53,11 @@ class Model(ModelReader):
         summary = f"{len(live):,} topic{'s' * (len(live) != 1)}, from {source}."
         if (unfit := listing["no_topic"]) is not None:
             documents, reasons = self.info["figures"]["documents"], listing["no_topic_reasons"]
-            summary += f" Documents that fit no topic: {unfit:,} of {documents:,} ({unfit / documents:.0%})."
-            if unfit:
-                no_words, unlike = reasons["no_words"], reasons["unlike_every_topic"]
-                summary += (
-                    f" Of them, {no_words:,} have no words to go by and {unlike:,} are unlike every topic."
-                )
+            listed = ", ".join(
+                f"{count:,} {NO_TOPIC_REASONS[name]}" for name, count in reasons.items() if count
+            )
+            summary += f" Documents that fit no topic: {unfit:,} of {documents:,} ({unfit / documents:.0%})"
+            summary += f", of them {listed}." if listed else "."
         return summary
 
     @property

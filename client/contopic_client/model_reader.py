@@ -40,6 +40,9 @@ from .user_data import (
     texts_of_frame,
 )
 
+# Nobody could act on a complaint about a topic with one of these findings.
+NO_SUBJECT_FINDINGS = "background", "incoherent", "language"
+
 
 class FilterKeywords(TypedDict, total=False):
     """The documents of `corpus`, by default the model's own, that pass all the other filters."""
@@ -196,12 +199,14 @@ class ModelReader:
         """The documents that mention, praise and fault each topic, the most faulted first.
 
         Given a `field` such as a rating, also what a complaint costs and praise gains, the costliest first.
+        Topics with no subject of their own come last.
         """
         _, query = self._select(filters)
         impact = self.get("impact", field=field, kind="numeric", **query) if field else None
-        return self._client.table(
-            sentiment_rows(self.get("sentiment", **query), self.live_topics(words=0), impact)
-        )
+        topics, findings = self.live_topics(words=0), self._findings() if self.info["verdict"] else []
+        vague = {each["topic"] for each in findings if each["kind"] in NO_SUBJECT_FINDINGS}
+        vague |= {topic["index"] for topic in topics if topic["general"]}
+        return self._client.table(sentiment_rows(self.get("sentiment", **query), topics, vague, impact))
 
     def impact(
         self,

@@ -10,9 +10,9 @@ PASSAGE_TOKENS = 30
 _NO_LETTERS = regex.compile(r"\W+")
 
 
-def evidence(lengths: NDArray[np.integer], least_prior: int = 1) -> NDArray[np.float32]:
+def evidence(lengths: NDArray[np.integer]) -> NDArray[np.float32]:
     """n/(n + m) for n known tokens: a factor for θ, so that a one-word document is not a topic's best."""
-    prior = np.clip(lengths.mean() / 2, least_prior, PASSAGE_TOKENS)
+    prior = np.clip(lengths.mean() / 2, 1, PASSAGE_TOKENS)
     return (lengths / (lengths + prior)).astype(np.float32)
 
 

@@ -13,7 +13,7 @@ from scipy import sparse
 from engine.clustering.centres import Centres
 from engine.encoder.clauses import text_vectors
 from engine.encoder.encoder import Encoder
-from engine.means import Floats, Integers, unit
+from engine.means import Floats, unit
 from engine.model.clause_reader import ClauseReader
 from engine.text import Vocabulary
 from engine.text.neighbour_rules import NOT
@@ -35,6 +35,7 @@ fuir; je déconseille; Finger weg
 WHOLE_THINGS = """
 app application hotel stay product purchase device place restaurant shop company airline bank insurance
 insurer hospital site website game book movie course experience
+assurance assureur produit Versicherung Produkt seguro producto aplicación приложение отель товар
 """
 # One of a corpus's commonest words names such a thing if it is this like one.
 COMMONEST_WORDS, SAME_THING = 12, 0.75
@@ -109,7 +110,7 @@ def bare_clusters(reader: ClauseReader, centres: Centres, word_shares: sparse.cs
     """
     encoder, vocabulary = reader.encoder, reader.vocabulary
     assert encoder
-    things = _whole_things(encoder, vocabulary)
+    things = np.flatnonzero(are_whole_things(encoder, vocabulary.keys[:COMMONEST_WORDS]))
     templates = [" ".join(each.split()) for each in BARE_OPINIONS.split(";")]
     names = ["one", *(vocabulary.words[thing] for thing in things)]
     opinions = list({template.format(name): None for template in templates for name in names})
@@ -120,14 +121,11 @@ def bare_clusters(reader: ClauseReader, centres: Centres, word_shares: sparse.cs
     return bare
 
 
-def _whole_things(encoder: Encoder, vocabulary: Vocabulary) -> Integers:
-    """Those of the commonest words that name what a whole corpus is about."""
+def are_whole_things(encoder: Encoder, words: list[str]) -> NDArray[np.bool_]:
+    """Whether each word is one for what a whole corpus of opinions may be about, such as "hotel"."""
     mean = _example_vectors(encoder, SUBJECT_WORDS).mean(0)
-    commonest, things = (
-        text_vectors(encoder, vocabulary.keys[:COMMONEST_WORDS]),
-        _example_vectors(encoder, WHOLE_THINGS),
-    )
-    return np.flatnonzero((unit(commonest - mean) @ unit(things - mean).T).max(1) >= SAME_THING)
+    own, things = text_vectors(encoder, words), _example_vectors(encoder, WHOLE_THINGS)
+    return (unit(own - mean) @ unit(things - mean).T).max(1) >= SAME_THING
 
 
 @lru_cache(maxsize=12)

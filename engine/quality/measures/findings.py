@@ -16,6 +16,7 @@ from engine.em.start import counts_by_meaning
 from engine.means import FLOOR, Integers, members, ratio, unit
 from engine.model.distances import hellinger
 from engine.model.keywords import largest
+from engine.model.opinion_words import COMMONEST_WORDS, are_whole_things
 from engine.quality.evaluation_context import EvaluationContext, Scores
 from engine.quality.language_topics import language_topics
 from engine.quality.measures.independence import statistics
@@ -71,7 +72,12 @@ def judge(context: EvaluationContext, scores: Scores, tokens: int | None) -> Sco
         else _disjointed_in_words(context, high_s_t, tokens)
     )
     for topic, finding in chain(
-        _dead(context), _languages(context), _duplicates(context), _background(context), disjointed
+        _dead(context),
+        _languages(context),
+        _whole_things(context),
+        _duplicates(context),
+        _background(context),
+        disjointed,
     ):
         # The topic of bare opinions is meant to have no subject.
         if topic not in (*context.model.retired, context.model.general):
@@ -97,6 +103,23 @@ def _languages(context: EvaluationContext) -> Found:
     for topic in language_topics(context.lexicon, context.model.vocabulary):
         message = "This topic is a language, not a subject: it holds the texts that are not in the main one."
         yield _to_remove(topic, "language", message)
+
+
+def _whole_things(context: EvaluationContext) -> Found:
+    """Topics of opinions whose label names nothing but what the whole corpus is about."""
+    model = context.model
+    if model.general is None or model.encoder is None:
+        return
+    for topic, label in enumerate(model.automatic_labels()):
+        words = model.vocabulary.encode([label]).words.tolist()
+        is_common = min(words, default=COMMONEST_WORDS) < COMMONEST_WORDS
+        if (
+            is_common
+            and are_whole_things(model.encoder, [model.vocabulary.keys[word] for word in words]).all()
+        ):
+            message = "This topic is about the whole, not a part of it. Merge it into the general opinions."
+            edit = {"op": "merge", "topics": [model.general, topic]}
+            yield topic, Finding(kind="background", message=message, edit=edit)
 
 
 def _duplicates(context: EvaluationContext) -> Found:
