@@ -19,6 +19,8 @@ SHORTLIST = 40
 # In known tokens. A shorter mention seldom says enough by itself.
 ENOUGH_TOKENS = 5
 SENTENCE_TOKENS = 10
+# Plain facts are often read as mild opinions, so only the surest are quoted as praise or complaint.
+SURENESS_POWER = 16
 
 
 class QuotedMention(NamedTuple):
@@ -79,7 +81,7 @@ def best_mentions(selection: SelectedDocuments, mentions: Mentions, limit: int) 
         tokens.clip(0, ENOUGH_TOKENS) if stored.model.warm.model.unit == "clause" else tokens
     )
     if selection.sentiment in ("positive", "negative"):
-        scores *= abs(mentions["sentiment"])
+        scores *= abs(mentions["sentiment"]) ** SURENESS_POWER
     shortlist = largest(scores, SHORTLIST + 2 * limit)
     positions = mentions["document"][shortlist].tolist()
     read = [
