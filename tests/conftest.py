@@ -14,6 +14,9 @@ from tests.harness.service import Service, running
 PETS = ["cat", "dog", "pet", "fur", "paw", "bank"]
 FINANCE = ["loan", "cash", "debt", "rate", "fund", "bank"]
 KEYS = {"write_keys": "write-key-for-the-tests", "read_keys": "read-key-for-the-tests"}
+# For the tests' services, whose corpora are small: XLA compiles in 40% of the time, and the programs run at
+# half the speed. The tests that call the engine directly check the programs that users get.
+QUICK_COMPILING = "--xla_cpu_use_fusion_emitters=false --xla_cpu_parallel_codegen_split_count=1"
 
 
 @pytest.fixture(scope="session")
@@ -103,7 +106,7 @@ def pytest_addoption(parser):
 
 
 def pytest_configure(config):
-    Service.quick_start = True
+    Service.quick_start, Service.common_variables = True, {"XLA_FLAGS": QUICK_COMPILING}
     config.addinivalue_line("markers", "both_databases: with `service`, run on Postgres and Redis too")
 
 
@@ -119,7 +122,7 @@ def pytest_collection_modifyitems(config, items):
 
 
 def compile_as_the_service_does():
-    """The tests that call the engine directly get the service's flags, and so share its cache of programs."""
+    """The tests that call the engine directly get the service's flags and its cache of programs."""
     import jax
 
     from engine.em.devices import XLA_FLAGS
@@ -136,6 +139,7 @@ def pytest_collection():
     compile_as_the_service_does()
     collected = yield
     gc.freeze()
+    gc.set_threshold(20_000)
     gc.enable()
     return collected
 

@@ -15,7 +15,7 @@ GROUP_OF_FIXTURE = {
     "alone": "alone",
 }
 # All tests of the embedded service would take too long for one process, so these folders get another.
-SECOND_EMBEDDED = {"client", "encoder", "front"}
+SECOND_EMBEDDED = {"client", "encoder", "front", "mentions"}
 # These start first, so that the short groups are left to even out the processes at the end.
 LONGEST = [
     "front",
@@ -26,7 +26,9 @@ LONGEST = [
     "service",
     "alone",
     "faults",
+    "serving",
     "em",
+    "encoder",
 ]
 
 

@@ -10,7 +10,7 @@ import tempfile
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 import httpx
 import numpy as np
@@ -75,7 +75,9 @@ class Service:
 
     postgres: Postgres
     redis: Redis
-    quick_start = False  # The tests change this default; the benchmarks keep it.
+    # The tests change these two defaults, and the benchmarks keep them.
+    quick_start = False
+    common_variables: ClassVar[dict[str, str]] = {}
 
     def __init__(self, folder: Path, quick_start: bool | None = None, **settings: object) -> None:
         if quick_start is not None:
@@ -105,7 +107,7 @@ class Service:
         dropped = "CONTOPIC_", "PYTHONDONTWRITEBYTECODE"
         inherited = {name: value for name, value in os.environ.items() if not name.startswith(dropped)}
         ours = {f"CONTOPIC_{name.upper()}": str(value) for name, value in self.settings.items()}
-        return inherited | ours | self.variables
+        return inherited | self.common_variables | ours | self.variables
 
     def spawn(self, *arguments: str) -> Process:
         """Start a command of `contopic`, in a process group of its own."""
