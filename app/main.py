@@ -8,12 +8,13 @@ from fastapi_offline import FastAPIOffline
 from starlette.types import ASGIApp
 
 from app.cache.warming import lifespan
+from app.corpora import changes
 from app.corpora import routes as corpora
 from app.dashboard import routes as dashboard
-from app.documents import document_map, impact, mentions, search, taggings, trends
+from app.documents import alerts, document_map, impact, mentions, search, taggings, trends
 from app.documents import routes as documents
 from app.exports import routes as exports
-from app.http import api_processes, errors, health, monitoring
+from app.http import api_processes, errors, health, monitoring, repeating
 from app.http.access import Access
 from app.http.api_processes import ConnectionSpreading
 from app.http.body_limits import BodyLimitProblems, StructureLimit
@@ -37,8 +38,8 @@ DESCRIPTION = """Contextual topic modelling: upload a corpus, train a model, and
 Errors are problem+json (RFC 9457). Where keys are set, send one as `Authorization: Bearer KEY`."""
 # Routes are tried in order, and tagging is the most frequent request.
 RESOURCES = (
-    tagging, segments, topics, excerpts, documents, mentions, search, trends, impact, document_map,
-    taggings, exports, transfer, aliases, corpora, models, lineage, edits, hierarchy, discoveries,
+    tagging, segments, topics, excerpts, documents, mentions, search, trends, alerts, impact, document_map,
+    taggings, exports, transfer, aliases, corpora, changes, models, lineage, edits, hierarchy, discoveries,
     quality, evaluations, comparisons, pairing, jobs, health, monitoring, dashboard,
 )  # fmt: skip
 
@@ -70,6 +71,7 @@ def create_api() -> FastAPI:
         generate_unique_id_function=lambda route: route.name,
     )
     errors.install(api)
+    repeating.install(api)
     for resource in RESOURCES:
         api.include_router(resource.router)
     generate = api.openapi

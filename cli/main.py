@@ -5,7 +5,7 @@ from collections.abc import Callable
 import typer
 
 from cli import embedded, service
-from cli.commands import ask, correct, manage, prepare, train
+from cli.commands import ask, correct, grow, manage, prepare, train
 
 PANELS: dict[str, list[Callable[..., None]]] = {
     "From a file to topics": [train.report, train.train],
@@ -21,6 +21,7 @@ PANELS: dict[str, list[Callable[..., None]]] = {
         correct.columns,
     ],
     "Prepare the next round": [prepare.discover, prepare.adopt, prepare.mark, prepare.steer],
+    "Keep a corpus up to date": [grow.append, grow.erase, grow.results, grow.alerts, grow.retrain],
     "Manage": [manage.models, manage.jobs, manage.cancel],
 }
 

@@ -1,16 +1,20 @@
-"""Writing and reading a corpus's documents in bulk."""
+"""Writing and reading a corpus's documents in bulk. Positions are those of its row as it was loaded."""
 
-from collections.abc import Iterable, Iterator
-from datetime import datetime
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from datetime import date, datetime, time
 from itertools import chain
 from typing import Any, cast
 
+import numpy as np
 import orjson
-from sqlalchemy import Connection, select
+from numpy.typing import ArrayLike
+from sqlalchemy import ColumnElement, Connection, Row, and_, bindparam, false, insert, literal, select
 from sqlalchemy.exc import DBAPIError
 from sqlalchemy.orm import Session
 
 from store.database import reading
+from store.folders import MissingFile
+from store.problems import Problem
 from store.tables.base import Json
 from store.tables.corpora import CorpusRow, DocumentRow
 
@@ -26,8 +30,8 @@ Fields = tuple[str, str, list[str] | None, dict[str, Any], datetime | None]
 
 
 def rows_of(folder: int, first: int, documents: Iterable[Fields]) -> list[tuple]:
-    """The rows of documents, each its id, text, tokens, meta and date, from position `first` on."""
-    return [_row(folder, position, document) for position, document in enumerate(documents, first)]
+    """The rows of documents, each its id, text, tokens, meta and date, from number `first` on."""
+    return [_row(folder, number, document) for number, document in enumerate(documents, first)]
 
 
 def add(session: Session, rows: list[tuple]) -> None:
@@ -36,11 +40,11 @@ def add(session: Session, rows: list[tuple]) -> None:
     (_copy if connection.dialect.name == "postgresql" else _insert)(connection, rows)
 
 
-def _row(folder: int, position: int, document: Fields) -> tuple:
+def _row(folder: int, number: int, document: Fields) -> tuple:
     id, text, tokens, meta, date = document
     moment = date and date.isoformat(" ", "microseconds")
     content = (text, None) if tokens is None else (None, orjson.dumps(tokens).decode())
-    return folder, position, id, moment, orjson.dumps(meta).decode(), *content
+    return folder, number, id, moment, orjson.dumps(meta).decode(), *content
 
 
 def _insert(connection: Connection, rows: list[tuple]) -> None:
@@ -74,42 +78,142 @@ def batch_size(corpus: CorpusRow) -> int:
     return min(BATCH, 1 + BATCH_CHARACTERS * (corpus.documents or 0) // (corpus.characters or 1))
 
 
-def texts(corpus: CorpusRow, positions: range | None = None) -> Iterator[str | list[str]]:
-    """The text or tokens at these rising positions, by default all, a batch in memory at a time."""
-    positions = range(corpus.documents or 0) if positions is None else positions
-    everything = select(DocumentRow.text, DocumentRow.tokens).filter_by(folder=corpus.folder)
-    size, position = batch_size(corpus), DocumentRow.position
-    for first in range(0, len(positions), size):
-        wanted = positions[first : first + size]
-        batch = everything.where(
-            position.between(wanted[0], wanted[-1]) if wanted.step == 1 else position.in_(wanted)
-        )
+def copy(session: Session, corpus: CorpusRow, positions: range, folder: int) -> None:
+    """Copy these documents into another folder, inside the database."""
+    columns = [column for column in DocumentRow.__table__.columns if column.name != "folder"]
+    rows = select(literal(folder, DocumentRow.folder.type), *columns).where(within(corpus, positions))
+    session.execute(insert(DocumentRow).from_select([DocumentRow.folder, *columns], rows))
+
+
+def in_corpus(corpus: CorpusRow) -> ColumnElement[bool]:
+    """The condition for the rows in a corpus's folders, among which may be those of removed documents."""
+    return DocumentRow.folder.in_([piece.folder for piece in corpus.pieces])
+
+
+def within(corpus: CorpusRow, positions: Sequence[int]) -> ColumnElement[bool]:
+    """The condition for exactly the documents at these positions."""
+    if not len(positions):
+        return false()
+    numbering, number = corpus.numbering, DocumentRow.number
+    if isinstance(positions, range) and positions.step == 1:
+        first, last = numbering.numbers([positions[0], positions[-1]]).tolist()
+        if len(holes := numbering.removed_between(first, last)) <= len(positions):
+            between = and_(_in_folders(corpus, first, last), number.between(first, last))
+            return and_(between, number.not_in(listed(holes))) if len(holes) else between
+    numbers = numbering.numbers(positions)
+    return and_(_in_folders(corpus, numbers.min(), numbers.max()), number.in_(listed(numbers)))
+
+
+def listed(numbers: ArrayLike) -> Any:
+    """Numbers for `in_`. They are written into the statement, which can have only so many parameters."""
+    return bindparam(None, np.asarray(numbers).tolist(), expanding=True, literal_execute=True)
+
+
+def _in_folders(corpus: CorpusRow, first: int, last: int) -> ColumnElement[bool]:
+    return DocumentRow.folder.in_(
+        [each.folder for each in corpus.pieces if first < each.end and each.first <= last]
+    )
+
+
+def rows_at(corpus: CorpusRow, positions: Sequence[int], *columns: Any) -> list[Row]:
+    """The `number` and these columns of the documents at these positions, in the same order."""
+    query = select(DocumentRow.number, *columns).where(within(corpus, positions))
+    with reading() as session:
+        found = {row[0]: row for row in session.connection().execute(query).all()}
+    try:
+        return [found[number] for number in corpus.numbering.numbers(positions).tolist()]
+    except KeyError:
+        raise MissingFile from None
+
+
+def rows_by_id(corpus: CorpusRow, ids: Collection[str], *columns: Any) -> dict[str, Row]:
+    """The `number` and these columns of each document that has one of these ids."""
+    wanted = [id for id in ids if "\0" not in id]
+    found: dict[str, Row] = {}
+    query = select(DocumentRow.number, DocumentRow.id, *columns).where(in_corpus(corpus))
+    for first in range(0, len(wanted), BATCH):
         with reading() as session:
-            rows = session.execute(batch.order_by(position)).all()
-        yield from (text or "" if tokens is None else tokens for text, tokens in rows)
+            some = query.where(DocumentRow.id.in_(wanted[first : first + BATCH]))
+            rows = session.connection().execute(some).all()
+        is_held = corpus.numbering.holds([row.number for row in rows])
+        found |= {row.id: row for row, held in zip(rows, is_held, strict=True) if held}
+    return found
 
 
-def texts_at(corpus: CorpusRow, positions: list[int]) -> list[str | list[str]]:
+def positions_of(corpus: CorpusRow, ids: Collection[str]) -> dict[str, int]:
+    """The positions of the documents that have these ids. An unknown id is left out."""
+    rows = rows_by_id(corpus, ids)
+    positions = corpus.numbering.positions([row.number for row in rows.values()])
+    return dict(zip(rows, positions.tolist(), strict=True))
+
+
+def required_positions(corpus: CorpusRow, ids: Collection[str]) -> dict[str, int]:
+    """The same, for ids that must all be known."""
+    found = positions_of(corpus, ids)
+    if missing := sorted(set(ids) - found.keys()):
+        raise Problem(422, f"The corpus {corpus.id} has no document {missing[0][:100]!r}. Check the ids.")
+    return found
+
+
+def dated(corpus: CorpusRow, first: date) -> CorpusRow:
+    """A state of the corpus that has only its documents of this day or later. It is for reading alone."""
+    query = select(DocumentRow.number).where(
+        in_corpus(corpus), DocumentRow.date >= datetime.combine(first, time.min)
+    )
+    with reading() as session:
+        numbers = session.scalars(query).all()
+    numbering = corpus.numbering.changed(0, np.setdiff1d(np.arange(corpus.next_number), numbers))
+    share = len(numbering) / max(corpus.documents or 0, 1)
+    part = {
+        "removed": numbering.packed(),
+        "documents": len(numbering),
+        "characters": round(share * (corpus.characters or 0)),
+    }
+    return CorpusRow(
+        **{column.key: getattr(corpus, column.key) for column in CorpusRow.__table__.columns} | part
+    )
+
+
+def batches(corpus: CorpusRow, positions: Sequence[int] | None, *columns: Any) -> Iterator[list[Row]]:
+    """The `rows_at` these positions, or at all, in batches that are small enough to hold with their texts."""
+    positions, size = range(corpus.documents or 0) if positions is None else positions, batch_size(corpus)
+    for first in range(0, len(positions), size):
+        yield rows_at(corpus, positions[first : first + size], *columns)
+
+
+def texts(corpus: CorpusRow, positions: Sequence[int] | None = None) -> Iterator[str | list[str]]:
+    """The text or tokens at these positions, by default all, a batch in memory at a time."""
+    for rows in batches(corpus, positions, DocumentRow.text, DocumentRow.tokens):
+        yield from (text or "" if tokens is None else tokens for _, text, tokens in rows)
+
+
+def texts_at(corpus: CorpusRow, positions: Sequence[int]) -> list[str | list[str]]:
     """The text or tokens of the documents at these positions, in the same order."""
-    query = select(DocumentRow.position, DocumentRow.text, DocumentRow.tokens).filter_by(folder=corpus.folder)
-    with reading() as session:
-        rows = session.execute(query.where(DocumentRow.position.in_(positions)))
-        found = {position: text or "" if tokens is None else tokens for position, text, tokens in rows}
-    return [found[position] for position in positions]
+    return list(texts(corpus, positions))
 
 
-def document_ids(corpus: CorpusRow, positions: Iterable[int]) -> dict[int, str]:
-    """The ids of the documents at these positions."""
-    query = select(DocumentRow.position, DocumentRow.id).filter_by(folder=corpus.folder)
-    with reading() as session:
-        return dict(session.execute(query.where(DocumentRow.position.in_(set(positions)))).all())
+def document_ids(corpus: CorpusRow, positions: Sequence[int]) -> list[str]:
+    """The ids of the documents at these positions, in the same order."""
+    return [row.id for row in rows_at(corpus, positions, DocumentRow.id)]
+
+
+def remaining(corpus: CorpusRow, numbers: Sequence[int]) -> list[int]:
+    """The positions of those of these documents that the corpus still has, in the same order."""
+    return corpus.numbering.positions(numbers)[corpus.numbering.holds(numbers)].tolist()
+
+
+def number_documents(result: Json, corpus: CorpusRow) -> Json:
+    """A measure's result as it is stored, with numbers in its lists of documents in place of positions."""
+    return _with_lists(result, lambda positions: corpus.numbering.numbers(positions).tolist())
 
 
 def name_documents(result: Json, corpus: CorpusRow) -> Json:
-    """A measure's result, with ids in its lists of documents in place of positions."""
-    lists = [topic.get("best_documents", []) for topic in result["topics"]]
-    lists.append(result.get("documents", {}).get("worst", []))
-    ids = document_ids(corpus, (position for each in lists for position in each))
-    for each in lists:
-        each[:] = [ids[position] for position in each]
+    """A measure's stored result, with the ids of the remaining documents in place of their numbers."""
+    return _with_lists(result, lambda numbers: document_ids(corpus, remaining(corpus, numbers)))
+
+
+def _with_lists(result: Json, convert: Callable[[list[int]], list]) -> Json:
+    lists = [topic.get("best_documents") for topic in result["topics"]]
+    for each in filter(None, [*lists, result.get("documents", {}).get("worst")]):
+        each[:] = convert(each)
     return result

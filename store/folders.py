@@ -11,14 +11,14 @@ from typing import Any, Self
 
 import numpy as np
 import orjson
-from sqlalchemy import insert, select, update
+from sqlalchemy import Select, func, insert, select, update
 from sqlalchemy.orm import Session
 
 from store import redis_cache
 from store.database import reading, writing
 from store.problems import Problem
 from store.tables.base import Now
-from store.tables.folders import ChunkRow, FolderRow
+from store.tables.folders import ChunkRow, FolderRow, LinkRow
 
 FORMAT = 1
 CHUNK_BYTES = 4 << 20
@@ -28,7 +28,7 @@ _unpublished = partial(writing, final=False)
 
 
 class MissingFile(Problem):
-    """The file was never written, or has been deleted with its owner."""
+    """The file was never written, or has been deleted with its owner, or by an erasure."""
 
     def __init__(self) -> None:
         super().__init__(404, "This has just been deleted. List what exists, and ask for one of those.")
@@ -60,12 +60,18 @@ class Folder:
 
     def _chunk(self, name: str, position: int) -> bytes:
         with reading() as session:
-            data = session.scalar(
-                select(ChunkRow.data).filter_by(folder=self.id, name=name, position=position)
-            )
-        if data is None:
+            chunk = session.execute(self._query(name, position)).first()
+        if chunk is None:
             raise MissingFile
-        return data
+        return chunk.data
+
+    def _query(self, name: str, position: int) -> Select:
+        """For a chunk, and the folder that stores it. It is one statement, since a linked chunk can move."""
+        place = {"name": name, "position": position}
+        source = select(LinkRow.source).filter_by(folder=self.id, **place).scalar_subquery()
+        return select(ChunkRow.data, ChunkRow.folder).filter_by(
+            folder=func.coalesce(source, self.id), **place
+        )
 
 
 @dataclass(frozen=True)
@@ -82,32 +88,44 @@ class DraftFolder(Folder):
             session.add(FolderRow(id=draft.id, job_id=job_id, format=FORMAT))
         return draft
 
-    def write(self, name: str, pieces: Iterable[bytes | memoryview]) -> None:
-        """Store a file that comes in pieces of any size."""
+    def write(self, name: str, pieces: Iterable[bytes | memoryview], like: Folder | None = None) -> None:
+        """Store a file that comes in pieces of any size. What the folder `like` has is shared."""
         cutter = ChunkCutter()
         for piece in pieces:
             for position, chunk in cutter.add(piece):
-                self.write_chunk(name, position, chunk)
-        self.write_chunk(name, *cutter.finish())
+                self.write_chunk(name, position, chunk, like)
+        self.write_chunk(name, *cutter.finish(), like)
 
-    def write_chunk(self, name: str, position: int, chunk: bytes) -> None:
+    def write_chunk(self, name: str, position: int, chunk: bytes, like: Folder | None = None) -> None:
         """Store one of the chunks that a `ChunkCutter` gives."""
+        place = {"folder": self.id, "name": name, "position": position}
         with self.transaction() as session:
-            session.execute(
-                insert(ChunkRow), {"folder": self.id, "name": name, "position": position, "data": chunk}
-            )
+            stored = session.execute(like._query(name, position)).first() if like else None
+            if stored and stored.data == chunk and _stays(session, stored.folder, name, position):
+                session.execute(insert(LinkRow), place | {"source": stored.folder})
+            else:
+                session.execute(insert(ChunkRow), place | {"data": chunk})
             # Last, since it locks the row against the job's other workers.
             session.execute(update(FolderRow).filter_by(id=self.id).values(touched_at=Now()))
 
-    def write_arrays(self, name: str, arrays: Mapping[str, Any]) -> None:
+    def write_arrays(self, name: str, arrays: Mapping[str, Any], like: Folder | None = None) -> None:
         """Store named arrays, as uncompressed npz."""
         file = io.BytesIO()
         np.savez(file, allow_pickle=False, **arrays)
-        self.write(name, [file.getbuffer()])
+        self.write(name, [file.getbuffer()], like)
 
     def write_json(self, name: str, value: Any) -> None:
         """Store a value as JSON. NumPy is understood, and NaN becomes null."""
         self.write(name, [orjson.dumps(value, option=orjson.OPT_SERIALIZE_NUMPY)])
+
+
+def _stays(session: Session, folder: int, name: str, position: int) -> bool:
+    """Whether a chunk is still in this folder, which it then cannot leave until the transaction ends."""
+    session.execute(select(FolderRow.id).filter_by(id=folder).with_for_update(read=True, key_share=True))
+    return (
+        session.scalar(select(ChunkRow.folder).filter_by(folder=folder, name=name, position=position))
+        is not None
+    )
 
 
 class ChunkCutter:

@@ -8,6 +8,7 @@ from typing import Any
 from sqlalchemy import Select, case, exists, false, func, or_, select, update
 from sqlalchemy.orm import Session, aliased
 
+from store import webhooks
 from store.database import reading, writing
 from store.problems import Problem
 from store.settings import settings
@@ -27,7 +28,10 @@ class Attempt:
     def update(self, session: Session, **values: Any) -> bool:
         """Change the job's row, if it is still this attempt's."""
         mine = update(JobRow).filter_by(id=self.job_id, attempt=self.number, status="running")
-        return bool(session.connection().execute(mine.values(values)).rowcount)
+        is_mine = bool(session.connection().execute(mine.values(values)).rowcount)
+        if is_mine and "finished_at" in values:
+            webhooks.announce_end(session, self.job_id)
+        return is_mine
 
     def renew(self) -> bool:
         """Extend the lease, if it is still this attempt's."""
@@ -80,9 +84,12 @@ def take(session: Session, idle: Mapping[str, int], kinds: Collection[str] | Non
 
 def cancel(session: Session, job_id: str) -> None:
     """End a job and its parts, where they have not ended yet. Their workers notice within a second."""
-    parts = select(NeedRow.needed_id).filter_by(job_id=job_id, must_succeed=False)
+    parts = select(NeedRow.needed_id).filter_by(job_id=job_id, is_part=True)
     active = update(JobRow).where((JobRow.id == job_id) | JobRow.id.in_(parts), JobRow.status.in_(ACTIVE))
-    session.execute(active.values(status="cancelled", finished_at=Now()))
+    for ended in session.scalars(
+        active.values(status="cancelled", finished_at=Now()).returning(JobRow.id)
+    ).all():
+        webhooks.announce_end(session, ended)
 
 
 def _oldest_free(idle: Mapping[str, int], kinds: Collection[str] | None) -> Select[str]:

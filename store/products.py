@@ -1,6 +1,6 @@
 """The life of corpora, models and other products: ordered, looked up and deleted."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import TypeVar
 
 from sqlalchemy import ColumnElement, and_, delete, event, exists, func, select, update
@@ -12,8 +12,9 @@ from store.garbage import log_holds_deleted
 from store.problems import Problem
 from store.settings import Queue, settings
 from store.tables.base import Json, Now, new_id
-from store.tables.folders import FolderRow, Product
-from store.tables.jobs import ACTIVE, JobRow, NeedRow
+from store.tables.corpora import CorpusRow
+from store.tables.folders import FolderRow, Product, product_tables
+from store.tables.jobs import ACTIVE, DOCUMENT_KINDS, JobRow, NeedRow
 
 P = TypeVar("P", bound=Product)
 
@@ -59,22 +60,61 @@ def order(
 
     It waits for its `parts` however they end, and they are cancelled with it. `upload` is kept until it ends.
     """
-    _check_queue_depth(session)
-    needed = {_hold(session, need): False for need in parts} | {
-        _hold(session, _sound(need)): True for need in needs
-    }
-    job = _add(
-        session, product, JobRow(kind=kind, payload=payload or {}, queue=queue, workers=workers), upload
-    )
-    session.add_all(NeedRow(job_id=job.id, needed_id=id, must_succeed=must) for id, must in needed.items())
-    event.listen(session, "after_commit", lambda _: wakeups.wake(queue), once=True)
+    check_queue_depth(session)
+    product.id = product.id or new_id(product.noun)
+    job = JobRow(kind=kind, subject_id=product.id, payload=payload or {}, queue=queue, workers=workers)
+    product.job = add_job(session, job, needs=needs, parts=parts, upload=upload)
+    session.add(product)
+    session.flush()
     return product
+
+
+def add_job(
+    session: Session,
+    job: JobRow,
+    *,
+    needs: Iterable[Product] = (),
+    parts: Iterable[Product] = (),
+    after: Iterable[str] = (),
+    upload: Folder | None = None,
+) -> JobRow:
+    """Add a job, as `order` describes. It also waits for the jobs that it comes `after`, however they end.
+
+    It always comes after the additions and erasures of the corpora that it needs, or whose models it needs.
+    """
+    needs = list(needs)
+    part_ids = {_hold(session, part) for part in parts}
+    needed_ids = {_hold(session, _sound(need)) for need in needs}
+    corpus_ids = [getattr(need, "corpus_id", need.id) for need in needs]
+    earlier_ids = {*after, *changes_under_way(session, corpus_ids, DOCUMENT_KINDS)}
+    _add(session, job, upload)
+    session.add_all(
+        NeedRow(
+            job_id=job.id, needed_id=id, must_succeed=id in needed_ids, is_part=id in part_ids - needed_ids
+        )
+        for id in part_ids | needed_ids | earlier_ids
+    )
+    queue = job.queue
+    event.listen(session, "after_commit", lambda _: wakeups.wake(queue), once=True)
+    return job
+
+
+def changes_under_way(session: Session, corpus_ids: Sequence[str], kinds: Sequence[str]) -> list[str]:
+    """The jobs of these kinds that need one of these corpora, and have not ended."""
+    reading_jobs = select(CorpusRow.job_id).where(CorpusRow.id.in_(corpus_ids))
+    needs_one = exists().where(NeedRow.job_id == JobRow.id, NeedRow.needed_id.in_(reading_jobs))
+    return list(
+        session.scalars(select(JobRow.id).where(JobRow.status.in_(ACTIVE), JobRow.kind.in_(kinds), needs_one))
+    )
 
 
 def adopt(session: Session, product: P, kind: str, folder: Folder) -> P:
     """Add a product whose folder is already written, with a job that has already succeeded."""
-    product.folder = folder.id
-    _add(session, product, JobRow(kind=kind, status="succeeded", started_at=Now(), finished_at=Now()), folder)
+    product.id, product.folder = product.id or new_id(product.noun), folder.id
+    job = JobRow(kind=kind, subject_id=product.id, status="succeeded", started_at=Now(), finished_at=Now())
+    product.job = _add(session, job, folder)
+    session.add(product)
+    session.flush()
     return product
 
 
@@ -106,18 +146,16 @@ def _erase_from_jobs(session: Session, deleted: Product, related: ColumnElement[
 
     The error of a job that needed a failed one quotes that one's.
     """
-    orphaned = and_(*(~exists().where(table.job_id == JobRow.id) for table in Product.__subclasses__()))
+    orphaned = and_(*(~exists().where(table.job_id == JobRow.id) for table in product_tables()))
     quoting = related if deleted.error else related & orphaned
     erased = Problem(410, f"The cause of the failure was deleted with the {deleted.noun} {deleted.id}.")
     link = session.connection()
-    link.execute(update(JobRow).where(related, orphaned).values(payload={}))
+    link.execute(update(JobRow).where(related, orphaned).values(payload={}, result=None))
     link.execute(update(JobRow).where(quoting, JobRow.error.is_not(None)).values(error=erased.body()))
 
 
-def _add(session: Session, product: Product, job: JobRow, folder: Folder | None) -> JobRow:
-    product.id = job.subject_id = product.id or new_id(product.noun)
-    product.job = job
-    session.add(product)
+def _add(session: Session, job: JobRow, folder: Folder | None) -> JobRow:
+    session.add(job)
     session.flush()
     if folder:
         session.execute(update(FolderRow).filter_by(id=folder.id).values(job_id=job.id))
@@ -139,7 +177,8 @@ def _sound(product: P) -> P:
     return product
 
 
-def _check_queue_depth(session: Session) -> None:
+def check_queue_depth(session: Session) -> None:
+    """Refuse a request for a further job while too many wait."""
     limit = settings().max_queued_jobs
     if session.execute(select(func.count()).where(JobRow.status == "queued")).scalar_one() >= limit:
         detail = (

@@ -1,18 +1,32 @@
 """Every setting, read from environment variables that start with CONTOPIC_."""
 
+import base64
+import binascii
 import re
 from functools import cache
 from ipaddress import IPv4Address, IPv6Address
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Literal, Self
 
-from pydantic import AfterValidator, BeforeValidator, ByteSize, DirectoryPath, Field, IPvAnyAddress, SecretStr
+from pydantic import (
+    AfterValidator,
+    BeforeValidator,
+    ByteSize,
+    DirectoryPath,
+    Field,
+    HttpUrl,
+    IPvAnyAddress,
+    SecretStr,
+    model_validator,
+)
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
 Queue = Literal["cpu", "gpu"]
 MIB, GIB = 1 << 20, 1 << 30
 SHORTEST_KEY = 16
 MAX_API_PROCESSES = 64
+SHORTEST_SECRET_BYTES = 24
+MAKING_A_SECRET = "`echo whsec_$(openssl rand -base64 32)` makes one"
 
 
 def _split(value: object) -> object:
@@ -46,6 +60,27 @@ def _one_machines(address: IPv4Address | IPv6Address) -> IPv4Address | IPv6Addre
     return address
 
 
+def _web_address(url: SecretStr) -> SecretStr:
+    try:
+        HttpUrl(url.get_secret_value())
+    except ValueError:
+        raise ValueError("write each as https://host/path, with commas between them") from None
+    return url
+
+
+def _signing_secret(secret: SecretStr) -> SecretStr:
+    try:
+        key = base64.b64decode(secret.get_secret_value().removeprefix("whsec_"), validate=True)
+    except (binascii.Error, ValueError):
+        key = b""
+    if len(key) < SHORTEST_SECRET_BYTES:
+        raise ValueError(f"it is {SHORTEST_SECRET_BYTES} bytes or more in base64; {MAKING_A_SECRET}")
+    return secret
+
+
+WebAddresses = Annotated[
+    list[Annotated[SecretStr, AfterValidator(_web_address)]], NoDecode, BeforeValidator(_split)
+]
 DatabaseUrl = Annotated[SecretStr, _url("postgresql", "postgres", r"postgresql\+psycopg", several_hosts=True)]
 Names = Annotated[list[str], NoDecode, BeforeValidator(_split)]
 Encoders = Annotated[Names, AfterValidator(lambda names: [] if names == ["none"] else names)]
@@ -91,7 +126,17 @@ class Settings(BaseSettings):
     max_attempts: int = Field(default=4, ge=1)
     abandoned_upload_seconds: float = Field(default=600, ge=1)
 
+    webhook_urls: WebAddresses = []
+    webhook_secret: Annotated[SecretStr, AfterValidator(_signing_secret)] | None = None
+    alert_period: Literal["day", "week", "month"] = "week"
+
     log_level: Literal["debug", "info", "warning", "error"] = "info"
+
+    @model_validator(mode="after")
+    def _webhooks_are_signed(self) -> Self:
+        if self.webhook_urls and not self.webhook_secret:
+            raise ValueError(f"CONTOPIC_WEBHOOK_URLS needs CONTOPIC_WEBHOOK_SECRET; {MAKING_A_SECRET}")
+        return self
 
     @property
     def embedded(self) -> bool:

@@ -15,6 +15,7 @@ from engine.em.allocator import release_freed_memory
 from engine.errors import InputError
 from store import logs, tempdirs
 from store.database import UNAVAILABLE, reading
+from store.folders import MissingFile
 from store.groups import Seat
 from store.jobs import Attempt
 from store.problems import Problem
@@ -29,7 +30,11 @@ from worker.orphans import follow_parent
 # A short job may run beside another, in a second runner, so that it never waits behind a training.
 SHORT_KINDS = {
     "read": "worker.jobs.read:read",
+    "add": "worker.jobs.add:add",
+    "erase": "worker.jobs.erase:erase",
     "tag": "worker.jobs.tag:tag",
+    "catch_up": "worker.jobs.tag:catch_up",
+    "watch": "worker.jobs.watch:watch",
     "evaluate": "worker.jobs.evaluate:evaluate",
     "edit": "worker.jobs.edit:edit",
     "discover": "worker.jobs.discover:find_themes",
@@ -119,6 +124,8 @@ def _outcome(attempt: Attempt, group: Group) -> Problem | None:
         row = _admit(attempt)
         function: Callable[[Job], None] = pkgutil.resolve_name(KINDS[row.kind])
         function(Job(row, group))
+    except MissingFile as error:
+        raise Interrupted("what it was reading was deleted or rewritten") from error
     except Problem as problem:
         return problem
     except InputError as error:

@@ -1,4 +1,4 @@
-"""A worker's loops: a main lane for any job, a side lane for short ones meanwhile, and tidying up."""
+"""A worker's loops: a main lane for any job, a side lane for short ones, webhooks and tidying up."""
 
 import threading
 import time
@@ -10,6 +10,7 @@ import structlog
 from store import garbage, tempdirs
 from store.settings import settings
 from store.wakeups import wakeup
+from worker.deliveries import start_delivering
 from worker.lane import Lane
 from worker.runner import SHORT_KINDS
 
@@ -48,6 +49,7 @@ class Supervisor:
     def run(self) -> None:
         """Work until `stop` is called."""
         threading.Thread(target=self._tidy, daemon=True).start()
+        start_delivering(self._stopping)
         side = threading.Thread(target=self._work_beside)
         side.start()
         try:

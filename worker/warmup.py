@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator
 
+import numpy as np
+
 from engine.em.tagger import Tagger
 from engine.quality.report import standard_report
 from engine.tagging.stored_tags import TagWriter, own_runs
@@ -17,4 +19,6 @@ def steps() -> Iterator[object]:
     chunker = TagWriter(model, tagger := Tagger(model.em))
     for run in own_runs(training.read.corpus, len(model.keywords)):
         yield from chunker.chunks(run, chunker.tag(run))
-    yield standard_report(training, state, model, tagger, lambda: chunker.finish()[1])
+    yield standard_report(
+        training, state, model, tagger, lambda: chunker.finish(np.arange(len(training.read.corpus)))[1]
+    )

@@ -12,13 +12,14 @@ import orjson
 import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
-from sqlalchemy import ColumnElement, Text, and_, cast, func, select
+from sqlalchemy import ColumnElement, Text, cast, func, select
 
 from app.cache.bounded import cached_arrays
 from engine.readers.columns.cell_reader import CellReader, by_size
 from engine.readers.columns.census import by_column
 from engine.readers.columns.column_types import ColumnType, column_type
 from store.database import reading
+from store.documents import within
 from store.folders import MissingFile
 from store.problems import Problem
 from store.tables.corpora import CorpusRow, DocumentRow
@@ -41,23 +42,27 @@ def document_dates(corpus: CorpusRow) -> NDArray[np.datetime64]:
     def load() -> dict[str, Any]:
         days = np.full(corpus.documents or 0, "NaT", "datetime64[D]")
         for first in range(0, len(days), BATCH_DOCUMENTS):
-            dated = and_(within(corpus, range(first, first + BATCH_DOCUMENTS)), DocumentRow.date.is_not(None))
-            positions, texts = _gathered(func.date(DocumentRow.date), dated)
-            days[positions] = texts.split(",") if texts else []
+            span = range(len(days))[first : first + BATCH_DOCUMENTS]
+            numbers, texts = _gathered(
+                func.coalesce(cast(func.date(DocumentRow.date), Text), "NaT"), within(corpus, span)
+            )
+            if len(numbers) < len(span):
+                raise MissingFile
+            days[corpus.numbering.positions(numbers)] = texts.split(",")
         return {"days": days}
 
-    return cached_arrays((corpus.folder, "dates"), load)["days"]
+    return cached_arrays((corpus.key, "dates"), load)["days"]
 
 
 def read_metadata(corpus: CorpusRow, shape: Any = dict) -> Iterator[list[Any]]:
     """All documents' metadata, decoded to this type, in order and a bounded batch at a time."""
     decoder = msgspec.json.Decoder(list[shape])
     for span in spans(corpus, range(corpus.documents or 0), DocumentRow.meta):
-        positions, objects = _gathered(DocumentRow.meta, within(corpus, span))
-        if len(positions) < len(span):
+        numbers, objects = _gathered(DocumentRow.meta, within(corpus, span))
+        if len(numbers) < len(span):
             raise MissingFile
         metas = decoder.decode(f"[{objects}]")
-        yield [metas[index] for index in positions.argsort(kind="stable").tolist()]
+        yield [metas[index] for index in numbers.argsort(kind="stable").tolist()]
 
 
 def spans(corpus: CorpusRow, positions: range, *columns: Any) -> Iterator[range]:
@@ -76,26 +81,20 @@ def spans(corpus: CorpusRow, positions: range, *columns: Any) -> Iterator[range]
             yield from spans(corpus, positions[first : first + step], *columns)
 
 
-def within(corpus: CorpusRow, positions: range) -> ColumnElement[bool]:
-    """The condition for a corpus's documents at these positions."""
-    between = DocumentRow.position.between(positions.start, positions.stop - 1)
-    return and_(DocumentRow.folder == corpus.folder, between)
-
-
 def as_text(value: Any) -> str | None:
     """A metadata value as it is typed in a query: a string as it is, anything else as JSON."""
     return value if value is None or isinstance(value, str) else orjson.dumps(value).decode()
 
 
 def _gathered(value: Any, wanted: ColumnElement[bool]) -> tuple[NDArray[np.intp], str]:
-    """The positions of the wanted documents, and their values with commas between them.
+    """The numbers of the wanted documents, and their values with commas between them.
 
     The database joins them, because a row in Python costs several times as much as its content.
     """
-    places, cells = (func.aggregate_strings(cast(each, Text), ",") for each in (DocumentRow.position, value))
+    places, cells = (func.aggregate_strings(cast(each, Text), ",") for each in (DocumentRow.number, value))
     with reading() as session:
-        positions, values = session.execute(select(places, cells).where(wanted)).one()
-    return np.fromstring(positions or "", np.intp, sep=","), values or ""
+        numbers, values = session.execute(select(places, cells).where(wanted)).one()
+    return np.fromstring(numbers or "", np.intp, sep=","), values or ""
 
 
 class MetadataColumn:
@@ -105,7 +104,7 @@ class MetadataColumn:
         self.type = column_type(corpus.read_as, name)
         self._corpus, self._name, self._reader = corpus, name, CellReader(self.type)
         # A corrected type reads the same cells differently.
-        self._key = corpus.folder, "column", name, self.type.model_dump_json()
+        self._key = corpus.key, "column", name, self.type.model_dump_json()
         self._whole = cached_arrays(self._key, lambda: _encoded(self._read()))
 
     @property
@@ -165,7 +164,7 @@ class MetadataColumn:
                 np.array([*map(answer, part["texts"].to_pylist()), missing], missing.dtype)[part["codes"]]
                 for part in parts
             ]
-            return {"answers": np.concatenate(answers)}
+            return {"answers": np.concatenate([np.empty(0, missing.dtype), *answers])}
 
         return cached_arrays((*self._key, question), load)["answers"]
 
@@ -254,9 +253,7 @@ def profile(corpus: CorpusRow) -> Profile:
 
     # Of a column's type, only the decimal mark changes how its cells are spelled.
     marks = tuple(each["decimal"] for each in corpus.read_as.get("column_types", {}).values())
-    return msgspec.json.decode(
-        cached_arrays((corpus.folder, "profile", marks), load)["json"].data, type=Profile
-    )
+    return msgspec.json.decode(cached_arrays((corpus.key, "profile", marks), load)["json"].data, type=Profile)
 
 
 def find_column(corpus: CorpusRow, name: str) -> MetadataColumn:

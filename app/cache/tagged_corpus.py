@@ -9,27 +9,46 @@ from numpy.typing import NDArray
 
 from app.cache.bounded import cached_arrays
 from app.cache.served_models import RequestedModel, ServedModel
+from app.http.repeating import Behind
 from engine.analysis.search import count_holders
 from engine.corpus.group import Arrays
+from engine.tagging.joined_tags import JoinedRuns
 from engine.tagging.mentions import MentionedTopics, Mentions
 from engine.tagging.stored_tags import StoredRuns
-from store.database import reading
-from store.folders import Folder
+from store.changes import order_catching_up
+from store.database import reading, writing
+from store.folders import Folder, MissingFile
 from store.models import tagging_of
 from store.problems import Problem
 from store.products import find, ready
 from store.tables.corpora import CorpusRow
+from store.tables.models import TaggingRow
 
 
-class TaggedCorpus(StoredRuns):
-    """A corpus as one model tagged it. What is read of it stays in the API's cache."""
+class _CachedPiece(StoredRuns):
+    """One folder of tags, whose arrays stay in the API's cache however the corpus changes."""
 
-    def __init__(self, model: ServedModel, corpus: CorpusRow, folder: int) -> None:
-        self.model, self.corpus, self._folder = model, corpus, folder
+    def __init__(self, folder: int) -> None:
+        self._folder = folder
         super().__init__(Folder(folder).read_arrays)
 
     def kept(self, key: tuple, load: Callable[[], Arrays]) -> Arrays:
         return cached_arrays((self._folder, *key), load)
+
+
+class TaggedCorpus(JoinedRuns):
+    """One state of a corpus, as one model tagged it. What is read of it stays in the API's cache."""
+
+    def __init__(self, model: ServedModel, corpus: CorpusRow, tagging: TaggingRow) -> None:
+        self.model, self.corpus = model, corpus
+        folders = tuple(piece.folder for piece in tagging.pieces)
+        self._key = folders, corpus.key
+        super().__init__([*map(_CachedPiece, folders)], corpus.numbering.holds, model.warm.model)
+        if len(self.lengths) != corpus.documents:  # The tagging is of a later state, with fewer of them.
+            raise MissingFile
+
+    def kept(self, key: tuple, load: Callable[[], Arrays]) -> Arrays:
+        return cached_arrays((self._key, *key), load)
 
     @property
     def fit(self) -> NDArray[np.float32]:
@@ -69,7 +88,7 @@ class TaggedCorpus(StoredRuns):
 
 
 def find_tagged(model: ServedModel, corpus_id: str | None) -> TaggedCorpus:
-    """The named corpus, or the training corpus, as the model tagged it."""
+    """The named corpus, or the training corpus, as the model tagged it. If it is behind, it catches up."""
     corpus_id = corpus_id or model.row.corpus_id
     remedy = f"POST /v1/models/{model.row.id}/taggings tags any stored corpus"
     if corpus_id is None:
@@ -81,7 +100,13 @@ def find_tagged(model: ServedModel, corpus_id: str | None) -> TaggedCorpus:
         tagging = tagging_of(session, model.row.id, corpus_id)
     if tagging is None:
         raise Problem(404, f"This model has not tagged {corpus_id}. {remedy}.")
-    return TaggedCorpus(model, corpus, ready(tagging).folder)
+    if ready(tagging).next_number < corpus.next_number:
+        with writing() as session:
+            job_id = order_catching_up(session, tagging)
+        raise Behind(
+            model.row.id, len(corpus.numbering) - int(corpus.numbering.positions(tagging.next_number)), job_id
+        )
+    return TaggedCorpus(model, corpus, tagging)
 
 
 CorpusId = Annotated[

@@ -1,7 +1,6 @@
 """Corpora: uploading, listing and deleting them."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 from typing import Annotated, Any
 
 from fastapi import APIRouter, BackgroundTasks, Path, Query, Request
@@ -19,12 +18,14 @@ from engine.readers.columns.settling import correct_types
 from engine.readers.read_options import ReadOptions
 from store import garbage
 from store.database import reading, writing
-from store.documents import batch_size
+from store.documents import batch_size, rows_at, rows_by_id
 from store.problems import Problem
 from store.products import find, jobs_using, order, ready, remove
 from store.settings import settings
 from store.tables.corpora import CorpusRow, DocumentRow
 from store.tables.models import ModelRow
+
+CONTENT = DocumentRow.text, DocumentRow.tokens, DocumentRow.meta, DocumentRow.date
 
 router = APIRouter(prefix="/v1/corpora", tags=["corpora"])
 Id = Annotated[str, Path(examples=["corpus_6579a3c1e42b07c1f09d2"])]
@@ -75,7 +76,11 @@ def read_corpus_again(id: Id, options: ReadOptions, creation: Creation) -> Accep
             session.execute(select(CorpusRow.id).filter_by(id=id).with_for_update(read=True, key_share=True))
         first = find(session, CorpusRow, id)
         if first.upload is None:
-            raise Problem(409, f"The file of {id} was not kept. Upload it again, with these options.")
+            raise Problem(
+                409,
+                f"The file of {id} was not kept, or the corpus has changed since. "
+                "Upload it again, with these options.",
+            )
         payload = first.job.payload | {"options": options.model_dump()}
         return order(session, CorpusRow(name=first.name, upload=first.upload), "read", payload)
 
@@ -131,20 +136,20 @@ def delete_corpus(id: Id, tasks: BackgroundTasks) -> None:
 
 @router.get("/{id}/documents")
 def list_corpus_documents(id: Id, paging: Paging) -> Page[DocumentView]:
-    """List a corpus's documents in their original order. Pages of very long documents are shorter."""
+    """List a corpus's documents in the order of their arrival. Pages of very long documents are shorter."""
     corpus = _ready(id)
-    paging = replace(paging, limit=min(paging.limit, batch_size(corpus)))
-    return paging.in_order(
-        select(DocumentRow).filter_by(folder=corpus.folder), DocumentRow.position, DocumentView.of
+    start, count = int(corpus.numbering.positions(paging.start)), corpus.documents or 0
+    positions = range(start, min(start + paging.limit, start + batch_size(corpus), count))
+    rows = rows_at(corpus, positions, DocumentRow.id, *CONTENT)
+    return Page(
+        items=[*map(DocumentView.of, rows)], next=str(rows[-1].number) if positions.stop < count else None
     )
 
 
 @router.get("/{id}/documents/{document_id:path}")
 def get_corpus_document(id: Id, document_id: Annotated[str, Path(examples=["007"])]) -> DocumentView:
     """Get one document of a corpus by its id."""
-    query = select(DocumentRow).filter_by(folder=_ready(id).folder, id=document_id)
-    with reading() as session:
-        row = None if "\0" in document_id else session.scalar(query)
+    row = rows_by_id(_ready(id), [document_id], *CONTENT).get(document_id)
     if row is None:
         raise Problem(
             404, f"The corpus {id} has no document {document_id[:100]!r}. Its documents page lists them."

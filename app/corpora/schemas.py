@@ -10,7 +10,7 @@ from app.http.errors import ProblemDetails
 from app.http.schemas import NewDocument, RequestBody
 from engine.readers.columns.column_types import ColumnType
 from engine.readers.read_options import ColumnCorrections, OptionText, ReadAs, ReadOptions
-from store.tables.corpora import CorpusRow, DocumentRow
+from store.tables.corpora import CorpusRow
 from store.tables.jobs import Status
 
 
@@ -98,7 +98,7 @@ class DocumentView(BaseModel):
     )
 
     @classmethod
-    def of(cls, row: DocumentRow) -> Self:
+    def of(cls, row: Any) -> Self:
         """The view of a row."""
         text, date = row.text or " ".join(row.tokens or []), row.date and row.date.replace(tzinfo=UTC)
         return cls(id=row.id, text=text, tokens=row.tokens, meta=row.meta, date=date)

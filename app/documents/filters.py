@@ -208,7 +208,7 @@ def documents_containing(corpus: CorpusRow, phrase: str) -> NDArray[np.bool_]:
             found.append(matches.to_numpy(zero_copy_only=False))
         return {"found": np.concatenate(found)}
 
-    return cached_arrays((corpus.folder, "phrase", pattern), load)["found"]
+    return cached_arrays((corpus.key, "phrase", pattern), load)["found"]
 
 
 def _pattern(phrase: str) -> str:

@@ -1,15 +1,16 @@
 """Stored documents beside their θ and tags."""
 
+from collections import namedtuple
 from collections.abc import Sequence
 from datetime import datetime
+from functools import cache
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 from pydantic import BaseModel, Field
-from sqlalchemy import and_, func, select
+from sqlalchemy import func
 
-from app.cache.metadata import within
 from app.cache.tagged_corpus import TaggedCorpus
 from app.http.schemas import Theta
 from app.tagging.inference import DocumentTopics, TaggedTokens
@@ -19,8 +20,7 @@ from engine.corpus.arrays import Corpus
 from engine.tagging.mentions import of_documents
 from engine.tagging.offsets import joined, stored_tokens
 from engine.text import Text
-from store.database import reading
-from store.folders import MissingFile
+from store.documents import positions_of, rows_at
 from store.problems import Problem
 from store.tables.corpora import DocumentRow
 
@@ -96,9 +96,7 @@ def documents_at(stored: TaggedCorpus, positions: Sequence[int]) -> list[Any]:
 
 def position_of(stored: TaggedCorpus, document_id: str) -> int:
     """Where the document with this id stands in the corpus."""
-    query = select(DocumentRow.position).filter_by(folder=stored.corpus.folder, id=document_id)
-    with reading() as session:
-        position = None if "\0" in document_id else session.scalar(query)
+    position = positions_of(stored.corpus, [document_id]).get(document_id)
     if position is None:
         raise Problem(404, f"{stored.corpus.id} has no document {document_id[:100]!r}. Check the id.")
     return position
@@ -120,7 +118,7 @@ def stored_tags(stored: TaggedCorpus, documents: list[Any], top: int | None = No
 
 def placed_tags(stored: TaggedCorpus, documents: list[Any]) -> PlacedTags:
     """The tags of consecutive documents of one run. Without stored places, their text is read again."""
-    first, count = documents[0].position, len(documents)
+    first, count = documents[0].position if documents else 0, len(documents)
     if edges := stored.token_edges(first, count):
         owners = np.repeat(np.arange(count), stored.lengths[first : first + count])
         starts, ends = edges
@@ -141,13 +139,12 @@ def _snippet(row: Any) -> str:
 
 
 def _rows(stored: TaggedCorpus, positions: Sequence[int], *columns: Any) -> list[Any]:
-    if isinstance(positions, range):
-        wanted = within(stored.corpus, positions)
-    else:
-        wanted = and_(DocumentRow.folder == stored.corpus.folder, DocumentRow.position.in_(positions))
-    query = select(DocumentRow.position, *columns).where(wanted)
-    with reading() as session:
-        found = {row.position: row for row in session.connection().execute(query).all()}
-    if len(found) < len(set(positions)):
-        raise MissingFile
-    return [found[position] for position in positions]
+    """Each row has its `position`, and these columns."""
+    rows = rows_at(stored.corpus, positions, *columns)
+    record = _record_type(rows[0]._fields[1:] if rows else ())
+    return [record(position, *row[1:]) for position, row in zip(positions, rows, strict=True)]
+
+
+@cache
+def _record_type(fields: tuple[str, ...]) -> Any:
+    return namedtuple("Record", ["position", *fields])

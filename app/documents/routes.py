@@ -26,6 +26,10 @@ router = APIRouter(prefix="/v1/models/{model_id}/documents", tags=["documents"])
 
 class DocumentPage(Page[records.Summary]):
     model_id: ModelId
+    cursor: str = Field(
+        description="As `next`, but on the last page too. Pass it as `after` later for what has come since.",
+        examples=["4999"],
+    )
 
 
 class DocumentOptions(TagOptions):
@@ -50,10 +54,19 @@ def list_tagged_documents(
     selection: Selected, page: Paging, method: Annotated[Method, Query()] = "mean"
 ) -> Response:
     """List documents with their θ, in the corpus's order, filtered by topic, date, metadata and words."""
-    positions = (page.start + np.flatnonzero(selection.allowed[page.start :])[: page.limit + 1]).tolist()
+    numbering = selection.stored.corpus.numbering
+    start = int(numbering.positions(page.start))
+    positions = (start + np.flatnonzero(selection.allowed[start:])[: page.limit + 1]).tolist()
     items = records.summaries(selection.stored, positions[: page.limit], method)
-    following = str(positions[-2]) if len(positions) > page.limit else None
-    return json_response({"model_id": selection.stored.model.row.id, "items": items, "next": following})
+    following = str(numbering.numbers(positions[-2])) if len(positions) > page.limit else None
+    return json_response(
+        {
+            "model_id": selection.stored.model.row.id,
+            "items": items,
+            "next": following,
+            "cursor": following or str(max(numbering.end, page.start) - 1),
+        }
+    )
 
 
 @router.get("/{document_id:path}", response_model=TaggedDocument)

@@ -171,7 +171,7 @@ def _score(stored: TaggedCorpus, query: SearchQuery) -> dict[str, NDArray[np.flo
     root, has_theta = np.sqrt(query.theta), stored.has_theta()
     topics = np.concatenate([np.sqrt(theta) @ root for theta in stored.thetas()]).clip(0, 1)
     words = _word_scores(stored, query) * has_theta
-    parts = {"words": words / (words.max() or 1), "topics": topics}
+    parts = {"words": words / (words.max(initial=0) or 1), "topics": topics}
     if (centres := stored.model.warm.model.em.centres) and query.vector is not None and root.any():
         parts["meaning"] = cosines(centres, stored.all_vectors(), query.vector) * has_theta
     return parts

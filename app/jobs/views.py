@@ -4,6 +4,7 @@ from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Sequence
 from datetime import datetime
+from typing import Any
 
 from pydantic import BaseModel, ConfigDict, Field
 from sqlalchemy import Row, select
@@ -50,7 +51,7 @@ class JobView(BaseModel):
 
     id: str = Field(examples=["job_6579a3c1e42c5e0a4b7713"])
     kind: str = Field(examples=["train"])
-    subject_id: str = Field(description="What it makes.", examples=["model_6579a3c1e42b07c1f09d2"])
+    subject_id: str = Field(description="What it makes or changes.", examples=["model_6579a3c1e42b07c1f09d2"])
     queue: str = Field(examples=["cpu"])
     workers: int = Field(description="How many workers it asks for.", examples=[1])
     status: Status
@@ -59,6 +60,10 @@ class JobView(BaseModel):
     )
     progress: ProgressView
     error: ProblemDetails | None = Field(examples=[None])
+    result: dict[str, Any] | None = Field(
+        description="What an addition or an erasure came to: its counts of documents, and `warnings`.",
+        examples=[None],
+    )
     attempt: int = Field(description="How often a worker has taken it.", examples=[1])
     created_at: datetime
     started_at: datetime | None

@@ -1,6 +1,6 @@
 """Discoveries: the themes of a later corpus that a model lacks."""
 
-from datetime import datetime
+from datetime import date, datetime
 from typing import Annotated, Any
 
 from fastapi import APIRouter, BackgroundTasks, Path
@@ -18,7 +18,7 @@ from engine.tagging.offsets import joined
 from engine.user_input import Name
 from store import garbage
 from store.database import reading, writing
-from store.documents import document_ids, texts_at
+from store.documents import document_ids, remaining, texts_at
 from store.files import THEMES
 from store.folders import Folder
 from store.models import find_model
@@ -39,6 +39,7 @@ Id = Annotated[str, Path(examples=[DISCOVERY_ID])]
 
 class DiscoveryRequest(RequestBody):
     corpus_id: Name = Field(examples=["corpus_663fe1a32a7ea474d4157"])
+    date_from: date | None = Field(None, description="Only documents of this day or later.")
     queue: Queue = Field("cpu", description="Which workers may take the job.")
 
 
@@ -99,7 +100,14 @@ def create_discovery(model_id: ModelName, request: DiscoveryRequest, creation: C
     def create(session: Session) -> DiscoveryRow:
         model, corpus = find_model(session, model_id), find(session, CorpusRow, request.corpus_id)
         row = DiscoveryRow(model_id=model.id, corpus_id=corpus.id)
-        return order(session, row, "discover", needs=[model, corpus], queue=request.queue)
+        return order(
+            session,
+            row,
+            "discover",
+            request.model_dump(mode="json", include={"date_from"}),
+            needs=[model, corpus],
+            queue=request.queue,
+        )
 
     return creation.once(DiscoverySummary, request, create)
 
@@ -120,7 +128,9 @@ def get_discovery(id: Id) -> DiscoveryView:
         corpus = find(session, CorpusRow, row.corpus_id)
     results = Folder(row.folder).read_json(THEMES) if row.status == "succeeded" else {}
     if results:
-        results["themes"] = [_theme(row, corpus, *each) for each in enumerate(results["themes"])]
+        results["themes"] = [
+            _theme(row, corpus, results["documents"], *each) for each in enumerate(results["themes"])
+        ]
     return DiscoveryView(**dict(DiscoverySummary.model_validate(row)), **results)
 
 
@@ -132,10 +142,9 @@ def delete_discovery(id: Id, afterwards: BackgroundTasks) -> None:
     afterwards.add_task(garbage.collect)
 
 
-def _theme(row: DiscoveryRow, corpus: CorpusRow, index: int, stored: Json) -> NewTheme:
-    positions = stored["positions"]
-    named = document_ids(corpus, positions[:LISTED_IDS])
-    ids = [named[position] for position in positions[:LISTED_IDS]]
+def _theme(row: DiscoveryRow, corpus: CorpusRow, total: int, index: int, stored: Json) -> NewTheme:
+    positions = remaining(corpus, stored["positions"])
+    ids = document_ids(corpus, positions[:LISTED_IDS])
     examples: dict[int, ThemeExample] = {}
     for id, text in zip(ids, map(joined, texts_at(corpus, positions[:EXAMPLE_CANDIDATES])), strict=False):
         examples.setdefault(fingerprint(text), ThemeExample(id=id, text=text[:EXAMPLE_CHARACTERS]))
@@ -143,7 +152,7 @@ def _theme(row: DiscoveryRow, corpus: CorpusRow, index: int, stored: Json) -> Ne
         **{name: stored[name] for name in ("label", "words", "nearest_topic")},
         index=index,
         documents=len(positions),
-        share=len(positions) / (corpus.documents or 1),
+        share=len(positions) / total,
         document_ids=ids,
         examples=list(examples.values())[:EXAMPLES],
         edit={"op": "add", "discovery_id": row.id, "theme": index},

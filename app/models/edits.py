@@ -2,7 +2,6 @@
 
 from fastapi import APIRouter
 from pydantic import ConfigDict, Field
-from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from app.cache.served_models import RequestedModel
@@ -11,11 +10,12 @@ from app.http.schemas import RequestBody
 from engine.editing.edits import Add, Edit, check_edits, needs_corpus
 from engine.user_input import Name
 from store.database import reading
+from store.documents import required_positions
 from store.files import THEMES
 from store.folders import Folder
 from store.problems import Problem
 from store.products import find, order, ready
-from store.tables.corpora import CorpusRow, DocumentRow
+from store.tables.corpora import CorpusRow
 from store.tables.models import DiscoveryRow, ModelRow, TaggingRow
 
 MAX_EDITS, MAX_EXAMPLES = 200, 10_000
@@ -68,7 +68,7 @@ def edit_model(model: RequestedModel, request: EditRequest, creation: Creation) 
         ids = {id for each in request.edits if isinstance(each, Add) for id in each.document_ids or ()}
         payload = {
             "edits": request.model_dump(mode="json")["edits"],
-            "positions": _positions(session, corpora[0], ids) if ids else {},
+            "positions": _positions(corpora[0], ids) if ids else {},
         }
         row = ModelRow(name=request.name or parent.name, corpus_id=corpus_id, parent_id=parent.id)
         for field in INHERITED:
@@ -90,11 +90,7 @@ def _discovery(edit: Add) -> DiscoveryRow:
     return discovery
 
 
-def _positions(session: Session, corpus: CorpusRow, ids: set[str]) -> dict[str, int]:
+def _positions(corpus: CorpusRow, ids: set[str]) -> dict[str, int]:
     if len(ids) > MAX_EXAMPLES:
         raise Problem(422, f"The edits name {len(ids):,} documents. Name at most {MAX_EXAMPLES:,}.")
-    query = select(DocumentRow.id, DocumentRow.position).filter_by(folder=ready(corpus).folder)
-    found = dict(session.execute(query.where(DocumentRow.id.in_(ids))).all())
-    if missing := sorted(ids - found.keys()):
-        raise Problem(422, f"The corpus {corpus.id} has no document {missing[0][:100]!r}. Check the ids.")
-    return found
+    return required_positions(ready(corpus), ids)

@@ -124,8 +124,8 @@ def get_word(
 
 
 def _example(stored: TaggedCorpus, word: int, topic: int, offsets: str) -> Example | None:
-    positions = stored.example_positions(word, topic, stored.model.warm.topics)
-    for document in records.documents_at(stored, positions):
+    best = stored.best_example(word, topic, stored.model.warm.topics)
+    for document in records.documents_at(stored, [best[1]] if best else []):
         tagged = records.stored_tags(stored, [document])
         tokens = tagged.tokens
         sureness = tagged.p[:, 0] * (tagged.topics[:, 0] == topic) * (tokens.corpus.words == word)

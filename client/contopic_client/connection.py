@@ -136,6 +136,9 @@ class Connection:
                 if answer.is_success:
                     break
                 answer.read()
+                if answer.status_code == 409 and "retry-after" in answer.headers:
+                    time.sleep(FIRST_PAUSE_SECONDS)
+                    continue  # A model is tagging the documents that were added, however long that takes.
                 if is_last or answer.status_code not in TRANSIENT_STATUSES:
                     raise self._refusal(answer)
                 if (asked := answer.headers.get("retry-after", "")).isdecimal():

@@ -1,6 +1,7 @@
 """A model on the service, and the ways to a new one: training, editing, and adopting discovered themes."""
 
 from collections.abc import Iterable
+from datetime import date
 from typing import Any, Literal
 
 from .answer_tables import ResultTable, rows_of_fields
@@ -150,10 +151,13 @@ class Model(ModelReader):
         inherited = {"name": self.name, "replaces": self.id} | self._columns_in(data)
         return train_model(self._client, data, topics, **inherited | options)
 
-    def discover(self, data: "UploadData | Corpus", **read_options: Any) -> "Discovery":
-        """Look in later documents for themes that none of its topics covers."""
+    def discover(
+        self, data: "UploadData | Corpus", *, date_from: date | str | None = None, **read_options: Any
+    ) -> "Discovery":
+        """Look in later documents, or those from a day on, for themes that none of its topics covers."""
         corpus = upload_corpus(self._client, data, **self._columns_in(data) | read_options)
-        accepted = self._client.request("POST", f"{self.path}/discoveries", {"corpus_id": corpus.id})
+        request = {"corpus_id": corpus.id, "date_from": date_from and str(date_from)[:10]}
+        accepted = self._client.request("POST", f"{self.path}/discoveries", request)
         return Discovery(self._client, self._client.finish("discoveries", accepted))
 
     def _columns_in(self, data: Any) -> Json:

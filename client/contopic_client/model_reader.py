@@ -24,7 +24,7 @@ from .answer_tables import (
     trend_rows,
 )
 from .base_client import BaseClient
-from .connection import Json, path_of
+from .connection import PAGE_ITEMS, Json, path_of
 from .corpus import Corpus, open_corpus
 from .display import ColouredTexts
 from .errors import ContopicError, ServiceError
@@ -223,6 +223,25 @@ class ModelReader:
         _, query = self._select(filters)
         live = sorted(topic["index"] for topic in self.live_topics(words=0))
         return self._client.table(trend_rows(self.get("trends", period=period, **query), live))
+
+    def alerts(self, period: str = "week", **filters: Unpack[FilterKeywords]) -> ResultTable:
+        """What has changed in the latest period: mentions, complaints, ratings, and what fits no topic."""
+        _, query = self._select(filters)
+        columns = ["kind", "topic", "field", "direction", "documents", "value", "expected", "message"]
+        return self._client.table(
+            rows_of_fields(self.get("alerts", period=period, **query)["items"], columns)
+        )
+
+    def pages_since(
+        self, cursor: str | None = None, **filters: Unpack[FilterKeywords]
+    ) -> Iterator[tuple[list[Json], str]]:
+        """The stored results that have come since a cursor, in pages, each with the cursor to keep."""
+        _, query = self._select(filters)
+        while True:
+            page = self.get("documents", limit=PAGE_ITEMS, after=cursor, **query)
+            yield page["items"], page["cursor"]
+            if not (cursor := page["next"]):
+                return
 
     def hierarchy(self, themes: int | None = None) -> ResultTable:
         """The topics in this many labelled groups, the largest first."""

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import IO, TYPE_CHECKING, Any, TypeAlias
 
 from .connection import Json, is_missing, to_json
-from .errors import ContopicError
+from .errors import ContopicError, warn
 
 if TYPE_CHECKING:
     import pandas
@@ -63,6 +63,10 @@ class FrameIndex:
     index: "pandas.Index"
     ids: "pandas.Index"
 
+    def covers(self, ids: Iterable[Any]) -> bool:
+        """Whether all these ids are its own, and none is of a document that was added later."""
+        return bool((self.ids.get_indexer([str(id) for id in ids]) >= 0).all())
+
     def of(self, ids: Iterable[Any]) -> "pandas.Index":
         """The part of the index that these ids stand for."""
         return self.index.take(self.ids.get_indexer([str(id) for id in ids]))
@@ -78,11 +82,18 @@ class PackedUpload:
 
 
 @contextmanager
-def pack_upload(data: Any, options: Json) -> Iterator[PackedUpload]:
-    """The files to upload. UploadData that is not in files is written to a temporary one, as JSON Lines."""
+def pack_upload(data: Any, options: Json, joins: Json | None = None) -> Iterator[PackedUpload]:
+    """The files to upload. UploadData that is not in files is written to a temporary one, as JSON Lines.
+
+    `joins` is the `read_as` of the corpus that they are added to. Places in a list are then no ids, since
+    they would replace the corpus's first documents.
+    """
+    labels: FrameIndex | None = None
     if is_pandas(data, "Series"):
         data, options = data.to_frame("text"), {"text_column": "text"} | options
-    if is_pandas(data, "DataFrame"):
+    if is_pandas(data, "DataFrame") and joins:
+        records, options = _added_frame_records(data, options, joins)
+    elif is_pandas(data, "DataFrame"):
         records, options, labels = _frame_records(data, options)
     else:
         items = [Path(data)] if isinstance(data, str | os.PathLike) else as_list(data)
@@ -91,7 +102,7 @@ def pack_upload(data: Any, options: Json) -> Iterator[PackedUpload]:
                 files = [(path.name, stack.enter_context(_opened(path))) for path in map(Path, items)]
                 yield PackedUpload(files, options)
             return
-        (records, options), labels = _item_records(items, options), None
+        records, options = (map(_added_record, items), options) if joins else _item_records(items, options)
     with tempfile.TemporaryFile() as file:
         file.writelines(to_json(record) + b"\n" for record in records)
         file.flush()
@@ -142,6 +153,27 @@ def _frame_records(frame: Any, options: Json) -> tuple[Iterable[Json], Json, Fra
     records = (dict(zip(table, row, strict=True)) for row in zip(*table.values(), strict=True))
     labels = FrameIndex(index, sys.modules["pandas"].Index([str(id) for id in ids]))
     return records, options | {"id_column": id_column}, labels
+
+
+def _added_record(item: Any) -> Json:
+    return dict(item) if isinstance(item, Mapping) else {"text": content_of(item)}
+
+
+def _added_frame_records(frame: Any, options: Json, read_as: Json) -> tuple[Iterable[Json], Json]:
+    """Ids come from the corpus's id column, else from an index that has a name or is of strings."""
+    if "id_column" not in options and read_as["id_column"] in map(str, frame.columns):
+        options = options | {"id_column": read_as["id_column"]}
+    records, chosen, _ = _frame_records(frame, options)
+    labels, id_column = frame.index.tolist(), chosen["id_column"]
+    has_own_index = _are_ids(labels) and (
+        frame.index.name is not None or all(type(each) is str for each in labels)
+    )
+    if id_column in map(str, frame.columns) or has_own_index:
+        return records, chosen
+    warn("These rows have no ids, so adding them again would double them. Name an id_column, or the index.")
+    return ({name: cell for name, cell in row.items() if name != id_column} for row in records), options | {
+        "id_column": "none"
+    }
 
 
 def _are_ids(labels: list[Any]) -> bool:

@@ -26,7 +26,7 @@ class Bm25(NamedTuple):
 
     @classmethod
     def of(cls, lengths: NDArray[np.integer]) -> Self:
-        return cls(len(lengths), max(float(lengths.mean()), 1))
+        return cls(len(lengths), max(lengths.sum() / max(len(lengths), 1), 1))
 
     def scores(self, part: Corpus, words: NDArray[np.integer], holders: NDArray) -> NDArray[np.float32]:
         """The scores of some documents for these sorted words, each of which `holders` documents hold."""

@@ -88,7 +88,7 @@ def finest_period(dates: NDArray[np.datetime64]) -> Period:
 
 def fitting_period(dates: NDArray[np.datetime64], finest: Period = "day", bins: int = 60) -> Period:
     """The shortest period, from `finest` on, that covers the dates in at most this many bins."""
-    ends = np.array([np.fmin.reduce(dates), np.fmax.reduce(dates)])
+    ends = np.array([np.fmin.reduce(dates), np.fmax.reduce(dates)]) if len(dates) else dates
     periods = [*CALENDAR][[*CALENDAR].index(finest) :]
     return next((period for period in periods if len(calendar_bins(ends, period)[1]) <= bins + 1), "decade")
 

@@ -6,6 +6,7 @@ from itertools import islice
 from typing import Any
 
 from engine.errors import InputError
+from engine.readers import settled
 from engine.readers.archives import unpack
 from engine.readers.cells import storable
 from engine.readers.columns.census import ColumnCensus, add_to_census
@@ -28,6 +29,8 @@ def read(files: list[File], report: ReadReport) -> Iterator[Document]:
     """The files' documents, in order. The report is complete once they have all been read."""
     report.limits = report.limits.for_upload(sum(file.size for file in files))
     with unpack(files, report.limits) as plain, Extractor(report.limits) as extractor:
+        if report.settled:
+            report.options = settled.with_settled_layout(plain, report, extractor)
         sources: list[Records] = [
             partial(_without_endless_blanks, source, report)
             for source in open_sources(plain, report, extractor)
@@ -38,6 +41,8 @@ def read(files: list[File], report: ReadReport) -> Iterator[Document]:
                 "The upload holds no documents. Check that the file is not empty or only a header."
             )
         report.read_as.columns = list(sample)
+        if report.settled:
+            report.options = settled.with_settled_roles(sample, report)
         choose_text(sample, partial(_cells, sources), report)
         if report.read_as.format in ("csv", "xlsx"):
             sources = [without_summary_rows(source, report) for source in sources]
@@ -46,7 +51,9 @@ def read(files: list[File], report: ReadReport) -> Iterator[Document]:
         choose_date_and_id(sample, cells, report)
         census: dict[str, ColumnCensus] = {}
         documents = DocumentBuilder(report, cells).documents(_records(sources, report))
-        yield from _counted(documents, census, report)
+        yield from _counted(
+            settled.checked(documents, report) if report.settled else documents, census, report
+        )
         types = settle_types(census, partial(_meta_cells, sources), report.options, report.read_as)
         report.read_as.column_types = types
         report_textless(report)

@@ -33,6 +33,14 @@ ColumnSample = dict[str, list[Any]]
 ColumnCells = Callable[[str], Iterator[Any]]
 
 
+class SettledChoices(NamedTuple):
+    """Of the corpus that an upload joins: how it was read, what was asked, and all its documents ever."""
+
+    read_as: ReadAs
+    options: ReadOptions
+    documents: int
+
+
 @dataclass
 class ReadReport:
     """What the user asked for, and what reading has found so far.
@@ -46,6 +54,7 @@ class ReadReport:
     warnings: list[str] = field(default_factory=list)
     size: int = 0
     textless: dict[File, str] = field(default_factory=dict)
+    settled: SettledChoices | None = None
 
     def warn(self, warning: str) -> None:
         """Notes a warning once; an archive of a thousand odd files doesn't give a thousand."""

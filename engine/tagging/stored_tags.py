@@ -3,14 +3,17 @@
     mean/N, geometric/N   `theta` [documents, T]; zeros where there is none
     tags/N                `words` [tokens], and each token's best `topics` with their `p` in 65,535ths
     mentions/N            `mentions`, whose documents go by their positions in the corpus
-    examples              for each `keys` = word·T + topic, the one of `documents` that shows it best
+    examples              for each `keys` = word·T + topic, the best one of `documents`, and its grade
     index                 `version`, each run's first document; each document's known tokens, `fit` and topic
     vectors/N, clauses/N  with an encoder, float16 vectors: of `documents`; of `clauses`, with tokens' `rows`
 
+The index also has the documents' `numbers`, by which `JoinedRuns` finds them when their corpus has changed.
+Without them, a document's number is its position.
 Tags may also hold their tokens' `places`. Without them, the text is read again to find the words.
 They may hold the rest of a `Corpus` too, from which a later model trains without encoding it again.
 
-A further group is a line above, a `yield` in `TagWriter`, and a method of `StoredRuns`, the only reader.
+A further group is a line above, a `yield` in `run_files`, a method of `StoredRuns`, and a case in
+`JoinedRuns`.
 """
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -75,6 +78,64 @@ class TaggedDocuments(NamedTuple):
     topic_documents: NDArray[np.int64]
 
 
+class TokenTags(NamedTuple):
+    """For each known token of some documents: its word, its best topics, and their p(t|i)."""
+
+    words: NDArray[np.int32]
+    topics: NDArray[np.integer]
+    p: NDArray[np.float32]
+
+
+class TaggedRun(NamedTuple):
+    """All that is stored of one run, as it is stored. Its `mentions` go by positions in the corpus."""
+
+    run: DocumentRun
+    topics: NDArray[np.integer]
+    p: NDArray[np.uint16]
+    mean: NDArray[np.float32]
+    geometric: NDArray[np.float32]
+    mentions: Mentions
+
+
+def run_files(tagged: TaggedRun) -> Iterator[tuple[str, Arrays]]:
+    """The groups of arrays of one run, by name."""
+    number, _, corpus = tagged.run
+    yield f"mentions/{number}", {"mentions": tagged.mentions}
+    yield f"mean/{number}", {"theta": tagged.mean}
+    yield f"geometric/{number}", {"theta": tagged.geometric}
+    arrays = corpus.to_arrays()
+    del arrays["offsets"]
+    if corpus.vectors:
+        yield f"vectors/{number}", {"documents": arrays.pop("documents")}
+        yield f"clauses/{number}", {name: arrays.pop(name) for name in ("clauses", "rows")}
+    yield f"tags/{number}", {"topics": tagged.topics, "p": tagged.p, **arrays}
+
+
+class BestExamples:
+    """For each word and topic, the document that shows the word best in that topic."""
+
+    def __init__(self, model: TopicModel) -> None:
+        self._topics = len(model.em.topic_counts)
+        self._best = np.zeros(model.em.phi.size, np.uint32)
+
+    def note(self, tagged: TaggedRun) -> None:
+        """An example is better the surer its tag and the more its document is about the topic."""
+        _, first, corpus = tagged.run
+        documents, best = corpus.token_documents, tagged.topics[:, 0]
+        sureness = tagged.p[:, 0] / np.float32(P_SCALE)
+        grades = 1 + (14 * sureness * np.sqrt(tagged.mean[documents, best])).astype(np.uint32)
+        # With the grade in the high bits, the maximum carries its document along.
+        graded = grades << DOCUMENT_BITS | (documents + first).astype(np.uint32)
+        np.maximum.at(self._best, corpus.words.astype(np.int64) * self._topics + best, graded)
+
+    def to_arrays(self, group: Group = ALONE) -> Arrays:
+        """The best of all members."""
+        best = group.maximum(self._best)
+        keys = np.flatnonzero(best)
+        grades, documents = np.divmod(best[keys], 1 << DOCUMENT_BITS)
+        return {"keys": keys, "documents": documents, "grades": grades.astype(np.uint8)}
+
+
 class TagWriter:
     """Tags a corpus a run at a time, and gives the arrays to store."""
 
@@ -82,7 +143,7 @@ class TagWriter:
         self._model, self._tagger = model, tagger
         self._topics = len(model.em.topic_counts)
         self._tagged: Arrays = {}  # a record for each document, by its run's first position
-        self._examples = np.zeros(model.em.phi.size, np.uint32)
+        self._examples = BestExamples(model)
         self._topic_documents = np.zeros(self._topics, np.int64)
 
     def tag(self, run: DocumentRun) -> Tags:
@@ -92,33 +153,27 @@ class TagWriter:
     def chunks(self, run: DocumentRun, tags: Tags) -> Iterator[tuple[str, Arrays]]:
         """What to store for one run."""
         corpus = run.corpus
-        self._note_examples(run, tags)
         fits, mentions = find_subjects(self._model, corpus, tags)
         self._topic_documents += documents_by_topic(mentions, self._topics)
         mentions["document"] += run.first
-        yield f"mentions/{run.number}", {"mentions": mentions}
         self._tagged[str(run.first)] = np.rec.fromarrays([*fits, corpus.lengths], RECORD)
-        yield f"mean/{run.number}", {"theta": tags.mean * fits.has_theta[:, None]}
-        yield f"geometric/{run.number}", {"theta": tags.geometric * fits.has_theta[:, None]}
-        arrays = corpus.to_arrays()
-        del arrays["offsets"]
-        if corpus.vectors:
-            yield f"vectors/{run.number}", {"documents": arrays.pop("documents")}
-            yield f"clauses/{run.number}", {name: arrays.pop(name) for name in ("clauses", "rows")}
         topics = tags.topics.astype(np.min_scalar_type(self._topics - 1))
         p = (tags.p.clip(0, 1) * P_SCALE + 0.5).astype(np.uint16)
-        yield f"tags/{run.number}", {"topics": topics, "p": p, **arrays}
+        mean, geometric = (theta * fits.has_theta[:, None] for theta in (tags.mean, tags.geometric))
+        tagged = TaggedRun(run, topics, p, mean, geometric, mentions)
+        self._examples.note(tagged)
+        yield from run_files(tagged)
 
-    def finish(self, group: Group = ALONE) -> tuple[dict[str, Arrays], TaggedDocuments]:
+    def finish(
+        self, numbers: NDArray[np.int64], group: Group = ALONE
+    ) -> tuple[dict[str, Arrays], TaggedDocuments]:
         """What to store for the whole corpus, once every member has tagged its runs; and its documents."""
-        examples = group.maximum(self._examples)
-        keys = np.flatnonzero(examples)
+        examples = self._examples.to_arrays(group)
         firsts, documents = self._of_all_members(group)
         index = {"version": np.array(VERSION), "firsts": firsts, "lengths": documents.lengths}
-        index |= {"fit": documents.fits.fit, "topics": documents.fits.topics}
+        index |= {"fit": documents.fits.fit, "topics": documents.fits.topics, "numbers": numbers}
         index |= {"has_vectors": np.array(bool(self._model.encoder))}
-        shown = {"keys": keys, "documents": examples[keys] % (1 << DOCUMENT_BITS)}
-        return {"examples": shown, "index": index}, documents
+        return {"examples": examples, "index": index}, documents
 
     def _of_all_members(self, group: Group) -> tuple[NDArray[np.int64], TaggedDocuments]:
         """Where each run starts and the last one ends, and the documents of all runs in order."""
@@ -127,22 +182,6 @@ class TagWriter:
         fits = DocumentFits(*(records[name] for name in DocumentFits._fields))
         documents = TaggedDocuments(fits, records["lengths"], group.total(self._topic_documents))
         return np.array([*sorted(runs), len(records)]), documents
-
-    def _note_examples(self, run: DocumentRun, tags: Tags) -> None:
-        """An example is better the surer its tag and the more its document is about the topic."""
-        documents, best = run.corpus.token_documents, tags.topics[:, 0]
-        grades = 1 + (14 * tags.p[:, 0] * np.sqrt(tags.mean[documents, best])).astype(np.uint32)
-        # With the grade in the high bits, the maximum carries its document along.
-        graded = grades << DOCUMENT_BITS | (documents + run.first).astype(np.uint32)
-        np.maximum.at(self._examples, run.corpus.words.astype(np.int64) * self._topics + best, graded)
-
-
-class TokenTags(NamedTuple):
-    """For each known token of some documents: its word, its best topics, and their p(t|i)."""
-
-    words: NDArray[np.int32]
-    topics: NDArray[np.integer]
-    p: NDArray[np.float32]
 
 
 class StoredRuns:
@@ -163,13 +202,18 @@ class StoredRuns:
         return load()
 
     @property
+    def numbers(self) -> NDArray[np.int64]:
+        """The documents' numbers, which rise."""
+        return self._index["numbers"] if "numbers" in self._index else np.arange(len(self.lengths))
+
+    @property
     def runs(self) -> range:
         """The numbers of the runs."""
         return range(len(self.firsts) - 1)
 
     def run_of(self, position: int) -> int:
         """The number of the run that holds a document."""
-        return int(self.firsts.searchsorted(position, "right")) - 1
+        return int(self.firsts[:-1].searchsorted(position, "right")) - 1
 
     def spread(self, most_runs: int | None = None) -> Corpus:
         """The whole corpus, or so many runs from all over it."""
@@ -246,19 +290,23 @@ class StoredRuns:
         return judged["fit"], judged["topics"]
 
     def mentions(self, model: TopicModel) -> Mentions:
-        """Those of all documents. Before version 3 none were stored, and a document is one mention."""
+        """Those of all documents."""
 
-        def of_run(run: int) -> Mentions:
-            if self._index["version"] >= 3:
-                return self._read(f"mentions/{run}")["mentions"]
-            own = slice(*self.firsts[run : run + 2])
-            fit, topics = self.fits(model)
-            fits = DocumentFits(fit[own], topics[own], self.has_theta()[own])
-            mentions = whole_documents(fits, self._known_words(run), self.run_theta(run))
-            mentions["document"] += own.start
-            return mentions
+        def load() -> Arrays:
+            return {"all": np.concatenate([self.run_mentions(model, run) for run in self.runs])}
 
-        return self.kept(("mentions",), lambda: {"all": np.concatenate([*map(of_run, self.runs)])})["all"]
+        return self.kept(("mentions",), load)["all"]
+
+    def run_mentions(self, model: TopicModel, run: int) -> Mentions:
+        """Those of one run. Before version 3 none were stored, and a document is one mention."""
+        if self._index["version"] >= 3:
+            return self._read(f"mentions/{run}")["mentions"]
+        own = slice(*self.firsts[run : run + 2])
+        fit, topics = self.fits(model)
+        fits = DocumentFits(fit[own], topics[own], self.has_theta()[own])
+        mentions = whole_documents(fits, self._known_words(run), self.run_theta(run))
+        mentions["document"] += own.start
+        return mentions
 
     def vectors(self, positions: Sequence[int]) -> NDArray[np.float16]:
         """The unit vectors of these documents, which only a model with an encoder stores."""
@@ -268,11 +316,14 @@ class StoredRuns:
         """Those of all documents, run by run."""
         return (self._group(f"vectors/{run}")["documents"] for run in self.runs)
 
-    def example_positions(self, word: int, topic: int, topics: int) -> list[int]:
-        """The document that best shows a word in one of the model's `topics`, if there is any."""
+    def best_example(self, word: int, topic: int, topics: int) -> tuple[int, int] | None:
+        """The grade and position of the document that best shows a word in one of the model's `topics`."""
         examples, key = self._group("examples"), word * topics + topic
         first, last = examples["keys"].searchsorted([key, key + 1])
-        return examples["documents"][first:last].tolist()
+        if first == last:
+            return None
+        grade = examples["grades"][first] if "grades" in examples else np.iinfo(np.uint8).max
+        return int(grade), int(examples["documents"][first])
 
     def _group(self, name: str) -> Arrays:
         return self.kept((name,), partial(self._read, name))

@@ -2,13 +2,16 @@
 
 from typing import Literal
 
-from sqlalchemy import BigInteger, ForeignKey, Text
+from sqlalchemy import BigInteger, ForeignKey, Text, false
 from sqlalchemy.orm import Mapped, mapped_column
 
 from store.tables.base import Json, Now, Row, new_id
 
 Status = Literal["queued", "running", "succeeded", "failed", "cancelled"]
 ACTIVE = ("queued", "running")
+# The kinds of job that change a corpus's documents, and all that change the corpus or its taggings.
+DOCUMENT_KINDS = ("add", "erase")
+CHANGING_KINDS = (*DOCUMENT_KINDS, "catch_up")
 
 
 class JobRow(Row):
@@ -25,6 +28,7 @@ class JobRow(Row):
     status: Mapped[Status] = mapped_column(Text, default="queued", index=True)
     progress: Mapped[Json] = mapped_column(default=dict)
     error: Mapped[Json | None]
+    result: Mapped[Json | None]  # of a job that makes no product
     attempt: Mapped[int] = mapped_column(default=0)
     failures: Mapped[int] = mapped_column(default=0)
     failures_in_a_row: Mapped[int] = mapped_column(default=0, server_default="0")  # since the last checkpoint
@@ -38,7 +42,10 @@ class JobRow(Row):
 
 
 class NeedRow(Row):
-    """A job waits for the job that it needs, whose product cannot be deleted meanwhile."""
+    """A job waits for the job that it needs, whose product cannot be deleted meanwhile.
+
+    One that `is_part` of the job is cancelled with it.
+    """
 
     __tablename__ = "job_needs"
 
@@ -47,6 +54,7 @@ class NeedRow(Row):
         ForeignKey("jobs.id", ondelete="CASCADE"), primary_key=True, index=True
     )
     must_succeed: Mapped[bool]
+    is_part: Mapped[bool] = mapped_column(default=False, server_default=false())
 
 
 class OfferRow(Row):

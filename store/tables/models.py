@@ -4,7 +4,7 @@ from sqlalchemy import JSON, ForeignKey, UniqueConstraint
 from sqlalchemy.orm import Mapped, mapped_column
 
 from store.tables.base import Json, Row
-from store.tables.folders import Product
+from store.tables.folders import GrowingProduct, Product
 
 
 class ModelRow(Product):
@@ -63,8 +63,11 @@ class EncoderRow(Product):
     name: Mapped[str]
 
 
-class TaggingRow(Product):
-    """One corpus's θ and tags under one model. The training corpus's shares the model's job and folder."""
+class TaggingRow(GrowingProduct):
+    """One corpus's θ and tags under one model. The training corpus's shares the model's job and folder.
+
+    It is behind while its `next_number` is below the corpus's.
+    """
 
     __tablename__ = "taggings"
     __table_args__ = (UniqueConstraint("model_id", "corpus_id"),)

@@ -62,3 +62,10 @@ def test_columns_are_printed_and_corrected(contopic, keyed):
     assert "0 in 'score' counts as the lowest rating" in messages
     output, messages = contopic("columns", "score=rating", "--missing", "0", *corpus)
     assert ("a scale from 1 to 5, 0 for no answer" in output, messages) == (True, "")
+
+
+def test_erasing_needs_a_named_corpus_and_takes_a_choice_of_values(contopic, keyed):
+    corpus = "--corpus", keyed.api.upload(SAMPLE)
+    _, messages = contopic("erase", "--meta", "section=money", "--meta", "section=music", *corpus)
+    assert "Documents erased: 44." in messages
+    assert "Name the corpus" in contopic("erase", "model-written-002", status=1)[1]

@@ -60,6 +60,7 @@ def test_the_tutorial_runs_from_a_file_to_tags(follow, tmp_path):
     money, river = topics_of_bank(map(json.loads, (tmp_path / "tags.jsonl").read_text().splitlines()))
     assert money != river
     assert len((tmp_path / "documents.csv").read_text().splitlines()) == 133
+    assert len((tmp_path / "all.jsonl").read_text().splitlines()) == 132
     assert json.loads(outputs[-1])["results"][0]["segments"]
 
 

@@ -130,3 +130,27 @@ def test_a_stored_corpus_has_column_types_that_can_be_corrected(opened, release)
     if (release / "encoder.json").exists():
         impact = opened.json("/v1/models/encoder/impact", field="rating")
         assert (impact["type"]["scale"], impact["overall"]) == ([1, 5], pytest.approx(290 / 84))
+
+
+def test_a_stored_corpus_grows_and_forgets(opened, release):
+    """It comes last, since it changes what the other tests look at."""
+    for alias in ["stored", "encoder"] if (release / "encoder.json").exists() else ["stored"]:
+        model = f"/v1/models/{alias}"
+        corpus = f"/v1/corpora/{opened.json(model)['corpus_id']}"
+        gone, kept, *others = opened.json(f"{model}/documents")["items"]
+        text, tagged = (
+            opened.json(f"{corpus}/documents/{kept['id']}")["text"],
+            opened.json(f"{model}/documents/{kept['id']}"),
+        )
+        opened.finish(opened.json(f"{corpus}/documents", {"documents": [{"id": "new", "text": text}]}))
+        opened.finish(opened.json(f"{corpus}/deletions", {"ids": [gone["id"]]}))
+        *old, new = opened.json(f"{model}/documents")["items"]
+        assert old == [kept, *others]
+        assert opened.json(f"{model}/documents/{kept['id']}") == tagged
+        assert new["theta"] == pytest.approx(kept["theta"], abs=1e-3)
+        assert "new" in [
+            hit["id"]
+            for hit in opened.json(f"{model}/similar", {"document_id": kept["id"], "limit": 30})["items"]
+        ]
+        edited = opened.finish(opened.json(f"{model}/edits", {"edits": [{"op": "merge", "topics": [0, 1]}]}))
+        assert opened.json(f"/v1/models/{edited}/sizes")["documents"] == len(old) + 1

@@ -39,7 +39,7 @@ def test_a_field_answers_alike_whether_or_not_its_values_are_kept(monkeypatch, m
     monkeypatch.setattr(metadata, "MAX_VALUES", most_values)
     monkeypatch.setattr(metadata, "read_cells", lambda *_: iter(batches))
     read_as = {"column_types": {"price": {"kind": "number"}}}
-    column = metadata.MetadataColumn(SimpleNamespace(folder=object(), read_as=read_as), "price")
+    column = metadata.MetadataColumn(SimpleNamespace(key=object(), read_as=read_as), "price")
     assert not column.is_empty
     assert np.nan_to_num(column.numbers).tolist() == [7, 0, 10, 0, 7, 2.5, 10, 10]
     assert np.flatnonzero(column.is_one_of(["7", "2.5"])).tolist() == [0, 4, 5]

@@ -88,7 +88,7 @@ def test_every_document_is_trained_on_and_tagged_though_few_are_sampled(monkeypa
     chunker = TagWriter(model, Tagger(model.em))
     runs = own_runs(training.read.corpus, 2)
     stored = dict(chunk for run in runs for chunk in chunker.chunks(run, chunker.tag(run)))
-    summaries, tagged = chunker.finish()
+    summaries, tagged = chunker.finish(np.arange(0))
     theta = np.concatenate([stored[f"mean/{run}"]["theta"] for run in range(9)])
     assert_allclose(theta, Tagger(model.em).theta(model.encode(texts)), atol=1e-5)
     assert summaries["index"]["firsts"].tolist() == [*range(0, 201, 25), 201]

@@ -15,7 +15,7 @@ from engine.quality.evaluation_context import EvaluationContext
 from engine.quality.report import report_of
 from engine.tagging.stored_tags import own_runs
 from engine.text import Text
-from store.documents import texts_at
+from store.documents import number_documents, remaining, required_positions, texts_at
 from store.files import ARRAYS, REPORT, THEMES
 from store.folders import Folder
 from store.tables.base import Json
@@ -44,8 +44,9 @@ def edit(job: Job) -> None:
     job.report("editing")
     parent = load_annotated(parent_row)
     parent.model, themes = _adopted(job, parent.model, edits)
-    corpus_row = job.load(CorpusRow, row.corpus_id) if row.corpus_id else None
-    ordered, named = corpus_row.ordered if corpus_row else True, job.payload["positions"]
+    corpus_row = job.load_documents(row.corpus_id) if row.corpus_id else None
+    ordered = corpus_row.ordered if corpus_row else True
+    named = required_positions(corpus_row, job.payload["positions"]) if corpus_row else {}
     parts: Iterable[Corpus] = [Corpus.of([])]
     if corpus_row:
         reader = parent.model.for_corpus(ordered)
@@ -62,19 +63,27 @@ def edit(job: Job) -> None:
     if corpus_row:
         model = model.for_corpus(ordered)
         tagger, runs = Tagger(model.em), own_runs(corpus, len(model.keywords))
-        tagged = store_tags(job, model, tagger, runs, lambda done: job.report("tagging", done, len(corpus)))
+        tagged = store_tags(
+            job,
+            model,
+            tagger,
+            runs,
+            corpus_row.numbering.all(),
+            lambda done: job.report("tagging", done, len(corpus)),
+            like=Folder(parent_row.folder),
+        )
         job.report("measuring")
         is_same = row.corpus_id == parent_row.corpus_id
         held_out = Folder(parent_row.folder).read_json(REPORT) if is_same else UNMEASURED
         study = EvaluationContext(model, tagger, measured, tagged=lambda: tagged, positions=sample.documents)
         report = report_of(study, held_out)
-        job.folder.write_json(REPORT, report)
+        job.folder.write_json(REPORT, number_documents(report, corpus_row))
         figures |= {"documents": len(corpus), "tokens": corpus.tokens} | ({} if is_same else UNMEASURED)
     with job.publishing() as session:
         row = session.get_one(ModelRow, row.id)
         row.options = row.options | {"topics": len(model.keywords)}
         row.figures = figures | {"seconds": job.seconds}
-        publish_model(session, row, made, report)
+        publish_model(job, session, row, made, report)
 
 
 def _adopted(
@@ -89,7 +98,7 @@ def _adopted(
             corpus = job.load(CorpusRow, discovery.corpus_id)
             found[each.discovery_id, each.theme] = (
                 theme,
-                texts_at(corpus, theme["positions"][:THEME_DOCUMENTS]),
+                texts_at(corpus, remaining(corpus, theme["positions"])[:THEME_DOCUMENTS]),
             )
             model = with_words(model, theme["new_words"])
     return model, {

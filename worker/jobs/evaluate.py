@@ -21,7 +21,7 @@ from engine.training.options import TrainingOptions
 from engine.training.run import Training, prepare
 from store import documents
 from store.database import reading
-from store.documents import document_ids, name_documents
+from store.documents import document_ids, name_documents, number_documents
 from store.files import DOCUMENTS_A_FILE, RESULTS, documents_file
 from store.models import training_corpus_ids
 from store.tables.corpora import CorpusRow
@@ -38,14 +38,14 @@ def evaluate(job: Job) -> None:
     """Take each measure, and publish the values for the model, its topics and the corpus's documents."""
     row = job.load(EvaluationRow)
     measures = MEASURES.validate_python(row.options["measures"])
-    corpus = job.load(CorpusRow, row.corpus_id) if any(map(reads_text, measures)) else None
+    corpus = job.load_documents(row.corpus_id) if any(map(reads_text, measures)) else None
     context, found, results = _context(job, job.load(ModelRow, row.model_id), corpus), [], []
     for done, options in enumerate(measures):
         context.tick = partial(job.report, "measuring", done, len(measures), measure=options.name)
         context.tick()
         found.append(measure(context, options))
         result = {"measure": options.model_dump(exclude={"fragments"})} | found[-1].summary()
-        results.append(name_documents(result, corpus) if corpus else result)
+        results.append(name_documents(number_documents(result, corpus), corpus) if corpus else result)
     job.folder.write_json(RESULTS, results)
     listed = _write_documents(job, corpus, found) if corpus and any(each.documents for each in found) else 0
     with job.publishing() as session:
@@ -110,9 +110,10 @@ def _fingerprints(corpus: CorpusRow) -> Iterator[int]:
 def _write_documents(job: Job, corpus: CorpusRow, found: list[Scores]) -> int:
     count = corpus.documents or 0
     for number, first in enumerate(range(0, count, DOCUMENTS_A_FILE)):
-        ids = document_ids(corpus, range(first, first + DOCUMENTS_A_FILE))
+        ids = document_ids(corpus, range(first, min(first + DOCUMENTS_A_FILE, count)))
         rows = [
-            {"id": id, "results": [each.of_document(at) for each in found]} for at, id in sorted(ids.items())
+            {"id": id, "results": [each.of_document(at) for each in found]}
+            for at, id in enumerate(ids, first)
         ]
         job.folder.write_json(documents_file(number), rows)
     return count

@@ -1,21 +1,24 @@
-"""Tagging a whole corpus, and storing each document's θ and each token's topics."""
+"""Tagging a stored corpus, and storing each document's θ and each token's topics."""
 
-from engine.em.tagger import Tagger
-from engine.tagging.stored_tags import runs_in_order
 from store.tables.corpora import CorpusRow
 from store.tables.models import ModelRow, TaggingRow
 from worker.job import Job
-from worker.loading import encoded_parts, load_model
-from worker.publishing import store_tags
+from worker.loading import load_model
+from worker.tag_pieces import caught_up, publish_pieces, tag_documents
 
 
 def tag(job: Job) -> None:
-    """The job that tags a stored corpus with a stored model, a part in memory at a time."""
+    """The job that tags a whole corpus with a stored model."""
     tagging = job.load(TaggingRow)
-    corpus, model = job.load(CorpusRow, tagging.corpus_id), load_model(job.load(ModelRow, tagging.model_id))
-    model = model.for_corpus(corpus.ordered)
-    parts = encoded_parts(model, corpus, report=lambda _: None)
-    runs = runs_in_order(parts, len(model.keywords))
-    store_tags(job, model, Tagger(model.em), runs, lambda done: job.report("tagging", done, corpus.documents))
-    with job.publishing():
-        pass
+    corpus, model = job.load_documents(tagging.corpus_id), load_model(job.load(ModelRow, tagging.model_id))
+    tag_documents(job, model.for_corpus(corpus.ordered), corpus, range(corpus.documents or 0), job.folder)
+    with job.publishing() as session:
+        session.get_one(TaggingRow, tagging.id).next_number = corpus.next_number
+
+
+def catch_up(job: Job) -> None:
+    """The job that tags the documents that have been added since."""
+    tagging = job.load(TaggingRow)
+    pieces = caught_up(job, tagging, job.load(CorpusRow, tagging.corpus_id))
+    with job.succeeding() as session:
+        publish_pieces(session, tagging.id, pieces)

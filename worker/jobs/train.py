@@ -4,9 +4,9 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 
+import numpy as np
 from sqlalchemy import select
 
-from engine.corpus.group import Arrays
 from engine.editing.lineage import AnnotatedModel, Descendant
 from engine.editing.succession import succeed
 from engine.em import devices
@@ -22,14 +22,15 @@ from engine.training.options import TrainingOptions
 from engine.training.run import Training, prepare
 from engine.training.start import judged_texts
 from store.database import reading
+from store.documents import number_documents
 from store.files import ARRAYS, REPORT
-from store.folders import Folder, MissingFile
+from store.folders import Folder
 from store.settings import settings
 from store.tables.base import Json
 from store.tables.corpora import CorpusRow
 from store.tables.jobs import JobRow
 from store.tables.models import ModelRow
-from worker.job import Interrupted, Job
+from worker.job import Job
 from worker.loading import encoder_registry, load_annotated, load_model, text_parts
 from worker.memory import check_training_size
 from worker.publishing import publish_model, store_tags
@@ -46,10 +47,11 @@ def train(job: Job) -> None:
     starts_from_parent = continued in (None, row.parent_id) and not job.payload.get("afresh")
     training = _prepare(job, row, parent if starts_from_parent else None)
     job.report("starting")
-    state = run_passes(job, training)
+    corpus = job.load(CorpusRow, row.corpus_id)
+    state = run_passes(job, training, corpus.revision)
     if not job.group.leads:
         model = TopicModel.from_arrays(job.group.leaders({}), encoder_registry.identified)
-        _store_tags(job, training, state, model, Tagger(model.em))
+        _store_tags(job, corpus, training, state, model, Tagger(model.em))
         return
     model, options = training.model(state), training.options
     warnings = [*training.warnings, *training.unshown_seeds(model)]
@@ -60,20 +62,20 @@ def train(job: Job) -> None:
         made, indexes = succeed(parent, model, texts, training.inheritance if starts_from_parent else None)
         made, model = made._replace(warnings=warnings + made.warnings), made.annotated.model
         options = options.with_indexes(indexes, len(model.keywords))
-    report = _store(job, training, state, model)
+    report = _store(job, corpus, training, state, model)
     with job.publishing() as session:
         row = session.get_one(ModelRow, row.id)
-        row.figures = _figures(job, training, state) | encoding_figures(row, training.read)
+        row.figures = _figures(job, training, state) | encoding_figures(row, training.read, corpus)
         asked, reasons = TrainingOptions.model_validate(row.options), training.read.choice.reasons
         row.options, row.stop_reason = options.model_dump(mode="json"), state.stop_reason
         row.encoder = {"name": options.encoder, "reason": reasons["encoder"]}
         row.unit = {"value": options.unit, "reason": reasons["unit"], "asked": asked.unit}
         row.sentiment = {"value": options.sentiment, "reason": reasons["sentiment"], "asked": asked.sentiment}
-        publish_model(session, row, made, report)
+        publish_model(job, session, row, made, report)
 
 
 def _prepare(job: Job, row: ModelRow, parent: AnnotatedModel | None) -> Training:
-    corpus = job.load(CorpusRow, row.corpus_id)
+    corpus = job.load_documents(row.corpus_id)
     earlier = {name: load_model(job.load(ModelRow, id)) for name, id in job.payload["earlier"].items()}
     texts, options = text_parts(corpus), TrainingOptions.model_validate(row.options)
 
@@ -83,17 +85,17 @@ def _prepare(job: Job, row: ModelRow, parent: AnnotatedModel | None) -> Training
 
     report("encoding", 0)
     check_size = partial(check_training_size, devices=devices.mesh().size)
-    stored = stored_encoding(job, row)
+    stored = stored_encoding(job, row, corpus)
     host = Host(job.group, check_size, encoder_registry.named, report, stored, encoder_registry.identified)
     return prepare(texts, options, earlier, corpus.ordered, parent, host)
 
 
-def _store(job: Job, training: Training, state: State, model: TopicModel) -> Json:
+def _store(job: Job, corpus: CorpusRow, training: Training, state: State, model: TopicModel) -> Json:
     """Write Φ, the corpus's tags and θ, and the quality report, which is returned."""
     arrays, tagger = job.group.leaders(model.to_arrays()), Tagger(model.em)
 
     def tag() -> TaggedDocuments:
-        tagged = _store_tags(job, training, state, model, tagger)
+        tagged = _store_tags(job, corpus, training, state, model, tagger)
         _report(job, state, "measuring")
         job.folder.write_arrays(ARRAYS, arrays)
         return tagged
@@ -101,12 +103,12 @@ def _store(job: Job, training: Training, state: State, model: TopicModel) -> Jso
     # Neither keeps all cores busy, and the report needs the tags only at its end.
     with ThreadPoolExecutor(1, "tagging") as beside:
         quality = standard_report(training, state, model, tagger, beside.submit(tag).result)
-    job.folder.write_json(REPORT, quality)
+    job.folder.write_json(REPORT, number_documents(quality, corpus))
     return quality
 
 
 def _store_tags(
-    job: Job, training: Training, state: State, model: TopicModel, tagger: Tagger
+    job: Job, row: CorpusRow, training: Training, state: State, model: TopicModel, tagger: Tagger
 ) -> TaggedDocuments:
     corpus = training.read.corpus
 
@@ -114,7 +116,7 @@ def _store_tags(
         _report(job, state, "tagging", documents=min(own * job.group.size, len(corpus)))
 
     report(0)
-    return store_tags(job, model, tagger, own_runs(corpus, len(model.keywords)), report)
+    return store_tags(job, model, tagger, own_runs(corpus, len(model.keywords)), row.numbering.all(), report)
 
 
 def _report(job: Job, state: State, stage: str, **figures: int) -> None:
@@ -140,12 +142,15 @@ def _figures(job: Job, training: Training, state: State) -> Json:
 CHECKPOINT_SPACING = 20
 
 
-def run_passes(job: Job, training: Training) -> State:
-    """Train to the end, from the job's last checkpoint if it has one."""
+def run_passes(job: Job, training: Training, revision: int) -> State:
+    """Train to the end, from the job's last checkpoint if it has one of this revision of the corpus."""
     interval = settings().checkpoint_seconds
     track = tracker(training) if training.options.track and job.group.leads else None
     began = saved = time.monotonic()
-    for state in training.passes(job.checkpoint() if job.group.leads else None):
+    checkpoint = job.checkpoint() if job.group.leads else None
+    if checkpoint and checkpoint.pop("revision", revision) != revision:
+        checkpoint = None
+    for state in training.passes(checkpoint):
         seconds, began = time.monotonic() - began, time.monotonic()
         job.record(
             "training",
@@ -158,39 +163,35 @@ def run_passes(job: Job, training: Training) -> State:
             **(track(state.model) if track else {}),
         )
         if job.group.leads and state.stop_reason is None and began - saved >= interval:
-            job.save_checkpoint(state.to_arrays())
+            job.save_checkpoint(state.to_arrays() | {"revision": np.array(revision)})
             saved = time.monotonic()
             interval = max(settings().checkpoint_seconds, CHECKPOINT_SPACING * (saved - began))
     return state
 
 
-def encoding_figures(row: ModelRow, read: ReadCorpus) -> Json:
+def encoding_figures(row: ModelRow, read: ReadCorpus, corpus: CorpusRow) -> Json:
     """What a later model needs besides this one's folder. The row's options are still as requested."""
     settings, reader = text_settings(TrainingOptions.model_validate(row.options)), read.choice.reader
     # Clauses with no encoder have put their own borders in place of those that the options ask for.
     is_reusable = reader.encoder or reader.unit == "document"
     digests = {"settings": settings if is_reusable else None, "clauses": reader.settings}
-    return {"encoding": digests | {"warnings": read.warnings, "sizes": [*read.sizes]}}
+    return {
+        "encoding": digests | {"warnings": read.warnings, "sizes": [*read.sizes], "revision": corpus.revision}
+    }
 
 
-def stored_encoding(job: Job, row: ModelRow) -> StoredEncoding | None:
+def stored_encoding(job: Job, row: ModelRow, corpus: CorpusRow) -> StoredEncoding | None:
     """The encoding of the model that the group's leader finds, if any."""
-    found = job.group.agreed(_newest_alike(row) if job.group.leads else None)
+    found = job.group.agreed(_newest_alike(row, corpus) if job.group.leads else None)
     if found is None:
         return None
     folder, encoding = found
-
-    def read(name: str) -> Arrays:
-        try:
-            return Folder(folder).read_arrays(name, cached=False)
-        except MissingFile as error:
-            raise Interrupted("the model whose encoded corpus it was reading was deleted") from error
-
+    read = partial(Folder(folder).read_arrays, cached=False)
     vocabulary, sizes = stored_vocabulary(read(ARRAYS)), TextSizes(*encoding["sizes"])
     return StoredEncoding(vocabulary, encoding["warnings"], sizes, encoding["clauses"], read)
 
 
-def _newest_alike(row: ModelRow) -> tuple[int, Json] | None:
+def _newest_alike(row: ModelRow, corpus: CorpusRow) -> tuple[int, Json] | None:
     """The folder and the record of its encoding. One that has an encoder's vectors too comes first."""
     if (settings := text_settings(TrainingOptions.model_validate(row.options))) is None:
         return None
@@ -199,6 +200,7 @@ def _newest_alike(row: ModelRow) -> tuple[int, Json] | None:
         .join(JobRow)
         .where(ModelRow.corpus_id == row.corpus_id, JobRow.kind == "train")
         .where(ModelRow.figures["encoding"]["settings"].as_string() == settings)
+        .where(ModelRow.figures["encoding"]["revision"].as_integer() == corpus.revision)
         .order_by(ModelRow.encoder["name"].as_string() == "none", ModelRow.id.desc())
     )
     with reading() as session:

@@ -1,10 +1,11 @@
 """What a metadata column is. It is settled once, when the file is read, and every answer goes by it."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, model_validator
 
+from engine.errors import InputError
 from engine.user_input import UserInput
 
 ColumnKind = Literal["rating", "number", "date", "category", "identifier"]
@@ -76,3 +77,18 @@ ColumnCorrection = Annotated[
 def column_type(read_as: Mapping[str, Any], name: str) -> ColumnType:
     """The type of a stored corpus's column. One too rare to have been given a type is a category."""
     return ColumnType.model_validate(read_as.get("column_types", {}).get(name, {"kind": "category"}))
+
+
+def rating_columns(read_as: Mapping[str, Any]) -> list[str]:
+    """The names of a stored corpus's ratings."""
+    return [name for name, type in read_as.get("column_types", {}).items() if type["kind"] == "rating"]
+
+
+def check_fields(read_as: Mapping[str, Any], names: Iterable[str]) -> None:
+    """Refuses a name that is none of a stored corpus's metadata columns."""
+    known = read_as.get("column_types", {})
+    if unknown := [name for name in names if name not in known]:
+        listed = ", ".join(map(repr, list(known)[:30])) or "none"
+        raise InputError(
+            f"No document has the metadata field {unknown[0][:100]!r}. The corpus's fields: {listed}."
+        )
