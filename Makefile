@@ -12,8 +12,8 @@ PINS = constraints.txt
 INSTALL = $(call PIP_INSTALL,$(@D)) --editable
 
 # All that the readers and their tests import.
-FOR_READERS = chardet dateparser docx2txt isal msgspec pyarrow pydantic pypdfium2 python-calamine rispy \
-	hypothesis openpyxl pytest pytest-timeout
+FOR_READERS = bibtexparser chardet dateparser isal msgspec pyarrow pydantic pylatexenc pypdfium2 pysubs2 \
+	python-calamine rispy hypothesis openpyxl pytest pytest-timeout
 
 .PHONY: demo install test lint pytest test-readers benchmark
 

@@ -2,14 +2,17 @@
 
 import bz2
 import lzma
+import posixpath
 import re
 import struct
 import tarfile
 import zipfile
 import zlib
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from copy import copy
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -44,7 +47,7 @@ def unpack(files: Iterable[File], limits: UploadLimits) -> Iterator[list[File]]:
     try:
         with ExitStack() as stack:
             unpacker = _Unpacker(stack, limits)
-            yield [plain for file in files for plain in unpacker.expand(file, 0)]
+            yield _named_apart([plain for file in files for plain in unpacker.expand(file, 0)])
     except _DAMAGE as error:
         # gzip and bz2 report bad data as an OSError; those of the system have a number.
         if getattr(error, "errno", None):
@@ -52,6 +55,19 @@ def unpack(files: Iterable[File], limits: UploadLimits) -> Iterator[list[File]]:
         raise InputError(
             f"The archive is damaged or cut short ({error}). Pack and upload it again."
         ) from error
+
+
+def _named_apart(files: list[File]) -> list[File]:
+    """Files that share a name get their archive's before it, and if that is not enough, their number."""
+    for prefix_of in (lambda number, file: file.archive, lambda number, file: str(number)):
+        counts = Counter(file.name for file in files)
+        files = [
+            replace(file, name=posixpath.join(prefix_of(number, file), file.name))
+            if counts[file.name] > 1
+            else file
+            for number, file in enumerate(files, 1)
+        ]
+    return files
 
 
 class _Unpacker:
@@ -90,7 +106,7 @@ class _Unpacker:
             if not _CLUTTER.search(member.name):
                 wanted.append(member)
         for member in sorted(wanted, key=lambda member: member.name):
-            yield from self.expand(member, depth + 1)
+            yield from self.expand(replace(member, archive=archive.name), depth + 1)
 
     def _tar_members(self, stream: IO[bytes]) -> Iterator[File]:
         archive = self.stack.enter_context(tarfile.open(fileobj=stream, mode="r:", errors="replace"))  # noqa: SIM115

@@ -10,6 +10,7 @@ from engine.readers.cells import are_tokens, storable, with_title
 from engine.readers.columns import dates
 from engine.readers.read_options import NONE, OptionError
 from engine.readers.read_report import ColumnCells, Place, ReadReport, Record
+from engine.readers.repeated_rows import RepeatedRows
 from engine.readers.seen_hashes import SeenHashes
 from engine.readers.upload_limits import DOCUMENT_BYTES
 
@@ -18,6 +19,7 @@ _REMARKS = {
     "undated": "Dates that could not be read leave their documents undated",
     "unnamed": "Documents with no id are named by their position, such as document-7",
     "replaced": "Texts with a NUL or half of a surrogate pair have U+FFFD in its place",
+    "copied": "Rows that repeat an earlier one whole, with its id, were read once",
     "blank": "Runs of blank rows between documents were passed over",
 }
 
@@ -35,8 +37,8 @@ class Document(NamedTuple):
 class DocumentBuilder:
     """Builds documents from the columns in a report, and adds what it notices to the report."""
 
-    def __init__(self, report: ReadReport, cells: ColumnCells) -> None:
-        self._cells = cells
+    def __init__(self, report: ReadReport, cells: ColumnCells, rows: RepeatedRows) -> None:
+        self._cells, self._rows, self._row = cells, rows, 0
         self._report, self._found, self._limits = report, report.read_as, report.limits
         self._dates = dates.DateReader(self._found.date_order, self._found.date_language)
         self._columns: set[str] = set()
@@ -56,8 +58,11 @@ class DocumentBuilder:
                 continue
             if blank and position:
                 self._remark("blank", blank)
-            blank, position = None, position + 1
-            document = self._document(record, place, position)
+            blank, self._row = None, self._row + 1
+            if (document := self._document(record, place, position + 1)) is None:
+                self._remark("copied", place)
+                continue
+            position += 1
             self._report.size += _size(document)
             self._limits.check("documents", position, "the upload")
             self._limits.check("unpacked_bytes", self._report.size, "the upload")
@@ -65,7 +70,8 @@ class DocumentBuilder:
         for kind, count in self._counts.items():
             self._report.warn(f"{_REMARKS[kind]} ({count:,}, the first in {self._first[kind]}).")
 
-    def _document(self, record: dict[str, Any], place: Place, position: int) -> Document:
+    def _document(self, record: dict[str, Any], place: Place, position: int) -> Document | None:
+        """None for a copy of an earlier row with the same id."""
         if not self._columns.issuperset(record):
             self._columns.update(record)
             self._limits.check("columns", len(self._columns), place)
@@ -73,6 +79,8 @@ class DocumentBuilder:
         record = storable(record, lambda: self._remark("replaced", place))
         moment = self._date(record, place)
         name = self._id(record.pop(self._found.id_column or "", None), place, position)
+        if name is None:
+            return None
         text, tokens = self._text(record, place)
         self._limits.check("document_characters", len(text), place)
         if not text or text.isspace():
@@ -98,7 +106,7 @@ class DocumentBuilder:
             )
         return with_title(record.get(self._found.title_column or ""), value), None
 
-    def _id(self, value: Any, place: Place, position: int) -> str:
+    def _id(self, value: Any, place: Place, position: int) -> str | None:
         # An addition is numbered on from its corpus. Beside real ids, a bare number could be one of them.
         settled = self._report.settled
         number = position + (settled.documents if settled else 0)
@@ -109,7 +117,11 @@ class DocumentBuilder:
             self._remark("unnamed", place)
         name = _name(value, number)
         self._limits.check("id_characters", len(name), place)
-        if self._ids.is_repeat(name) and (earlier := self._earlier(name, position)):
+        if not self._ids.is_repeat(name):
+            return name
+        if self._rows.is_copy(self._row):
+            return None
+        if earlier := self._earlier(name, self._row):
             raise OptionError(
                 f"The id {name!r} in {place} is already that of document {earlier}.",
                 "Make the ids unique, or set id_column=none to number the documents.",

@@ -31,12 +31,16 @@ def _is_telling(data: bytes) -> bool:
 
 @dataclass(frozen=True)
 class File:
-    """A file of an upload. `name` is its path inside its archive, or the name that it was uploaded under."""
+    """A file of an upload. `name` is its path inside its archive, or the name that it was uploaded under.
+
+    `archive` is the name of the archive that held it, if any.
+    """
 
     name: str
     size: int
     open: Callable[[], IO[bytes]]
     path: Path | None = None
+    archive: str = ""
 
     @classmethod
     def at(cls, path: Path, name: str | None = None) -> Self:

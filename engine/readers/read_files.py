@@ -20,6 +20,7 @@ from engine.readers.formats.extractor import Extractor
 from engine.readers.formats.plain import report_textless
 from engine.readers.read_options import OptionError
 from engine.readers.read_report import ColumnSample, ReadReport, Record, Records
+from engine.readers.repeated_rows import RepeatedRows
 
 SAMPLE_RECORDS, SAMPLE_CHARACTERS = 1000, 4 << 20
 CENSUS_DOCUMENTS, CENSUS_CHARACTERS = 10_000, 4 << 20
@@ -50,7 +51,8 @@ def read(files: list[File], report: ReadReport) -> Iterator[Document]:
         cells = partial(_cells, sources)
         choose_date_and_id(sample, cells, report)
         census: dict[str, ColumnCensus] = {}
-        documents = DocumentBuilder(report, cells).documents(_records(sources, report))
+        builder = DocumentBuilder(report, cells, RepeatedRows(_filled(sources)))
+        documents = builder.documents(_records(sources, report))
         yield from _counted(
             settled.checked(documents, report) if report.settled else documents, census, report
         )
@@ -117,7 +119,7 @@ def _records(sources: list[Records], report: ReadReport) -> Iterator[Record]:
         for place, record in source():
             if record is not None:
                 has_text = has_text or not wanted.isdisjoint(record)
-                if len(sources) > 1 and found.format != "text":
+                if len(sources) > 1 and found.format not in ("text", "chat"):
                     record.setdefault("file", place.file.name)
             yield place, record
         if place and has_text is False:

@@ -16,7 +16,9 @@ from engine.readers.columns.column_types import (
 )
 from engine.user_input import UserInput
 
-FileFormat = Literal["csv", "xlsx", "json", "parquet", "lines", "text", "citations", "vw", "uci"]
+FileFormat = Literal[
+    "csv", "xlsx", "json", "parquet", "lines", "text", "mail", "chat", "transcript", "citations", "vw", "uci"
+]
 Quoting = Literal["doubled", "backslash", "single", "none"]
 OptionText = Annotated[str, StringConstraints(min_length=1, max_length=1000, pattern=r"^[^\x00]*$")]
 ColumnCorrections = dict[OptionText, ColumnCorrection]
@@ -29,8 +31,9 @@ class ReadOptions(UserInput):
     format: FileFormat | None = Field(
         None,
         description="`csv`: any separator. `xlsx`: also xls and ods. `json`: also JSON Lines. `lines`: "
-        "a document a line. `text`: a document a file, also PDF and Word. `citations`: PubMed, RIS or Web of "
-        "Science. `vw`: Vowpal Wabbit. `uci`: UCI bag of words.",
+        "a document a line. `text`: a document a file, also PDF and Word. `mail`: mbox or eml. "
+        "`chat`: Slack, Telegram or WhatsApp. `transcript`: also subtitles. `citations`: PubMed, RIS, "
+        "BibTeX or Web of Science. `vw`: Vowpal Wabbit. `uci`: UCI bag of words.",
     )
     encoding: OptionText | None = Field(None, description="The text encoding, such as `utf-8` or `cp1251`.")
     delimiter: str | None = Field(

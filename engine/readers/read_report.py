@@ -1,5 +1,6 @@
 """What every format's reader works with: the report that it fills in, its file, and the records it yields."""
 
+import re
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
@@ -10,6 +11,8 @@ from engine.errors import InputError
 from engine.readers.files import File
 from engine.readers.read_options import ReadAs, ReadOptions
 from engine.readers.upload_limits import UploadLimits
+
+LONGEST_OPENING = 200
 
 
 class Place(NamedTuple):
@@ -45,7 +48,8 @@ class SettledChoices(NamedTuple):
 class ReadReport:
     """What the user asked for, and what reading has found so far.
 
-    `size` is about what the documents so far take to store. `textless` says why a file gave no text.
+    `size` is about what the documents so far take to store. `textless` says why a file gave no text,
+    and `textless_pages` which pages of another gave none.
     """
 
     options: ReadOptions
@@ -54,6 +58,7 @@ class ReadReport:
     warnings: list[str] = field(default_factory=list)
     size: int = 0
     textless: dict[File, str] = field(default_factory=dict)
+    textless_pages: dict[File, list[int]] = field(default_factory=dict)
     settled: SettledChoices | None = None
 
     def warn(self, warning: str) -> None:
@@ -107,3 +112,17 @@ class TextFile:
                 if len(line) > longest + 1:
                     self.limits.check("document_characters", len(line), Place(self.file, "line", number))
                 yield line
+
+    def runs(self, opening: re.Pattern[str]) -> Iterator[tuple[Place, re.Match[str], list[str]]]:
+        """Each line that starts with `opening`: its match, and the text up to the next such line."""
+        run, size = None, 0
+        for number, line in enumerate(self.lines(), 1):
+            if found := opening.match(line[:LONGEST_OPENING]):
+                if run:
+                    yield run
+                run, size = (Place(self.file, "line", number), found, [line[found.end() :]]), len(line)
+            elif run:
+                run[2].append(line)
+                self.limits.check("document_characters", size := size + len(line), run[0])
+        if run:
+            yield run

@@ -97,7 +97,9 @@ def test_a_record_that_is_cut_short_is_kept_and_reported(read):
 
 
 def test_another_file_is_refused(read):
-    with pytest.raises(InputError, match="does not start with a PubMed, RIS or Web of Science record"):
+    with pytest.raises(
+        InputError, match="does not start with a PubMed, RIS, BibTeX or Web of Science record"
+    ):
         read("some text", "a.ris")
 
 

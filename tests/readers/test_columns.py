@@ -44,7 +44,7 @@ def test_a_table_of_labels_only_is_read_with_a_warning(read):
 
 
 def test_different_ids_with_one_hash_are_no_repeats(read, monkeypatch):
-    monkeypatch.setattr(seen_hashes, "hash", len, raising=False)
+    monkeypatch.setattr(seen_hashes, "hash", lambda text: hash(text) if "text" in text else 0, raising=False)
     assert read("id,text\na,one\nb,two\n,three\n").ids == ["a", "b", "document-3"]
     with pytest.raises(InputError, match="already that of document 2"):
         read("id,text\na,one\n,two\ndocument-2,three\n")

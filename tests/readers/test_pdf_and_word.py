@@ -45,3 +45,36 @@ def test_a_table_is_read_rather_than_its_manuals_but_not_rather_than_many_papers
     assert read(files).read_as.candidates == {"format": ["csv", "text"]}
     assert read(files, format="text").texts == [PDF_TEXT, WORD_TEXT]
     assert read({"index.csv": TABLE} | {f"{n}.pdf": PDF for n in range(6)}).texts == [PDF_TEXT] * 6
+
+
+def test_archives_may_hold_files_of_one_name(read):
+    result = read({"a.zip": zipped({"report.pdf": PDF}), "b.zip": zipped({"report.pdf": pdf("Owls")})})
+    assert (result.ids, result.texts) == (["a.zip/report.pdf", "b.zip/report.pdf"], [PDF_TEXT, "Owls"])
+
+
+@pytest.mark.parametrize("fault", [(b"4 0 R>>", b"9 0 R>>"), (b"3 0 obj", b"9 0 obj")])
+def test_a_damaged_page_is_named_and_the_others_are_read(read, fault):
+    result = read(PDF.replace(*fault), "a.pdf")
+    assert result.texts == ["Cats purr"]
+    assert "No text was read from page 1 of a.pdf" in result.warnings
+
+
+def test_a_word_file_gives_what_word_shows_once(read):
+    box = "<w:txbxContent><w:p><w:r><w:t>Box</w:t></w:r></w:p></w:txbxContent>"
+    body = (
+        "<w:p><w:pPr><w:tabs><w:tab/></w:tabs></w:pPr><w:moveFrom><w:r><w:t>A long</w:t></w:r></w:moveFrom>"
+        "<w:r><w:rPr><w:vanish/></w:rPr><w:t>hidden</w:t></w:r>"
+        "<w:moveTo><w:r><w:t>A long</w:t></w:r></w:moveTo>"
+        '<w:r><w:rPr><w:vanish w:val="0"/></w:rPr><w:noBreakHyphen/><w:t>term plan</w:t></w:r>'
+        f"<w:r><m:AlternateContent><m:Choice>{box}</m:Choice>"
+        f"<m:Fallback>{box}</m:Fallback></m:AlternateContent></w:r></w:p>"
+    )
+    strict = "http://purl.oclc.org/ooxml"
+    kind, main = f"{strict}/officeDocument/relationships/officeDocument", f"{strict}/wordprocessingml/main"
+    link = f'<Relationship Type="{kind}" Target="/word/document2.xml"/>'
+    parts = {
+        "[Content_Types].xml": "<Types/>",
+        "_rels/.rels": f"<Relationships>{link}</Relationships>",
+        "word/document2.xml": f'<w:document xmlns:w="{main}" xmlns:m="m">{body}</w:document>',
+    }
+    assert read(zipped(parts), "").texts == ["A long-term plan\n\nBox"]

@@ -67,7 +67,7 @@ def test_ids_come_back_unchanged_and_can_be_fetched(api):
 
 
 def test_a_late_fault_is_named_and_leaves_nothing_stored(service, api):
-    rows = [{"id": f"half-{n % 6000}", "text": "cat"} for n in range(6001)]
+    rows = [{"id": f"half-{n % 6000}", "text": f"cat {n}"} for n in range(6001)]
     corpus = post(api, json={"documents": rows})
     assert (corpus["status"], corpus["documents"], corpus["error"]["status"]) == ("failed", None, 422)
     assert "'half-0'" in corpus["error"]["detail"]

@@ -7,7 +7,7 @@ from typing import Any
 from engine.readers.cells import are_tokens
 from engine.readers.columns import column_names
 from engine.readers.columns.date_column import are_dates, find_date_column, settle_dates
-from engine.readers.formats import citations
+from engine.readers.formats import chats, citations, mail, transcripts
 from engine.readers.read_options import NONE, OptionError, ReadOptions
 from engine.readers.read_report import ColumnCells, ColumnSample, ReadReport
 from engine.readers.seen_hashes import SeenHashes
@@ -18,6 +18,12 @@ BODILESS_SHARE = 0.1
 RIVAL_SHARE = 1 / 3
 # A long cell's words are estimated from this many characters.
 GLANCE = 200
+_ROLES = {
+    "citations": citations.ROLES,
+    "mail": mail.ROLES,
+    "chat": chats.ROLES,
+    "transcript": transcripts.ROLES,
+}
 _WORD = re.compile(r"[\u0e00-\u0eff\u3040-\u9fff]{1,2}|(?<!\S)\W?[^\W\d_]+")
 
 
@@ -53,12 +59,10 @@ def choose_date_and_id(sample: ColumnSample, cells: ColumnCells, report: ReadRep
 
 
 def _options(report: ReadReport) -> ReadOptions:
-    """The user's options, and for citations the roles that their columns always have."""
-    options = report.options
-    if report.read_as.format != "citations":
-        return options
+    """The user's options, and the roles that the columns of some formats always have."""
+    options, roles = report.options, _ROLES.get(report.read_as.format or "", {})
     return options.model_copy(
-        update={role: name for role, name in citations.ROLES.items() if not getattr(options, role)}
+        update={role: name for role, name in roles.items() if not getattr(options, role)}
     )
 
 
@@ -76,7 +80,14 @@ def _asked(sample: ColumnSample, option: str, name: str | None) -> str | None:
 def _title_and_body(
     best: str, amounts: dict[str, int], sample: ColumnSample, cells: ColumnCells
 ) -> tuple[str, str] | None:
-    """A title and its body, if the likeliest text is one of them and many rows have only the title."""
+    """A title and its body, if the likeliest text is one of them and many rows have only the title.
+
+    An issue tracker's `Summary` always goes with its `Description`, since it is what names the subject.
+    """
+    by_name = {name.lower().removeprefix("fields."): name for name in amounts}
+    tracked = by_name.get("summary", ""), by_name.get("description", "")
+    if all(tracked) and best in tracked:
+        return tracked
     titles = [name for name in amounts if column_names.ends_in(name, column_names.TITLE) and amounts[name]]
     bodies = [
         name

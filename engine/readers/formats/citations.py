@@ -6,6 +6,7 @@ rispy names the tags. Its parser is not used: it drops a repeated abstract and a
 import re
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 from rispy import config
@@ -48,7 +49,7 @@ PUBMED = CitationStyle(
     has_end_tag=False,
 )
 RIS = CitationStyle(
-    opening=re.compile(r"(?m)^TY\s\s?[-–]\s\w+\s+^[A-Z][A-Z0-9]\s\s?[-–]"),
+    opening=re.compile(r"(?m)^TY\s\s?[-–]\s\w[^\n]*+\s+^[A-Z][A-Z0-9]\s\s?[-–]"),
     line=re.compile(r"([A-Z][A-Z0-9])\s\s?[-–](\s.*|$)"),
     first_tag="TY",
     id_tag="ID",
@@ -73,18 +74,45 @@ def style_of(head: str) -> CitationStyle | None:
     return next((style for style in (PUBMED, RIS, WEB_OF_SCIENCE) if style.opening.search(start)), None)
 
 
+def is_tabbed_export(head: str) -> bool:
+    """Whether a text starts as Web of Science's tab-delimited export does: with a row of its tags."""
+    tags = head[:2000].partition("\n")[0].split()
+    return head.startswith("PT\t") and "TI" in tags and all(len(tag) == 2 for tag in tags)
+
+
 def read_citations(text: TextFile, report: ReadReport) -> Records:
     """A record for each reference."""
+    if is_tabbed_export(text.head()):
+        return partial(_tabbed_records, text)
     style = style_of(text.head())
     if style is None:
         raise InputError(
-            f"{text.file} does not start with a PubMed, RIS or Web of Science record. Export it again."
+            f"{text.file} does not start with a PubMed, RIS, BibTeX or Web of Science record. "
+            "Export it again."
         )
 
     def records() -> Iterator[Record]:
         return ((place, _record(fields, style)) for place, fields in _references(text, style, report))
 
     return records
+
+
+def _tabbed_records(text: TextFile) -> Iterator[Record]:
+    """No cell is quoted, and the items of a list stand between semicolons."""
+    style, lines = WEB_OF_SCIENCE, text.lines()
+    tags = next(lines).split()
+    for number, line in enumerate(lines, 2):
+        place, cells = Place(text.file, "line", number), [cell.strip() for cell in line.split("\t")]
+        if any(cells) and (len(cells) < len(tags) or any(cells[len(tags) :])):
+            raise InputError(
+                f"The record at {place} has {len(cells)} cells, not {len(tags)}. Export it again."
+            )
+        filled = {tag: cell for tag, cell in zip(tags, cells, strict=False) if cell}
+        fields = {
+            tag: [[item] for item in (cell.split("; ") if tag in style.list_tags else [cell])]
+            for tag, cell in filled.items()
+        }
+        yield place, _record(fields, style) if fields else None
 
 
 def _references(
@@ -100,6 +128,9 @@ def _references(
             fields = {}
         if tagged and tagged[1] == style.first_tag:
             place, size = Place(text.file, "line", number), 0
+        elif tagged and tagged[1] != _END and not fields and style is RIS:
+            place, size = Place(text.file, "line", number), 0
+            report.warn(f"The record at {place} has no TY line. It was read, but its start may be lost.")
         elif not fields or line.isspace():
             continue
         tag = tagged[1] if tagged else tag
@@ -116,7 +147,7 @@ def _references(
 
 def _record(fields: TaggedLines, style: CitationStyle) -> dict[str, Any]:
     values = {tag: [" ".join(lines) for lines in entries] for tag, entries in fields.items()}
-    published = _published([value for tag in style.date_tags for value in values.get(tag, [])])
+    published = published_in([value for tag in style.date_tags for value in values.get(tag, [])])
     # An id in the file may repeat across exports, so its name must not promise that it is unique.
     id_column = "pmid" if style is PUBMED else "record_id"
     record: dict[str, Any] = {id_column: values.pop(style.id_tag)[0]} if style.id_tag in values else {}
@@ -131,7 +162,7 @@ def _record(fields: TaggedLines, style: CitationStyle) -> dict[str, Any]:
     return record | {column: "\n".join(dict.fromkeys(entries)) for column, entries in prose.items()}
 
 
-def _published(fields: list[str]) -> str:
+def published_in(fields: list[str]) -> str:
     """The date in fields such as `2021 Mar-Apr`, `2021 Spring` or `2021/03//`, as exactly as they give it.
 
     The year is the first that is named. A field with another year, such as that of early access, is left out.

@@ -19,21 +19,16 @@ class SheetChoice(NamedTuple):
 
 
 def pdf_pages(path: Path) -> Iterator[str]:
-    """The text of each page."""
+    """The text of each page; none for a damaged one."""
     import pypdfium2
 
     with closing(pypdfium2.PdfDocument(path)) as document:
-        for page in document:
+        for number in range(len(document)):
+            text = ""
+            with suppress(pypdfium2.PdfiumError), closing(document[number]) as page:
+                text = page.get_textpage().get_text_bounded()
             # PDFium marks where it took away a hyphen and its line break.
-            yield page.get_textpage().get_text_bounded().replace("\x02", "-\n").replace("\r\n", "\n")
-            page.close()
-
-
-def word_text(path: Path) -> Iterator[str]:
-    """The text of a Word file, with its tables."""
-    import docx2txt
-
-    yield docx2txt.process(path)
+            yield text.replace("\x02", "-\n").replace("\r\n", "\n")
 
 
 def open_parquet(source: Any) -> Any:

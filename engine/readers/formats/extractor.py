@@ -49,6 +49,15 @@ class Extractor(ExitStack):
             self._results[file] = result
         return _load(self._results[file])
 
+    def extract_or_refuse(
+        self, function: Callable[..., Iterable], file: "File", *arguments: Any
+    ) -> Iterator[Any]:
+        """The same, with an error that names the file if it is unreadable."""
+        try:
+            return self.extract(function, file, *arguments)
+        except Unreadable as error:
+            raise InputError(f"{file} can't be read ({error}). Export it again.") from error
+
     def _run(self, function: Callable, file: "File", arguments: tuple, result: Path) -> None:
         memory = self._limits.memory_for(file.size)
         request = function, (self._on_disk(file), *arguments), result, memory, self._limits.opening_seconds

@@ -8,10 +8,11 @@ from engine.errors import InputError
 from engine.readers.files import File
 from engine.readers.formats import extraction
 from engine.readers.formats.extractor import Extractor, Unreadable
+from engine.readers.formats.word import word_text
 from engine.readers.read_report import Place, ReadReport, Record, Records, TextFile
 
 NAMED_FILES = 20
-EXTRACTIONS = {"pdf": extraction.pdf_pages, "docx": extraction.word_text, "docm": extraction.word_text}
+EXTRACTIONS = {"pdf": extraction.pdf_pages, "docx": word_text, "docm": word_text}
 _SCAN = "no text was found, as in a scan that has not been through OCR"
 
 
@@ -35,7 +36,11 @@ def extraction_for(file: File) -> Callable | None:
     head = file.head(5)
     if head.startswith(b"PK\3\4") and not file.suffix:
         with file.open() as stream:
-            return extraction.word_text if "word/document.xml" in zipfile.ZipFile(stream).namelist() else None
+            return (
+                word_text
+                if any(name.startswith("word/") for name in zipfile.ZipFile(stream).namelist())
+                else None
+            )
     return extraction.pdf_pages if head == b"%PDF-" else None
 
 
@@ -55,14 +60,23 @@ def read_whole(file: File, report: ReadReport, extractor: Extractor) -> Records:
 
 
 def report_textless(report: ReadReport) -> None:
-    """Names the PDF and Word files that gave no text. If none gave any, that is an error."""
+    """Names the PDF and Word files and the pages that gave no text. If none gave any, that is an error."""
     for reason in dict.fromkeys(report.textless.values()):
         files = [str(file) for file, its_reason in report.textless.items() if its_reason == reason]
-        more = f" and {len(files) - NAMED_FILES:,} more" if len(files) > NAMED_FILES else ""
-        message = f"Nothing was read from {', '.join(files[:NAMED_FILES])}{more}: {reason}."
+        message = f"Nothing was read from {_some(files)}: {reason}."
         if len(report.textless) == report.read_as.files:
             raise InputError(f"{message} Upload files whose text can be selected, without a password.")
         report.warn(message)
+    if lost := [*report.textless_pages.items()]:
+        listed = (f"{_some([*map(str, pages)])} of {file}" for file, pages in lost)
+        report.warn(
+            f"No text was read from page {_some([*listed], '; ')}. Such a page is damaged, scanned or blank."
+        )
+
+
+def _some(names: list[str], separator: str = ", ") -> str:
+    more = f" and {len(names) - NAMED_FILES:,} more" if len(names) > NAMED_FILES else ""
+    return separator.join(names[:NAMED_FILES]) + more
 
 
 def _extracted(function: Callable, file: File, report: ReadReport, extractor: Extractor) -> str:
@@ -79,4 +93,6 @@ def _extracted(function: Callable, file: File, report: ReadReport, extractor: Ex
     text = "\n\n".join(pages).strip()
     if not text:
         report.textless[file] = _SCAN
+    elif lost := [number for number, page in enumerate(pages, 1) if not page.strip()]:
+        report.textless_pages[file] = lost
     return text

@@ -21,7 +21,7 @@ const OPTIONS = {
   date_column: { values: orNone },
   date_order: { values: () => ["dmy", "mdy", "ymd"] },
   date_language: { pattern: "[a-z]{2}", title: "A code such as de or hr" },
-  format: { values: () => ["csv", "xlsx", "json", "parquet", "lines", "text", "citations", "vw", "uci"] },
+  format: { values: () => ["csv", "xlsx", "json", "parquet", "lines", "text", "mail", "chat", "transcript", "citations", "vw", "uci"] },
   sheet: { values: ({ sheets }) => sheets },
   header_row: { type: "number", min: 0, max: 1000, title: "Counted from 1; 0 if there is none" },
   delimiter: { pattern: '[^"]|tab|none', title: "One character, “tab” or “none”" },
