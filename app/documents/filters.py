@@ -72,7 +72,9 @@ class SelectedDocuments:
         """Why the others fit none."""
         without = self.allowed & (self.stored.topics == NO_TOPIC)
         unlike = np.count_nonzero(without & self.stored.has_theta()) if without.any() else 0
-        return NoTopicReasons(no_words=np.count_nonzero(without) - unlike, unlike_every_topic=unlike)
+        no_answer = np.count_nonzero(without & self.stored.unanswered())
+        no_words = np.count_nonzero(without) - unlike - no_answer
+        return NoTopicReasons(no_answer=no_answer, no_words=no_words, unlike_every_topic=unlike)
 
     @property
     def mentioned(self) -> MentionedTopics:

@@ -71,6 +71,7 @@ class NewDocument(RequestBody):
 class NoTopicReasons(BaseModel):
     """The documents with no topic, by reason."""
 
+    no_answer: int = Field(description="They only decline to answer, as `No comment` does.", examples=[0])
     no_words: int = Field(
         description="They are empty, or have only words that the model passes over.", examples=[1]
     )

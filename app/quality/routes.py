@@ -10,7 +10,7 @@ from app.http.schemas import NoTopicReasons
 from engine.errors import check_version
 from engine.quality.measures.findings import Finding
 from engine.quality.report import FORMAT
-from engine.quality.verdict import Verdict
+from engine.quality.verdict import Verdict, no_topic_reasons
 from store.database import reading
 from store.documents import name_documents
 from store.files import REPORT
@@ -104,6 +104,6 @@ def get_quality(id: ModelName) -> Quality:
     report = Folder(model.folder).read_json(REPORT)
     check_version("The quality report", report["format"], FORMAT)
     counts = report["documents"]
-    reasons = {"no_words": counts["total"] - counts["judged"], "unlike_every_topic": counts["fit_no_topic"]}
+    reasons = no_topic_reasons(counts)
     counts |= {"no_topic": sum(reasons.values()), "no_topic_reasons": reasons}
     return Quality(model_id=model.id, **name_documents(report, corpus))

@@ -12,6 +12,7 @@ from app.documents.filters import SelectedDocuments
 from app.http.schemas import ModelId, NoTopicReasons, RequestBody, TopicIndex
 from engine.editing.edits import Label
 from engine.editing.lineage import Mark
+from engine.text.wrapping.reading import Wrapping
 from store.database import writing
 from store.tables.models import LabelRow, MarkRow
 
@@ -106,7 +107,7 @@ def list_topics(model: RequestedModel, listing: Listing) -> Topics:
     documents = _documents(model)
     topics = [_topic(model, index, documents, *listing) for index in range(model.warm.topics)]
     reasons = _training_documents(model).no_topic_reasons if documents else None
-    no_topic = reasons and reasons.no_words + reasons.unlike_every_topic
+    no_topic = reasons and sum(reasons.model_dump().values())
     return Topics(model_id=model.row.id, items=topics, no_topic=no_topic, no_topic_reasons=reasons)
 
 
@@ -128,6 +129,34 @@ def rename_topic(model: RequestedModel, index: Index, renaming: Renaming, listin
                 session.add(table(**key, **{field: value}))
     forget_recent_models()
     return _topic(current_model(model.row.id), index, _documents(model), *listing)
+
+
+class RepeatedPiece(BaseModel):
+    """A line or a sentence that the model passes over."""
+
+    text: str = Field(description="With 0 in place of any number.", examples=["Kind regards,"])
+    share: float = Field(description="About the share of training documents that hold it.", examples=[0.4])
+
+
+class PassedOver(BaseModel):
+    """The wrapping of the training corpus, as a sample of it shows."""
+
+    share_of_text: float = Field(description="The share of its characters.", examples=[0.62])
+    threads: float = Field(description="The share of documents that end in a quoted thread.", examples=[0.3])
+    signatures: float = Field(description="The share with a signature under a sign-off.", examples=[0.8])
+    items: list[RepeatedPiece]
+
+
+@router.get("/wrapping")
+def get_wrapping(model: RequestedModel) -> PassedOver:
+    """List what the model passes over as wrapping, such as signatures, disclaimers and a form's headings."""
+    wrapping = model.warm.model.vocabulary.normalizer.wrapping or Wrapping()
+    return PassedOver(
+        share_of_text=wrapping.characters,
+        threads=wrapping.threads,
+        signatures=wrapping.signatures,
+        items=[RepeatedPiece(text=text, share=share) for text, share in wrapping.pieces.items()],
+    )
 
 
 @router.get("/map")

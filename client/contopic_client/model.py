@@ -15,7 +15,11 @@ from .user_data import READ_OPTIONS, UploadData, is_pandas
 
 DISPLAYED_WORDS = 8
 
-NO_TOPIC_REASONS = {"no_words": "with no words to go by", "unlike_every_topic": "unlike every topic"}
+NO_TOPIC_REASONS = {
+    "no_answer": "with no answer",
+    "no_words": "with no words to go by",
+    "unlike_every_topic": "unlike every topic",
+}
 
 
 class Model(ModelReader):

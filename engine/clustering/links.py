@@ -31,12 +31,21 @@ class Neighbourhoods:
     originals: np.ndarray
 
     @classmethod
-    def of(cls, latent: np.ndarray, centred: np.ndarray | None, neighbours: int = NEIGHBOURS) -> Self:
-        """From the texts' latent vectors of words and, with an encoder, its vectors less their mean."""
+    def of(
+        cls,
+        latent: np.ndarray,
+        centred: np.ndarray | None,
+        neighbours: int = NEIGHBOURS,
+        languages: np.ndarray | None = None,
+    ) -> Self:
+        """From the texts' latent vectors of words and, with an encoder, its vectors less their mean.
+
+        Given the texts' `languages`, each takes its neighbours from all of them, in proportion.
+        """
         vectors = latent if centred is None else unit(np.hstack([unit(centred), WORDS_WEIGHT * latent]))
         axes = np.linalg.eigh(vectors.T @ vectors).eigenvectors[:, -MAX_DIMENSIONS:]
         points = originals = unit(vectors @ axes)
-        nearest = _nearest(points, min(neighbours + 1, len(points)))
+        nearest = _nearest(points, min(neighbours + 1, len(points)), languages)
         links = nearest + nearest.T
         # A link's weight is the neighbours that its two ends share, which weakens links between subjects.
         weights = (nearest @ nearest.T).multiply(links).tocsr()
@@ -72,14 +81,29 @@ def _holding(clusters: np.ndarray, count: int) -> sparse.csr_array:
     return members(clusters + 1, count + 1)[1:]
 
 
-def _nearest(points: np.ndarray, count: int) -> sparse.csr_array:
-    """Row i marks the `count` points nearest to point i, itself among them."""
-    blocks = (
-        points[first : first + ROWS_AT_ONCE] @ points.T for first in range(0, len(points), ROWS_AT_ONCE)
+def _nearest(points: np.ndarray, count: int, languages: np.ndarray | None) -> sparse.csr_array:
+    """Row i marks the `count` points nearest to point i, itself among them unless its language is rare."""
+    own = (
+        [np.arange(len(points))]
+        if languages is None
+        else [*map(np.flatnonzero, np.eye(languages.max() + 1)[languages].T)]
     )
-    columns = np.concatenate([np.argpartition(block, -count, axis=1)[:, -count:].ravel() for block in blocks])
-    starts = np.arange(len(points) + 1) * count
+    own.sort(key=len)
+    quotas = np.diff(np.cumsum([0, *map(len, own)]) * count // len(points))
+    shares = [
+        rows[_nearest_among(points, points[rows], quota)]
+        for rows, quota in zip(own, quotas, strict=True)
+        if quota
+    ]
+    columns, starts = np.hstack(shares).ravel(), np.arange(len(points) + 1) * count
     return sparse.csr_array((np.ones(len(columns), np.float32), columns, starts), (len(points),) * 2)
+
+
+def _nearest_among(points: np.ndarray, others: np.ndarray, count: int) -> np.ndarray:
+    blocks = (
+        points[first : first + ROWS_AT_ONCE] @ others.T for first in range(0, len(points), ROWS_AT_ONCE)
+    )
+    return np.concatenate([np.argpartition(block, -count, axis=1)[:, -count:] for block in blocks])
 
 
 def _saving(flows: sparse.csr_array, groups: np.ndarray) -> float:

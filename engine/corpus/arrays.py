@@ -12,7 +12,7 @@ from scipy import sparse
 PASSAGE = 200
 # A corpus's optional arrays that have a row for each token, and those with a row for each document.
 TOKEN_ARRAYS = "places", "repeated", "clause_spans", "clause_sentiments"
-DOCUMENT_ARRAYS = "unknown", "characters", "sentiments"
+DOCUMENT_ARRAYS = "unknown", "characters", "sentiments", "unanswered"
 
 
 class Vectors(NamedTuple):
@@ -54,7 +54,7 @@ class Corpus:
     paragraphs or sentences. `unknown` counts each document's words that the vocabulary lacks.
     `places` says where the tokens stand in their texts, as `engine.text.packed_offsets` packs it.
     `repeated` marks the tokens that are left out of training because the corpus has said them before.
-    `characters` is the length of each document's text.
+    `characters` is the length of each document's text. `unanswered` marks the non-answers, such as `n/a`.
 
     Where topics are found from clauses, `clause_spans` has the start and end of each token's clause in its
     text. Where sentiment is read, `clause_sentiments` has that of each token's clause, and `sentiments` that
@@ -72,6 +72,7 @@ class Corpus:
     clause_spans: NDArray[np.int32] | None = None
     clause_sentiments: NDArray[np.float32] | None = None
     sentiments: NDArray[np.float32] | None = None
+    unanswered: NDArray[np.bool_] | None = None
 
     @classmethod
     def of(cls, documents: list[ArrayLike]) -> Self:
@@ -117,6 +118,11 @@ class Corpus:
     def lengths(self) -> NDArray[np.int64]:
         """The number of tokens in each document."""
         return self.offsets[1:] - self.offsets[:-1]
+
+    @property
+    def non_answers(self) -> NDArray[np.bool_]:
+        """`unanswered`, also where that was not read."""
+        return np.zeros(len(self), bool) if self.unanswered is None else self.unanswered
 
     @property
     def token_documents(self) -> NDArray[np.int64]:

@@ -5,6 +5,7 @@ from scipy import sparse
 
 from engine.clustering.centres import Centres
 from engine.clustering.clusters import cluster
+from engine.clustering.copies import counted_once
 from engine.corpus.arrays import PASSAGE, Corpus, bags_of, passages
 from engine.em.guidance import Guidance
 from engine.em.options import FitOptions
@@ -86,5 +87,5 @@ def sample_bags(corpus: Corpus, words: int, topics: int, random: np.random.Gener
     units, _ = corpus.units()
     cut = passages(units, int(np.clip(len(corpus.words) // (10 * topics), 20, PASSAGE)))
     order = random.permutation(len(cut))[:SAMPLE_PASSAGES]
-    sample = cut.select(np.sort(order[: np.searchsorted(np.cumsum(cut.lengths[order]), SAMPLE_TOKENS) + 1]))
-    return bags_of(sample, words)
+    sample = np.sort(order[: np.searchsorted(np.cumsum(cut.lengths[order]), SAMPLE_TOKENS) + 1])
+    return bags_of(cut.select(counted_once(cut, sample)), words)

@@ -77,9 +77,11 @@ def choose_keywords(model: EmModel, corpus: Corpus) -> NDArray[np.int32]:
     candidates = [ranking.top(topic, CANDIDATES, RELEVANCE) for topic in range(topics)]
     words = np.unique(np.concatenate(candidates))
     holds = incidence(corpus, words, len(model.phi))
-    together = holds.T @ holds / holds.shape[0]
+    together, holders = holds.T @ holds / holds.shape[0], holds.sum(0)
     keywords = np.full((topics, KEYWORDS), -1, np.int32)
     for row, own in zip(keywords, candidates, strict=True):
+        # The words of a single text go together perfectly, and say nothing of the others.
+        own = own[is_shared] if (is_shared := holders[np.searchsorted(words, own)] > 1).any() else own
         columns = np.searchsorted(words, own)
         kept = own[most_associated(together[columns].toarray()[:, columns])]
         row[: len(kept)] = kept

@@ -39,6 +39,8 @@ assurance assureur produit Versicherung Produkt seguro producto aplicación пр
 """
 # One of a corpus's commonest words names such a thing if it is this like one.
 COMMONEST_WORDS, SAME_THING = 12, 0.75
+# It must also occur in over this share of the clusters, or it is a subject, as courses are in a staff survey.
+SPREAD = 0.2
 # A bare cluster has this cosine to a bare opinion, and no subject's word in this share of its texts.
 BARE_COSINE, SHARED_WORD = 0.45, 0.35
 
@@ -111,6 +113,7 @@ def bare_clusters(reader: ClauseReader, centres: Centres, word_shares: sparse.cs
     encoder, vocabulary = reader.encoder, reader.vocabulary
     assert encoder
     things = np.flatnonzero(are_whole_things(encoder, vocabulary.keys[:COMMONEST_WORDS]))
+    things = things[word_shares[:, things].sign().mean(0) > SPREAD]
     templates = [" ".join(each.split()) for each in BARE_OPINIONS.split(";")]
     names = ["one", *(vocabulary.words[thing] for thing in things)]
     opinions = list({template.format(name): None for template in templates for name in names})

@@ -136,7 +136,7 @@ class EvaluationContext:
         """The fit and the length of every document, sampled or not, as tagging gives them."""
         if self.tagged:
             return self.tagged()
-        fits, lengths, topics = [], [], len(self.model.keywords)
+        fits, lengths, unanswered, topics = [], [], [], len(self.model.keywords)
         topic_documents = np.zeros(topics, np.int64)
         for part, _ in self.batches(None):
             _, token_topics, p, theta = self.tag(part)
@@ -146,8 +146,9 @@ class EvaluationContext:
             topic_documents += documents_by_topic(subjects.mentions, topics)
             fits.append(subjects.fits)
             lengths.append(part.lengths.astype(np.int32))
+            unanswered.append(part.non_answers)
         joined = DocumentFits(*map(np.concatenate, zip(*fits, strict=True)))
-        return TaggedDocuments(joined, np.concatenate(lengths), topic_documents)
+        return TaggedDocuments(joined, np.concatenate(lengths), topic_documents, np.concatenate(unanswered))
 
     @cached_property
     def units(self) -> tuple[Corpus, Integers]:

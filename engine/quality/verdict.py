@@ -55,11 +55,21 @@ def verdict_of(
     return Verdict(level="good", summary=summary, next_step=f"{first}, then name those that matter to you.")
 
 
+def no_topic_reasons(documents: dict[str, Any]) -> dict[str, int]:
+    """From a report's counts of documents. Those of 0.2.0 have no non-answers."""
+    no_answer = documents.get("no_answer", 0)
+    return {
+        "no_answer": no_answer,
+        "no_words": documents["total"] - documents["judged"] - no_answer,
+        "unlike_every_topic": documents["fit_no_topic"],
+    }
+
+
 def _with_topic(documents: dict[str, Any]) -> str:
     """The same count of documents with no topic as every other answer gives."""
-    no_words, unlike = documents["total"] - documents["judged"], documents["fit_no_topic"]
-    if not no_words + unlike:
+    counts = no_topic_reasons(documents).values()
+    if not sum(counts):
         return "every document has one"
-    reasons = {"with no words to go by": no_words, "unlike every topic": unlike}
-    listed = ", ".join(f"{count:,} {reason}" for reason, count in reasons.items() if count)
-    return f"{no_words + unlike:,} of {documents['total']:,} documents have none ({listed})"
+    reasons = zip(("with no answer", "with no words to go by", "unlike every topic"), counts, strict=True)
+    listed = ", ".join(f"{count:,} {reason}" for reason, count in reasons if count)
+    return f"{sum(counts):,} of {documents['total']:,} documents have none ({listed})"

@@ -22,7 +22,7 @@ from engine.tagging.stored_tags import (
 )
 
 # The arrays of the index that have an entry for each document.
-DOCUMENT_INDEXES = "numbers", "lengths", "fit", "topics"
+DOCUMENT_INDEXES = "numbers", "lengths", "fit", "topics", "unanswered"
 
 
 class JoinedRuns(StoredRuns):
@@ -136,7 +136,10 @@ class JoinedRuns(StoredRuns):
         for number, piece in enumerate(self._pieces):
             flags.append(wanted := self._is_wanted(piece.numbers))
             columns.append(
-                [each[wanted] for each in (piece.numbers, piece.lengths, *piece.fits(self._model))]
+                [
+                    each[wanted]
+                    for each in (piece.numbers, piece.lengths, *piece.fits(self._model), piece.unanswered())
+                ]
             )
             for run, (first, end) in enumerate(pairwise(piece.firsts.tolist())):
                 if size := int(wanted[first:end].sum()):

@@ -4,7 +4,8 @@
     tags/N                `words` [tokens], and each token's best `topics` with their `p` in 65,535ths
     mentions/N            `mentions`, whose documents go by their positions in the corpus
     examples              for each `keys` = word·T + topic, the best one of `documents`, and its grade
-    index                 `version`, each run's first document; each document's known tokens, `fit` and topic
+    index                 `version`, each run's first document; each document's known tokens, `fit` and topic,
+                          and whether it is `unanswered`
     vectors/N, clauses/N  with an encoder, float16 vectors: of `documents`; of `clauses`, with tokens' `rows`
 
 The index also has the documents' `numbers`, by which `JoinedRuns` finds them when their corpus has changed.
@@ -39,7 +40,9 @@ P_SCALE = np.iinfo(np.uint16).max
 RUN_TOKENS = 1 << 16
 RUN_THETA_VALUES = 1 << 19
 DOCUMENT_BITS = 28
-RECORD = np.dtype([("fit", np.float32), ("topics", np.int32), ("has_theta", bool), ("lengths", np.int32)])
+RECORD = np.dtype(
+    [("fit", "f4"), ("topics", "i4"), ("has_theta", bool), ("lengths", "i4"), ("unanswered", bool)]
+)
 
 
 class DocumentRun(NamedTuple):
@@ -71,11 +74,12 @@ def own_runs(corpus: SpooledCorpus, topics: int) -> Iterator[DocumentRun]:
 
 
 class TaggedDocuments(NamedTuple):
-    """Each document's fit and number of known tokens, and how many documents mention each topic."""
+    """Each document's fit and number of known tokens, the size of each topic, and the non-answers."""
 
     fits: DocumentFits
     lengths: NDArray[np.int32]
     topic_documents: NDArray[np.int64]
+    unanswered: NDArray[np.bool_]
 
 
 class TokenTags(NamedTuple):
@@ -156,7 +160,7 @@ class TagWriter:
         fits, mentions = find_subjects(self._model, corpus, tags)
         self._topic_documents += documents_by_topic(mentions, self._topics)
         mentions["document"] += run.first
-        self._tagged[str(run.first)] = np.rec.fromarrays([*fits, corpus.lengths], RECORD)
+        self._tagged[str(run.first)] = np.rec.fromarrays([*fits, corpus.lengths, corpus.non_answers], RECORD)
         topics = tags.topics.astype(np.min_scalar_type(self._topics - 1))
         p = (tags.p.clip(0, 1) * P_SCALE + 0.5).astype(np.uint16)
         mean, geometric = (theta * fits.has_theta[:, None] for theta in (tags.mean, tags.geometric))
@@ -172,7 +176,7 @@ class TagWriter:
         firsts, documents = self._of_all_members(group)
         index = {"version": np.array(VERSION), "firsts": firsts, "lengths": documents.lengths}
         index |= {"fit": documents.fits.fit, "topics": documents.fits.topics, "numbers": numbers}
-        index |= {"has_vectors": np.array(bool(self._model.encoder))}
+        index |= {"unanswered": documents.unanswered, "has_vectors": np.array(bool(self._model.encoder))}
         return {"examples": examples, "index": index}, documents
 
     def _of_all_members(self, group: Group) -> tuple[NDArray[np.int64], TaggedDocuments]:
@@ -180,7 +184,9 @@ class TagWriter:
         runs = {int(first): records for own in group.gather(self._tagged) for first, records in own.items()}
         records = np.concatenate([runs[first] for first in sorted(runs)])
         fits = DocumentFits(*(records[name] for name in DocumentFits._fields))
-        documents = TaggedDocuments(fits, records["lengths"], group.total(self._topic_documents))
+        documents = TaggedDocuments(
+            fits, records["lengths"], group.total(self._topic_documents), records["unanswered"]
+        )
         return np.array([*sorted(runs), len(records)]), documents
 
 
@@ -278,6 +284,10 @@ class StoredRuns:
             return {"flags": np.concatenate([theta.sum(1) > 0 for theta in self.thetas()])}
 
         return self.kept(("has theta",), load)["flags"]
+
+    def unanswered(self) -> NDArray[np.bool_]:
+        """Whether each document is a non-answer. Before version 3 none was."""
+        return self._index.get("unanswered", np.zeros(len(self.lengths), bool))
 
     def fits(self, model: TopicModel) -> tuple[NDArray[np.float32], NDArray[np.int32]]:
         """Each document's fit and its topic. Version 1 stored neither, so the model judges them again."""

@@ -14,8 +14,6 @@ from numpy.typing import NDArray
 
 from engine.text.spans import Pattern, Span, Spans, as_array, matched_spans, matches
 
-# A model leaves out at most this many stock sentences.
-MOST_SENTENCES = 50
 _BETWEEN_NAMES = "by|the|and|for|of|on behalf|part|under exclusive licen[cs]e to"
 _RESERVED = (
     "All [Rr]ights [Rr]eserved|Tous droits réservés|Todos los derechos reservados|Alle Rechte vorbehalten|"
@@ -95,6 +93,7 @@ _SCRIPT = [
 
 _FIELD = r"[A-Za-z][\w.-]{0,40}+:[^\n\0]*+\n(?>[ \t]++[^\s\0][^\n\0]*+\n)*+"
 _HEADER = re.compile(rf"\0\n((?:(?:From)? [^\n\0]*+\n)?(?>{_FIELD}){{2,}}+)")
+_OWN_HEADER = re.compile(_HEADER.pattern.removeprefix(r"\0\n"))
 _SIGN_OF_MAIL = re.compile(r"\n(?:From:[^\n@]*+@|Message-I[Dd]:|Subject:)")
 _MAIL_FIELDS = (
     "from|to|cc|bcc|date|sent|sender|received|references|path|lines|newsgroups|distribution|organi[sz]ation|"
@@ -154,6 +153,12 @@ def _entities_and_scripts(text: str) -> Iterator[Span]:
     yield from (entity.span(1) for entity in matches(_ENTITY, text))
     for script in matches(_SCRIPT, text):
         yield script.start(), script.start() + max(map(script[0].rfind, "{};")) + 1
+
+
+def end_of_header(text: str) -> int:
+    """Where the body starts in the text of one mail; 0 if the text has no header."""
+    header = _OWN_HEADER.match(text)
+    return header.end() - 1 if header and _SIGN_OF_MAIL.search(f"\n{header[0]}") else 0
 
 
 def _mail_headers(text: str) -> Iterator[Span]:

@@ -17,6 +17,7 @@ from engine.text.languages.lemmas import lemmatizer
 from engine.text.languages.orthography import LONGEST_FORM, Orthography
 from engine.text.options import VocabularyOptions
 from engine.text.tokens import Cutting
+from engine.text.wrapping.reading import Wrapping
 
 Terms = NDArray[np.int32]
 STOP = NOTHING = "\0"
@@ -48,9 +49,10 @@ class Normalizer:
     capitals: Mapping[str, str] = field(default_factory=dict)  # the keys of forms in exactly this case
     stop_phrases: list[list[str]] = field(default_factory=list)  # as terms
     negated: list[str] = field(default_factory=list)  # the keys that are other words after a negation
-    boilerplate: list[str] = field(default_factory=list)
+    boilerplate: list[str] = field(default_factory=list)  # what a model of 0.2.0 has for its wrapping
     by_language: bool = False  # whether the languages' own rules apply, or only those for any language
     korean_stems: bool = False
+    wrapping: Wrapping | None = None
 
     @cached_property
     def orthography(self) -> Orthography:
@@ -58,7 +60,7 @@ class Normalizer:
 
     @cached_property
     def cutting(self) -> Cutting:
-        return Cutting(self.boilerplate, chinese=self.by_language)
+        return Cutting(self.boilerplate, chinese=self.by_language, wrapping=self.wrapping)
 
     def term(self, form: str) -> str:
         """The term of a form, which may be any string."""

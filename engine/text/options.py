@@ -7,7 +7,9 @@ from pydantic import Field, StringConstraints, field_validator
 from engine.text.languages.stop_lists import known_languages
 from engine.user_input import Options
 
-Noise = Literal["numbers", "urls", "emails", "handles", "markup", "mail_headers", "boilerplate"]
+Noise = Literal[
+    "numbers", "urls", "emails", "handles", "markup", "mail_headers", "boilerplate", "non_answers"
+]
 Words = Annotated[
     list[Annotated[str, StringConstraints(max_length=200, pattern=r"^[^\x00]*$")]], Field(max_length=100_000)
 ]
@@ -48,8 +50,8 @@ class VocabularyOptions(Options):
     )
     deduplicate: bool = Field(
         False,
-        description="Leave duplicate documents, quoted replies and repeated lines such as signatures "
-        "out of training. They are still tagged.",
+        description="Leave exact copies of a document out of the counts of words too, and not only out of "
+        "the search for topics. They are still tagged.",
     )
 
     @field_validator("language")

@@ -14,8 +14,10 @@ from numpy.typing import NDArray
 from engine.corpus.arrays import Corpus
 from engine.text.languages.orthography import unescaped
 from engine.text.noise import noise_spans
+from engine.text.non_answers import MOST_CHARACTERS, is_non_answer
 from engine.text.packed_offsets import pack
-from engine.text.spans import Pattern, as_array, matches, within
+from engine.text.spans import Pattern, Spans, as_array, matches, within
+from engine.text.wrapping.reading import Wrapping
 
 OTHER, JOINER, LETTER, UNSPACED, KATAKANA = range(5)
 # A later pattern overrides an earlier one.
@@ -174,7 +176,8 @@ _GAPS[[*map(ord, " \n\u00a0")]], _GAPS[[*map(ord, "-\u2010\u2011")]] = SPACE, HY
 class Cutting:
     """A model's own rules for cutting text into tokens.
 
-    `boilerplate` holds the corpus's stock sentences, which are noise. `chinese` lets jieba help with Chinese.
+    `wrapping` is noise, and so are the sentences of `boilerplate`, which a model of 0.2.0 has in its place.
+    `chinese` lets jieba help with Chinese.
     `bare` cuts as 0.1.0 did, for the tags that it stored: a token is a run of letters, and a whole domain
     name or citing line is noise.
     """
@@ -182,6 +185,7 @@ class Cutting:
     boilerplate: Sequence[str] = ()
     bare: bool = False
     chinese: bool = True
+    wrapping: Wrapping | None = None
 
 
 USUAL = Cutting()
@@ -202,6 +206,7 @@ class Scan:
 
     Positions count in the joined batch, where the documents start at `origins`.
     `offsets`, `borders` and `muted` are token indexes; the muted tokens are those that lie in noise.
+    `unanswered` marks the documents that are non-answers.
     """
 
     texts: list[Text]
@@ -210,6 +215,7 @@ class Scan:
     offsets: NDArray[np.int64]
     borders: NDArray[np.int64] | None
     muted: NDArray[np.int64]
+    unanswered: NDArray[np.bool_]
 
     def gaps(self) -> NDArray[np.uint8]:
         """What stands before each token. Muted tokens and given ones stand apart."""
@@ -229,7 +235,9 @@ class Scan:
         places = pack(starts, self.tokens.ends - self.tokens.starts)
         gap = len(SEPARATOR) if isinstance(self.tokens, WrittenTokens) else 1
         characters = np.maximum(self.origins[1:] - self.origins[:-1] - gap, 0).astype(np.int32)
-        return Corpus(ids, self.offsets, self.borders, places=places, characters=characters)
+        return Corpus(
+            ids, self.offsets, self.borders, places=places, characters=characters, unanswered=self.unanswered
+        )
 
 
 def scan(
@@ -249,12 +257,37 @@ def blanked(texts: list[str], skip: Collection[str], cutting: Cutting) -> list[s
     blank = []
     for batch in _batches(texts):
         joined, origins = _joined(batch)
-        codes = code_points(joined).copy()
-        for start, end in noise_spans(joined, codes, skip, cutting.boilerplate, cutting.bare).tolist():
-            codes[start:end] = ord(" ")
-        joined = from_code_points(codes)
+        codes = code_points(joined)
+        joined = _without(codes, _noise(batch, joined, codes, origins, skip, cutting)[0])
         blank += [joined[start : start + len(text)] for start, text in zip(origins, batch, strict=False)]
     return blank
+
+
+def _noise(
+    texts: list[str], joined: str, codes: NDArray, origins: NDArray, skip: Collection[str], cutting: Cutting
+) -> tuple[Spans, NDArray[np.bool_]]:
+    """All the noise of a batch, and which of its texts are non-answers. These are noise from end to end."""
+    noise = noise_spans(joined, codes, skip, cutting.boilerplate, cutting.bare)
+    wrapped = [cutting.wrapping.spans(text) for text in texts] if cutting.wrapping else []
+    wrapping = (
+        as_array(chain.from_iterable(wrapped)) + origins[: len(wrapped)].repeat([*map(len, wrapped)])[:, None]
+    )
+    unanswered = np.zeros(len(texts), bool)
+    if "non_answers" in skip:
+        unwrapped = _without(codes, wrapping) if len(wrapping) else joined
+        for number, (text, start) in enumerate(zip(texts, origins.tolist(), strict=False)):
+            if (len(text) <= MOST_CHARACTERS or (wrapped and wrapped[number])) and text.strip():
+                unanswered[number] = is_non_answer(unwrapped[start : start + len(text)].strip())
+    whole = np.stack([origins[:-1], origins[1:] - len(SEPARATOR)], 1)[unanswered]
+    return np.concatenate([noise, wrapping, whole]), unanswered
+
+
+def _without(codes: NDArray, spans: Spans) -> str:
+    """The text with spaces in these spans."""
+    codes = codes.copy()
+    for start, end in spans.tolist():
+        codes[start:end] = ord(" ")
+    return from_code_points(codes)
 
 
 def _batches(texts: Iterable[Text]) -> Iterator[list]:
@@ -282,10 +315,9 @@ def _scan_strings(texts: list, skip: Collection[str], borders: Borders, cutting:
     inner = None
     if borders != "document":
         inner = tokens.starts.searchsorted([end.end() for end in ENDS[borders].finditer(joined)])
-    muted = within(
-        noise_spans(tokens.text, tokens.codes, skip, cutting.boilerplate, cutting.bare), tokens.starts
-    )
-    return Scan(texts, tokens, origins, tokens.starts.searchsorted(origins), inner, muted)
+    noise, unanswered = _noise(texts, joined, tokens.codes, origins, skip, cutting)
+    muted = within(noise, tokens.starts)
+    return Scan(texts, tokens, origins, tokens.starts.searchsorted(origins), inner, muted, unanswered)
 
 
 def _scan_lists(texts: list, borders: Borders) -> Scan:
@@ -293,9 +325,8 @@ def _scan_lists(texts: list, borders: Borders) -> Scan:
     edges = np.append(0, (np.fromiter(map(len, forms), np.int64, len(forms)) + 1).cumsum())
     offsets = np.array([*accumulate(map(len, texts), initial=0)])
     inner = None if borders == "document" else _NOTHING
-    return Scan(
-        texts, GivenTokens(forms, edges[:-1], edges[1:] - 1), edges[offsets], offsets, inner, _NOTHING
-    )
+    tokens = GivenTokens(forms, edges[:-1], edges[1:] - 1)
+    return Scan(texts, tokens, edges[offsets], offsets, inner, _NOTHING, np.zeros(len(texts), bool))
 
 
 # In place of a word's id: a stop word, a number or noise; and a word that the vocabulary lacks.
@@ -312,4 +343,5 @@ def known_tokens(every: Corpus) -> Corpus:
     unknown = unknown if every.unknown is None else unknown + every.unknown
     places = None if every.places is None else every.places[kept]
     repeated = None if every.repeated is None else every.repeated[kept]
-    return Corpus(every.words[kept], offsets, borders, unknown, None, places, repeated, every.characters)
+    kept_arrays = every.words[kept], offsets, borders, unknown, None, places, repeated, every.characters
+    return Corpus(*kept_arrays, unanswered=every.unanswered)

@@ -14,7 +14,6 @@ from pydantic import AliasChoices, BaseModel, Field, model_validator
 from engine.corpus.arrays import Corpus
 from engine.errors import check_version
 from engine.text.neighbour_rules import NeighbourRules
-from engine.text.noise import MOST_SENTENCES
 from engine.text.normalizer import LONGEST_WORD, NOTHING, Normalizer, TermNumbers, Terms, is_word
 from engine.text.options import VocabularyOptions
 from engine.text.phrases import LONGEST, MOST_PHRASES, Phrase, SequenceFinder
@@ -31,8 +30,9 @@ from engine.text.tokens import (
     known_tokens,
     scan,
 )
+from engine.text.wrapping.reading import Wrapping
 
-VERSION = 2
+VERSION = 3
 REMEMBERED_FORMS = 400_000
 
 
@@ -67,9 +67,10 @@ class _StoredVocabulary(BaseModel):
     capitals: dict[str, str] = {}
     stop_phrases: list[Annotated[list[str], Field(min_length=2)]] = []
     negated: list[str] = []
-    boilerplate: list[Annotated[str, Field(pattern=r"^[^\x00]+$")]] = Field([], max_length=MOST_SENTENCES)
+    boilerplate: list[Annotated[str, Field(pattern=r"^[^\x00]+$")]] = Field([], max_length=50)
     by_language: bool = False
     korean_stems: bool = False
+    wrapping: Wrapping | None = None
 
     @model_validator(mode="after")
     def _is_whole(self) -> Self:

@@ -1,6 +1,7 @@
 """Whether a run reads its texts with a sentence encoder, and with which."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from typing import NamedTuple
 
 from engine.encoder.encoder import Encoder
@@ -11,13 +12,15 @@ from engine.text import TextSizes, Vocabulary
 from engine.text.languages.lemmas import look_up
 from engine.training.options import TrainingOptions
 
-# `auto` uses an encoder for texts up to this mean length, in a corpus up to these sizes.
+# `auto` uses an encoder for texts up to this mean length, and for any in several languages, in a corpus up to
+# these sizes.
 SHORT_CHARACTERS = 800
 # Up to this mean length it uses one if topics are found from clauses, as in long reviews.
 REVIEW_CHARACTERS = 2000
 AUTO_DOCUMENTS, AUTO_CHARACTERS = 100_000, 15_000_000
 # Titles and keywords lack the function words that tell a language. They are English if most of this many are.
 TELLING_WORDS, ENGLISH_SHARE = 300, 0.6
+ENGLISH_ONLY = "The English encoder was used, so texts in other languages may not join their subjects."
 FELL_BACK = "The model was trained on words alone, which gives weaker topics on short texts."
 
 FindEncoder = Callable[[str], Encoder]
@@ -48,16 +51,22 @@ def choose_encoder(
         return EncoderChoice(
             find(options.encoder), "The request named it, or a model which it replaces had it."
         )
-    if reason := _why_words_alone(texts, options):
+    is_mixed = len(vocabulary.options.languages) > 1
+    if reason := _why_words_alone(texts, options, is_mixed):
         return EncoderChoice(None, reason)
     name = ENGLISH if _is_english_word_list(vocabulary) else encoder_for(vocabulary.options.languages)
     if name is None:
         return EncoderChoice(None, "The texts are in no language that an encoder here was trained on.")
-    is_long = texts.characters > SHORT_CHARACTERS * texts.documents
+    is_long = texts.characters > SHORT_CHARACTERS * texts.documents and not is_mixed
     reason = f"The {'clauses' if is_long else 'texts'} are short, and it knows their language."
+    reason = "The texts are in several languages, which words alone would keep apart." if is_mixed else reason
     try:
         return EncoderChoice(find(name), reason, only_for_clauses=is_long)
     except InputError as error:
+        is_short = texts.characters <= SHORT_CHARACTERS * texts.documents
+        if is_mixed and is_short and vocabulary.options.languages[0] == "en":
+            with suppress(InputError):
+                return EncoderChoice(find(ENGLISH), str(error), f"{ENGLISH_ONLY} {error}")
         return EncoderChoice(None, str(error), f"{FELL_BACK} {error}")
 
 
@@ -70,13 +79,13 @@ def _of_continued(options: TrainingOptions, base: TopicModel) -> EncoderChoice:
     return EncoderChoice(base.encoder, "A continued model reads text as before.")
 
 
-def _why_words_alone(texts: TextSizes, options: TrainingOptions) -> str | None:
+def _why_words_alone(texts: TextSizes, options: TrainingOptions, is_mixed: bool) -> str | None:
     if options.preset == "thesis" or options.start == "random":
         return "The thesis preset and a random start use words alone."
     if texts.has_tokens:
         return "The documents came as tokens."
     longest = SHORT_CHARACTERS if options.unit == "document" else REVIEW_CHARACTERS
-    if texts.characters > longest * texts.documents:
+    if texts.characters > longest * texts.documents and not is_mixed:
         return f"The texts average over {longest:,} characters, which is enough for words alone."
     if texts.characters > AUTO_CHARACTERS or texts.documents > AUTO_DOCUMENTS:
         limits = f"{AUTO_DOCUMENTS:,} documents or {AUTO_CHARACTERS:,} characters"

@@ -13,17 +13,22 @@ from scipy.spatial.distance import squareform
 
 from engine.clustering.centres import Centres
 from engine.clustering.clusters import MAX_DIMENSIONS, distinct_rows, embed, gather_round, tf_idf
+from engine.clustering.copies import counted_once
 from engine.clustering.links import NEIGHBOURS, Neighbourhoods
 from engine.clustering.ward import groups_after
 from engine.corpus.arrays import Corpus, bags_of, passages
 from engine.em.guidance import Guidance
 from engine.em.start import CLUSTERED_WORDS, anchors_and_places
 from engine.means import Floats, Integers, members, unit
+from engine.text import Vocabulary
+from engine.text.languages.identification import likeliest_languages
 
 # Finding neighbours costs the square of these.
 SAMPLE_DOCUMENTS, SAMPLE_PASSAGES = 12_000, 4_000
 # Fewer texts than this show no reliable subjects, and the number of topics follows from the tokens.
 FEW_TEXTS, FEW_TEXTS_TOPICS = 60, 20
+# With an encoder, so many do: it knows which texts are alike though they share no word.
+FEW_VECTORS = 15
 TEXTS_A_CLUSTER, MAX_CLUSTERS, CLUSTERS_A_TOPIC = 8, 800, 2
 # Shares of the median cluster's coherence. A cluster of clauses with less than the first is about nothing.
 # Groups of clauses with a mean cosine of the second between them are one subject, put in other words.
@@ -32,6 +37,8 @@ LOOSE_SHARE, ONE_SUBJECT_SHARE = 0.65, 0.25
 FINER = 2
 # Bare opinions need a topic from this share of the texts on.
 BARE_SHARE = 0.01
+# A language's mean vector is drawn towards that of all texts, as if by so many of those.
+PRIOR_TEXTS = 10
 NO_SUBJECT = -1
 
 # Marks the clusters of bare opinions, given the share of each one's texts that hold each word.
@@ -59,22 +66,28 @@ class SampleClusters:
     """The texts are the corpus's `units`: with vectors the distinct ones, and without, their passages."""
 
     def __init__(
-        self, corpus: Corpus, words: int, seed: int, topics: int | None, find_bare: FindBare | None = None
+        self,
+        corpus: Corpus,
+        vocabulary: Vocabulary,
+        seed: int,
+        topics: int | None,
+        find_bare: FindBare | None = None,
     ) -> None:
         self._corpus, _ = corpus.units()
         self._by_clause = corpus.clause_spans is not None and corpus.vectors is not None
         self._side = _direction_of_sentiment(corpus) if self._by_clause else None
-        self._words, self._topics, self._find_bare = words, topics, find_bare
+        self._vocabulary, self._words = vocabulary, len(vocabulary)
+        self._topics, self._find_bare = topics, find_bare
         self._random = np.random.default_rng(seed)
         self._counted: dict[int, SmallClusters] = {}  # the clusters behind the answer of `count`
 
     def count(self) -> int:
         """The number of topics that suits the corpus."""
-        if len(self._sample) < FEW_TEXTS:
+        if len(self._sample) < (FEW_VECTORS if self._corpus.vectors else FEW_TEXTS):
             return min(max(round((len(self._corpus.words) / 50) ** 0.5), 2), FEW_TEXTS_TOPICS)
         clusters, bare, subjects = small = self._small_clusters(self._cluster_count(FEW_TEXTS_TOPICS // 2))
         count = int(subjects.max()) + 1
-        if not self._by_clause:
+        if not self._by_clause or len(self._sample) < FEW_TEXTS:
             count = self._neighbourhoods.count_groups(subjects[clusters], count)
         count += int(bare.any())
         self._counted[count] = small
@@ -118,7 +131,8 @@ class SampleClusters:
         if self._find_bare and topics > 2:
             holders = members(clusters, count) @ self._bags.sign()
             bare = self._find_bare(centres, sparse.csr_array(holders / np.maximum(centres.sizes, 1)[:, None]))
-            bare &= centres.sizes[bare].sum() >= BARE_SHARE * len(clusters)
+            # A single cluster may be like an opinion by chance, as wishes are like recommendations.
+            bare &= bare.sum() > 1 and centres.sizes[bare].sum() >= BARE_SHARE * len(clusters)
         coherence = np.nanmedian(centres.coherence)
         is_loose = self._by_clause & (centres.coherence < LOOSE_SHARE * coherence)
         has_subject = (centres.sizes > 0) & ~bare & ~is_loose
@@ -157,17 +171,17 @@ class SampleClusters:
 
     @cached_property
     def _documents(self) -> Integers:
-        """Copies count once: they would be each other's only neighbours."""
+        """Copies and notices count once: they would be each other's only neighbours."""
         assert self._corpus.vectors
         distinct = distinct_rows(self._corpus.vectors.documents, self._random)
-        return np.sort(self._random.permutation(distinct)[:SAMPLE_DOCUMENTS])
+        return counted_once(self._corpus, np.sort(self._random.permutation(distinct)[:SAMPLE_DOCUMENTS]))
 
     @cached_property
     def _sample(self) -> Corpus:
         if self._corpus.vectors:
             return self._corpus.select(self._documents)
         cut = passages(self._corpus)
-        return cut.select(np.sort(self._random.permutation(len(cut))[:SAMPLE_PASSAGES]))
+        return cut.select(counted_once(cut, np.sort(self._random.permutation(len(cut))[:SAMPLE_PASSAGES])))
 
     @property
     def _vectors(self) -> np.ndarray:
@@ -185,15 +199,30 @@ class SampleClusters:
 
     @cached_property
     def _neighbourhoods(self) -> Neighbourhoods:
-        latent, centred = embed(tf_idf(self._bags), MAX_DIMENSIONS, self._random), None
-        if self._corpus.vectors:
-            latent, centred = (
-                latent * (self._sample.lengths > 0)[:, None],
-                self._impartial(self._vectors - self._mean),
-            )
+        latent = embed(tf_idf(self._bags), MAX_DIMENSIONS, self._random)
         # In a small corpus, a full set of neighbours would reach into other topics.
-        fitting = len(latent) // (3 * self._topics) if self._topics else len(latent) // 30
-        return Neighbourhoods.of(latent, centred, int(np.clip(fitting, 4, NEIGHBOURS)))
+        texts = len(latent)
+        fitting = texts // (3 * self._topics) if self._topics else max(texts // 30, round(texts**0.5 / 2))
+        if not self._corpus.vectors:
+            return Neighbourhoods.of(latent, None, int(np.clip(fitting, 4, NEIGHBOURS)))
+        languages, centred = self._languages(), self._impartial(self._vectors - self._mean)
+        latent = latent * (self._sample.lengths > 0)[:, None]
+        if languages is not None:
+            # Words would link the texts of one language, and so would what all their vectors share.
+            speakers = members(languages, languages.max() + 1)
+            means = speakers @ centred / (speakers.sum(1)[:, None] + PRIOR_TEXTS)
+            latent, centred = 0 * latent, centred - means[languages]
+        least = 3 if texts < FEW_TEXTS else 4
+        return Neighbourhoods.of(latent, centred, int(np.clip(fitting, least, NEIGHBOURS)), languages)
+
+    def _languages(self) -> Integers | None:
+        """That of each text, by its words, if the corpus has several."""
+        languages, spellings = self._vocabulary.options.languages, self._vocabulary.words
+        if len(languages) == 1:
+            return None
+        texts = np.split(self._sample.words, self._sample.offsets[1:-1])
+        written = (" ".join(spellings[word] for word in words[:50].tolist()) for words in texts)
+        return np.array(likeliest_languages(written, languages))
 
 
 def _direction_of_sentiment(corpus: Corpus) -> Floats | None:

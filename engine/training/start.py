@@ -66,9 +66,7 @@ class Starter:
 
     def afresh(self) -> Start:
         options = self.options
-        clusters = SampleClusters(
-            self.corpus, len(self.vocabulary), options.seed, options.topics, self.find_bare
-        )
+        clusters = SampleClusters(self.corpus, self.vocabulary, options.seed, options.topics, self.find_bare)
         start = self._guided(
             options.topics or max(clusters.count(), least_topics(options.regularizers)), options.regularizers
         )

@@ -45,7 +45,7 @@ def test_sizes_topics_sentiment_and_the_report_of_quality_agree_with_the_texts(a
     for answer in sizes, topics, sentiment, quality["documents"]:
         assert (answer["no_topic"], answer["no_topic_reasons"]) == (
             1,
-            {"no_words": 1, "unlike_every_topic": 0},
+            {"no_answer": 0, "no_words": 1, "unlike_every_topic": 0},
         )
     assert "1 of 601 documents have none (1 with no words" in quality["verdict"]["summary"]
 

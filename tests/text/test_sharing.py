@@ -120,7 +120,9 @@ def test_a_member_reads_the_survey_and_its_own_parts_alone():
     def reading(group):
         read, reported = [], []
         watched = replace(texts, at=lambda positions: read.extend(positions) or texts.at(positions))
-        encoded = encode(watched, VocabularyOptions(skip=[]), group=group, report=reported.append)
+        encoded = encode(
+            watched, VocabularyOptions(language="en", skip=[]), group=group, report=reported.append
+        )
         own = [position for number in group.share(len(texts)) for position in texts.positions(number)]
         assert [(number, len(part)) for number, part in encoded.parts()] == [
             (number, len(texts.positions(number))) for number in group.share(len(texts))
@@ -135,7 +137,7 @@ def test_a_member_reads_the_survey_and_its_own_parts_alone():
 def test_a_small_corpus_is_read_once():
     texts, read = TextParts.of(["the cat", "a dog"] * 1500), []
     watched = replace(texts, at=lambda positions: read.extend(positions) or texts.at(positions))
-    assert encode(watched, VocabularyOptions(skip=[])).sizes == (3000, 18_000, False)
+    assert encode(watched, VocabularyOptions(language="en", skip=[])).sizes == (3000, 18_000, False)
     assert read == list(range(3000))
 
 

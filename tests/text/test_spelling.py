@@ -1,7 +1,5 @@
 """Words as people write them. Each probe is read by a default vocabulary of a small corpus that uses it."""
 
-import random
-
 import pytest
 
 from engine.errors import InputError
@@ -163,21 +161,6 @@ def test_no_rule_swallows_real_text(text, words):
 def test_boilerplate_is_no_word_unless_asked_for(boilerplate):
     assert read(f"cat. {boilerplate} dog") == ["cat", "dog"]
     assert read(f"cat. {boilerplate} dog", skip=[]) != ["cat", "dog"]
-
-
-def test_a_sentence_that_closes_many_documents_is_boilerplate():
-    footer, chance = "This message is confidential and meant for its addressee alone.", random.Random(0)
-    bodies = [" ".join(f"word{chance.randrange(900)}" for _ in range(30)) + "." for _ in range(60)]
-    encoded = encode_list(
-        [f"{body} {footer}" for body in bodies[:20]] + bodies[20:] + ["message"], VocabularyOptions()
-    )
-    vocabulary = Vocabulary.from_json(encoded.vocabulary.to_json())
-    assert vocabulary.index("confidential") is None
-    assert footer[:-1] in encoded.warnings[0]
-    assert vocabulary.encode([footer, "a message"]).lengths.tolist() == [0, 1]
-    assert encode_list([f"cat{n}. {footer}" for n in range(60)], VocabularyOptions()).vocabulary.index(
-        "confidential"
-    )
 
 
 def test_a_negated_word_is_told_from_the_plain_one():

@@ -106,10 +106,10 @@ def test_filters_that_leave_nothing_are_named_with_their_counts():
         vocabulary_of(["the of", "", "42"])
 
 
-def test_repeats_are_left_out_of_training_only():
+def test_copies_are_left_out_of_training_only():
     first, reply = "cat dog\nAcme Corporation", "> cat dog\nloan\nAcme Corporation"
     encoded = encode_list([first, reply, first, ["fur"], ["fur"]], VocabularyOptions(deduplicate=True))
-    assert encoded.joined().without_repeats().lengths.tolist() == [4, 1, 0, 1, 0]
+    assert encoded.joined().without_repeats().lengths.tolist() == [4, 5, 0, 1, 0]
     assert encoded.joined().lengths.tolist() == [4, 5, 4, 1, 1]
 
 
@@ -125,7 +125,7 @@ def test_a_stored_vocabulary_does_not_depend_on_todays_stop_lists(monkeypatch):
     monkeypatch.setattr(stop_lists, "stop_words", lambda _: {"room"})
     assert Vocabulary.from_json(stored).index("rooms") == 4
     with pytest.raises(InputError, match="version"):
-        Vocabulary.from_json(stored.replace('"version":2', '"version":3'))
+        Vocabulary.from_json(stored.replace('"version":3', '"version":4'))
 
 
 def test_an_unknown_language_is_refused():

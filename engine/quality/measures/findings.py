@@ -215,11 +215,12 @@ LISTED = 100
 
 def misfits(context: EvaluationContext) -> Scores:
     """Each topic's documents, and those that have none. Only a document with a θ is judged."""
-    (fit, topics, judged), lengths, sizes = context.every_document
+    (fit, topics, judged), lengths, sizes, unanswered = context.every_document
     unfit = np.flatnonzero(judged & (topics == NO_TOPIC))
     summary = {
         "total": len(fit),
         "without_known_words": np.count_nonzero(lengths == 0),
+        "no_answer": np.count_nonzero(unanswered),
         "judged": np.count_nonzero(judged),
         "fit_no_topic": len(unfit),
         "worst": unfit[np.argsort(fit[unfit], kind="stable")[:LISTED]].tolist(),

@@ -11,14 +11,21 @@ import numpy as np
 from engine.corpus.arrays import Corpus
 from engine.corpus.group import ALONE, Group
 from engine.corpus.parts import TextParts
+from engine.readers.seen_hashes import SeenHashes
 from engine.text.build.collocations import find_phrases, spell_phrases
 from engine.text.build.counting import CorpusCounts, FormTerms, SpooledTerms, TermReader
-from engine.text.build.forms import Repeats, Scanner
+from engine.text.build.forms import Scanner
 from engine.text.build.selection import ChosenWords, choose_words
 from engine.text.build.spelling import TokenSample, distinct, spell_forms, spell_negations
-from engine.text.build.stock_sentences import stock_sentences
 from engine.text.build.stop_words import unknown_stop_words, written_stop_words
-from engine.text.build.survey import new_normalizer, reading_size, sample_of, texts_to_survey, with_negations
+from engine.text.build.survey import (
+    new_normalizer,
+    reading_size,
+    sample_of,
+    texts_to_survey,
+    whole_texts,
+    with_negations,
+)
 from engine.text.build.tally import Strings, release_memory
 from engine.text.languages import korean
 from engine.text.normalizer import Normalizer
@@ -26,15 +33,19 @@ from engine.text.options import VocabularyOptions
 from engine.text.phrases import MOST_PHRASES
 from engine.text.tokens import Borders, Cutting
 from engine.text.vocabulary import Vocabulary
+from engine.text.wrapping.learning import learn_wrapping
+from engine.text.wrapping.reading import Wrapping
 from engine.threads import cancelling_pool
 
 # The parts of a round are in memory together. The more there are, the fewer forms are looked up again.
 ROUND_CHARACTERS = 32_000_000
+# Wrapping that takes less than this share of the text gets no warning.
+NOTABLE_WRAPPING = 0.01
 _FILTERS = {"min_df", "max_df_share", "max_words", "deduplicate"}
 
 
 class TextSizes(NamedTuple):
-    """A corpus's texts that are not empty, their characters, and whether any came as a list of tokens."""
+    """A corpus's texts that are not empty, their characters less wrapping, and whether any came as tokens."""
 
     documents: int
     characters: int
@@ -93,14 +104,15 @@ def encode(
         )
         vocabulary = _vocabulary(selection, normalizer, sample, counts, base, has_tokens, pool)
 
-    counted = counts.parts.read(counters.share(len(texts)), only=("words", "offsets"))
-    own_empty = sum(int(np.sum(part.lengths == 0)) for _, part in counted)
+    counted = counts.parts.read(counters.share(len(texts)), only=("words", "offsets", "unanswered"))
+    own_empty = sum(np.count_nonzero((part.lengths == 0) & ~part.non_answers) for _, part in counted)
     empty = int(counters.total(np.array([own_empty]))[0])
     warnings = _warnings(vocabulary, selection.cut, empty, texts.documents)
     if options.extra_stop_words and not base:
         warnings += _unknown_stop_words(normalizer, counts, counters)
     release_memory()
-    sizes = TextSizes(filled, texts.characters, has_tokens)
+    wrapped = normalizer.wrapping.characters if normalizer.wrapping else 0
+    sizes = TextSizes(filled, round(texts.characters * (1 - wrapped)), has_tokens)
     return Encoded(vocabulary, warnings, sizes, counts.parts, group.share(len(texts)))
 
 
@@ -118,11 +130,17 @@ class _CorpusReader:
     ) -> None:
         self._texts, self._options, self._base = texts, options, base
         self._report, self._done = report, 0
+        learns = not base and (options.language == "auto" or "boilerplate" in options.skip)
+        self._sample = whole_texts(texts) if learns else []
         if base:
             cutting = base.normalizer.cutting
         else:
-            cutting = Cutting(stock_sentences(texts) if "boilerplate" in options.skip else [])
-        self._scanner = Scanner(options, borders, cutting, pool, Repeats() if options.deduplicate else None)
+            cutting = Cutting(
+                wrapping=learn_wrapping(self._sample) if "boilerplate" in options.skip else None
+            )
+        self._scanner = Scanner(
+            options, borders, cutting, pool, SeenHashes() if options.deduplicate else None
+        )
 
     def survey(self, surveyed: TextParts, counts: CorpusCounts) -> tuple[Normalizer, TokenSample]:
         """The normalizer and a sample of tokens. If the survey is the whole corpus, it is also counted."""
@@ -130,11 +148,11 @@ class _CorpusReader:
         if is_whole:
             forms = scanner.read(surveyed, range(len(surveyed)), self.advance)
         else:
-            forms = replace(scanner, repeats=None).read(surveyed, range(len(surveyed)), lambda _: None)
+            forms = replace(scanner, seen=None).read(surveyed, range(len(surveyed)), lambda _: None)
         if base:
             normalizer = replace(base.normalizer, options=self._options)
         else:
-            normalizer = new_normalizer(self._options, forms, [*scanner.cutting.boilerplate])
+            normalizer = new_normalizer(self._options, forms, self._sample, scanner.cutting)
         terms = FormTerms(forms, normalizer, base)
         normalizer = normalizer if base else with_negations(normalizer, terms)
         reader = TermReader(terms, normalizer)
@@ -201,11 +219,20 @@ def _warnings(vocabulary: Vocabulary, cut: int, empty: int, documents: int) -> l
         warnings.append(
             f"{empty:,} of {documents:,} documents have no word of the vocabulary, and so no tags."
         )
-    if normalizer.boilerplate:
-        warnings.append(
-            f"Sentences that many documents repeat were left out ({len(normalizer.boilerplate)}), such as "
-            f"{normalizer.boilerplate[0][:100]!r}. To keep them, take `boilerplate` out of vocabulary.skip."
-        )
+    if normalizer.wrapping and normalizer.wrapping.characters >= NOTABLE_WRAPPING:
+        warnings.append(_about_wrapping(normalizer.wrapping))
     if "ko" in options.languages and not korean.is_installed():
         warnings.append(f"Korean words keep their particles, for want of a segmenter: {korean.INSTALL}.")
     return warnings
+
+
+def _about_wrapping(wrapping: Wrapping) -> str:
+    marked = {"quoted threads": wrapping.threads, "signatures": wrapping.signatures}
+    kinds = [f"{kind} in {max(share, 0.01):.0%} of the documents" for kind, share in marked.items() if share]
+    if wrapping.pieces:
+        example = max(wrapping.pieces, key=lambda piece: len(piece) * wrapping.pieces[piece])
+        kinds.append(f"repeated lines or sentences ({len(wrapping.pieces):,}), such as {example[:100]!r}")
+    return (
+        f"About {wrapping.characters:.0%} of the text is wrapping, and was passed over: {'; '.join(kinds)}. "
+        "To read it, take `boilerplate` out of vocabulary.skip."
+    )

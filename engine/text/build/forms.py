@@ -1,53 +1,20 @@
 """Cuts parts of a corpus into tokens and numbers their forms, so that each is normalised only once."""
 
-import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import Executor
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from engine.corpus.arrays import Corpus
 from engine.corpus.parts import TextParts
 from engine.readers.seen_hashes import SeenHashes
 from engine.text.build.tally import Strings, Tally
 from engine.text.options import VocabularyOptions
-from engine.text.spans import Span, as_array, within
 from engine.text.tokens import APART, Borders, Cutting, Gaps, Scan, WrittenTokens, known_tokens, scan
-
-# Shorter lines, such as "Thanks!", repeat by chance.
-SHORTEST_REPEAT = 12
-_QUOTE = re.compile(r"(?:\|+ ?|[A-Za-z]{1,3})?>")
-
-
-class Repeats:
-    """Remembers a hash of each document and line, so that only its first occurrence counts."""
-
-    def __init__(self) -> None:
-        self._documents, self._lines = SeenHashes(), SeenHashes()
-
-    def repeated_tokens(self, batch: Scan) -> NDArray[np.int64]:
-        """The indexes of the batch's tokens that are quoted, or were seen before."""
-        return within(as_array(self._spans(batch)), batch.tokens.starts)
-
-    def _spans(self, batch: Scan) -> Iterator[Span]:
-        origins, offsets = batch.origins.tolist(), batch.offsets.tolist()
-        for index, text in enumerate(batch.texts):
-            if self._documents.is_repeat(tuple(batch.tokens.forms[offsets[index] : offsets[index + 1]])):
-                yield origins[index], origins[index + 1]
-            elif isinstance(text, str):
-                yield from self._repeated_lines(text, origins[index])
-
-    def _repeated_lines(self, text: str, start: int) -> Iterator[Span]:
-        for line in text.splitlines(keepends=True):
-            bare = line.strip()
-            if _QUOTE.match(bare) or (len(bare) >= SHORTEST_REPEAT and self._lines.is_repeat(bare)):
-                yield start, start + len(line)
-            start += len(line)
-
 
 # The form of a token that was given in a list starts with this, as no written form does.
 GIVEN = " "
@@ -98,7 +65,7 @@ class _FormBatch(NamedTuple):
 
 @dataclass(frozen=True)
 class Scanner:
-    """Reads parts into `Forms`. With `repeats`, it marks their repeated tokens.
+    """Reads parts into `Forms`. With `seen`, it marks the tokens of each document that has come before.
 
     Cutting texts holds the GIL, so only the caller's thread does it. Meanwhile the pool numbers the forms of
     earlier parts, in a few long calls that release the GIL.
@@ -108,7 +75,7 @@ class Scanner:
     borders: Borders
     cutting: Cutting
     pool: Executor
-    repeats: Repeats | None = None
+    seen: SeenHashes | None = None
 
     def read(self, texts: TextParts, numbers: Sequence[int], report: Callable[[int], None]) -> Forms:
         """The forms of these parts. `report` gets the number of documents in each, once it is cut."""
@@ -122,10 +89,10 @@ class Scanner:
     def _unmuted(self, batch: Scan) -> _FormBatch:
         tokens = batch.tokens
         corpus = known_tokens(batch.corpus(np.arange(len(tokens.starts), dtype=np.int32)))
-        if self.repeats:
-            corpus = replace(
-                corpus, repeated=np.isin(corpus.words, self.repeats.repeated_tokens(batch), kind="table")
-            )
+        if self.seen:
+            forms = [tokens.forms[token] for token in corpus.words.tolist()]
+            copies = [self.seen.is_repeat(tuple(forms[first:end])) for first, end in pairwise(corpus.offsets)]
+            corpus = replace(corpus, repeated=np.repeat(copies, corpus.lengths))
         gaps, filled = batch.gaps().take(corpus.words), sum(map(bool, batch.texts))
         if not isinstance(tokens, WrittenTokens):
             given = Strings.between(GIVEN.join(["", *tokens.forms]), np.append(0, tokens.ends + len(GIVEN)))

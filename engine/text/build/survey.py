@@ -5,6 +5,7 @@ All members of a group survey the same texts, and so learn the same.
 
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import pairwise
 from math import gcd
 
 import numpy as np
@@ -17,11 +18,12 @@ from engine.text.build.spelling import TokenSample
 from engine.text.build.stop_words import with_named_stop_words, with_stop_list
 from engine.text.build.tally import Ids
 from engine.text.languages import korean, stop_lists
+from engine.text.languages.identification import further_languages
 from engine.text.languages.lemmas import has_lemmas
 from engine.text.neighbour_rules import NeighbourRules
 from engine.text.normalizer import Normalizer
 from engine.text.options import VocabularyOptions
-from engine.text.tokens import APART, Gaps, Text
+from engine.text.tokens import APART, Cutting, Gaps, Text, blanked
 
 # A corpus of up to this many characters is its own survey. That of a larger one has about this many.
 WHOLE_CHARACTERS, SURVEY_CHARACTERS = 40_000_000, 8_000_000
@@ -33,6 +35,10 @@ DOCUMENT_CHARACTERS = 8
 FREQUENT_FORMS = 10_000
 # Negations and phrases are found in this many tokens, taken in runs of this many.
 SAMPLE_TOKENS, RUN_TOKENS = 600_000, 1 << 10
+# Wrapping and rare languages are found in about this many texts and characters, and so many from either end.
+# They are taken in this many runs from all over the corpus.
+WHOLE_TEXT_RUNS = 100
+WHOLE_TEXTS, WHOLE_TEXT_CHARACTERS, TEXT_END = 3000, 1_500_000, 5000
 
 
 def reading_size(texts: TextParts, positions: range | None = None) -> int:
@@ -68,11 +74,29 @@ def spread(texts: TextParts, documents: int) -> TextParts:
     return TextParts(len(chosen), min(texts.characters // step, len(chosen) * longest), at)
 
 
-def new_normalizer(options: VocabularyOptions, survey: Forms, boilerplate: list[str]) -> Normalizer:
-    """Settles the language, the stop words and the lemmas."""
+def whole_texts(texts: TextParts) -> list[str]:
+    """A small sample of the documents that are strings. Of a long one, it has both ends."""
+    wanted = min(WHOLE_TEXTS, WHOLE_TEXT_CHARACTERS * texts.documents // max(texts.characters, 1))
+    runs = 1 if wanted >= texts.documents else min(WHOLE_TEXT_RUNS, texts.documents)
+    edges = np.linspace(0, texts.documents, runs + 1).astype(int).tolist()
+    sample = (
+        text for first, end in pairwise(edges) for text in texts.at(range(first, end)[: wanted // runs + 1])
+    )
+    return [
+        text if len(text) <= 2 * TEXT_END else f"{text[:TEXT_END]}\n{text[-TEXT_END:]}"
+        for text in sample
+        if isinstance(text, str)
+    ]
+
+
+def new_normalizer(
+    options: VocabularyOptions, survey: Forms, sample: list[str], cutting: Cutting
+) -> Normalizer:
+    """Settles the language, the stop words and the lemmas. `sample` has some of the survey's texts."""
     frequent = _frequent(survey)
     if options.language == "auto":
-        found = stop_lists.detect(frequent) or ["und"]
+        found = stop_lists.detect(frequent)
+        found = found + further_languages(blanked(sample, options.skip, cutting), found) if found else ["und"]
         options = options.model_copy(update={"language": found if len(found) > 1 else found[0]})
     korean_stems = "ko" in options.languages and options.lemmatize is not False and korean.is_installed()
     if options.lemmatize is None:
@@ -81,7 +105,7 @@ def new_normalizer(options: VocabularyOptions, survey: Forms, boilerplate: list[
     if options.stop_words == "auto" and survey.is_given.any() and not frequent:
         options = options.model_copy(update={"stop_words": "none"})
     plain = Normalizer(
-        options, frozenset(), boilerplate=boilerplate, by_language=True, korean_stems=korean_stems
+        options, frozenset(), wrapping=cutting.wrapping, by_language=True, korean_stems=korean_stems
     )
     return with_named_stop_words(with_exceptions(with_stop_list(plain), frequent))
 

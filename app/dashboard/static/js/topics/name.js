@@ -44,5 +44,6 @@ export const largestFirst = (topics) =>
   topics.toSorted((a, b) => weightOf(b) - weightOf(a) || b.share - a.share);
 
 /** The documents that have no topic, by reason. */
-export const whyNoTopic = ({ noTopicReasons: { no_words, unlike_every_topic } }) =>
+export const whyNoTopic = ({ noTopicReasons: { no_answer, no_words, unlike_every_topic } }) =>
+  (no_answer ? `${count(no_answer)} with no answer, ` : "") +
   `${count(no_words)} with no words to go by, and ${count(unlike_every_topic)} unlike every topic`;
