@@ -13,6 +13,7 @@ from typing import NamedTuple
 
 import numpy as np
 from bertopic import BERTopic
+from bertopic.dimensionality import BaseDimensionalityReduction
 from sentence_transformers import SentenceTransformer
 from sklearn.cluster import KMeans
 from sklearn.metrics import normalized_mutual_info_score
@@ -73,14 +74,13 @@ class SentencePeers:
         self._vectors = SentenceTransformer(ENGLISH).encode(self._sentences)
 
     def topics(self, seed: int) -> Iterator[tuple[str, np.ndarray]]:
-        umap = UMAP(**UMAP_SETTINGS, random_state=seed)
+        reduced = UMAP(**UMAP_SETTINGS, random_state=seed).fit_transform(self._vectors)
         for name, clustering in (
             ("BERTopic on sentences", None),
             (f"The same with k-means, {FIXED_TOPICS} topics", KMeans(FIXED_TOPICS, random_state=seed)),
         ):
-            found, _ = BERTopic(umap_model=umap, hdbscan_model=clustering).fit_transform(
-                self._sentences, self._vectors
-            )
+            peer = BERTopic(umap_model=BaseDimensionalityReduction(), hdbscan_model=clustering)
+            found, _ = peer.fit_transform(self._sentences, reduced)
             yield name, np.array(found)[self._at]
 
 

@@ -1,7 +1,9 @@
 """Topics from clauses, and the mentions that they give."""
 
+import numpy as np
 import pytest
 
+from engine.encoder.clauses import Clauses
 from engine.sentiment.scores import NEUTRAL_BAND
 
 REVIEW = "😀 The staff were not friendly at all. The breakfast was superb, but the wifi kept dropping. Great!"
@@ -119,3 +121,14 @@ def test_clauses_and_sentiment_can_be_asked_of_words_alone(api, reviews_id):
 def test_texts_with_one_subject_and_no_opinion_stay_whole(api, pets_and_finance):
     model = api.json(f"/v1/models/{api.train(api.upload(pets_and_finance), topics=2)}")
     assert (model["unit"]["value"], model["sentiment"]["value"]) == ("document", False)
+
+
+@pytest.mark.parametrize(
+    ("text", "has_own", "expected"),
+    [
+        ("The bed was very soft, and really very clean. It was all great.", [True, False, False], [0, 0, 2]),
+        ("Friendly and kind, the staff helped us. The wifi was slow.", [False, True, True], [1, 1, 2]),
+    ],
+)
+def test_a_clause_that_only_judges_goes_by_the_subject_of_its_sentence(text, has_own, expected):
+    assert Clauses.of([text]).with_subjects(np.array(has_own)).tolist() == expected

@@ -11,7 +11,7 @@ from scipy.special import rel_entr
 
 from engine.clustering.centres import Centres
 from engine.clustering.ward import groups_after, ward_joins
-from engine.corpus.arrays import passages
+from engine.corpus.arrays import bags_of, passages
 from engine.em.start import counts_by_meaning
 from engine.means import FLOOR, Integers, members, ratio, unit
 from engine.model.distances import hellinger
@@ -31,8 +31,11 @@ BACKGROUND_CONCENTRATION = 0.15
 MIXED_CONTRAST, MIXED_CONTRAST_WITH_HIGH_S_T = 5, 3
 INCOHERENT_LIFT = 1.1
 WINDOW, WORDS, TAGGED_TOKENS = 20, 30, 40_000
-# With an encoder, cosines decide: between two topics, between a topic's halves, and of its documents to it.
-DUPLICATE_COSINE, MIXED_COSINE, INCOHERENT_COSINE = 0.75, 0.25, 0.25
+# With an encoder, cosines decide: between two topics, and between a topic's halves.
+DUPLICATE_COSINE, MIXED_COSINE = 0.75, 0.25
+# A topic is a bin if its texts exceed the likeness of any two by under this share of what the median topic's
+# do, and no word stands in this share of them.
+BIN_LIKENESS, SHARED_WORD = 0.2, 0.3
 SMALLEST_HALF = 0.15
 
 
@@ -170,8 +173,12 @@ def _disjointed_in_words(context: EvaluationContext, high_s_t: np.ndarray, token
 
 
 def _disjointed_in_meaning(context: EvaluationContext, centres: Centres) -> Found:
-    """Topics whose clusters fall into two unrelated halves, or whose documents point in all directions."""
+    """Topics whose clusters fall into two unrelated halves, after those that are bins."""
     topics = np.unique(centres.owners).tolist()
+    for topic in _bins(context):
+        yield _to_remove(
+            topic, "incoherent", "This topic has no clear subject: its texts have little in common."
+        )
     for topic in topics if len(topics) > 1 else ():
         own = centres.only(centres.owners == topic)
         halves = groups_after(ward_joins(own.sums / own.sizes[:, None], own.sizes, 2), len(own.sizes))
@@ -183,10 +190,22 @@ def _disjointed_in_meaning(context: EvaluationContext, centres: Centres) -> Foun
                 topic,
                 *_words_of_halves(context, topic, replace(own, owners=halves.astype(np.int32))),
             )
-        elif np.linalg.norm(own.sums.sum(0)) < INCOHERENT_COSINE * own.sizes.sum():
-            yield _to_remove(
-                topic, "incoherent", "This topic has no clear subject: its texts have little in common."
-            )
+
+
+def _bins(context: EvaluationContext) -> list[int]:
+    """Topics of unrelated texts. Less the corpus's mean, strays would all point one way, so it stays in."""
+    (units, topics), count = context.units, len(context.lexicon.p_t)
+    assert units.vectors
+    vectors, holds = units.vectors.documents, members(topics, count)
+    sizes = holds @ vectors.any(1)
+    if np.count_nonzero(sizes > 1) < 3:
+        return []
+    sums = holds @ vectors
+    excess = ratio((sums**2).sum(1) - sizes, sizes * (sizes - 1)) - ((sums.sum(0) / sizes.sum()) ** 2).sum()
+    holders = (holds @ bags_of(units, len(context.model.vocabulary)).sign()).max(1).toarray()
+    return np.flatnonzero(
+        (excess < BIN_LIKENESS * np.nanmedian(excess)) & (holders < SHARED_WORD * sizes)
+    ).tolist()
 
 
 def _words_of_halves(context: EvaluationContext, topic: int, halves: Centres) -> list[Integers]:
