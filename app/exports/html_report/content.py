@@ -21,7 +21,6 @@ from engine.readers.columns.number_types import meaning_of
 from engine.readers.columns.settling import meta_name
 
 WORDS, COMPLAINTS = 8, 8
-# Nobody could act on a complaint about a topic with one of these findings.
 NO_SUBJECT_FINDINGS = {"background", "incoherent", "language"}
 MIN_TOPICS_FOR_THEMES = 10
 FIELDS_OF_A_KIND = 3
@@ -43,6 +42,11 @@ class ReportedTopic:
     general: bool
     positive: int | None
     negative: int | None
+
+    @property
+    def has_subject(self) -> bool:
+        """Whether a reader could act on it."""
+        return not self.general and NO_SUBJECT_FINDINGS.isdisjoint(self.findings)
 
 
 @dataclass(frozen=True)
@@ -150,20 +154,15 @@ def _complaints(
     faulted = [
         (topic, rating["items"][topic.index]["complaint"] if rating else None)
         for topic in topics
-        if topic.negative and not topic.general and NO_SUBJECT_FINDINGS.isdisjoint(topic.findings)
+        if topic.negative and topic.has_subject
     ]
-    # A cost counts for what it is at least, so that a few chance ratings put no topic first.
-    faulted.sort(key=lambda pair: (_least_total(pair[1]), -(pair[0].negative or 0)))
+    faulted.sort(key=lambda pair: ((pair[1] or {}).get("total") or 0, -(pair[0].negative or 0)))
     return [
         ReportedComplaint(
             topic, cost, quotes_of(selection.mentioning(topic.index, "negative"), topic.index, 2)
         )
         for topic, cost in faulted[:COMPLAINTS]
     ]
-
-
-def _least_total(cost: dict[str, Any] | None) -> float:
-    return min(cost["high"], 0) * cost["documents"] if cost and cost["high"] is not None else 0
 
 
 def _themes(

@@ -42,7 +42,7 @@ class MeansFigure:
 
     def strongest(self, direction: str) -> list[dict[str, Any]]:
         """The subjects marked as above or below, those that move the overall mean most first."""
-        marked = [row for row in self.rows if row["direction"] == direction and not row["topic"].general]
+        marked = [row for row in self.rows if row["direction"] == direction and row["topic"].has_subject]
         return sorted(marked, key=lambda row: -abs(row["effect"]))
 
     def of(self, topic: ReportedTopic) -> dict[str, Any] | None:
