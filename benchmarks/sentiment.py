@@ -61,7 +61,7 @@ def labelled_texts(row: dict) -> list[tuple[str, int]]:
     """The clause round the middle of each annotated opinion, or else the whole text, with its sign."""
     if "opinions" not in row:
         return [(row["text"], np.sign(row["rating"] - 3 if "rating" in row else row["sentiment"] or 0))]
-    clauses = {start: clause for start, *_, clause in clauses_of(row["text"])}
+    clauses = {clause.start: clause.text for clause in clauses_of(row["text"])}
     return [
         (clauses[max(start for start in clauses if start <= sum(opinion["opinion"]) // 2)], sign)
         for opinion in row["opinions"]
@@ -87,7 +87,7 @@ def reader_on(name: str) -> SentimentReader:
 
 def text_scores(reader: SentimentReader, texts: list[str]) -> np.ndarray:
     """Each text's score, from those of its clauses."""
-    clauses = [[clause for *_, clause in clauses_of(text)] for text in texts]
+    clauses = [[clause.text for clause in clauses_of(text)] for text in texts]
     scores = reader.scores([clause for own in clauses for clause in own])
     return overall(scores, np.cumsum([0, *map(len, clauses)])[:-1])
 
@@ -138,6 +138,16 @@ def beside_distilbert(folder: Path, size: int, seed: int) -> None:
         rows.append({"Corpus": f"`{name}`", **accuracy, **cost, **sample.counted_rightly(ours)})
     show("Balanced accuracy and cost", rows)
     print(f"\nNeutral titles of `stack`: {neutral_titles(reader, folder, size, seed):.3f}")
+    for name in "hotels", "food":
+        share = stray_complaints(reader, folder / f"{name}.jsonl.gz", size, seed)
+        print(f"Complaints in reviews of `{name}` that only praise: {share:.3f}")
+
+
+def stray_complaints(reader: SentimentReader, path: Path, size: int, seed: int) -> float:
+    """The share of clauses that count as complaints, in reviews whose annotated opinions are all positive."""
+    happy = [row for row in load(path) if {each["sentiment"] for each in row["opinions"]} == {"positive"}]
+    clauses = [clause.text for row in happy for clause in clauses_of(row["text"])]
+    return np.mean(signs(reader.scores(random.Random(seed).sample(clauses, size))) < 0)
 
 
 def neutral_titles(reader: SentimentReader, folder: Path, size: int, seed: int) -> float:
@@ -176,7 +186,7 @@ def automatic_choice(folder: Path, size: int, seed: int) -> None:
     for name in OPINIONATED + FACTUAL:
         documents, draw = load(folder / f"{name}.jsonl.gz"), random.Random(seed).sample
         texts = [row["text"] or "" for row in draw(documents, min(size, len(documents)))]
-        clauses = [clause for text in texts for *_, clause in clauses_of(text)]
+        clauses = [clause.text for text in texts for clause in clauses_of(text)]
         reader = reader_on(MULTILINGUAL if name in NOT_ENGLISH else ENGLISH)
         scores = reader.scores(draw(clauses, SAMPLE_CLAUSES))
         clear = np.mean(abs(scores) > CLEAR_SCORE)
