@@ -24,7 +24,8 @@ QUESTIONS = [
         ["today", "at my bank", "in the banking app", "this month", "again", "for my savings"],
     )
 ]
-UNRELATED_SENTENCES = """Glaciers carve valleys; The violin needs rosin; Bees pollinate clover; Jupiter has many moons;
+UNRELATED_SENTENCES = """
+Glaciers carve valleys; The violin needs rosin; Bees pollinate clover; Jupiter has many moons;
 Knead the dough twice; The striker scored a goal; Granite is an igneous rock; Sonnets have fourteen lines;
 Vaccines train immunity; The tractor ploughed a field; Owls hunt mice; Chess openings take study;
 Wool shrinks in hot water; The senate passed a law; Tides follow the moon; Paint the fence green"""
