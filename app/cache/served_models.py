@@ -108,7 +108,7 @@ class WarmModel:
     @cached_property
     def tree(self) -> tuple[list[Branch], list[str]]:
         """The branches of the topics' tree, and the label of each."""
-        tree = branches(self.model.em)
+        tree = branches(self.model.em, self.model.general)
         joins = [branch.topics for branch in tree if branch.children]
         return tree, [
             self.labels[branch.id] for branch in tree if not branch.children

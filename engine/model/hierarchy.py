@@ -26,10 +26,10 @@ def topic_points(em: EmModel, topics: Sequence[int]) -> Floats:
     return np.hstack([points, em.centres.of_topics(len(em.topic_counts))[topics]]) if em.centres else points
 
 
-def branches(em: EmModel) -> list[Branch]:
+def branches(em: EmModel, general: int | None = None) -> list[Branch]:
     """The topics that have a subject, then the joins by rising height. The last is the root."""
     size = len(em.topic_counts)
-    topics = [t for t in np.flatnonzero(em.topic_counts).tolist() if t not in em.background]
+    topics = [t for t in np.flatnonzero(em.topic_counts).tolist() if t not in (*em.background, general)]
     tree = [Branch(topic, [topic], [], 0.0) for topic in topics]
     if len(topics) < 2:
         return tree

@@ -139,7 +139,7 @@ def _parts_of_long_documents(corpus: Corpus, tags: Tags, fits: DocumentFits) -> 
 
 
 def _of_clauses(model: TopicModel, corpus: Corpus, tags: Tags) -> Subjects:
-    """A document's fit is that of its best clause, and its topic the largest of those that it mentions."""
+    """A document's fit is that of its best clause, and its topic the largest subject that it mentions."""
     assert corpus.clause_spans is not None
     clauses, documents = corpus.units()
     pieces, clause_fits = _judged_clauses(model, clauses, tags, tags.mean[documents[clauses.lengths == 0]])
@@ -156,7 +156,8 @@ def _of_clauses(model: TopicModel, corpus: Corpus, tags: Tags) -> Subjects:
 
     mentioned = np.zeros_like(tags.mean, bool)
     mentioned[mentions["document"], mentions["topic"]] = True
-    topics = np.where(mentioned.any(1), np.where(mentioned, tags.mean, -1).argmax(1), NO_TOPIC)
+    shares = tags.mean * (np.arange(tags.mean.shape[1]) != model.general)
+    topics = np.where(mentioned.any(1), np.where(mentioned, shares, -1).argmax(1), NO_TOPIC)
     first_clauses = np.flatnonzero(np.diff(documents, prepend=-1))
     fit, has_theta = np.maximum.reduceat(clause_fits.fit, first_clauses), clause_fits.has_theta[first_clauses]
     return Subjects(DocumentFits(fit, topics.astype(np.int32), has_theta), mentions)

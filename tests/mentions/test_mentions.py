@@ -56,6 +56,13 @@ def test_a_new_review_gives_a_mention_for_each_thing_that_it_says(api, model, to
     ]
 
 
+def test_general_opinion_is_no_theme_and_gives_way_to_any_subject(api, model, topic_of):
+    text = "Really amazing, just perfect. It was excellent. Overall great. The bed was soft."
+    assert api.json(f"{model}/theta", {"documents": [text]})["results"][0]["topic"] == topic_of["bed"]
+    [everything] = api.json(f"{model}/hierarchy", themes=1)["themes"]
+    assert sorted(everything["topics"]) == sorted(topic_of.values())
+
+
 def test_a_clause_on_nothing_is_no_mention_and_a_plain_fact_is_neutral(api, model, topic_of):
     text = "The parliament debated the budget on Tuesday. The breakfast is served from seven to ten."
     [only] = mentions(api, model, text)
