@@ -22,7 +22,7 @@ from app.http.direct import DirectRoutes
 from app.http.monitoring import RequestLogging
 from app.http.query_check import check_query
 from app.jobs import routes as jobs
-from app.models import aliases, discoveries, edits, lineage, transfer
+from app.models import aliases, discoveries, edits, examples, lineage, previews, transfer
 from app.models import routes as models
 from app.quality import comparisons, evaluations, pairing
 from app.quality import routes as quality
@@ -40,7 +40,7 @@ Errors are problem+json (RFC 9457). Where keys are set, send one as `Authorizati
 RESOURCES = (
     tagging, segments, topics, excerpts, documents, mentions, search, trends, alerts, impact, document_map,
     taggings, exports, transfer, aliases, corpora, changes, models, lineage, edits, hierarchy, discoveries,
-    quality, evaluations, comparisons, pairing, jobs, health, monitoring, dashboard,
+    previews, examples, quality, evaluations, comparisons, pairing, jobs, health, monitoring, dashboard,
 )  # fmt: skip
 
 

@@ -12,6 +12,9 @@ PANELS: dict[str, list[Callable[..., None]]] = {
     "Ask a model": [ask.topics, ask.tree, ask.tag, ask.complaints, ask.impact, ask.export],
     "Correct a model": [
         correct.findings,
+        correct.accuracy,
+        correct.doubts,
+        correct.assign,
         correct.merge,
         correct.split,
         correct.remove,

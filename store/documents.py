@@ -147,12 +147,18 @@ def positions_of(corpus: CorpusRow, ids: Collection[str]) -> dict[str, int]:
     return dict(zip(rows, positions.tolist(), strict=True))
 
 
-def required_positions(corpus: CorpusRow, ids: Collection[str]) -> dict[str, int]:
-    """The same, for ids that must all be known."""
-    found = positions_of(corpus, ids)
-    if missing := sorted(set(ids) - found.keys()):
+def texts_by_id(corpus: CorpusRow, ids: Collection[str]) -> dict[str, str | list[str]]:
+    """The text or tokens of the documents with these ids, which must all be known."""
+    rows = rows_by_id(corpus, ids, DocumentRow.text, DocumentRow.tokens)
+    if missing := sorted(set(ids) - rows.keys()):
         raise Problem(422, f"The corpus {corpus.id} has no document {missing[0][:100]!r}. Check the ids.")
-    return found
+    return {id: row.text or "" if row.tokens is None else row.tokens for id, row in rows.items()}
+
+
+def column_values(corpus: CorpusRow, field: str) -> Iterator[tuple[str, Any]]:
+    """The id of each document that has a value in this field of its metadata, and that value."""
+    for rows in batches(corpus, None, DocumentRow.id, DocumentRow.meta):
+        yield from ((id, meta[field]) for _, id, meta in rows if meta.get(field) is not None)
 
 
 def dated(corpus: CorpusRow, first: date) -> CorpusRow:

@@ -25,6 +25,7 @@ def publish_model(job: Job, session: Session, row: ModelRow, made: Descendant, r
     """Fill in what a trained and an edited model have in common. One with no corpus has no report."""
     row.changes, row.warnings = [change._asdict() for change in made.changes], made.warnings
     row.figures = row.figures | {"training_corpus_ids": training_corpus_ids(session, row)}
+    row.figures = row.figures | made.annotated.model.examples.figures
     add_labels(session, row.id, made.annotated.names)
     add_marks(session, row.id, made.annotated.marks)
     if report:

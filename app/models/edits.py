@@ -1,24 +1,33 @@
-"""Edits: merging, splitting, removing and adding topics, which makes a new model."""
+"""Edits: merging, splitting, removing and adding topics and assigning documents, which makes a new model."""
 
 from fastapi import APIRouter
 from pydantic import ConfigDict, Field
 from sqlalchemy.orm import Session
 
-from app.cache.served_models import RequestedModel
+from app.cache.served_models import RequestedModel, ServedModel
 from app.http.creation import Accepted, Creation
 from app.http.schemas import RequestBody
-from engine.editing.edits import Add, Edit, check_edits, needs_corpus
+from engine.editing.edits import (
+    MAX_DOCUMENTS,
+    Edit,
+    Split,
+    adopted_themes,
+    check_edits,
+    named_documents,
+    needs_corpus,
+)
 from engine.user_input import Name
 from store.database import reading
-from store.documents import required_positions
-from store.files import THEMES
+from store.documents import texts_by_id
+from store.files import REPORT
 from store.folders import Folder
 from store.problems import Problem
 from store.products import find, order, ready
 from store.tables.corpora import CorpusRow
-from store.tables.models import DiscoveryRow, ModelRow, TaggingRow
+from store.tables.models import ModelRow, TaggingRow
+from store.themes import stored_theme
 
-MAX_EDITS, MAX_EXAMPLES = 200, 10_000
+MAX_EDITS = 200
 # What an edited model has from its parent.
 INHERITED = [
     "options",
@@ -46,30 +55,27 @@ class EditRequest(RequestBody):
     name: Name | None = Field(None, description="The new model's; by default the parent's.")
     corpus_id: Name | None = Field(
         None,
-        description="The new model's; by default the parent's. An imported model needs one to split or add.",
+        description="The new model's; by default the parent's. An imported model needs one for text.",
     )
 
 
 @router.post("/edits", status_code=202)
 def edit_model(model: RequestedModel, request: EditRequest, creation: Creation) -> Accepted:
-    """Merge, split, remove or add topics, in a job. The result is a new model, and no index moves."""
-    parent = model.row
-    check_edits(request.edits, model.warm.topics, model.warm.model.retired)
+    """Merge, split, remove or add topics, or assign documents, in a job. The result is a new model."""
+    parent, edits = model.row, checked_edits(model, request)
     corpus_id = request.corpus_id or parent.corpus_id
-    if corpus_id is None and any(map(needs_corpus, request.edits)):
-        raise Problem(422, "An imported model has no text to split or add a topic by. Pass a `corpus_id`.")
-    discoveries = [_discovery(each) for each in request.edits if isinstance(each, Add) and each.discovery_id]
+    discoveries = [stored_theme(*key).discovery for key in adopted_themes(edits)]
+    if corpus_id and (ids := named_documents(edits)):
+        with reading() as session:
+            corpus = ready(find(session, CorpusRow, corpus_id))
+        texts_by_id(corpus, ids)
 
     def create(session: Session) -> ModelRow:
         corpora = [find(session, CorpusRow, corpus_id)] if corpus_id else []
         later = [
             find(session, CorpusRow, id) for id in {each.corpus_id for each in discoveries} - {corpus_id}
         ]
-        ids = {id for each in request.edits if isinstance(each, Add) for id in each.document_ids or ()}
-        payload = {
-            "edits": request.model_dump(mode="json")["edits"],
-            "positions": _positions(corpora[0], ids) if ids else {},
-        }
+        payload = {"edits": [edit.model_dump(mode="json") for edit in edits]}
         row = ModelRow(name=request.name or parent.name, corpus_id=corpus_id, parent_id=parent.id)
         for field in INHERITED:
             setattr(row, field, getattr(parent, field))
@@ -81,16 +87,29 @@ def edit_model(model: RequestedModel, request: EditRequest, creation: Creation) 
     return creation.once(Accepted, request, create)
 
 
-def _discovery(edit: Add) -> DiscoveryRow:
-    """The discovery that an edit names, if it has the theme."""
-    with reading() as session:
-        discovery = ready(find(session, DiscoveryRow, edit.discovery_id or ""))
-    if (edit.theme or 0) >= (count := len(Folder(discovery.folder).read_json(THEMES)["themes"])):
-        raise Problem(422, f"{discovery.id} has {count} themes, numbered from 0, and no theme {edit.theme}.")
-    return discovery
-
-
-def _positions(corpus: CorpusRow, ids: set[str]) -> dict[str, int]:
-    if len(ids) > MAX_EXAMPLES:
-        raise Problem(422, f"The edits name {len(ids):,} documents. Name at most {MAX_EXAMPLES:,}.")
-    return required_positions(ready(corpus), ids)
+def checked_edits(model: ServedModel, request: EditRequest) -> list[Edit]:
+    """The request's edits, if the model allows them. A split of a mixed topic follows that finding."""
+    edits = request.edits
+    check_edits(edits, model.warm.topics, model.warm.model.retired)
+    if not (request.corpus_id or model.row.corpus_id) and any(map(needs_corpus, edits)):
+        raise Problem(422, "An imported model has no text to split, add or assign by. Pass a `corpus_id`.")
+    if (count := len(named_documents(edits))) > MAX_DOCUMENTS:
+        raise Problem(422, f"The edits name {count:,} documents. Name at most {MAX_DOCUMENTS:,}.")
+    if not (model.row.corpus_id and any(isinstance(edit, Split) for edit in edits)):
+        return edits
+    topics = Folder(model.row.folder).read_json(REPORT)["topics"]
+    groups = {each["index"]: one.get("groups") for each in topics for one in each["findings"]}
+    checked = []
+    for edit in edits:
+        if (
+            isinstance(edit, Split)
+            and edit.into == 2
+            and not edit.parts
+            and all(groups.get(edit.topic) or [0])
+        ):
+            edit = edit.model_copy(update={"parts": groups[edit.topic]})
+        # A finding holds only until its topic is changed.
+        for topic in getattr(edit, "topics", [getattr(edit, "topic", None)]):
+            groups.pop(topic, None)
+        checked.append(edit)
+    return checked

@@ -9,10 +9,10 @@ from app.cache.served_models import ModelName, forget_recent_models
 from app.models.schemas import ModelView
 from store import garbage
 from store.database import reading, writing
-from store.models import find_model
+from store.models import find_model, given_labels, given_marks
 from store.problems import Problem
-from store.products import jobs_using, remove
-from store.tables.models import AliasRow, DiscoveryRow, EvaluationRow, LabelRow, ModelRow, TaggingRow
+from store.products import jobs_using, ready, remove
+from store.tables.models import AliasRow, DiscoveryRow, EvaluationRow, LabelRow, MarkRow, ModelRow, TaggingRow
 
 DEPENDENT_ROWS = {
     "labels": LabelRow,
@@ -51,6 +51,32 @@ def get_history(model_id: ModelName) -> History:
         while line[-1].parent_id and (parent := session.get(ModelRow, line[-1].parent_id)):
             line.append(parent)
         return History(items=[ModelView.model_validate(row) for row in reversed(line)])
+
+
+@router.post("/undo")
+def undo_model(model_id: ModelName) -> ModelView:
+    """Get a model's parent, after giving it the names and marks of the topics that the two share.
+
+    A topic that was merged or split is not shared. Nothing is deleted, and no alias moves.
+    """
+    with writing() as session:
+        model = find_model(session, model_id)
+        if model.parent_id is None:
+            raise Problem(409, f"The model {model.id} has no parent to go back to.")
+        parent = ready(find_model(session, model.parent_id))
+        reshaped = {
+            t for each in model.changes if each["kind"] in ("merged", "split") for t in each["topics"]
+        }
+        shared = set(range(parent.options["topics"])) - reshaped
+        for topic, label in given_labels(session, model.id).items():
+            if topic in shared:
+                session.merge(LabelRow(model_id=parent.id, topic=topic, label=label))
+        for topic, mark in given_marks(session, model.id).items():
+            if topic in shared:
+                session.merge(MarkRow(model_id=parent.id, topic=topic, mark=mark))
+        view = ModelView.model_validate(parent)
+    forget_recent_models()
+    return view
 
 
 @router.get("/deletion")

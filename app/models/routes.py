@@ -75,6 +75,11 @@ def change_model(model_id: ModelName, change: ModelChange) -> ModelView:
 def order_model(session: Session, request: ModelRequest) -> ModelRow:
     """Add a model that will be trained once its corpus and the models that it refers to are ready."""
     _check_workers(request)
+    if (request.categories or request.label_field) and request.starts_afresh:
+        raise Problem(
+            422,
+            "Categories say where topics start. Leave out `start`, the `thesis` preset, `keep` and `avoid`.",
+        )
     corpus = find(session, CorpusRow, request.corpus_id)
     earlier = {name: find_model(session, name) for name in request.earlier_models}
     base = earlier[request.continue_from] if request.continue_from else None
@@ -84,6 +89,7 @@ def order_model(session: Session, request: ModelRequest) -> ModelRow:
         "earlier": {name: row.id for name, row in earlier.items()},
         "replaces": replaced and replaced.id,
         "afresh": base is None and request.starts_afresh,
+        "categories": [each.model_dump() for each in request.categories],
     }
     if base:
         request = request.continuing(base.options)
@@ -92,6 +98,8 @@ def order_model(session: Session, request: ModelRequest) -> ModelRow:
     requested_encoder = request.asked.get("encoder", parent.requested_encoder if parent else "auto")
     if parent:
         reading_options = _inherited_reading(parent) if not base and corpus.ordered else {}
+        if "others" not in request.asked and not parent.options.get("others", True):
+            request = request.model_validate(request.asked | {"others": False})
         request = request.inheriting(parent.seeds, parent.stop_words, reading_options)
     model = ModelRow(
         name=request.name or (parent and parent.name),

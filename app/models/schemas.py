@@ -1,13 +1,15 @@
 """A model as it is asked for and as it is shown."""
 
 from datetime import datetime
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 from app.http.creation import Accepted
 from app.http.errors import ProblemDetails
 from app.http.schemas import RequestBody
+from engine.editing.category_lists import MAX_EXAMPLES
+from engine.editing.edits import Category
 from engine.editing.lineage import ChangeKind
 from engine.em.options import MAX_TOPICS
 from engine.em.state import StopReason
@@ -39,6 +41,11 @@ class ModelRequest(TrainingOptions):
         None,
         description="A model, by id or alias, whose subjects keep their indexes and names in the new one.",
     )
+    categories: list[Category] = Field(
+        [],
+        max_length=MAX_TOPICS,
+        description="Category k is topic k. In a retraining, it is the topic of that name, or a new one.",
+    )
     queue: Queue = Field("cpu", description="Which workers may take the job.")
     workers: int = Field(
         1,
@@ -46,6 +53,17 @@ class ModelRequest(TrainingOptions):
         le=MAX_WORKERS,
         description="How many workers share the job. It waits until so many that have an address are idle.",
     )
+
+    @model_validator(mode="after")
+    def _has_usable_categories(self) -> Self:
+        labels = [each.label.casefold() for each in self.categories]
+        if len(set(labels)) < len(labels):
+            raise ValueError("two of the `categories` have one label")
+        if sum(len(each.texts) + len(each.document_ids) for each in self.categories) > MAX_EXAMPLES:
+            raise ValueError(f"the `categories` may have {MAX_EXAMPLES:,} examples in all")
+        if not (self.others or labels or self.label_field or self.replaces or self.continue_from):
+            raise ValueError("`others` is for `categories`, a `label_field` or a retraining")
+        return self
 
 
 class TrainingFigures(BaseModel):
@@ -62,6 +80,7 @@ class TrainingFigures(BaseModel):
         [], description="The kind of each device that trained it.", examples=[["cpu", "cpu"]]
     )
     workers: int = Field(1, description="How many shared the job. `devices` are those of the first.")
+    example_texts: int = Field(0, description="How many texts it holds as examples, also in its file.")
     seconds: dict[str, float] = Field({}, description="The time that each stage of the job took.")
 
 
@@ -101,6 +120,9 @@ class ChangeView(BaseModel):
         description="The topic that was merged into or split comes first.", examples=[[1, 4]]
     )
     text: str = Field(examples=["Topic 7 (said, told) was removed."])
+    documents: int | None = Field(
+        None, description="Those that left or joined one of these topics; null with no corpus.", examples=[57]
+    )
 
 
 class ModelView(Accepted):

@@ -2,9 +2,9 @@
 
 import hashlib
 import tempfile
-from typing import IO, Any, Literal
+from typing import IO, Annotated, Any, Literal
 
-from fastapi import APIRouter, Request, Response
+from fastapi import APIRouter, Query, Request, Response
 from fastapi.concurrency import run_in_threadpool
 from pydantic import BaseModel, Field, ValidationError
 from sqlalchemy.orm import Session
@@ -62,14 +62,21 @@ class Manifest(BaseModel):
 
 
 @router.get("/{model_id}/exports/model", **download_of(NPZ))
-def export_model(model: RequestedModel) -> Response:
-    """Download the whole model as one versioned file: Φ, vocabulary, options and labels, but no document."""
+def export_model(
+    model: RequestedModel,
+    example_texts: Annotated[bool, Query(description="Whether the texts of its examples go with it.")] = True,
+) -> Response:
+    """Download the whole model as one versioned file: Φ, vocabulary, options and labels, and examples."""
     with reading() as session:
         given = {"labels": given_labels(session, model.row.id), "marks": given_marks(session, model.row.id)}
     manifest: dict[str, Any] = {
         field: getattr(model.row, field) for field in Manifest.model_fields if field not in given
     } | given
-    return download(model_file.write(model.warm.model, manifest), NPZ, model, ".contopic")
+    own = model.warm.model
+    own = own if example_texts else own.with_examples(own.examples.without_texts())
+    manifest["figures"] = manifest["figures"] | own.examples.figures
+    manifest["holds_example_texts"] = own.examples.texts > 0
+    return download(model_file.write(own, manifest), NPZ, model, ".contopic")
 
 
 @router.post(
@@ -113,6 +120,7 @@ def _adopt(file: IO[bytes], digest: str, creation: Creator) -> Accepted:
     if "requested_encoder" not in described and had_choice:
         fields["requested_encoder"] = encoder
     fields["encoder"] = {"name": encoder, "reason": AS_IN_FILE}
+    fields["figures"] |= model.examples.figures
     for name in ("unit", "sentiment"):
         asked = (fields[name] or {}).get("asked", "auto")
         fields[name] = {"value": in_use[name], "reason": AS_IN_FILE, "asked": asked}

@@ -7,6 +7,7 @@ from pydantic import BaseModel, Field
 
 from app.cache.served_models import ModelName
 from app.http.schemas import NoTopicReasons
+from engine.editing.accuracy import Accuracy
 from engine.errors import check_version
 from engine.quality.measures.findings import Finding
 from engine.quality.report import FORMAT
@@ -76,6 +77,7 @@ class Quality(QualityFigures):
     model_id: str = Field(examples=["model_6579a3c1e42b07c1f09d2"])
     verdict: Verdict | None = Field(None, description="Null for a model of 0.1.0.")
     warnings: list[str] = figure("What is wrong with the model as a whole.", [])
+    accuracy: Accuracy | None = Field(None, description="Null unless categories were given example texts.")
     why_no_perplexity: str | None = Field(examples=[None])
     in_sample_perplexity: float | None = figure("Only where nothing was held out. It flatters.", None)
     baseline_perplexity: float = figure("That of word frequencies alone, which topics should beat.", 4410.2)

@@ -63,6 +63,8 @@ class Ledger:
         names = {topic for topic in self.first if self.named[topic].most_common(1)[0][0] in self.lasting}
         return {
             "Indexes on another subject": f"{len(self.moved)} of {self.checked}",
+            "Of those, named": f"{sum(topic in self.first for topic, *_ in self.moved)}",
+            "Most documents in one": f"{max((found.total() for *_, found in self.moved), default=0)}",
             "Mixed from the start, and tipped": f"{len(self.tipped)} of {self.checked}",
             "Names of lasting subjects kept": f"{len(names - self.ever_retired)} of {len(names)}",
         }

@@ -45,14 +45,14 @@ def measure(service: Service, folder: Path) -> Iterator[dict[str, object]]:
 
 def _edit(service: Service, model: str, edits: list[Json], before: list) -> tuple[float, float, float]:
     """The share of documents that are kept, and the seconds from the request to the published model."""
-    api, started, used = service.api, time.perf_counter(), _processor_seconds(service)
+    api, started, used = service.api, time.perf_counter(), processor_seconds(service)
     child = api.finish(api.json(f"/v1/models/{model}/edits", {"edits": edits}))
-    seconds, used = time.perf_counter() - started, _processor_seconds(service) - used
+    seconds, used = time.perf_counter() - started, processor_seconds(service) - used
     touched = {None, *(topic for edit in edits for topic in edit.get("topics", [edit.get("topic")]))}
     pairs = zip(before, document_topics(api, child), strict=True)
     return float(np.mean([old == new for old, new in pairs if old not in touched])), seconds, used
 
 
-def _processor_seconds(service: Service) -> float:
+def processor_seconds(service: Service) -> float:
     server = psutil.Process(service.server.pid)
     return sum(sum(each.cpu_times()[:2]) for each in [server, *server.children(recursive=True)])

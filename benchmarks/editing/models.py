@@ -26,3 +26,10 @@ def document_topics(api: Api, model_id: str) -> list[int | None]:
         if page["next"] is None:
             return topics
         query["after"] = page["next"]
+
+
+def topics_of_texts(api: Api, model_id: str, texts: list[str]) -> list[int | None]:
+    """The topic that the model gives each text."""
+    batches = (texts[first : first + 250] for first in range(0, len(texts), 250))
+    answers = (api.json(f"/v1/models/{model_id}/theta", {"documents": batch}) for batch in batches)
+    return [result["topic"] for answer in answers for result in answer["results"]]

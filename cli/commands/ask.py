@@ -197,13 +197,19 @@ def export(
     ] = None,
     model: ModelChoice = None,
     names: Annotated[bool, typer.Option("--names", help="Put the topics' labels into the table.")] = False,
+    example_texts: Annotated[
+        bool, typer.Option(help="Whether a model's file holds its example texts.")
+    ] = True,
     url: Url = DEFAULT_URL,
     key: Key = None,
 ) -> None:
     """Download a model's results, its report, or the model itself."""
     with connect(url, key) as client:
         if output:
-            tell_saved(client.model(model).export(what, output, names=names or None))
+            found, texts = client.model(model), None if example_texts or what != "model" else False
+            tell_saved(found.export(what, output, names=names or None, example_texts=texts))
+            if what == "model" and example_texts and (count := found.info["figures"]["example_texts"]):
+                tell(f"It holds {count:,} example texts. --no-example-texts leaves them out.")
         elif what == "model":
             raise ContopicError("A model is not text. Name a file for it, such as my.contopic.")
         else:

@@ -9,26 +9,34 @@ from rich.table import Column
 from cli.commands.arguments import DEFAULT_URL, Key, ModelChoice, NewLabel, TopicNumber, Url
 from cli.commands.connect import connect
 from cli.commands.terminal import (
+    number_columns,
     print_table,
     print_topics,
     results,
     tell,
     tell_about_model,
+    tell_accuracy,
     tell_flagged,
     tell_warnings,
 )
 from client.contopic_client import Client, ContopicError, Json, Model
 from client.contopic_client.display import printable
+from client.contopic_client.model import addition, assignments
+
+Preview = Annotated[bool, typer.Option("--preview", help="Only show what would change.")]
+SHOWN_CHARACTERS = 160
 
 
 def merge(
     topics: Annotated[
-        list[int] | None, typer.Argument(min=0, help="Two or more. The first keeps its index and label.")
+        list[int] | None, typer.Argument(min=0, help="Two or more. The first keeps its index.")
     ] = None,
     themes: Annotated[
         int | None, typer.Option(min=1, help="Instead, merge each of the themes that `tree --themes` shows.")
     ] = None,
+    label: Annotated[str | None, typer.Option(help="Your name for the whole.")] = None,
     model: ModelChoice = None,
+    preview: Preview = False,
     url: Url = DEFAULT_URL,
     key: Key = None,
 ) -> None:
@@ -36,30 +44,35 @@ def merge(
     with connect(url, key) as client:
         if (themes is None) != (len(topics or []) > 1) or (themes and topics):
             raise ContopicError("Name two topics or more, or else give --themes.")
-        apply_edit(client, model, lambda parent: parent.merge(*topics) if topics else parent.cut(themes))
+        edits = [{"op": "merge", "topics": topics, "label": label}]
+        if themes and not (edits := client.model(model).get("hierarchy", themes=themes)["edits"]):
+            raise ContopicError("Each of these themes is one topic already. Ask for fewer.")
+        _make(client, model, edits, preview)
 
 
 def split(
     topic: TopicNumber,
     into: Annotated[int, typer.Option(min=2, help="How many parts.")] = 2,
     model: ModelChoice = None,
+    preview: Preview = False,
     url: Url = DEFAULT_URL,
     key: Key = None,
 ) -> None:
     """Make one topic several."""
     with connect(url, key) as client:
-        apply_edit(client, model, lambda parent: parent.split(topic, into))
+        _make(client, model, [{"op": "split", "topic": topic, "into": into}], preview)
 
 
 def remove(
     topics: Annotated[list[int], typer.Argument(min=0, help="Their indexes.")],
     model: ModelChoice = None,
+    preview: Preview = False,
     url: Url = DEFAULT_URL,
     key: Key = None,
 ) -> None:
     """Remove topics. Their text goes to other topics, or to none."""
     with connect(url, key) as client:
-        apply_edit(client, model, lambda parent: parent.remove(*topics))
+        _make(client, model, [{"op": "remove", "topic": topic} for topic in topics], preview)
 
 
 def add(
@@ -69,20 +82,97 @@ def add(
     document: Annotated[list[str] | None, typer.Option(help="Instead, an example's id; repeat it.")] = None,
     label: NewLabel = None,
     model: ModelChoice = None,
+    preview: Preview = False,
     url: Url = DEFAULT_URL,
     key: Key = None,
 ) -> None:
     """Add a topic that the model has missed."""
-
-    def edit(parent: Model) -> Model:
-        return parent.add(
-            *words or [], description=description, texts=text, document_ids=document, label=label
-        )
-
     with connect(url, key) as client:
         if sum(map(bool, [words, description, text, document])) != 1:
             raise ContopicError("Give one of these: words, --description, --text or --document.")
-        apply_edit(client, model, edit)
+        _make(client, model, [addition(words or [], description, text, document, label)], preview)
+
+
+def assign(
+    answers: Annotated[list[str], typer.Argument(metavar="ID=TOPIC...", help="Documents and their topics.")],
+    model: ModelChoice = None,
+    preview: Preview = False,
+    url: Url = DEFAULT_URL,
+    key: Key = None,
+) -> None:
+    """Move documents to topics for good. Those that are like them follow."""
+    with connect(url, key) as client:
+        pairs = [answer.rpartition("=") for answer in answers]
+        if not all(id and topic.isdecimal() for id, _, topic in pairs):
+            raise ContopicError(
+                "Give each answer as a document's id and a topic's index, such as ticket-17=3."
+            )
+        _make(client, model, assignments({id: int(topic) for id, _, topic in pairs}), preview)
+
+
+def doubts(
+    limit: Annotated[int, typer.Option(min=1, max=1000, help="How many.")] = 20,
+    model: ModelChoice = None,
+    url: Url = DEFAULT_URL,
+    key: Key = None,
+) -> None:
+    """Print the documents most worth checking, each with its likeliest topics."""
+    with connect(url, key) as client:
+        found = client.model(model)
+        labels = found.labels
+        rows = [
+            [
+                each["id"],
+                " / ".join(f"{t} {labels[t]}" for t in each["candidates"][:2]),
+                _start_of(each["text"]),
+            ]
+            for each in found.doubts(limit)
+        ]
+        print_table([Column("Document"), Column("Topics", style="bold"), Column("Text")], rows)
+        tell("Answer with `contopic assign ID=TOPIC ...`, also where the first topic is right.")
+
+
+def accuracy(model: ModelChoice = None, url: Url = DEFAULT_URL, key: Key = None) -> None:
+    """Print how often each category's examples are told right, and the pairs that get confused."""
+    with connect(url, key) as client:
+        found = client.model(model)
+        if not (measured := found.accuracy):
+            raise ContopicError("Accuracy needs categories with examples: train with --label-field.")
+        labels = found.labels
+        rows = [
+            [str(each["index"]), f"{each['examples']:,}", f"{each['value']:.0%}", labels[each["index"]]]
+            for each in measured["topics"]
+        ]
+        print_table([*number_columns("Topic", "Examples", "Right"), Column("Label", style="bold")], rows)
+        for each in measured["confusions"]:
+            tell(f"{labels[each['topic']]} was taken for {labels[each['taken_for']]}: {each['examples']:,}.")
+        tell_accuracy(measured)
+
+
+def _make(client: Client, name: str | None, edits: list[Json], preview: bool) -> None:
+    if not preview:
+        apply_edit(client, name, lambda parent: parent.edit(*edits))
+        return
+    answer = client.model(name).preview(*edits)
+    rows = [
+        [
+            each["id"],
+            *(" ".join(map(str, each[side])) for side in ("left", "joined")),
+            _start_of(each["text"]),
+        ]
+        for each in answer["examples"]
+    ]
+    if rows:
+        print_table([Column("Document"), *number_columns("From", "To"), Column("Text")], rows)
+    for change in answer["changes"]:
+        tell(f"- {change['text']}")
+    tell_warnings(answer["warnings"])
+    tell("This was a preview. Nothing has changed.")
+
+
+def _start_of(text: str) -> str:
+    line = " ".join(text.split())
+    return line if len(line) <= SHOWN_CHARACTERS else f"{line[:SHOWN_CHARACTERS]}…"
 
 
 def undo(
@@ -101,6 +191,7 @@ def undo(
                 f"There is no alias to move back. Use -m {parent.id} from now on, "
                 f"or delete {current.id} with `contopic undo --delete`."
             )
+        parent = current.undo()
         if delete:
             current.delete()
             tell(f"Deleted {current.id}. Its parent is {parent.id}.")

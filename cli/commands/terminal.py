@@ -67,10 +67,25 @@ def tell_about_model(model: Model) -> None:
     verdict = model.info["verdict"]
     told = [*model.changes, *([verdict["summary"]] if verdict else [])]
     tell_warnings(
-        [warning for warning in model.info["warnings"] if not any(each in warning for each in told)]
+        [
+            warning
+            for warning in model.info["warnings"]
+            if not any(each in warning or warning in each for each in told)
+        ]
     )
+    if model.info["figures"]["example_texts"] and (measured := model.accuracy):
+        tell_accuracy(measured)
     if verdict:
         tell(f"Verdict: {verdict['level']}. {model.verdict}", VERDICT_STYLES[verdict["level"]])
+
+
+def tell_accuracy(measured: Json) -> None:
+    """Say how often a text gets its category."""
+    tell(
+        "Accuracy: {value:.0%} ({low:.0%} to {high:.0%}), cross-validated on {examples:,} examples.".format(
+            **measured
+        )
+    )
 
 
 def tell_flagged(model: Model) -> None:

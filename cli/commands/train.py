@@ -39,6 +39,15 @@ def train(
         str | None,
         typer.Option(help="A name for its id. If one is in use, topics keep their indexes and labels."),
     ] = None,
+    category: Annotated[
+        list[str] | None, typer.Option(help='A topic of your own: "NAME", or "NAME: description". Repeat it.')
+    ] = None,
+    label_field: Annotated[
+        str | None, typer.Option(help="A column that has the categories of some documents.")
+    ] = None,
+    others: Annotated[
+        bool | None, typer.Option(help="Whether text that fits no category makes further topics.")
+    ] = None,
     read: ReadChoices = None,
     options: MoreOptions = "{}",
     url: Url = DEFAULT_URL,
@@ -47,7 +56,10 @@ def train(
     """Upload a file, train a model on it, and print the topics."""
     with connect(url, key) as client:
         name = name or (None if alias else files[0].name[:200])
-        request = parse_options(options, name=name, topics=topics, encoder=encoder, alias=alias)
+        named = (each.partition(": ") for each in category or [])
+        categories = [{"label": label, "description": description or None} for label, _, description in named]
+        own: Json = {"categories": categories or None, "label_field": label_field, "others": others}
+        request = parse_options(options, name=name, topics=topics, encoder=encoder, alias=alias, **own)
         model = train_on(client, upload(client, files, parse_choices(read)), request)
         print_topics(model)
         tell_about_model(model)

@@ -1,6 +1,6 @@
 """A model on the service, and the ways to a new one: training, editing, and adopting discovered themes."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from datetime import date
 from typing import Any, Literal
 
@@ -109,9 +109,38 @@ class Model(ModelReader):
         """Delete it, with its labels and stored tags."""
         self._client.request("DELETE", self.path)
 
-    def merge(self, *topics: int) -> "Model":
-        """A model in which these topics are one, under the first one's index and name."""
-        return self.edit({"op": "merge", "topics": topics})
+    def undo(self) -> "Model":
+        """Its parent, which takes over the names and marks that were given since."""
+        return Model(self._client, self._client.request("POST", f"{self.path}/undo"))
+
+    @property
+    def accuracy(self) -> Json | None:
+        """With examples, the cross-validated `value`, `low`, `high`, `topics` and `confusions`."""
+        return self.get("quality")["accuracy"] if self.info["verdict"] else None
+
+    def definitions(self, topic: int | None = None) -> ResultTable:
+        """A row for each name, description, list of words and text that defines a topic."""
+        items: list[Json] = []
+        while page := self.get("examples", topic=topic, offset=len(items), limit=1000)["items"]:
+            items += page
+        return self._client.table(rows_of_fields(items, ["topic", "kind", "text", "document_id", "guess"]))
+
+    def doubts(self, limit: int = 20) -> ResultTable:
+        """The documents most worth checking. Give `assign` your answers, also where the topic is right."""
+        items = self.get("doubts", limit=limit)["items"]
+        return self._client.table(rows_of_fields(items, ["id", "topic", "candidates", "doubt", "text"]))
+
+    def assign(self, answers: Mapping[Any, int]) -> "Model":
+        """A model in which each document, by its id, has this topic for good. Like ones follow them."""
+        return self.edit(*assignments(answers))
+
+    def preview(self, *edits: Json) -> Json:
+        """The `changes` that these edits would make, and `examples` of the `documents` that would move."""
+        return self._client.request("POST", f"{self.path}/edits/preview", {"edits": edits})
+
+    def merge(self, *topics: int, label: str | None = None) -> "Model":
+        """A model in which these topics are one, under the first one's index."""
+        return self.edit({"op": "merge", "topics": topics} | ({"label": label} if label else {}))
 
     def split(self, topic: int, into: int = 2) -> "Model":
         """A model in which this topic is several. One part keeps its index."""
@@ -130,14 +159,7 @@ class Model(ModelReader):
         label: str | None = None,
     ) -> "Model":
         """A model with one more topic: from words, a description, example texts, or stored documents."""
-        members = {
-            "words": words or None,
-            "description": description,
-            "texts": None if texts is None else [texts] if isinstance(texts, str) else list(texts),
-            "document_ids": None if document_ids is None else [str(id) for id in document_ids],
-            "label": label,
-        }
-        return self.edit({"op": "add"} | {name: it for name, it in members.items() if it is not None})
+        return self.edit(addition(words, description, texts, document_ids, label))
 
     def cut(self, themes: int | None = None) -> "Model":
         """A model whose topics are the groups that `hierarchy` gives."""
@@ -215,6 +237,44 @@ class Discovery:
         return (model or open_model(self._client, self.info["model_id"])).edit(*edits)
 
 
+def addition(
+    words: Iterable[str] = (),
+    description: str | None = None,
+    texts: Iterable[str] | None = None,
+    document_ids: Iterable[str | int] | None = None,
+    label: str | None = None,
+) -> Json:
+    """The edit that `Model.add` makes."""
+    members = {
+        "words": list(words) or None,
+        "description": description,
+        "texts": None if texts is None else [texts] if isinstance(texts, str) else list(texts),
+        "document_ids": None if document_ids is None else [str(id) for id in document_ids],
+        "label": label,
+    }
+    return {"op": "add"} | {name: it for name, it in members.items() if it is not None}
+
+
+def assignments(answers: Mapping[Any, int]) -> list[Json]:
+    """The edits that give documents, by their ids, these topics."""
+    ids: dict[int, list[str]] = {}
+    for id, topic in answers.items():
+        ids.setdefault(int(topic), []).append(str(id))
+    return [{"op": "assign", "topic": topic, "document_ids": own} for topic, own in ids.items()]
+
+
+def _categories(given: Mapping[str, Any] | Iterable[str | Json]) -> list[Json]:
+    """From names, from the service's own form, or from each name's description or example texts."""
+    if isinstance(given, str):
+        raise ContopicError("`categories` is a list of names. For a column, use `label_field`.")
+    if not isinstance(given, Mapping):
+        return [{"label": each} if isinstance(each, str) else each for each in given]
+    return [
+        {"label": str(label)} | ({"description": own} if isinstance(own, str) else {"texts": list(own)})
+        for label, own in given.items()
+    ]
+
+
 def open_model(client: BaseClient, name: str) -> Model:
     """The stored model with this id or alias."""
     return Model(client, client.request("GET", path_of("models", name)))
@@ -234,6 +294,8 @@ def train_model(
     if alias and (current := _model_of_alias(client, alias)):
         defaults["name"] = current.name
         defaults["replaces"] = None if options.get("continue_from") else current.id
+    if options.get("categories") is not None:
+        options["categories"] = _categories(options["categories"])
     read_options = {name: options.pop(name) for name in READ_OPTIONS if name in options}
     corpus = upload_corpus(client, data, **read_options)
     accepted = client.request("POST", "/v1/models", defaults | options | {"corpus_id": corpus.id})

@@ -57,6 +57,13 @@ class Centres:
         sums, sizes = memory * self.sums + holds @ self.centred(vectors), memory * self.sizes + holds.sum(1)
         return replace(self, sums=sums, sizes=sizes)
 
+    def with_sums(self, sums: Floats) -> Self:
+        """Other clusters about the same mean, of which only the directions matter."""
+        count = len(sums)
+        return type(self)(
+            self.mean, sums.astype(np.float32), np.ones(count, np.float32), np.zeros(count, np.int32)
+        )
+
     def only(self, clusters: NDArray) -> Self:
         """With just these clusters, by a mask or by their numbers."""
         return type(self)(self.mean, self.sums[clusters], self.sizes[clusters], self.owners[clusters])

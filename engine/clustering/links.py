@@ -45,7 +45,7 @@ class Neighbourhoods:
         vectors = latent if centred is None else unit(np.hstack([unit(centred), WORDS_WEIGHT * latent]))
         axes = np.linalg.eigh(vectors.T @ vectors).eigenvectors[:, -MAX_DIMENSIONS:]
         points = originals = unit(vectors @ axes)
-        nearest = _nearest(points, min(neighbours + 1, len(points)), languages)
+        nearest = nearest_neighbours(points, min(neighbours + 1, len(points)), languages)
         links = nearest + nearest.T
         # A link's weight is the neighbours that its two ends share, which weakens links between subjects.
         weights = (nearest @ nearest.T).multiply(links).tocsr()
@@ -81,7 +81,9 @@ def _holding(clusters: np.ndarray, count: int) -> sparse.csr_array:
     return members(clusters + 1, count + 1)[1:]
 
 
-def _nearest(points: np.ndarray, count: int, languages: np.ndarray | None) -> sparse.csr_array:
+def nearest_neighbours(
+    points: np.ndarray, count: int, languages: np.ndarray | None = None
+) -> sparse.csr_array:
     """Row i marks the `count` points nearest to point i, itself among them unless its language is rare."""
     own = (
         [np.arange(len(points))]

@@ -96,10 +96,7 @@ def _themes(model: TopicModel, sample: Texts, corpus: SpooledCorpus, known: int)
         return []
     draft, vocabulary = Draft(model, sample), model.vocabulary
     own = [sample.bags[group].sum(0) for group in groups]
-    places = [
-        draft.append(counts, sample.vectors[group] if model.encoder else None)
-        for group, counts in zip(groups, own, strict=True)
-    ]
+    places = list(map(draft.append, groups))
     present = read(model, sample, themes="none").largest
     adopted, tokens = draft.finished().relabelled(places), sample.bags.sum(0)
     # A document outside the sample is of a theme if it would go there once the theme is adopted.

@@ -2,47 +2,54 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from itertools import groupby
 from typing import NamedTuple
 
 import numpy as np
 
 from engine.corpus.arrays import Corpus
+from engine.editing.categories import Labelling
 from engine.editing.draft import Draft
-from engine.editing.edits import Add, Edit, Merge, Remove, Split, check_edits
+from engine.editing.edits import Add, Assign, Edit, Merge, Remove, Split, check_edits
 from engine.editing.lineage import AnnotatedModel, Change, ChangeKind, Descendant
 from engine.editing.pieces import Texts
+from engine.editing.reading import encoded, read_examples
 from engine.editing.refitting import refitted
-from engine.editing.subjects import Subject, texts_about, topic_covering
+from engine.editing.subjects import moves_to_subject, topic_covering
+from engine.editing.teaching import Moves, moves_for, teach
 from engine.errors import InputError
-from engine.means import unit
+from engine.means import Integers
+from engine.model.examples import Example
 from engine.model.keywords import KEYWORDS, Ranking, choose_keywords
 from engine.model.topic_model import TopicModel
 from engine.tagging.topic_words import words_in_mentions
+from engine.text import Text
 
 # A word that a topic was added by is listed among its keywords if the topic has this share of its tokens.
 SHOWN_SHARE = 0.2
-# A topic that gives up this share of its texts gets new keywords and a new automatic label.
+# A topic that gains or gives up this share of its texts gets new keywords and a new automatic label.
 RESHAPING_SHARE = 0.2
+NAME_CHARACTERS = 200
 
 
 class AdoptedTheme(NamedTuple):
-    """A discovery's label for a theme, and its documents as the model reads them."""
+    """A discovery's label for a theme, and its documents."""
 
     label: str
-    documents: Corpus
+    texts: Sequence[Text]
+
+
+class Sources(NamedTuple):
+    """What edits refer to: documents of the corpus by their ids, and themes by their discovery and index."""
+
+    corpus_id: str | None = None
+    documents: Mapping[str, Text] = {}
+    themes: Mapping[tuple[str, int], AdoptedTheme] = {}
 
 
 class Editor:
-    """`positions` has the documents that edits name by id, and `themes` what they adopt."""
-
-    def __init__(
-        self,
-        parent: AnnotatedModel,
-        corpus: Corpus,
-        positions: Mapping[str, int],
-        themes: Mapping[tuple[str, int], AdoptedTheme],
-    ) -> None:
-        self._parent, self._corpus, self._positions, self._themes = parent, corpus, positions, themes
+    def __init__(self, parent: AnnotatedModel, corpus: Corpus, sources: Sources | None = None) -> None:
+        self._parent, self._corpus, self._sources = parent, corpus, sources or Sources()
         self._vocabulary = parent.model.vocabulary
         self._draft = Draft(parent.model, Texts.of(corpus, len(self._vocabulary)))
         self._names, self._marks = dict(parent.names), dict(parent.marks)
@@ -53,11 +60,13 @@ class Editor:
         self._warnings: list[str] = []
 
     def apply(self, edits: Sequence[Edit]) -> Descendant:
-        for edit in edits:
-            check_edits([edit], self._draft.size, self._draft.retired)
-            match edit:
+        """Assignments in a row are learnt together."""
+        for _, run in groupby(enumerate(edits), lambda pair: -1 if isinstance(pair[1], Assign) else pair[0]):
+            together = [edit for _, edit in run]
+            check_edits(together, self._draft.size, self._draft.retired)
+            match edit := together[0]:
                 case Merge():
-                    self._merge(edit.topics)
+                    self._merge(edit)
                 case Split():
                     self._split(edit)
                 case Remove():
@@ -65,6 +74,8 @@ class Editor:
                     self._done.append(("removed", [edit.topic]))
                 case Add():
                     self._add(edit)
+                case Assign():
+                    self._assign([each for each in together if isinstance(each, Assign)])
         marks = {topic: mark for topic, mark in self._marks.items() if topic not in self._draft.retired}
         model = self._described(self._draft.finished())
         if any(isinstance(edit, Merge | Remove) for edit in edits):
@@ -72,73 +83,131 @@ class Editor:
         child = AnnotatedModel(model, self._names, marks)
         return Descendant(child, [self._change(child, *each) for each in self._done], self._warnings)
 
-    def _merge(self, topics: list[int]) -> None:
+    def _merge(self, edit: Merge) -> None:
+        topics = edit.topics
+        name = edit.label or self._merged_name(topics)
         self._draft.merge(topics)
-        if (named := next((topic for topic in topics if topic in self._names), None)) is not None:
-            self._names[topics[0]] = self._names.pop(named)
+        self._names |= {topics[0]: name} if name else {}
         self._record("merged", topics, topics[:1])
 
+    def _merged_name(self, topics: list[int]) -> str | None:
+        """The parts' one name, if those that have it are half of the whole. Or else all the parts' labels."""
+        sizes = dict(zip(topics, self._draft.counts[:, topics].sum(0).tolist(), strict=True))
+        named = sorted(self._names.keys() & topics, key=lambda topic: -sizes[topic])
+        names = list(dict.fromkeys(self._names[topic] for topic in named))
+        if len(names) <= 1 and (
+            not names or sum(map(sizes.__getitem__, named)) >= 0.45 * sum(sizes.values())
+        ):
+            return next(iter(names), None)
+        labels = self._draft.finished().labels
+        others = [
+            labels[topic] for topic in sorted(set(topics) - set(named), key=lambda topic: -sizes[topic])
+        ]
+        name = " + ".join([*names, *(label.split(", ")[0] for label in others if label)])
+        return name if len(name) <= NAME_CHARACTERS else f"{name[: NAME_CHARACTERS - 1]}…"
+
     def _split(self, edit: Split) -> None:
-        name = self._vocabulary.encode([self._names.get(edit.topic, "")]).words.tolist()
-        if not (parts := self._draft.split(edit.topic, edit.into, name)):
+        draft, name = self._draft, self._vocabulary.encode([self._names.get(edit.topic, "")]).words.tolist()
+
+        def by_words(chosen: Integers) -> Integers:
+            examples = [Example(part, "words", words) for part, words in enumerate(edit.parts or ())]
+            corpus, read = draft.texts.corpus.select(chosen), encoded(draft.model, examples)
+            return Labelling.of(corpus, *read, examples, draft.texts.words).by_names()[: len(chosen)]
+
+        if not (parts := draft.split(edit.topic, edit.into, name, by_words if edit.parts else None)):
             raise InputError(
                 f"Topic {edit.topic} has too few different texts for {edit.into} parts. Leave it whole."
             )
         self._record("split", parts, parts)
 
     def _add(self, edit: Add) -> None:
+        draft, topic = self._draft, self._draft.size
         if edit.discovery_id is not None and edit.theme is not None:
-            label, theme = self._themes[edit.discovery_id, edit.theme]
-            counts = np.bincount(theme.words, minlength=len(self._vocabulary))
-            topic = self._draft.append(counts, theme.vectors.documents if theme.vectors else None)
+            label, texts = self._sources.themes[edit.discovery_id, edit.theme]
+            # They are only read, since nobody has vouched for each of them.
+            examples = [Example(topic, "text", text) for text in texts]
+            rows = draft.include(read_examples(draft.finished(), examples).units)
+            moves = moves_for(draft, rows, np.full(len(rows), topic))
             self._theme_labels[topic] = label
         else:
-            subject = self._subject(edit)
-            chosen = texts_about(subject, self._draft)
-            if not self._draft.texts.corpus.lengths[chosen].any():
-                asked = ", ".join(edit.words or ()) or edit.description
-                raise InputError(
-                    f"The corpus lacks the subject {f'{asked[:200]!r}' if asked else 'of these examples'}: "
-                    "hardly any text is about it. Try other words or examples."
-                )
-            if (covering := topic_covering(chosen, self._draft)) is not None:
+            moves = self._moves_to(edit, topic)
+            if (covering := topic_covering(moves.rows, draft)) is not None:
+                draft.examples = draft.examples.moved({topic: covering})
+                self._move(moves._replace(topics=np.full_like(moves.topics, covering)))
                 self._names |= {covering: edit.label} if edit.label and covering not in self._names else {}
-                self._done.append(("kept", [covering]))
+                self._record("kept", [covering], [])
                 self._warnings.append(f"No topic was added for a subject that topic {covering} already has.")
                 return
-            self._note_donors(chosen)
-            topic = self._draft.add(chosen)
-            self._asked_words[topic] = np.flatnonzero(subject.words).tolist() if edit.words else []
+        draft.new_indexes(1)
+        self._move(moves)
         self._names |= {topic: edit.label} if edit.label else {}
         self._record("added", [topic], [topic])
 
-    def _subject(self, edit: Add) -> Subject:
-        texts = self._draft.texts
-        if edit.document_ids:
-            examples = np.flatnonzero(
-                np.isin(texts.documents, [self._positions[id] for id in edit.document_ids])
+    def _moves_to(self, edit: Add, topic: int) -> Moves:
+        examples = [Example(topic, "text", text) for text in edit.texts or ()]
+        examples += [self._document(topic, id) for id in edit.document_ids or ()]
+        examples += [Example(topic, "description", edit.description)] if edit.description else []
+        if edit.words:
+            examples.append(Example(topic, "words", edit.words))
+            self._asked_words[topic] = [id for word in edit.words for id in self._vocabulary.indexes(word)]
+            if unknown := [word for word in edit.words if not self._vocabulary.indexes(word)]:
+                self._warnings.append(f"The vocabulary lacks {', '.join(map(repr, unknown[:20]))}.")
+        if not (moves := moves_to_subject(self._draft, examples)):
+            asked = ", ".join(edit.words or ()) or edit.description
+            raise InputError(
+                f"The corpus lacks the subject {f'{asked[:200]!r}' if asked else 'of these examples'}: "
+                "hardly any text is about it. Try other words or examples."
             )
-            vector = unit(texts.vectors[examples].sum(0)) if self._draft.centres else None
-            return Subject(texts.weights[examples].sum(0), vector, examples)
-        if edit.words and (unknown := [word for word in edit.words if not self._vocabulary.indexes(word)]):
-            self._warnings.append(f"The vocabulary lacks {', '.join(map(repr, unknown[:20]))}.")
-        given = edit.texts or [edit.description or ", ".join(edit.words or ())]
-        return Subject.of(self._parent.model, given, edit.words)
+        return moves
 
-    def _note_donors(self, chosen: np.ndarray) -> None:
-        """A topic that gives up most of its texts is no longer what its name was given to."""
-        owners = self._draft.owners
-        for topic in np.unique(owners[chosen]).tolist():
-            share = (owners[chosen] == topic).sum() / (owners == topic).sum()
-            if topic >= 0 and share > RESHAPING_SHARE:
+    def _assign(self, edits: Sequence[Assign]) -> None:
+        """Of two answers about one text, the later holds."""
+        given = [self._document(edit.topic, id) for edit in edits for id in edit.document_ids or ()]
+        given += [
+            replace(self._document(edit.topic, each.document_id), span=(each.start, each.end))
+            for edit in edits
+            for each in edit.mentions or ()
+        ]
+        examples = list({(each.document_id, each.span): each for each in given}.values())
+        if self._parent.model.unit != "clause" and any(each.span for each in examples):
+            raise InputError("This model gives a document one topic. Assign its id in `document_ids`.")
+        before = self._draft.owners.copy()
+        teach(self._draft, examples)
+        self._note_reshaped(before)
+        for each in self._draft.examples.items[-len(examples) :]:
+            if not each.fingerprints:
+                raise InputError(
+                    f"The model knows no word of {'that mention in ' * bool(each.span)}the document "
+                    f"{each.document_id!r}, so it cannot give it a topic. Leave it out."
+                )
+        for topic in dict.fromkeys(each.topic for each in examples):
+            self._record("assigned", [topic], [])
+
+    def _document(self, topic: int, id: str) -> Example:
+        return Example(topic, "text", self._sources.documents[id], self._sources.corpus_id, id)
+
+    def _move(self, moves: Moves) -> None:
+        before = self._draft.owners.copy()
+        self._draft.move(*moves)
+        self._note_reshaped(before)
+
+    def _note_reshaped(self, before: Integers) -> None:
+        after = self._draft.owners[: len(before)]
+        for topic in np.union1d(before[before != after], after[before != after]).tolist():
+            had, has = before == topic, after == topic
+            if topic >= 0 and (had != has).sum() > RESHAPING_SHARE * had.sum():
                 self._reshaped.add(topic)
-            if share > 0.5 and (name := self._names.pop(topic, None)):
-                self._warnings.append(f"Topic {topic} gave up most of its text, and so its name {name!r}.")
+            if topic in self._names and (had & ~has).sum() > had.sum() / 2:
+                self._warnings.append(
+                    f"Topic {topic} gave up most of its text. Check its name {self._names[topic]!r}."
+                )
 
     def _record(self, kind: ChangeKind, topics: list[int], reshaped: list[int]) -> None:
         self._done.append((kind, topics))
         self._reshaped.update(reshaped)
-        if kind != "added":
+        draft = self._draft
+        draft.examples = replace(draft.examples, made=draft.examples.made | (set(topics) - draft.retired))
+        if kind in ("merged", "split"):
             self._theme_labels.pop(topics[0], None)
         # The edit is the cure for whatever the mark was about.
         self._marks = {t: mark for t, mark in self._marks.items() if mark == "good" or t not in reshaped}
@@ -146,7 +215,7 @@ class Editor:
     def _described(self, model: TopicModel) -> TopicModel:
         """The model with new keywords and labels for the topics that changed."""
         em, keywords = model.em, model.keywords.copy()
-        changed = sorted(self._reshaped)
+        changed = sorted(self._reshaped - set(model.retired))
         ranking = Ranking(em.phi, em.topic_counts)
         chosen = choose_keywords(em, self._corpus) if changed and len(self._corpus.words) else None
         for topic in changed:
@@ -180,6 +249,8 @@ class Editor:
                 text = f"Topic {before(*topics)} was removed."
             case "added":
                 text = f"Topic {child.spell(topics)} was added."
+            case "assigned":
+                text = f"Topic {child.spell(topics)} was given examples."
             case _:
                 text = f"Topic {child.spell(topics)} already has the subject that was to be added."
         return Change(kind, topics, text)

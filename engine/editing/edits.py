@@ -14,7 +14,9 @@ Index = Annotated[int, Field(ge=0, lt=MAX_TOPICS)]
 Label = Annotated[
     str, StringConstraints(strip_whitespace=True, min_length=1, max_length=200, pattern=r"^\P{Cc}*$")
 ]
-Example = Annotated[str, StringConstraints(min_length=1, max_length=20_000, pattern=r"^[^\x00]*$")]
+ExampleText = Annotated[str, StringConstraints(min_length=1, max_length=20_000, pattern=r"^[^\x00]*$")]
+Words = Annotated[list[Name], Field(min_length=1, max_length=1000)]
+MAX_DOCUMENTS = 10_000
 SOURCES = "words", "description", "texts", "document_ids", "discovery_id"
 
 
@@ -23,6 +25,7 @@ class Merge(Options):
 
     op: Literal["merge"]
     topics: list[Index] = Field(min_length=2, max_length=MAX_TOPICS, examples=[[1, 0]])
+    label: Label | None = Field(None, description="Your name for the whole.")
 
 
 class Split(Options):
@@ -31,6 +34,16 @@ class Split(Options):
     op: Literal["split"]
     topic: Index
     into: int = Field(2, ge=2, le=20)
+    parts: list[Words] | None = Field(
+        None,
+        description="The words of each part. By default, the two groups of a `mixed` finding on the topic.",
+    )
+
+    @model_validator(mode="after")
+    def _has_words_for_each_part(self) -> Self:
+        if self.parts is not None and len(self.parts) != self.into:
+            raise ValueError(f"`parts` needs a list of words for each of the {self.into} parts of `into`")
+        return self
 
 
 class Remove(Options):
@@ -45,9 +58,9 @@ class Add(Options):
 
     op: Literal["add"]
     words: list[Name] | None = Field(None, min_length=1, max_length=1000, description="Words or phrases.")
-    description: Example | None = None
-    texts: list[Example] | None = Field(None, min_length=1, max_length=100, description="Examples.")
-    document_ids: list[Example] | None = Field(
+    description: ExampleText | None = None
+    texts: list[ExampleText] | None = Field(None, min_length=1, max_length=100, description="Examples.")
+    document_ids: list[ExampleText] | None = Field(
         None, min_length=1, max_length=1000, description="Examples from the model's corpus."
     )
     discovery_id: Name | None = None
@@ -63,7 +76,43 @@ class Add(Options):
         return self
 
 
-Edit = Annotated[Merge | Split | Remove | Add, Field(discriminator="op")]
+class MentionPlace(Options):
+    """A stretch of a stored document, as its `mentions` give it."""
+
+    document_id: ExampleText
+    start: int = Field(ge=0, lt=2**31)
+    end: int = Field(gt=0, lt=2**31)
+
+
+class Assign(Options):
+    """Documents of the model's corpus, or mentions in them, move to a topic for good. Like texts follow."""
+
+    op: Literal["assign"]
+    topic: Index
+    document_ids: list[ExampleText] | None = Field(None, min_length=1, max_length=MAX_DOCUMENTS)
+    mentions: list[MentionPlace] | None = Field(
+        None, min_length=1, max_length=MAX_DOCUMENTS, description="For a model that reads by clause."
+    )
+
+    @model_validator(mode="after")
+    def _names_something(self) -> Self:
+        if not (self.document_ids or self.mentions):
+            raise ValueError("give `document_ids` or `mentions`")
+        return self
+
+
+class Category(Options):
+    """A topic that you know beforehand. Its name alone will do, and each example helps."""
+
+    label: Label
+    description: ExampleText | None = None
+    texts: list[ExampleText] = Field([], max_length=MAX_DOCUMENTS, description="Examples.")
+    document_ids: list[ExampleText] = Field(
+        [], max_length=MAX_DOCUMENTS, description="Examples from the corpus."
+    )
+
+
+Edit = Annotated[Merge | Split | Remove | Add | Assign, Field(discriminator="op")]
 
 
 def check_edits(edits: Sequence[Edit], size: int, retired: Collection[int]) -> None:
@@ -71,11 +120,12 @@ def check_edits(edits: Sequence[Edit], size: int, retired: Collection[int]) -> N
     gone = set(retired)
     for edit in edits:
         named = edit.topics if isinstance(edit, Merge) else [] if isinstance(edit, Add) else [edit.topic]
+        verb = "assign to" if isinstance(edit, Assign) else edit.op
         for topic in named:
             if topic >= size:
-                raise InputError(f"There is no topic {topic} to {edit.op}. The topics are 0 to {size - 1}.")
+                raise InputError(f"There is no topic {topic} to {verb}. The topics are 0 to {size - 1}.")
             if topic in gone:
-                raise InputError(f"Topic {topic} is retired, so there is nothing to {edit.op}. Leave it out.")
+                raise InputError(f"Topic {topic} is retired, so there is nothing to {verb}. Leave it out.")
         if len(set(named)) < len(named):
             raise InputError("A merge names a topic twice. Name each once.")
         gone.update(named if isinstance(edit, Remove) else named[1:])
@@ -86,4 +136,19 @@ def check_edits(edits: Sequence[Edit], size: int, retired: Collection[int]) -> N
 
 
 def needs_corpus(edit: Edit) -> bool:
-    return isinstance(edit, Split) or (isinstance(edit, Add) and edit.discovery_id is None)
+    return isinstance(edit, Split | Assign) or (isinstance(edit, Add) and edit.discovery_id is None)
+
+
+def named_documents(edits: Sequence[Edit]) -> set[str]:
+    """The ids of the documents that the edits give as examples."""
+    ids = {id for each in edits if isinstance(each, Add | Assign) for id in each.document_ids or ()}
+    return ids | {
+        one.document_id for each in edits if isinstance(each, Assign) for one in each.mentions or ()
+    }
+
+
+def adopted_themes(edits: Sequence[Edit]) -> list[tuple[str, int]]:
+    """The discovery and the index of each theme that the edits adopt."""
+    return [
+        (each.discovery_id, each.theme or 0) for each in edits if isinstance(each, Add) and each.discovery_id
+    ]

@@ -8,12 +8,14 @@ import numpy as np
 
 from engine.clustering.centres import Centres
 from engine.clustering.ward import joining_costs, squared_distances
-from engine.editing.draft import Draft
+from engine.editing.draft import Draft, filled_up
 from engine.editing.lineage import AnnotatedModel
 from engine.editing.pieces import Texts
 from engine.editing.placement import Placement, read
-from engine.editing.subjects import Subject, texts_about, topic_covering, topic_showing
-from engine.means import Floats, Integers
+from engine.editing.subjects import moves_to_subject, topic_covering, topic_showing
+from engine.editing.teaching import teach
+from engine.means import Floats
+from engine.model.examples import Example, Examples
 from engine.model.hierarchy import topic_points
 from engine.model.retirement import joined
 from engine.tagging.document_fit import NO_TOPIC
@@ -22,18 +24,26 @@ from engine.tagging.document_fit import NO_TOPIC
 LEAST_TEXTS, LEAST_SHARE, RETURNING_SHARE = 3, 0.3, 0.5
 # Strays from other subjects fit loosely, so a text counts from the first fit on, and in full from the second.
 COUNTING_FITS = 0.7, 0.95
-# Without memory, a topic's old words still weigh this much beside its new texts', or a small corpus would
-# let it drift. A topic that is marked as good is held twice as firmly.
-HOLD = 0.3
+# Without memory, a topic's old words still weigh this many times its new texts', or its texts would
+# drift to other topics. One that is marked as good is held twice as firmly.
+HOLD = 2.0
+# Topics get further clusters once most have this many times the texts that made their own.
+OUTGROWN = 2
+NO_TEXTS = np.empty(0, np.int64)
 
 
 class RetrainOptions(NamedTuple):
-    """What the request asks of the topics. `memory` is how much a token of the parent counts."""
+    """What the request asks of the topics. `memory` is how much a token of the parent counts.
 
-    topics: int | None
-    backgrounds: int
-    seeds: Sequence[Subject]
-    memory: float
+    `examples` are of the parent's topics, or of new ones that follow its indexes. `others` allows new themes.
+    """
+
+    topics: int | None = None
+    backgrounds: int = 0
+    seeds: Sequence[list[str]] = ()
+    memory: float = 0
+    examples: Sequence[Example] = ()
+    others: bool = True
 
 
 @dataclass(frozen=True)
@@ -43,12 +53,11 @@ class Inheritance:
     indexes: list[int]
     counts: Floats  # n_wt to start from
     memory: Floats  # for each topic, how much those counts weigh in every pass
-    remembered: float  # how much a token of the parent's own corpus still counts
     background: list[int]
     seeded: list[int | None]  # the topic of each list of seed words, if the corpus has its subject
     centres: Centres | None
-    documents: Integers  # those that went into the centres, and the cluster of each
-    clusters: Integers
+    examples: Examples  # by the same indexes
+    empty: set[int]  # the topics that a user made and that have no text, which are not trained
 
     @classmethod
     def of(cls, parent: AnnotatedModel, texts: Texts, options: RetrainOptions) -> Self | None:
@@ -57,27 +66,29 @@ class Inheritance:
         Unwanted subjects are trained too, beyond the topics that are asked for, so that their text spoils no
         other topic.
         """
-        model = parent.model.revived(parent.model.retired)
+        model = parent.model.revived(parent.model.retirement.remembered)
         draft, background = Draft(model, texts), list(model.em.background)
-        draft.retired = _gone(parent, read(model, texts), options.memory) - set(background)
-        if not set(draft.live) - set(background) - parent.unwanted:
+        reading, made = read(model, texts), parent.made | {each.topic for each in options.examples}
+        draft.examples = replace(draft.examples, made=frozenset(made))
+        with_text = {*reading.largest[reading.fit >= reading.least_fit].tolist()}
+        with_text |= {each.topic for each in options.examples}
+        draft.retired = _gone(parent, reading, options.memory) - set(background) - (made & with_text)
+        if not (options.examples or set(draft.live) - set(background) - parent.unwanted):
             return None
+        empty = draft.retired & made
         # What is left of a subject that has shrunk may yet make a theme, and so keep its index.
-        reading = read(draft.finished(), texts)
+        reading = read(draft.finished(), texts) if draft.retired else reading
         draft.owners = reading.largest
-        for theme in reading.themes:
-            vectors = texts.vectors[theme] if draft.centres else None
-            draft.owners[theme] = draft.append(texts.bags[theme].sum(0), vectors)
-        seeded = [_seeded(subject, draft) for subject in options.seeds]
-        background += [
-            draft.append(np.zeros(texts.words), None) for _ in range(options.backgrounds - len(background))
-        ]
+        _learn(draft, options.examples)
+        for theme in reading.themes if options.others else ():
+            if len(theme := theme[draft.owners[theme] == reading.largest[theme]]) >= LEAST_TEXTS:
+                draft.owners[theme] = draft.append(theme)
+        seeded = [_seeded(words, draft) for words in options.seeds]
+        background += [draft.append(NO_TEXTS) for _ in range(options.backgrounds - len(background))]
         newcomers = range(len(model.keywords), draft.size)
         if options.topics:
-            named = {*parent.marked("good"), *parent.names}
-            spared = named | {*newcomers} | {topic for topic in seeded if topic is not None}
-            count = options.topics + len(parent.unwanted - draft.retired)
-            _resize(draft, count, {*parent.unwanted, *background}, spared)
+            count = options.topics + len(parent.unwanted - draft.retired) - len(empty)
+            _resize(draft, count, {*parent.unwanted, *background}, {*draft.examples.made, *newcomers})
 
         indexes = draft.live
         memory = np.where(np.isin(indexes, newcomers), 0, options.memory).astype(np.float32)
@@ -86,10 +97,11 @@ class Inheritance:
             indexes,
             counts,
             weights,
-            options.memory,
             [indexes.index(topic) for topic in background],
             [indexes.index(topic) if topic in indexes else None for topic in seeded],
-            *_centres(draft, memory),
+            _centres(draft),
+            draft.examples,
+            empty,
         )
 
 
@@ -106,12 +118,39 @@ def _gone(parent: AnnotatedModel, reading: Placement, memory: float) -> set[int]
     return set(np.flatnonzero(~lasting & (memory * model.em.topic_counts < 1)).tolist())
 
 
-def _seeded(subject: Subject, draft: Draft) -> int | None:
-    """The topic that has the subject, which is added if there is none."""
-    if not subject.words.any() or not len(chosen := texts_about(subject, draft)):
+def _learn(draft: Draft, examples: Sequence[Example]) -> None:
+    """Teaches the topics their new examples, and gives each new category the texts on its subject."""
+    old = draft.size
+    draft.new_indexes(max([old - 1, *(each.topic for each in examples)]) + 1 - old)
+    held = {(each.topic, str(each.text)) for each in draft.examples.items}
+    examples = [each for each in examples if (each.topic, str(each.text)) not in held]
+    if texts := [each for each in examples if each.kind == "text" and each.topic < old]:
+        teach(draft, texts)
+    described = [each for each in examples if each.kind != "text" and each.topic < old]
+    draft.examples = replace(draft.examples, items=(*draft.examples.items, *described))
+    for topic in range(old, draft.size):
+        if moves := moves_to_subject(draft, [each for each in examples if each.topic == topic]):
+            draft.move(*moves)
+
+
+def _seeded(words: list[str], draft: Draft) -> int | None:
+    """The topic that these words are an example of. New words get one that no other list has."""
+    lists = [each for each in draft.examples.items if each.kind == "words"]
+    if (earlier := next((each.topic for each in lists if each.text == words), None)) is not None:
+        return earlier if earlier in draft.live else None
+    before, topic = draft.examples, draft.size
+    if not (moves := moves_to_subject(draft, [Example(topic, "words", words)])):
+        draft.examples = before
         return None
-    found = topic_showing(subject, chosen, draft), topic_covering(chosen, draft)
-    return draft.add(chosen) if found == (None, None) else next(each for each in found if each is not None)
+    covering = topic_covering(moves.rows, draft)
+    covering = topic_showing(words, moves.rows, draft) if covering is None else covering
+    if covering is None or covering in (each.topic for each in lists):
+        draft.new_indexes(1)
+    else:
+        draft.examples, topic = draft.examples.moved({topic: covering}), covering
+    draft.move(*moves._replace(topics=np.full_like(moves.topics, topic)))
+    draft.examples = replace(draft.examples, made=draft.examples.made | {topic})
+    return topic
 
 
 def _resize(draft: Draft, count: int, apart: set[int], spared: set[int]) -> None:
@@ -137,7 +176,7 @@ def _resize(draft: Draft, count: int, apart: set[int], spared: set[int]) -> None
         texts = np.bincount(draft.owners[draft.owners != NO_TOPIC], minlength=draft.size)
         free = [topic for topic in draft.live if topic not in whole]
         if not free:
-            whole.add(draft.append(np.zeros(draft.texts.words), None))
+            whole.add(draft.append(NO_TEXTS))
             continue
         largest = max(free, key=lambda topic: texts[topic] / (1 + (topic in spared)))
         if not draft.split(largest, 2):
@@ -150,31 +189,25 @@ def _counts(draft: Draft, memory: Floats, good: set[int]) -> tuple[Floats, Float
     counts, holds = draft.counts[:, live], np.where(np.isin(live, list(good)), 2 * HOLD, HOLD)
     sizes = np.bincount(draft.owners[given], draft.texts.corpus.lengths[given], draft.size)[live]
     counts *= np.where(memory > 0, 1, sizes / np.maximum(counts.sum(0), 1e-9))
-    return counts, np.where(memory > 0, memory, holds).astype(np.float32)
+    wordless = np.isin(live, list(draft.examples.made)) & (counts.sum(0) < 1)
+    return filled_up(counts, np.flatnonzero(wordless)), np.where(memory > 0, memory, holds).astype(np.float32)
 
 
-def _centres(draft: Draft, memory: Floats) -> tuple[Centres | None, Integers, Integers]:
-    """A topic's new texts join the clusters that it remembers, or else make new ones."""
-    texts, none = draft.texts, np.empty(0, np.int64)
+def _centres(draft: Draft) -> Centres | None:
+    """A topic's clusters stay as they are, so it keeps its texts. In a far larger corpus, all get more."""
+    texts = draft.texts
     if not texts.corpus.vectors:
-        return None, none, none
+        return None
     mean = texts.vectors.sum(0) / (len(texts) + 1)
-    earlier = draft.centres = draft.centres or Centres.of(mean, texts.vectors[:0], none, none)
-    parts: list[Centres] = []
-    documents: list[Integers] = []
-    clusters: list[Integers] = []
-    for topic, index in enumerate(draft.live):
-        own = np.flatnonzero((draft.owners == index) & (texts.corpus.lengths > 0))
-        part, vectors = earlier.only(earlier.owners == index), texts.vectors[own]
-        if memory[topic] and len(part.owners):
-            nearest = part.nearest(vectors)
-            part = part.adding(vectors, nearest, memory[topic])
-        elif len(own):
-            part = draft.clusters(vectors, index)
-            nearest = part.nearest(vectors)
-        else:
-            continue
-        documents.append(texts.documents[own])
-        clusters.append(nearest + sum(len(each.owners) for each in parts))
-        parts.append(replace(part, owners=np.full_like(part.owners, topic)))
-    return joined(*parts), np.concatenate(documents), np.concatenate(clusters)
+    centres = draft.centres = draft.centres or Centres.of(mean, texts.vectors[:0], NO_TEXTS, NO_TEXTS)
+    rows = np.flatnonzero((draft.owners != NO_TOPIC) & (texts.corpus.lengths > 0))
+    sizes = np.bincount(centres.owners, centres.sizes, draft.size)
+    is_outgrown = np.bincount(draft.owners[rows], minlength=draft.size) > OUTGROWN * sizes
+    if np.count_nonzero(is_outgrown & (sizes > 0)) * 2 > len(draft.live):
+        is_outgrown[:] = True  # Or those that have grown a little less would lose their texts to the others.
+    else:
+        is_outgrown &= sizes == 0
+    if len(rows := rows[is_outgrown[draft.owners[rows]]]):
+        centres = joined(centres, draft.clusters(rows, draft.owners[rows]))
+    centres = centres.only(np.isin(centres.owners, draft.live))
+    return replace(centres, owners=np.searchsorted(draft.live, centres.owners).astype(np.int32))

@@ -7,13 +7,14 @@ from typing import Literal, NamedTuple
 from engine.model.topic_model import TopicModel
 
 Mark = Literal["good", "bad"]
-ChangeKind = Literal["merged", "split", "removed", "added", "retired", "returned", "kept"]
+ChangeKind = Literal["merged", "split", "removed", "added", "assigned", "retired", "returned", "kept"]
 
 
 class Change(NamedTuple):
     kind: ChangeKind
     topics: list[int]
     text: str
+    documents: int | None = None  # those that left or joined one of the topics
 
 
 @dataclass
@@ -31,6 +32,12 @@ class AnnotatedModel:
     def unwanted(self) -> set[int]:
         """The topics that were removed, or are marked as bad."""
         return {*self.model.retirement.removed, *self.marked("bad")}
+
+    @property
+    def made(self) -> set[int]:
+        """The live topics that a user has made, shaped, named or marked as good."""
+        made = {*self.model.examples.made, *self.names, *self.marked("good")}
+        return made - self.unwanted - set(self.model.retired)
 
     def spell(self, topics: Iterable[int]) -> str:
         """Topics for a sentence: `1 (Loans) and 4 (cat, dog)`."""

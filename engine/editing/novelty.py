@@ -9,11 +9,17 @@ from typing import NamedTuple
 import numpy as np
 from scipy.cluster.hierarchy import fcluster, linkage
 
+from engine.clustering.centres import Centres
+from engine.clustering.clusters import distinct_rows, k_means
+from engine.corpus.arrays import Corpus
 from engine.editing.pieces import Texts
-from engine.means import Floats, Integers, unit
+from engine.means import Floats, Integers, members, unit
+from engine.model.retirement import joined
 from engine.model.topic_model import TopicModel
 
 LEAST_TEXTS, GROWING_ROUNDS = 5, 3
+# Of a sample of so many clauses, this share is remembered, in clusters of so many.
+LOOSE_SAMPLE, LOOSE_SHARE, LOOSE_TEXTS = 12_000, 0.4, 10
 
 
 class MarginLimits(NamedTuple):
@@ -35,7 +41,8 @@ class ByMeaning:
         centres = model.em.centres
         assert centres
         self._points = centres.centred(texts.vectors)
-        self._known = (self._points * centres.directions[centres.nearest(texts.vectors)]).sum(1)
+        known = joined(centres, model.loose) if model.loose else centres
+        self._known = (self._points * known.directions[known.nearest(texts.vectors)]).sum(1)
 
     def direction(self, group: Integers) -> Floats:
         return unit(self._points[group].sum(0))
@@ -83,6 +90,23 @@ class ByWords:
 
 
 Margins = ByMeaning | ByWords
+
+
+def loose_clusters(model: TopicModel, corpus: Corpus) -> Centres | None:
+    """Clusters of the training clauses that lie furthest from the topics. Their like is no news later.
+
+    A model of whole documents has none, since there every text went into a topic.
+    """
+    (units, _), centres, random = corpus.units(), model.em.centres, np.random.default_rng(0)
+    if units is corpus or not centres or not units.vectors:
+        return None
+    vectors = units.vectors.documents
+    vectors = vectors[random.permutation(distinct_rows(vectors, random))[:LOOSE_SAMPLE]]
+    cosines = (centres.centred(vectors) * centres.directions[centres.nearest(vectors)]).sum(1)
+    points = centres.centred(vectors[np.argsort(cosines)[: int(LOOSE_SHARE * len(vectors))]])
+    if not (count := len(points) // LOOSE_TEXTS):
+        return None
+    return centres.with_sums(unit(members(k_means(points, count, random, from_points=True), count) @ points))
 
 
 def new_themes(margins: Margins, texts: Texts, candidates: Integers, limits: MarginLimits) -> list[Integers]:

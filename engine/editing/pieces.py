@@ -11,6 +11,7 @@ from engine.clustering.clusters import MAX_DIMENSIONS, embed, k_means, tf_idf
 from engine.clustering.links import NEIGHBOURS, Neighbourhoods
 from engine.clustering.ward import Join, groups_after
 from engine.corpus.arrays import Corpus, bags_of, passages
+from engine.em.pins import Pins, fingerprints
 from engine.means import Floats, Integers, members
 
 # Finding neighbours costs the square of this.
@@ -44,6 +45,21 @@ class Texts:
             return self
         chosen = np.sort(np.random.default_rng(0).permutation(len(self))[:count])
         return type(self)(self.corpus.select(chosen), self.documents[chosen], self.words)
+
+    def including(self, more: Corpus) -> tuple[Self, Integers]:
+        """These texts, then those of `more` that are not among them; and the row of each of `more`.
+
+        The further ones have −1 as their document.
+        """
+        rows = np.full(len(more), -1)
+        pins = Pins.of(self.words, zip(fingerprints(more, self.words), range(len(more)), strict=True))
+        for row, numbers in pins.found_in(self.corpus).items() if pins else ():
+            rows[numbers] = row
+        if not len(new := np.flatnonzero(rows < 0)):
+            return self, rows
+        rows[new] = len(self) + np.arange(len(new))
+        corpus = Corpus.joined([self.corpus, more.select(new)]) if len(self) else more.select(new)
+        return type(self)(corpus, np.append(self.documents, np.full(len(new), -1)), self.words), rows
 
     @property
     def vectors(self) -> Floats:

@@ -6,6 +6,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from engine.clustering.centres import Centres
+from engine.corpus.arrays import Corpus
 from engine.editing.novelty import ByMeaning, ByWords, new_themes
 from engine.editing.pieces import CLUSTERED_TEXTS, Texts
 from engine.em.tagger import Tagger
@@ -43,9 +44,7 @@ def read(
     """The model must have the texts' vocabulary; words that it has no count for are unknown to it."""
     if not model.em.topic_counts.any():
         return Placement(np.full(len(texts), NO_TOPIC), np.zeros(len(texts)), [])
-    known = texts.corpus.keep((model.em.word_counts > 0)[texts.corpus.words])
-    unknown = texts.corpus.lengths - known.lengths + (0 if known.unknown is None else known.unknown)
-    known = replace(known, unknown=unknown.astype(np.int32))
+    known = known_to(model, texts.corpus)
     theta = Tagger(model.em).theta(known)
     fit, _, has_theta = judge_documents(model, known, theta)
     weights = theta * ~np.isin(np.arange(theta.shape[1]), model.em.background)
@@ -65,6 +64,15 @@ def read(
     if model.em.centres:
         fit[np.isin(reading.topics, _misled_topics(model.em.centres, texts, reading.topics))] = 0
     return reading
+
+
+def known_to(model: TopicModel, corpus: Corpus) -> Corpus:
+    """The corpus as the model would read it, to which a word that it has no count for is unknown."""
+    if (is_known := (model.em.word_counts > 0)[corpus.words]).all():
+        return corpus
+    known = corpus.keep(is_known)
+    unknown = corpus.lengths - known.lengths + (0 if known.unknown is None else known.unknown)
+    return replace(known, unknown=unknown.astype(np.int32))
 
 
 def _misled_topics(centres: Centres, texts: Texts, topics: Integers) -> Integers:

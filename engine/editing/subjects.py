@@ -1,14 +1,17 @@
-"""Finding the texts of a subject that a user names by words, a description or examples."""
+"""From a subject that a user names, by words, a description or a few texts, to the texts that show it."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import NamedTuple, Self
 
 import numpy as np
-from scipy import sparse
 
 from engine.editing.draft import Draft
 from engine.editing.pieces import Texts
-from engine.means import Floats, Integers, members, unit
+from engine.editing.reading import encoded
+from engine.editing.teaching import Moves, hold, moves_for
+from engine.means import Floats, Integers, unit
+from engine.model.examples import Example
 from engine.model.topic_model import TopicModel
 from engine.tagging.document_fit import NO_TOPIC
 
@@ -35,68 +38,69 @@ STRANGERS = [
 LEAST_NEARNESS = 0.35
 # How much the words count beside the encoder's cosine.
 WORDS_WEIGHT = 0.3
-# The first texts score this share of what the best ones do. Others join with this share of their likeness.
-CORE_SHARE_BY_WORDS, CORE_SHARE_BY_MEANING = 0.4, 0.7
-JOINING_SHARE = 0.75
+# A text shows a subject if it scores this share of what the best ones do. A list of words is meant literally.
+SHARE_WITH_WORDS, SHARE_BY_MEANING, SHARE_WITHOUT_WORDS = 0.4, 0.7, 0.8
 # A topic has a subject already if this share of its texts are about it, and they are most of the subject's.
 COVERED_SHARE = 0.7
 
 
 class Subject(NamedTuple):
-    """A weight for each word, any vector by the encoder, and any texts that are given as its own."""
+    """A weight for each word, and any vector by the encoder. `terms` have each listed word's ids."""
 
     words: Floats
-    vector: Floats | None = None
-    examples: Integers = np.empty(0, np.int64)
-    least_words: int = 1  # that a text needs of them; any one word of a sentence may be beside the point
+    vector: Floats | None
+    terms: Sequence[Sequence[int]]
 
     @classmethod
-    def of(cls, model: TopicModel, texts: Sequence[str], words: Sequence[str] | None = None) -> Self:
-        """The subject of some texts, or of the words that they list. A rarer word tells more of it."""
-        read = model.encode(list(texts))
-        ids, unknown = read.words.tolist(), 0 if read.unknown is None else read.unknown.sum()
-        if words:
-            ids = [each for word in words for each in model.vocabulary.indexes(word)]
-        weights, counts = np.zeros(len(model.vocabulary), np.float32), model.em.word_counts
-        weights[ids] = np.log(counts.sum() / (counts[ids] + 1) + 1)
-        vector = unit(read.vectors.documents.sum(0)) if read.vectors else None
-        return cls(weights, vector, least_words=1 if words else min(len(set(ids)) + unknown, 2))
+    def of(cls, draft: Draft, descriptions: Sequence[Example], rows: Integers) -> Self:
+        """That of names, descriptions or lists of words, and of the texts in these rows."""
+        model, texts = draft.model, draft.texts
+        words, vector = (
+            unit(texts.weights[rows].sum(0)),
+            texts.vectors[rows].sum(0) if draft.centres else None,
+        )
+        listed = [word for each in descriptions if each.kind == "words" for word in each.text or ()]
+        terms = [ids for ids in map(model.vocabulary.indexes, listed) if ids]
+        if descriptions:
+            read, counts = encoded(model, descriptions)[0], model.em.word_counts
+            ids = np.union1d(read.words, [id for term in terms for id in term]).astype(int)
+            rarity = np.zeros(len(words), np.float32)
+            rarity[ids] = np.log(counts.sum() / (counts[ids] + 1) + 1)
+            words = words + unit(rarity)
+            vector = vector + read.vectors.documents.sum(0) if read.vectors else None
+        return cls(unit(words), None if vector is None else unit(vector), terms)
 
 
-def texts_about(subject: Subject, draft: Draft) -> Integers:
-    """The texts that are most like the subject, and those that are closer to them than to their topics."""
-    core = _core(subject, draft)
-    if len(core) < LEAST_TEXTS:
-        return core[:0]
-    points = draft.centres.centred(draft.texts.vectors) if draft.centres else draft.texts.weights
-    total = points[core].sum(0)
-    likeness = points @ unit(total)
-    likeness[core] -= 1 / (np.linalg.norm(total) + 1e-9)
-    others = np.setdiff1d(np.flatnonzero(draft.owners != NO_TOPIC), core)
-    sums = members(draft.owners[others], draft.size) @ points[others]
-    directions = unit(sums.toarray() if sparse.issparse(sums) else sums)
-    joining = np.flatnonzero(likeness > max(JOINING_SHARE * np.median(likeness[core]), 0))
-    own = (points[joining] @ directions.T)[np.arange(len(joining)), draft.owners[joining]]
-    return np.union1d(core, joining[(likeness[joining] > own) | (draft.owners[joining] == NO_TOPIC)])
+def moves_to_subject(draft: Draft, examples: Sequence[Example]) -> Moves | None:
+    """The texts that these examples of one topic would give it; None if the corpus lacks the subject.
+
+    The draft then holds the examples.
+    """
+    given, descriptions = ([each for each in examples if (each.kind == "text") == side] for side in (1, 0))
+    rows = hold(draft, given)[0] if given else np.empty(0, np.int64)
+    draft.examples = replace(draft.examples, items=(*draft.examples.items, *descriptions))
+    found = np.union1d(_texts_showing(Subject.of(draft, descriptions, rows), draft), rows)
+    own = found[draft.texts.documents[found] >= 0]
+    if len(own) < min(LEAST_TEXTS, len(rows) or LEAST_TEXTS) or not draft.texts.corpus.lengths[own].any():
+        return None
+    return moves_for(draft, found, np.full(len(found), examples[0].topic))
 
 
 def topic_covering(chosen: Integers, draft: Draft) -> int | None:
     """The topic that these texts already make up, if there is one."""
+    chosen = chosen[draft.texts.documents[chosen] >= 0]
     topics, counts = np.unique(draft.owners[chosen], return_counts=True)
     topic, shared = int(topics[counts.argmax()]), counts.max()
     is_whole = shared >= COVERED_SHARE * len(draft.texts_of(topic)) and 2 * shared > len(chosen)
     return topic if is_whole and topic != NO_TOPIC else None
 
 
-def topic_showing(subject: Subject, chosen: Integers, draft: Draft) -> int | None:
-    """The topic that has most of these texts, if its keywords show the subject."""
+def topic_showing(words: Sequence[str], chosen: Integers, draft: Draft) -> int | None:
+    """The topic that has most of these texts, if its keywords show the words."""
     topics, counts = np.unique(draft.owners[chosen], return_counts=True)
     topic, keywords = int(topics[counts.argmax()]), draft.model.keywords
-    return (
-        topic
-        if 0 <= topic < len(keywords) and shows(keywords[topic], np.flatnonzero(subject.words))
-        else None
-    )
+    ids = np.unique([id for word in words for id in draft.model.vocabulary.indexes(word)])
+    return topic if 0 <= topic < len(keywords) and len(ids) and shows(keywords[topic], ids) else None
 
 
 def shows(keywords: Integers, words: Integers) -> bool:
@@ -116,17 +120,21 @@ def _least_cosine(model: TopicModel, texts: Texts) -> float:
     return chance + LEAST_NEARNESS * (best_matches(texts.sample(50).vectors, 1 + LEAST_TEXTS) - chance)
 
 
-def _core(subject: Subject, draft: Draft) -> Integers:
-    held = draft.texts.bags[:, np.flatnonzero(subject.words)].sign().sum(1)
-    scores = draft.texts.weights @ unit(subject.words) * (held >= subject.least_words)
-    share, has_words = CORE_SHARE_BY_WORDS, scores > 0
-    scores[subject.examples] = 0
+def _texts_showing(subject: Subject, draft: Draft) -> Integers:
+    """Of the texts that are no example. By words alone they need a listed word, or two of a sentence's."""
+    texts, has_term = draft.texts, np.zeros(len(draft.texts), bool)
+    for term in subject.terms:
+        has_term |= texts.bags[:, list(term)].sign().sum(1) == len(term)
+    ids = np.flatnonzero(subject.words)
+    has_words = has_term if subject.terms else texts.bags[:, ids].sign().sum(1) >= np.clip(len(ids), 1, 2)
+    scores, shares = texts.weights @ subject.words * has_words, np.array(SHARE_WITH_WORDS)
     if draft.centres and subject.vector is not None:
-        cosines = draft.centres.centred(draft.texts.vectors) @ draft.centres.centred(subject.vector[None])[0]
-        is_plausible = has_words | (
-            draft.texts.vectors @ subject.vector > _least_cosine(draft.model, draft.texts)
+        cosines = draft.centres.centred(texts.vectors) @ draft.centres.centred(subject.vector[None])[0]
+        is_plausible = has_term | (texts.vectors @ subject.vector > _least_cosine(draft.model, texts))
+        scores = (cosines + WORDS_WEIGHT * scores) * is_plausible
+        shares = np.where(
+            has_term, SHARE_WITH_WORDS, SHARE_WITHOUT_WORDS if subject.terms else SHARE_BY_MEANING
         )
-        scores, share = (cosines + WORDS_WEIGHT * scores) * is_plausible, CORE_SHARE_BY_MEANING
-        scores[subject.examples] = 0
-    best = np.sort(scores)[-LEAST_TEXTS:].mean() if len(scores) else 0
-    return np.union1d(np.flatnonzero(scores > max(share * best, 0)), subject.examples)
+    scores[draft.pinned_rows()] = 0
+    best = np.sort(np.append(scores, 0))[-LEAST_TEXTS:]
+    return np.flatnonzero((scores >= np.minimum(shares * best.mean(), best[0])) & (scores > 0))

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from engine.clustering.centres import Centres
 from engine.em.options import Context
+from engine.em.pins import Pins
 
 TINY = 1e-24
 
@@ -25,6 +26,7 @@ class EmModel:
     context: Context
     background: tuple[int, ...] = ()
     centres: Centres | None = None  # only with a sentence encoder
+    pins: Pins | None = None  # the topics of example texts
 
     @cached_property
     def word_counts(self) -> NDArray[np.float32]:

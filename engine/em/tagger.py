@@ -39,7 +39,7 @@ class Tagger:
 
     def __init__(self, model: EmModel) -> None:
         (self.words, self.topics), self.context = model.phi.shape, model.context
-        self.centres, self._alive = model.centres, model.topic_counts > 0
+        self.centres, self._pins, self._alive = model.centres, model.pins, model.topic_counts > 0
         shape = devices.padded_shape(self.words, self.topics)
         padded = devices.pad(model.phi, shape), devices.pad(model.topic_counts, shape[1:])
         mask = background_mask(model.background, shape[1])
@@ -53,7 +53,7 @@ class Tagger:
         """A tagger over arrays that are on the devices already."""
         tagger = cls.__new__(cls)
         tagger.table, tagger.topic_counts, tagger.context = table, topic_counts, context
-        tagger.words, tagger.topics, tagger.centres = words, topics, None
+        tagger.words, tagger.topics, tagger.centres, tagger._pins = words, topics, None, None
         return tagger
 
     def tag(self, corpus: Corpus, top: int = 3, geometric: bool = True) -> Tags:
@@ -78,6 +78,8 @@ class Tagger:
             self._add_meaning(
                 thetas, corpus.lengths, self.centres.topic_weights(corpus.vectors.documents, self.topics)
             )
+        if self._pins:
+            self._pins.overrule(corpus, topics, p, thetas)
         return Tags(topics, p, thetas[0], thetas[1] if geometric else thetas[0][:0])
 
     def _add_meaning(self, thetas: np.ndarray, lengths: np.ndarray, weights: np.ndarray) -> None:

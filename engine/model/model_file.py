@@ -22,8 +22,11 @@ VERSION = 3
 PIECE_BYTES = 1 << 20
 MAX_MANIFEST_BYTES = 32 << 20
 MAX_WORD_CHARACTERS, MAX_LABEL_CHARACTERS = 256, 4096
-MAX_ARRAYS = 32
-DAMAGE = ValueError, KeyError, TypeError, EOFError, RuntimeError, OSError, zipfile.BadZipFile, zlib.error
+MAX_ARRAYS = 48
+DAMAGE = (
+    *(ValueError, KeyError, TypeError, EOFError, OverflowError, RuntimeError, OSError),
+    *(zipfile.BadZipFile, zlib.error),
+)
 
 
 def npz(arrays: Mapping[str, Any]) -> Iterator[bytes]:
@@ -60,6 +63,7 @@ def read(
         _check_model(model)
         _check_fit(model)
         _check_retirement(model)
+        _check_examples(model)
     except InputError:
         raise
     except DAMAGE as error:
@@ -151,5 +155,19 @@ def _check_retirement(model: TopicModel) -> None:
     retirement, unused = model.retirement, set(np.flatnonzero(model.em.topic_counts == 0).tolist())
     if not set(retirement.removed) <= set(model.retired) <= unused:
         raise ValueError("a retired topic is not one without a share")
+    if not set(retirement.empty) <= set(model.live):
+        raise ValueError("an empty topic is one that the model lacks")
     if retirement.centres:
         _check_fit(replace(model, em=replace(model.em, centres=retirement.centres)))
+
+
+def _check_examples(model: TopicModel) -> None:
+    examples, live = model.examples, set(model.live)
+    if not {*examples.made, *(each.topic for each in examples.items)} <= live:
+        raise ValueError("an example names a topic that the model lacks")
+    if not {each.guess for each in examples.items} <= {None, *range(len(model.keywords))}:
+        raise ValueError("an example's guess is a topic that the model lacks")
+    if not 0 <= examples.words <= len(model.vocabulary):
+        raise ValueError("the examples were read with another vocabulary")
+    if model.loose:
+        _check_fit(replace(model, em=replace(model.em, centres=model.loose)))

@@ -17,7 +17,7 @@ REMEMBERED_WORDS = 1000
 CLUSTERS = "sums", "sizes", "owners"
 
 WordCounts = dict[int, dict[str, Annotated[float, Field(ge=0, lt=1e15)]]]
-STORED = TypeAdapter(tuple[WordCounts, tuple[int, ...]])
+STORED, EMPTY = TypeAdapter(tuple[WordCounts, tuple[int, ...]]), TypeAdapter(WordCounts)
 
 
 @dataclass(frozen=True)
@@ -26,11 +26,17 @@ class Retirement:
 
     `words` has the n_wt of each one's main words, by their keys, since a later vocabulary may lack them for
     a while; one that was merged into another has none. `removed` are those that a user does not want back.
+    `empty` has the same for the live topics that the last corpus had no text for.
     """
 
     words: WordCounts = field(default_factory=dict)
     removed: tuple[int, ...] = ()
     centres: Centres | None = None
+    empty: WordCounts = field(default_factory=dict)
+
+    @property
+    def remembered(self) -> WordCounts:
+        return self.words | self.empty
 
     @classmethod
     def of(cls, em: EmModel, words: WordCounts, removed: Collection[int]) -> tuple[EmModel, Self]:
@@ -49,7 +55,7 @@ class Retirement:
         phi, counts, centres, dormant = em.phi.copy(), em.topic_counts.copy(), em.centres, None
         ids = {key: word for word, key in enumerate(keys)}
         for topic in topics:
-            known = {ids[key]: count for key, count in self.words[topic].items() if key in ids}
+            known = {ids[key]: count for key, count in self.remembered[topic].items() if key in ids}
             if total := sum(known.values()):
                 phi[:, topic], counts[topic] = 0, total
                 phi[list(known), topic] = [count / total for count in known.values()]
@@ -60,7 +66,8 @@ class Retirement:
                 None if back.all() else self.centres.only(~back),
             )
         words = {topic: own for topic, own in self.words.items() if topic not in topics}
-        rest = type(self)(words, tuple(topic for topic in self.removed if topic in words), dormant)
+        empty = {topic: own for topic, own in self.empty.items() if topic not in topics}
+        rest = type(self)(words, tuple(topic for topic in self.removed if topic in words), dormant, empty)
         return replace(em, phi=phi, topic_counts=counts, centres=centres), rest
 
     @cached_property
@@ -73,7 +80,8 @@ class Retirement:
     def to_arrays(self) -> dict[str, np.ndarray]:
         text = orjson.dumps([self.words, self.removed], option=orjson.OPT_NON_STR_KEYS)
         clusters = {f"retired_{name}": getattr(self.centres, name) for name in CLUSTERS if self.centres}
-        return {"retired": np.frombuffer(text, np.uint8), **clusters}
+        empty = orjson.dumps(self.empty, option=orjson.OPT_NON_STR_KEYS)
+        return {"retired": np.frombuffer(text, np.uint8), "empty": np.frombuffer(empty, np.uint8), **clusters}
 
     @classmethod
     def from_arrays(cls, arrays: Mapping[str, np.ndarray], live: Centres | None) -> Self:
@@ -83,7 +91,8 @@ class Retirement:
         centres = None
         if live and "retired_owners" in arrays:
             centres = Centres(live.mean, *(arrays[f"retired_{name}"] for name in CLUSTERS))
-        return cls(*STORED.validate_json(arrays["retired"].tobytes()), centres)
+        empty = EMPTY.validate_json(arrays["empty"].tobytes()) if "empty" in arrays else {}
+        return cls(*STORED.validate_json(arrays["retired"].tobytes()), centres, empty)
 
 
 def main_words(counts: np.ndarray, keys: Sequence[str]) -> dict[str, float]:

@@ -18,6 +18,7 @@ from engine.encoder.clauses import text_vectors
 from engine.encoder.encoder import Encoder, EncoderId
 from engine.means import Floats
 from engine.model.clause_reader import ClauseReader, Unit
+from engine.model.examples import Examples
 from engine.model.fit_scale import UNCALIBRATED, FitScale
 from engine.model.keywords import MIN_TOKENS, Ranking
 from engine.model.labels import choose_labels
@@ -43,6 +44,8 @@ class TopicModel:
     sentiment: SentimentReader | None = None
     judgements: frozenset[str] = frozenset()
     general: int | None = None  # the topic of opinions that name no subject
+    examples: Examples = field(default_factory=Examples)  # set them by `with_examples`
+    loose: Centres | None = None  # clusters of the clauses that training saw and made no topic of
 
     @classmethod
     def reading_with(
@@ -65,6 +68,10 @@ class TopicModel:
     def live(self) -> list[int]:
         """The other indexes."""
         return [topic for topic in range(len(self.keywords)) if topic not in self.retirement.words]
+
+    def with_examples(self, examples: Examples) -> Self:
+        """The model that holds these examples, and gives their texts their topics."""
+        return replace(self, examples=examples, em=replace(self.em, pins=examples.pins()))
 
     def automatic_labels(self) -> list[str]:
         if self.labels:
@@ -134,7 +141,9 @@ class TopicModel:
             arrays |= centres.to_arrays()
         if self.general is not None:
             arrays["general"] = np.array(self.general)
-        arrays |= self.retirement.to_arrays() | self.clause_reader.to_arrays()
+        if self.loose:
+            arrays["loose_sums"] = self.loose.sums.astype(np.float16)
+        arrays |= self.retirement.to_arrays() | self.clause_reader.to_arrays() | self.examples.to_arrays()
         return arrays | {name: np.frombuffer(text.encode(), np.uint8) for name, text in texts.items()}
 
     @classmethod
@@ -151,6 +160,7 @@ class TopicModel:
         labels = LABELS.validate_json(arrays["labels"].tobytes()) if "labels" in arrays else []
         retirement = Retirement.from_arrays(arrays, centres)
         general = int(arrays["general"]) if "general" in arrays else None
+        loose = centres.with_sums(arrays["loose_sums"]) if centres and "loose_sums" in arrays else None
         return cls.reading_with(
             reader,
             em,
@@ -159,23 +169,24 @@ class TopicModel:
             labels=labels,
             retirement=retirement,
             general=general,
-        )
+            loose=loose,
+        ).with_examples(Examples.from_arrays(arrays))
 
     def for_corpus(self, ordered: bool) -> Self:
         """The model with the context that suits a corpus with or without word order."""
         return replace(self, em=replace(self.em, context=self.em.context.for_corpus(ordered)))
 
     def revived(self, topics: Collection[int]) -> Self:
-        """The model as if these topics had not been retired."""
+        """The model as if these topics had not been retired or left empty."""
         if not topics:
             return self
         em, retirement = self.retirement.revived(self.em, self.vocabulary.keys, topics)
         return replace(self, em=em, retirement=retirement)
 
     def main_words(self, topic: int) -> dict[str, float]:
-        """What is remembered of a topic once it is retired."""
-        if topic in self.retirement.words:
-            return self.retirement.words[topic]
+        """What is remembered of a topic once it is retired or empty."""
+        if topic in (remembered := self.retirement.remembered):
+            return remembered[topic]
         return main_words(self.em.phi[:, topic] * self.em.topic_counts[topic], self.vocabulary.keys)
 
     def over(self, vocabulary: Vocabulary) -> Self:
@@ -183,6 +194,7 @@ class TopicModel:
         if vocabulary.keys == self.vocabulary.keys:
             return replace(self, vocabulary=vocabulary)
         phi = self.phi_over(vocabulary)
+        is_extended = vocabulary.keys[: len(self.vocabulary)] == self.vocabulary.keys
         kept = phi.sum(0)
         phi = np.where(kept > 0, phi / np.maximum(kept, TINY), 1 / len(phi)).astype(np.float32)
         ids = {key: word for word, key in enumerate(vocabulary.keys)}
@@ -195,14 +207,15 @@ class TopicModel:
             em=replace(self.em, phi=phi, topic_counts=self.em.topic_counts * kept),
             keywords=keywords,
             labels=self.automatic_labels(),
-        )
+        ).with_examples(self.examples if is_extended else self.examples.without_fingerprints())
 
     def by_words_alone(self) -> Self:
         """The model without its encoder, for text that the encoder has not read."""
         if not self.encoder:
             return self
         em, retirement = replace(self.em, centres=None), replace(self.retirement, centres=None)
-        return replace(self, em=em, retirement=retirement, encoder=None, fit_scale=UNCALIBRATED)
+        bare = replace(self, em=em, retirement=retirement, encoder=None, fit_scale=UNCALIBRATED, loose=None)
+        return bare.with_examples(self.examples.without_fingerprints())
 
     def phi_over(self, vocabulary: Vocabulary) -> np.ndarray:
         """Φ with a row for each word of another vocabulary: zeros for the words that this model lacks."""

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from engine.corpus.arrays import Corpus
+from engine.editing.accuracy import accuracy_of
 from engine.em.em_model import EmModel
 from engine.em.state import State
 from engine.em.tagger import Tagger
@@ -96,8 +97,13 @@ def report_of(context: EvaluationContext, held_out: Mapping[str, Any]) -> dict[s
         [scores.topics[name][t] for t in context.model.live] for name in ("findings", "documents")
     )
     verdict = verdict_of(findings, sizes, scores.model["documents"], held_out.get("has_structure", True))
+    accuracy = accuracy_of(context.model.examples, np.asarray(scores.topics["documents"]))
     warnings = [] if verdict.level == "good" else [f"{verdict.summary} {verdict.next_step}"]
-    return {"format": FORMAT, "verdict": verdict.model_dump(), "warnings": warnings} | scores.summary()
+    return (
+        {"format": FORMAT, "verdict": verdict.model_dump(), "warnings": warnings}
+        | {"accuracy": accuracy and accuracy.model_dump()}
+        | scores.summary()
+    )
 
 
 def measured_corpus(training: Training) -> Corpus:

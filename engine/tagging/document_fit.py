@@ -54,6 +54,9 @@ def judge_documents(model: TopicModel, corpus: Corpus, theta: Floats) -> Documen
         # The encoder reads unknown words too, but stop words alone are about nothing.
         has_theta = _words_read(corpus) > 0
     fit = (model.fit_scale.fit(scores) * has_theta).astype(np.float32)
+    if pins := model.em.pins:
+        examples = list(pins.found_in(corpus))
+        fit[examples], has_theta[examples] = 1, True
     return DocumentFits(
         fit, np.where(fit >= LEAST_FIT, theta.argmax(1), NO_TOPIC).astype(np.int32), has_theta
     )

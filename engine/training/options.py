@@ -75,6 +75,14 @@ class TrainingOptions(Options):
     memory: float = Field(
         1.0, ge=0, le=1000, description="How much a token of the continued model counts beside a new one."
     )
+    label_field: Name | None = Field(
+        None,
+        description="A column of the corpus that holds categories. A cell may be empty, or have several.",
+    )
+    others: bool = Field(
+        True,
+        description="Whether text that fits no category, or no topic of the parent, makes further topics.",
+    )
     track: bool = Field(False, description="Report sparsity, topic variance and coherence after every pass.")
 
     _asked: dict[str, Any] = PrivateAttr({})
@@ -132,7 +140,15 @@ class TrainingOptions(Options):
             if not isinstance(each, SeedWords | FromEarlier)
         ]
         base = self.continue_from if is_continued else None
-        return self.model_copy(update={"topics": topics, "regularizers": general, "continue_from": base})
+        return self.model_copy(
+            update={
+                "topics": topics,
+                "regularizers": general,
+                "continue_from": base,
+                "label_field": None,
+                "others": True,
+            }
+        )
 
     @property
     def seeds(self) -> list[list[str]]:

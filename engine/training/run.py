@@ -1,6 +1,6 @@
 """From texts and a request to a training run."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
@@ -9,8 +9,11 @@ import numpy as np
 from engine.corpus.arrays import Corpus
 from engine.corpus.parts import TextParts
 from engine.corpus.spool import Sample, SpooledCorpus
+from engine.editing.categories import Categorized
 from engine.editing.inheritance import Inheritance
 from engine.editing.lineage import AnnotatedModel
+from engine.editing.novelty import loose_clusters
+from engine.editing.reading import pinned
 from engine.editing.sameness import as_read_with
 from engine.editing.subjects import shows
 from engine.em.em_model import EmModel
@@ -20,8 +23,10 @@ from engine.em.holdout import default_share
 from engine.em.options import Context, FitOptions
 from engine.em.state import State
 from engine.errors import InputError
+from engine.model.clause_reader import ClauseReader
+from engine.model.examples import Example, Examples
 from engine.model.fit_scale import FitScale
-from engine.model.keywords import choose_keywords
+from engine.model.keywords import KEYWORDS, choose_keywords
 from engine.model.opinion_words import bare_clusters
 from engine.model.topic_model import TopicModel
 from engine.tagging.document_fit import calibrate
@@ -53,6 +58,7 @@ class Training:
     guidance: Guidance
     clustered: Clustered | None
     inheritance: Inheritance | None
+    categorized: Categorized | None
 
     @property
     def vocabulary(self) -> Vocabulary:
@@ -71,6 +77,9 @@ class Training:
 
     def model(self, state: State) -> TopicModel:
         em = state.model
+        if self.guidance.continued is not None and not (self.options.continue_from and self.options.memory):
+            # The counts that only held the topics in place are no tokens of any corpus.
+            em = replace(em, topic_counts=(em.topic_counts / (1 + self.guidance.memory)).astype(np.float32))
         perplexities = np.where(em.topic_counts >= 1, state.topic_perplexity or np.nan, np.nan)
         keywords, scale = choose_keywords(em, self.trained_sample), self._fit_scale(em)
         model = TopicModel.reading_with(
@@ -81,7 +90,23 @@ class Training:
             fit_scale=scale,
             general=self.clustered.general if self.clustered else None,
         )
+        if not self.inheritance:
+            model = replace(self._with_examples(model), loose=loose_clusters(model, self.trained_sample))
         return model.relabelled(said=words_in_mentions(model, self.trained_sample))
+
+    def _with_examples(self, model: TopicModel) -> TopicModel:
+        """The categories' examples, or the lists of seed words."""
+        lists = (each for each in self.options.regularizers if isinstance(each, SeedWords))
+        seeds = [
+            Example(topic, "words", words)
+            for each in lists
+            for words, topic in zip(each.words, each.topics or (), strict=True)
+        ]
+        examples, read = (
+            (self.categorized.examples, self.categorized.read) if self.categorized else (seeds, None)
+        )
+        made = Examples(made=frozenset(each.topic for each in examples))
+        return pinned(replace(model, examples=made), examples, read)
 
     def unshown_seeds(self, model: TopicModel) -> Iterator[str]:
         """A warning for each list of seed words whose topic has come out as something else."""
@@ -118,10 +143,12 @@ def prepare(
     ordered: bool = True,
     parent: AnnotatedModel | None = None,
     host: Host = NO_HOST,
+    examples: Sequence[Example] = (),
 ) -> Training:
     """Read the texts, and settle the options left to the corpus.
 
-    The topics start from those of `parent`, which by default is any continued model.
+    The topics start from those of `parent`, which by default is any continued model. `examples` are those
+    of categories: topics 0, 1 and so on or, with a parent, topics of its own and new ones after them.
     """
     if not ordered and options.encoder not in ("auto", "none"):
         raise InputError(
@@ -159,7 +186,9 @@ def prepare(
     elif parent := parent or (AnnotatedModel(base) if base else None):
         check_topics(len(parent.model.keywords))
         model = as_read_with(parent.model.for_corpus(ordered), vocabulary, encoder)
-        start = starter.from_parent(replace(parent, model=model))
+        start = starter.from_parent(replace(parent, model=model), examples) or starter.afresh()
+    elif examples:
+        start = starter.from_categories(_without_topics(reader, context), examples)
     else:
         start = starter.afresh()
     if host.group.leads and host.group.size > 1:
@@ -167,6 +196,8 @@ def prepare(
 
     topics = start.topics
     holdout = default_share(trained_on.tokens) if options.holdout is None else options.holdout
+    # By words alone, categories start from every passage's words, and so no passage is unseen.
+    holdout = options.holdout or 0.0 if examples and not encoder else holdout
     settled = {"topics": topics, "holdout": holdout, "context": context, "regularizers": start.regularizers}
     settled |= {"vocabulary": vocabulary.options, "encoder": encoder.id.name if encoder else "none"}
     settled |= {"unit": reader.unit, "sentiment": bool(reader.sentiment)}
@@ -182,7 +213,14 @@ def prepare(
         start.guidance,
         start.clustered,
         start.inheritance,
+        start.categorized,
     )
+
+
+def _without_topics(reader: ClauseReader, context: Context) -> TopicModel:
+    """A model that can only read text."""
+    em = EmModel(np.zeros((len(reader.vocabulary), 0), np.float32), np.zeros(0, np.float32), context)
+    return TopicModel.reading_with(reader, em, np.zeros((0, KEYWORDS), np.int32))
 
 
 def _warnings(read: ReadCorpus, ordered: bool, topics: int, tokens: int) -> Iterator[str]:

@@ -1,6 +1,6 @@
-"""Where a run starts: from clusters of its corpus, or from the topics of its parent."""
+"""Where a run starts: from clusters of its corpus, from a user's categories, or from its parent's topics."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice
 from typing import NamedTuple
@@ -12,12 +12,15 @@ from engine.clustering.centres import Centres
 from engine.clustering.clusters import distinct_rows
 from engine.corpus.arrays import Corpus
 from engine.corpus.group import Arrays
-from engine.editing.inheritance import Inheritance, RetrainOptions
+from engine.editing.categories import Categorized, FoundTopics, categorize
+from engine.editing.inheritance import HOLD, Inheritance, RetrainOptions
 from engine.editing.lineage import AnnotatedModel
-from engine.editing.pieces import Texts
-from engine.editing.subjects import Subject
+from engine.editing.pieces import CLUSTERED_TEXTS, Texts
 from engine.em.guidance import Guidance
+from engine.errors import InputError
+from engine.model.examples import Example
 from engine.model.topic_model import TopicModel
+from engine.tagging.document_fit import NO_TOPIC
 from engine.text import Vocabulary
 from engine.training.first_clusters import Clustered, FindBare, SampleClusters
 from engine.training.options import TrainingOptions
@@ -38,6 +41,7 @@ class Start(NamedTuple):
     clustered: Clustered | None
     inheritance: Inheritance | None
     warnings: list[str]
+    categorized: Categorized | None = None
 
     def to_arrays(self) -> Arrays:
         """What the other members of a group need of it, for `Starter.following`."""
@@ -77,23 +81,66 @@ class Starter:
             guidance=replace(start.guidance, centres=clustered.centres), clustered=clustered
         )
 
-    def from_parent(self, parent: AnnotatedModel) -> Start:
-        """Afresh if none of its subjects lasts. The parent must read as the corpus was read."""
-        options = self.options
-        seeds = options.seeds
-        asked = RetrainOptions(
-            options.topics,
-            sum(
-                len(each.topics or ()) or each.count
-                for each in options.regularizers
-                if isinstance(each, Background)
-            ),
-            [Subject.of(parent.model, [", ".join(words)], words) for words in seeds],
-            options.memory if options.continue_from else 0,
+    def from_categories(self, reader: TopicModel, examples: Sequence[Example]) -> Start:
+        """Category k is topic k. Of `reader`, only the way that it reads text matters."""
+        options, count = self.options, max(each.topic for each in examples) + 1
+        further = None if options.topics is None else options.topics - count - self._backgrounds
+        if further is not None and (further < 0 or (further and not options.others)):
+            raise InputError(
+                f"There are {count} categories, so `topics` cannot be {options.topics}. Leave it out."
+            )
+        if options.seeds:
+            raise InputError(
+                "Categories and seed words do not go together. Put the words in a `description`."
+            )
+        self.check_topics(options.topics or count)
+        found = self._found_topics() if options.others and further != 0 else None
+        made = categorize(reader, self.corpus, examples, found, further)
+        start = self._guided(made.topics + self._backgrounds, options.regularizers)
+        if made.centres:
+            guidance = replace(start.guidance, centres=made.centres)
+            clustered = Clustered(made.centres, made.units, made.clusters, made.general)
+            return start._replace(guidance=guidance, clustered=clustered, categorized=made)
+        counts = np.pad(made.counts, [(0, 0), (0, self._backgrounds)])
+        guidance = replace(start.guidance, continued=counts, memory=HOLD)
+        return start._replace(guidance=guidance, categorized=made)
+
+    def _found_topics(self) -> FoundTopics:
+        """Those of a fresh start, which has at least as many as are asked for."""
+        units, _ = self.corpus.units()
+        plain = replace(self, options=self.options.model_copy(update={"topics": None, "regularizers": []}))
+        if (start := plain.afresh()).topics < (self.options.topics or 0):
+            start = replace(
+                plain, options=plain.options.model_copy(update={"topics": self.options.topics})
+            ).afresh()
+        if start.clustered and units.vectors:
+            centres = start.clustered.centres
+            return FoundTopics(
+                centres.owners[centres.nearest(units.vectors.documents)], start.clustered.general
+            )
+        texts, topics = (
+            Texts(units, np.arange(len(units)), len(self.vocabulary)),
+            np.full(len(units), NO_TOPIC),
         )
+        chosen = np.sort(
+            np.random.default_rng(0).permutation(np.flatnonzero(units.lengths))[:CLUSTERED_TEXTS]
+        )
+        topics[chosen] = texts.divide(chosen, start.topics)
+        return FoundTopics(topics)
+
+    @property
+    def _backgrounds(self) -> int:
+        asked = (each for each in self.options.regularizers if isinstance(each, Background))
+        return sum(len(each.topics or ()) or each.count for each in asked)
+
+    def from_parent(self, parent: AnnotatedModel, examples: Sequence[Example] = ()) -> Start | None:
+        """None if none of its subjects lasts. The parent must read as the corpus was read."""
+        options = self.options
+        seeds, memory = options.seeds, options.memory if options.continue_from else 0
+        asked = RetrainOptions(options.topics, self._backgrounds, seeds, memory, examples, options.others)
         texts = judged_texts(self.corpus, self.vocabulary)
         if (found := Inheritance.of(parent, texts, asked)) is None:
-            return self.afresh()
+            return None
         start = self._guided(len(found.indexes), list(_moved(options.regularizers, found)))
         guidance = replace(
             start.guidance,
@@ -108,9 +155,9 @@ class Starter:
             if topic is None
         ]
         general = found.indexes.index(parent.model.general) if parent.model.general in found.indexes else None
-        clustered = (
-            Clustered(found.centres, found.documents, found.clusters, general) if found.centres else None
-        )
+        clustered = None
+        if centres := found.centres:
+            clustered = Clustered(centres, texts.documents, centres.nearest(texts.vectors), general)
         return start._replace(
             guidance=guidance, clustered=clustered, inheritance=found, warnings=start.warnings + lacking
         )
@@ -148,14 +195,14 @@ def judged_texts(corpus: Corpus, vocabulary: Vocabulary) -> Texts:
 
 def _moved(regularizers: list[RegularizerOptions], found: Inheritance) -> Iterator[RegularizerOptions]:
     """Seed words go to their subjects' topics, and other `topics` are the parent's indexes."""
-    seeded, background, taken = iter(found.seeded), iter(found.background), set[int | None]([None])
+    seeded, background = iter(found.seeded), iter(found.background)
     for each in regularizers:
         update: dict[str, list] = {}
         if isinstance(each, SeedWords):
-            lists = {
-                topic: words for words, topic in zip(each.words, seeded, strict=False) if topic not in taken
-            }
-            taken |= set(lists)
+            lists: dict[int, list[str]] = {}
+            for words, topic in zip(each.words, seeded, strict=False):
+                if topic is not None:
+                    lists[topic] = list(dict.fromkeys([*lists.get(topic, ()), *words]))
             update = {"topics": list(lists), "words": list(lists.values())}
         elif isinstance(each, Background):
             update = {"topics": list(islice(background, len(each.topics or ()) or each.count))}

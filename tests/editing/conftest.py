@@ -4,10 +4,18 @@ import random
 from collections import Counter
 
 import pytest
+from pydantic import TypeAdapter
 
+from engine.editing.editor import Editor, Sources
+from engine.editing.edits import Edit
 from engine.editing.lineage import AnnotatedModel
+from engine.editing.succession import succeed
+from engine.em.tagger import QUICK_TOP, Tagger
+from engine.tagging.mentions import find_subjects
+from engine.training.host import Host
 from engine.training.options import TrainingOptions
 from engine.training.run import prepare
+from engine.training.start import judged_texts
 from tests.serving.conftest import Model, agree, refused  # noqa: F401
 
 SUBJECTS = {
@@ -35,11 +43,29 @@ def texts_of(documents):
     return [document["text"] for document in documents]
 
 
-def train(texts, **options):
-    """A model by words alone, made by the engine itself."""
-    training = prepare(texts, TrainingOptions.model_validate({"encoder": "none"} | options), {})
+def train(texts, parent=None, examples=(), encoder=None, **options):
+    """A model that the engine itself makes, by words alone unless it is given an encoder."""
+    asked = TrainingOptions.model_validate({"encoder": "auto" if encoder else "none"} | options)
+    training = prepare(texts, asked, {}, True, parent, Host(find_encoder=lambda _: encoder), examples)
     *_, state = training.passes()
-    return AnnotatedModel(training.model(state))
+    if parent is None:
+        return AnnotatedModel(training.model(state))
+    judged = judged_texts(training.trained_sample, training.vocabulary)
+    return succeed(parent, training.model(state), judged, training.inheritance)[0].annotated
+
+
+def edited(parent, documents, *edits):
+    """The child that the engine makes of a model, on these documents."""
+    sources = Sources("corpus", {each["id"]: each["text"] for each in documents})
+    editor = Editor(parent, parent.model.encode(texts_of(documents)), sources)
+    return editor.apply(TypeAdapter(list[Edit]).validate_python(edits)).annotated
+
+
+def topics_of(annotated, documents):
+    """Each document's topic by its id."""
+    corpus, model = annotated.model.encode(texts_of(documents)), annotated.model
+    topics = find_subjects(model, corpus, Tagger(model.em).tag(corpus, QUICK_TOP)).fits.topics
+    return dict(zip((each["id"] for each in documents), topics.tolist(), strict=True))
 
 
 class Editable(Model):

@@ -12,13 +12,15 @@ def copy_of(model):
 @pytest.mark.parametrize(
     "options", [{}, {"start": "clusters", "topics": 4}, {"way": "continue_from", "memory": 0}]
 )
-def test_a_subject_that_has_gone_is_retired_and_a_new_one_gets_a_new_index(named, at, options):
+def test_a_named_subject_that_has_gone_is_empty_and_a_new_one_gets_a_new_index(named, at, options):
     child = named.retrained("pets", "space", "food", "music", **options)
     assert child.places() == {subject: at[subject] for subject in ("pets", "space", "food")} | {"music": 4}
     gone, new = child.topics[at["money"]], child.topics[4]
-    assert (gone["label"], gone["share"], gone["retired"], new["named"]) == ("money", 0, True, False)
-    assert child.changes()[1:] == [("retired", [at["money"]]), ("added", [4])]
-    assert any("(money) was retired" in each for each in child.view["warnings"])
+    assert (gone["label"], gone["documents"], gone["retired"], new["named"]) == ("money", 0, False, False)
+    assert child.changes()[1:] == [("kept", [at["money"]]), ("added", [4])]
+    assert "(money) is empty" in child.view["changes"][1]["text"]
+    assert child.view["changes"][2]["documents"] == 30
+    assert not child.json("quality")["topics"][at["money"]]["findings"]
     pairs = named.json(f"compare/{child.id}")["items"]
     assert {pair["topic"]["label"] for pair in pairs if pair["same"]} == {"pets", "space", "food"}
 

@@ -15,7 +15,11 @@ from tests.editing.conftest import FIRST, SUBJECTS, Editable
 def test_a_merge_makes_a_child_and_leaves_the_parent(named, merged, at):
     assert merged.places() == at | {"money": at["pets"]}
     kept, gone = merged.topics[at["pets"]], merged.topics[at["money"]]
-    assert (kept["label"], kept["share"], kept["documents"]) == ("pets", pytest.approx(0.5, abs=0.01), 60)
+    assert (kept["label"], kept["share"], kept["documents"]) == (
+        "pets + money",
+        pytest.approx(0.5, abs=0.01),
+        60,
+    )
     assert (gone["retired"], gone["share"], gone["words"]) == (True, 0, [])
     assert at["money"] not in [point["index"] for point in merged.json("map")["items"]]
     view = merged.view

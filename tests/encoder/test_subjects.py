@@ -32,7 +32,7 @@ def test_a_subject_is_added_only_if_the_corpus_has_it(kind, tickets):
     parent = AnnotatedModel(training.model(state))
 
     def added(description):
-        editor = Editor(parent, training.sample.corpus, {}, {})
+        editor = Editor(parent, training.sample.corpus)
         return editor.apply([Add(op="add", description=description)])
 
     assert added("late or missing shipments").changes[0].kind == "added"

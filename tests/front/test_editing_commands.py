@@ -69,3 +69,19 @@ def test_erasing_needs_a_named_corpus_and_takes_a_choice_of_values(contopic, key
     _, messages = contopic("erase", "--meta", "section=money", "--meta", "section=music", *corpus)
     assert "Documents erased: 44." in messages
     assert "Name the corpus" in contopic("erase", "model-written-002", status=1)[1]
+
+
+def test_categories_are_trained_checked_and_corrected(contopic, keyed, tmp_path):
+    alias = "-m", "categories"
+    options = "--label-field", "section", "--no-others", "--encoder", "none", "--alias", "categories"
+    topics, told = contopic("train", SAMPLE, *options)
+    assert "football" in topics
+    assert "cross-validated on 132 examples" in told
+    assert "football" in contopic("accuracy", *alias)[0]
+
+    first = keyed.api.json("/v1/models/categories/documents", limit=1)["items"][0]
+    answer = f"{first['id']}={(first['topic'] + 1) % 6}"
+    assert first["id"] in contopic("assign", answer, "--preview", *alias)[0]
+    assert "1 document moved" in contopic("assign", answer, *alias)[1]
+    assert "such as ticket-17=3" in contopic("assign", "3", *alias, status=1)[1]
+    assert "It holds 132 example texts" in contopic("export", "model", str(tmp_path / "m"), *alias)[1]

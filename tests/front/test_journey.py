@@ -120,7 +120,7 @@ def merge_and_undo(page, money):
         press(page, "Merge")
     expect(page.get_by_role("article")).to_have_count(5)
     expect(card(page, "Just merged")).to_contain_text(f"{money} Money")
-    page.get_by_role("link", name="Undo").click()
+    page.get_by_role("button", name="Undo").click()
     expect(page.get_by_role("article")).to_have_count(6)
 
 

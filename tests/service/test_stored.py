@@ -81,7 +81,8 @@ def assert_same_topics_and_tags(api, name, then):
 def test_models_with_an_encoder_and_with_edits_open_whole(opened, release, alias):
     then = json.loads((release / f"{alias}.json").read_text())
     assert_same_topics_and_tags(opened, alias, then)
-    assert opened.json(f"/v1/models/{alias}")["changes"] == then["model"]["changes"]
+    changes = [{"documents": None} | each for each in then["model"]["changes"]]
+    assert opened.json(f"/v1/models/{alias}")["changes"] == changes
     documents = opened.json(f"/v1/models/{alias}/documents", limit=20)["items"]
     for document, before in zip(documents, then["documents"]["items"], strict=True):
         assert {name: document[name] for name in before} == before

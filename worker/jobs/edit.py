@@ -1,33 +1,29 @@
 """The edit job: from a published model and a user's edits to a new one, with its tags and report."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 
 from pydantic import TypeAdapter
 
 from engine.corpus.arrays import Corpus
 from engine.corpus.spool import SpooledCorpus
 from engine.editing.discovery import with_words
-from engine.editing.editor import AdoptedTheme, Editor
-from engine.editing.edits import Add, Edit
+from engine.editing.editor import AdoptedTheme, Editor, Sources
+from engine.editing.edits import Edit, adopted_themes, named_documents
+from engine.editing.moved import told_moves
 from engine.em.tagger import Tagger
-from engine.model.topic_model import TopicModel
 from engine.quality.evaluation_context import EvaluationContext
 from engine.quality.report import report_of
 from engine.tagging.stored_tags import own_runs
-from engine.text import Text
-from store.documents import number_documents, remaining, required_positions, texts_at
-from store.files import ARRAYS, REPORT, THEMES
+from store.documents import number_documents, texts_by_id
+from store.files import ARRAYS, REPORT
 from store.folders import Folder
-from store.tables.base import Json
-from store.tables.corpora import CorpusRow
-from store.tables.models import DiscoveryRow, ModelRow
+from store.tables.models import ModelRow
+from store.themes import stored_theme
 from worker.job import Job
 from worker.loading import encoded_parts, load_annotated
 from worker.publishing import publish_model, store_tags
 
 EDITS = TypeAdapter(list[Edit])
-# A theme is adopted by this many of its most typical documents, at most.
-THEME_DOCUMENTS = 2000
 # An edit looks at a larger sample than training does, since it may be after a rare subject.
 SAMPLE_TIMES = 5
 UNMEASURED = {
@@ -43,19 +39,23 @@ def edit(job: Job) -> None:
     parent_row, edits = job.load(ModelRow, row.parent_id), EDITS.validate_python(job.payload["edits"])
     job.report("editing")
     parent = load_annotated(parent_row)
-    parent.model, themes = _adopted(job, parent.model, edits)
+    themes = {key: stored_theme(*key) for key in adopted_themes(edits)}
+    for theme in themes.values():
+        parent.model = with_words(parent.model, theme.new_words)
     corpus_row = job.load_documents(row.corpus_id) if row.corpus_id else None
     ordered = corpus_row.ordered if corpus_row else True
-    named = required_positions(corpus_row, job.payload["positions"]) if corpus_row else {}
+    named = texts_by_id(corpus_row, named_documents(edits)) if corpus_row else {}
     parts: Iterable[Corpus] = [Corpus.of([])]
     if corpus_row:
         reader = parent.model.for_corpus(ordered)
         parts = encoded_parts(reader, corpus_row, lambda _: job.report("editing"), tagged_by=parent_row)
     corpus = SpooledCorpus.of_parts(parts)
-    sample = corpus.sample(SAMPLE_TIMES, [*named.values()])
+    sample = corpus.sample(SAMPLE_TIMES)
     measured = sample.corpus.shuffled_unless(ordered)
-    in_sample = {id: int(sample.documents.searchsorted(position)) for id, position in named.items()}
-    made = Editor(parent, measured, in_sample, themes).apply(edits)
+    adopted = {key: AdoptedTheme(theme.label, theme.texts) for key, theme in themes.items()}
+    made = Editor(parent, measured, Sources(row.corpus_id, named, adopted)).apply(edits)
+    if corpus_row:
+        made = told_moves(made, parent.model, measured, len(corpus), ordered)
 
     model, report = made.annotated.model, None
     job.folder.write_arrays(ARRAYS, model.to_arrays())
@@ -84,23 +84,3 @@ def edit(job: Job) -> None:
         row.options = row.options | {"topics": len(model.keywords)}
         row.figures = figures | {"seconds": job.seconds}
         publish_model(job, session, row, made, report)
-
-
-def _adopted(
-    job: Job, model: TopicModel, edits: list[Edit]
-) -> tuple[TopicModel, Mapping[tuple[str, int], AdoptedTheme]]:
-    """The model with the new words of the themes that the edits adopt, and those themes as it reads them."""
-    found: dict[tuple[str, int], tuple[Json, list[Text]]] = {}
-    for each in edits:
-        if isinstance(each, Add) and each.discovery_id and each.theme is not None:
-            discovery = job.load(DiscoveryRow, each.discovery_id)
-            theme = Folder(discovery.folder).read_json(THEMES)["themes"][each.theme]
-            corpus = job.load(CorpusRow, discovery.corpus_id)
-            found[each.discovery_id, each.theme] = (
-                theme,
-                texts_at(corpus, remaining(corpus, theme["positions"])[:THEME_DOCUMENTS]),
-            )
-            model = with_words(model, theme["new_words"])
-    return model, {
-        key: AdoptedTheme(theme["label"], model.encode(texts)) for key, (theme, texts) in found.items()
-    }

@@ -5,13 +5,19 @@ from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 
 import numpy as np
+from pydantic import TypeAdapter
 from sqlalchemy import select
 
+from engine.editing.category_lists import CategoryExamples, category_examples, with_column
+from engine.editing.edits import Category
 from engine.editing.lineage import AnnotatedModel, Descendant
+from engine.editing.moved import told_moves
+from engine.editing.sameness import as_read_with
 from engine.editing.succession import succeed
 from engine.em import devices
 from engine.em.state import State
 from engine.em.tagger import Tagger
+from engine.model.examples import Example
 from engine.model.topic_model import TopicModel, stored_vocabulary
 from engine.quality.report import standard_report, tracker
 from engine.tagging.stored_tags import TaggedDocuments, own_runs
@@ -22,7 +28,7 @@ from engine.training.options import TrainingOptions
 from engine.training.run import Training, prepare
 from engine.training.start import judged_texts
 from store.database import reading
-from store.documents import number_documents
+from store.documents import column_values, number_documents, texts_by_id
 from store.files import ARRAYS, REPORT
 from store.folders import Folder
 from store.settings import settings
@@ -35,6 +41,8 @@ from worker.loading import encoder_registry, load_annotated, load_model, text_pa
 from worker.memory import check_training_size
 from worker.publishing import publish_model, store_tags
 
+CATEGORIES = TypeAdapter(list[Category])
+
 
 def train(job: Job) -> None:
     """Train the job's model, and publish it with everything that is read from it later.
@@ -45,7 +53,8 @@ def train(job: Job) -> None:
     parent = load_annotated(job.load(ModelRow, row.parent_id)) if row.parent_id else None
     continued = job.payload["earlier"].get(row.options["continue_from"])
     starts_from_parent = continued in (None, row.parent_id) and not job.payload.get("afresh")
-    training = _prepare(job, row, parent if starts_from_parent else None)
+    names, examples = _categories(job, row, parent)
+    training = _prepare(job, row, parent if starts_from_parent else None, examples)
     job.report("starting")
     corpus = job.load(CorpusRow, row.corpus_id)
     state = run_passes(job, training, corpus.revision)
@@ -55,12 +64,14 @@ def train(job: Job) -> None:
         return
     model, options = training.model(state), training.options
     warnings = [*training.warnings, *training.unshown_seeds(model)]
-    made = Descendant(AnnotatedModel(model), [], warnings)
+    made = Descendant(AnnotatedModel(model, names), [], warnings)
     if parent:
-        parent.model = parent.model.for_corpus(training.ordered)
+        parent.model, parent.names = parent.model.for_corpus(training.ordered), names | parent.names
         texts = judged_texts(training.trained_sample, training.vocabulary)
         made, indexes = succeed(parent, model, texts, training.inheritance if starts_from_parent else None)
         made, model = made._replace(warnings=warnings + made.warnings), made.annotated.model
+        earlier, sample = as_read_with(parent.model, model.vocabulary, model.encoder), training.sample.corpus
+        made = told_moves(made, earlier, sample, len(training.read.corpus), training.ordered)
         options = options.with_indexes(indexes, len(model.keywords))
     report = _store(job, corpus, training, state, model)
     with job.publishing() as session:
@@ -74,7 +85,18 @@ def train(job: Job) -> None:
         publish_model(job, session, row, made, report)
 
 
-def _prepare(job: Job, row: ModelRow, parent: AnnotatedModel | None) -> Training:
+def _categories(job: Job, row: ModelRow, parent: AnnotatedModel | None) -> CategoryExamples:
+    """Those that the request lists, and those of the column that it names."""
+    corpus = job.load_documents(row.corpus_id)
+    categories = CATEGORIES.validate_python(job.payload.get("categories", []))
+    if field := row.options.get("label_field"):
+        length = (corpus.characters or 0) / (corpus.documents or 1)
+        categories = with_column(categories, field, column_values(corpus, field), length)
+    texts = texts_by_id(corpus, {id for each in categories for id in each.document_ids})
+    return category_examples(categories, corpus.id, texts, parent)
+
+
+def _prepare(job: Job, row: ModelRow, parent: AnnotatedModel | None, examples: list[Example]) -> Training:
     corpus = job.load_documents(row.corpus_id)
     earlier = {name: load_model(job.load(ModelRow, id)) for name, id in job.payload["earlier"].items()}
     texts, options = text_parts(corpus), TrainingOptions.model_validate(row.options)
@@ -87,7 +109,7 @@ def _prepare(job: Job, row: ModelRow, parent: AnnotatedModel | None) -> Training
     check_size = partial(check_training_size, devices=devices.mesh().size)
     stored = stored_encoding(job, row, corpus)
     host = Host(job.group, check_size, encoder_registry.named, report, stored, encoder_registry.identified)
-    return prepare(texts, options, earlier, corpus.ordered, parent, host)
+    return prepare(texts, options, earlier, corpus.ordered, parent, host, examples)
 
 
 def _store(job: Job, corpus: CorpusRow, training: Training, state: State, model: TopicModel) -> Json:

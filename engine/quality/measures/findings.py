@@ -83,7 +83,7 @@ def judge(context: EvaluationContext, scores: Scores, tokens: int | None) -> Sco
         disjointed,
     ):
         # The topic of bare opinions is meant to have no subject.
-        if topic not in (*context.model.retired, context.model.general):
+        if topic not in (*context.model.retirement.remembered, context.model.general):
             found[topic] = found[topic] or [finding]  # The first explains those that would follow.
     topics = {"findings": [[finding.model_dump() for finding in each] for each in found]}
     return scores | Scores({"flagged_topics": sum(map(bool, found))}, topics) | misfits(context)
@@ -97,7 +97,7 @@ def _dead(context: EvaluationContext) -> Found:
             is_unused = not context.every_document.topic_documents[topic]
         else:
             is_unused = float(lexicon.p_tw[:, topic] @ lexicon.phi[:, topic]) < DEAD_OWNERSHIP
-        if is_unused or lexicon.topic_counts[topic] < 1:
+        if (is_unused or lexicon.topic_counts[topic] < 1) and topic not in context.model.examples.made:
             yield _to_remove(topic, "dead", "This topic is unused: almost no text belongs to it. Remove it.")
 
 

@@ -1,10 +1,12 @@
 // Edits. Each gives a new model, so undoing one is going back to its parent.
 
+import { post } from "../api.js";
 import { Dialog } from "../dialog.js";
 import { counted } from "../formats.js";
 import { Problem } from "../notices.js";
 import { html } from "../preact.js";
 import { useMaking } from "../progress.js";
+import { useAction } from "../requests.js";
 import { go, link, setQuery, useQuery } from "../routes.js";
 
 const SHOWN_CHANGES = 2;
@@ -59,6 +61,10 @@ export function EditButtons({ model, topics }) {
 
 /** What this model changed in its parent, and the way back. */
 export function Changes({ model: { id, parent_id, changes }, view }) {
+  const undoing = useAction(async () => {
+    await post(`models/${id}/undo`, {});
+    go("models", parent_id, view.name);
+  });
   if (!parent_id || view.name === "history") return null;
   const more = changes.length - SHOWN_CHANGES;
   return html`
@@ -67,6 +73,7 @@ export function Changes({ model: { id, parent_id, changes }, view }) {
         ${changes.slice(0, SHOWN_CHANGES).map(({ text }) => `${text} `)}
         ${more > 0 && html`<a href=${link("models", id, "history")}>${counted(more, "more change")}</a>`}
       </p>
-      <a class="button" href=${link("models", parent_id, view.name)}>Undo</a>
+      <${Problem} error=${undoing.error} />
+      <button onClick=${() => undoing.run()}>Undo</button>
     </aside>`;
 }
