@@ -48,7 +48,8 @@ def ward_joins(points: Floats, sizes: Floats, groups: int, unlike: np.ndarray | 
         kept, gone = sorted([row, int(costs[row].argmin())])
         joins.append(Join(kept, gone, cost := costs[kept, gone]))
         # A join makes nothing cheaper, so only the clusters whose best partner has changed need a new look.
-        outdated = (np.minimum(costs[kept], costs[gone]) <= cheapest) & np.isfinite(cheapest)
+        # They are found in their own rows, since a cost and its mirror image can differ by rounding.
+        outdated = (np.minimum(costs[:, kept], costs[:, gone]) <= cheapest) & np.isfinite(cheapest)
         joined = (sizes[kept] + sizes) * costs[kept] + (sizes[gone] + sizes) * costs[gone] - sizes * cost
         sizes[kept] += sizes[gone]
         costs[kept] = costs[:, kept] = joined / (sizes[kept] + sizes)
