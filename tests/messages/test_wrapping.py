@@ -150,8 +150,8 @@ def test_any_texts_give_spans_inside_them(texts):
     wrapping = Wrapping.model_validate_json(learn_wrapping(texts).model_dump_json())
     for text in texts:
         assert all(0 <= start <= end <= len(text) for start, end in wrapping.spans(text))
-        keys = (key_of(text[start:end]) for start, end in piece_spans(text, 0, len(text)))
-        assert [*filter(None, keys)] == [*filter(None, keys_in(text))]
+        keys = (key_of(text[start:end]) for start, end in piece_spans(text, 0))
+        assert [*keys] == [*keys_in(text)]
 
 
 @pytest.mark.parametrize(

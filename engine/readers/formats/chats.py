@@ -13,6 +13,8 @@ from engine.readers.formats.json_stream import JsonStream
 from engine.readers.read_report import Place, ReadReport, Record, Records, TextFile
 
 ROLES = {"text_column": "text", "date_column": "date"}
+# Somebody may have put so many lines above an export.
+WHATSAPP_TITLE_LINES = 5
 LEFT_OUT = "Chat events and messages with no text, such as joins and photos, were left out."
 
 _SLACK = re.compile(
@@ -22,14 +24,15 @@ _SLACK_DAY = re.compile(r"(?:.*/)?[^/]+/\d{4}-\d\d-\d\d\.json")
 _SLACK_LINK = re.compile(r"<([@#!]?)([^<>|]*+)(?:\|([^<>]*+))?>")
 _SLACK_WRITTEN = (None, "thread_broadcast", "me_message", "file_share", "bot_message")
 _TELEGRAM = re.compile(
-    r'\s*+\{(?:.{0,500}?"type"\s*:\s*"(?:\w+_(?:chat|group|supergroup|channel)|saved_messages)"'
-    r'.{0,200}?"messages"\s*:\s*\[|\s*+"about"\s*:\s*"[^"]{0,200}Telegram)',
+    r'(?=\s*+\{.{0,4000}?"(?:messages"\s*:\s*\[|about"\s*:\s*"[^"]{0,200}Telegram))'
+    r'.{0,4000}?"(?:type"\s*:\s*"(?:personal_chat|p\w{5,6}_(?:group|supergroup|channel))"'
+    r'|date_unixtime"|about"\s*:\s*"[^"]{0,200}Telegram)',
     re.S,
 )
 # Android writes `13/03/2024, 09:00 - Ann: Hello`, and an iPhone `[13/03/2024, 09:00:05] Ann: Hello`.
 _WHATSAPP = re.compile(
-    r"[\ufeff\u200e]*+\[?(\d{1,4}[./-] ?\d\d?[./-] ?\d{1,4})\.?,? (\d\d?)[:.](\d\d(?:[:.]\d\d)?)"
-    r"(?:\s?([aApP])\.?\s?[mM]\.?)?(?:\] | [-–] )(?:([^:\n]{1,80}): )?"
+    r"[\ufeff\u200e]*+\[?(\d{1,4}[./-] ?\d\d?[./-] ?\d{1,4})\.?,?\s++(\d\d?)[:.](\d\d(?:[:.]\d\d)?)"
+    r"(?:\s?([aApP])\.?\s?[mM]\.?)?(?:\]\s|\s[-–]\s)(?:([^:\n]{1,80}):\s)?"
 )
 # In any language, Android puts what stands for a file in angle brackets, and an iPhone after this mark.
 _WHATSAPP_FILE = re.compile(
@@ -40,7 +43,7 @@ _WHATSAPP_FILE = re.compile(
 def looks_like_chat(head: str) -> bool:
     """Whether a text starts as one of the three exports does."""
     openings = [_WHATSAPP.match(line) for line in head[:20_000].strip().splitlines()[:50]]
-    is_whatsapp = bool(openings and openings[0]) and any(opening and opening[5] for opening in openings)
+    is_whatsapp = any(openings[:WHATSAPP_TITLE_LINES]) and any(opening and opening[5] for opening in openings)
     return is_whatsapp or bool(_SLACK.match(head) or _TELEGRAM.match(head))
 
 

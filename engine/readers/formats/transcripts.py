@@ -21,7 +21,7 @@ _SUBTITLES = {
 }
 _TIME, _NAME = (
     r"[\[(]?(\d\d?:\d\d(?::\d\d)?)(?:[.,]\d++)?[\])]?",
-    r"([^\W\d_][\w.'’-]*+(?:,? [\w.'’()-]++){0,3}?)",
+    r"([^\W\d_][\w.'’-]*+(?:,?[ \xa0][\w.'’()-]++){0,3}?)",
 )
 # `[00:01:02] Ann: Hello`; `Ann (01:02): Hello`; and `Ann  1:02` on a line of its own.
 _TIMED_TURN = re.compile(rf"{_TIME}[ \t]++{_NAME}:\s|{_NAME}[ \t]++{_TIME}(?::\s|[ \t]*+$)")

@@ -17,7 +17,7 @@ import numpy as np
 
 from engine.text.noise import end_of_header
 from engine.text.wrapping.mail_marks import thread_span
-from engine.text.wrapping.pieces import count_words, key_of, keys_in, piece_spans
+from engine.text.wrapping.pieces import count_words, key_of, keys_in
 from engine.text.wrapping.reading import COMMON, LONGEST_PIECE, MOST_PIECES, Wrapping
 
 LEAST_DOCUMENTS = 3
@@ -57,12 +57,11 @@ def learn_wrapping(texts: list[str]) -> Wrapping:
     """From a sample of a corpus."""
     distinct = list(dict.fromkeys(filter(None, texts)))
     # A message that its replies quote is repeated, and is no wrapping where it was first written.
-    own = list(dict.fromkeys(map(_above_thread, distinct)))
+    own = list(dict.fromkeys(map(_body, distinct)))
     learnt = Wrapping(pieces=_repeated_pieces(own, texts) if len(own) >= LEAST_SAMPLE else {})
     threads = signatures = characters = 0
     for text in distinct:
-        spans = learnt.repeated_spans(text)
-        thread, signature = learnt.marked_spans(text, spans) if "\n" in text else (None, None)
+        spans, thread, signature = learnt.parts(text) if learnt.pieces or "\n" in text else ([], None, None)
         threads, signatures = threads + bool(thread), signatures + bool(signature)
         end = min((span[0] for span in (thread, signature) if span), default=len(text))
         characters += len(text) - end + sum(min(last, end) - first for first, last in spans if first < end)
@@ -74,9 +73,12 @@ def learn_wrapping(texts: list[str]) -> Wrapping:
     )
 
 
-def _above_thread(text: str) -> str:
-    thread = thread_span(text, end_of_header(text), len(text))
-    return text[: thread[0]] if thread else text
+def _body(text: str) -> str:
+    """The text between any header of a mail and any thread."""
+    if "\n" not in text:
+        return text
+    thread = thread_span(text, start := end_of_header(text), len(text))
+    return text[start : thread[0] if thread else None]
 
 
 def _repeated_pieces(distinct: list[str], texts: list[str]) -> dict[str, float]:
@@ -89,7 +91,7 @@ def _repeated_pieces(distinct: list[str], texts: list[str]) -> dict[str, float]:
     for text, own in zip(distinct, keys, strict=True):
         if not repeated.isdisjoint(own):
             _weigh(_pieces(text), repeated, evidence)
-    alone = Counter(key_of(text) for text in texts if len(text) <= LONGEST_PIECE)
+    alone = Counter(key_of(text) for text in texts if evidence and len(text) <= LONGEST_PIECE)
     shares = {
         key: counts[key] / len(distinct)
         for key, found in evidence.items()
@@ -100,10 +102,7 @@ def _repeated_pieces(distinct: list[str], texts: list[str]) -> dict[str, float]:
 
 def _pieces(text: str) -> list[Piece]:
     return [
-        Piece(key, number)
-        for number, line in enumerate(text.split("\n"))
-        for start, end in piece_spans(line, 0, len(line))
-        if (key := key_of(line[start:end]))
+        Piece(key, number) for number, line in enumerate(text.split("\n")) for key in keys_in(line) if key
     ]
 
 

@@ -6,13 +6,14 @@ and so loses the offsets. They backtrack, and are tried only on a few short line
 
 import re
 from functools import cache
+from itertools import islice
 
 from mailparser_reply.constants import MAIL_LANGUAGES
 
 from engine.text.spans import Span
 
 # A line that ends in a colon, perhaps wrapped; or the first three fields of a quoted header.
-_MAY_CITE = re.compile(r"[:：][ \r]*(?=\n|\Z)")
+_MAY_CITE = re.compile(r":[ \r]{0,4}(?=\n|\Z)")
 _MAY_BE_HEADER = re.compile(
     r"\n(?:[^\S\n]*+\n|[-_ ]{5}[^\n]{0,80}\n)\s{0,4}((?:[* ]{0,2}\w[\w ]{0,15}[:：][^\n]{1,200}\n){3})"
 )
@@ -37,8 +38,8 @@ def thread_span(text: str, start: int, end: int) -> Span | None:
 
 
 def is_sign_off(line: str) -> bool:
-    """Whether a signature may follow this line, as it does `Kind regards,` and `--`."""
-    return line == "--" or bool(_pattern("signatures").fullmatch(line))
+    """Whether a signature may follow this line, as it does `Kind regards,`."""
+    return bool(_pattern("signatures").fullmatch(line))
 
 
 def _closing_quotation(text: str, start: int, end: int) -> int | None:
@@ -55,7 +56,7 @@ def _closing_quotation(text: str, start: int, end: int) -> int | None:
 
 def _citation(text: str, start: int, end: int, quoted: int | None) -> int | None:
     """Where a line such as `On Monday, Ann wrote:` starts, if no answer comes after what it cites."""
-    for colon, _ in zip(_MAY_CITE.finditer(text, start, end), range(MOST_TRIED), strict=False):
+    for colon in islice(_MAY_CITE.finditer(text.replace("：", ":"), start, end), MOST_TRIED):
         cited = text[colon.end() : min(colon.end() + LONGEST_CITATION, end)].lstrip()
         if cited.startswith(_QUOTED) and (quoted is None or text[colon.end() : quoted].strip()):
             continue
@@ -72,7 +73,7 @@ def _citation(text: str, start: int, end: int, quoted: int | None) -> int | None
 
 def _quoted_header(text: str, start: int, end: int) -> int | None:
     """Where the `From:`, `Sent:` and `To:` of an earlier mail start, with any rule above them."""
-    for header, _ in zip(_MAY_BE_HEADER.finditer(text, start, end), range(MOST_TRIED), strict=False):
+    for header in islice(_MAY_BE_HEADER.finditer(text, start, end), MOST_TRIED):
         known = _pattern("from_header").match(header[1])
         if known and known.end() >= len(header[1]) - 1:
             above = text[max(start, header.start() - 60) : header.start(1)].strip().rpartition("\n")[2]

@@ -20,8 +20,8 @@ COMMON = 0.02
 LONG_PIECE = 30
 # With fewer words of its own, such as "Any news?", a reply is about whatever it quotes.
 OWN_WORDS = 3
-# A signature has at most so many lines, of at most so many characters.
-SIGNATURE_LINES, SIGNATURE_WIDTH = 10, 100
+# A signature has at most so many lines, of at most so many characters, and its first has fewer.
+SIGNATURE_LINES, SIGNATURE_WIDTH, LONGEST_SIGN_OFF = 10, 100, 45
 # A text that lacks its full stop runs on into a footer. This many long pieces are looked for at such ends.
 RUN_ON_PIECES = 30
 _NAME = regex.compile(r"(?:[\p{Lu}\p{Lo}][\w.'’-]*+[ ,]*+(?:(?:de|van|von|der|da|di|la) )*){1,4}(?:$|[|(–-])")
@@ -47,48 +47,53 @@ class Wrapping(BaseModel, frozen=True):
 
     def spans(self, text: str) -> list[Span]:
         """The text's wrapping, in no order and perhaps overlapping."""
-        repeated = self.repeated_spans(text)
-        if "\n" not in text:
-            return repeated
-        return repeated + [span for span in self.marked_spans(text, repeated) if span]
-
-    def repeated_spans(self, text: str) -> list[Span]:
-        """Those of the learnt pieces."""
-        keys = [*keys_in(text)] if self.pieces else []
-        if self.pieces.keys().isdisjoint(keys) and not any(map(str.endswith, keys, repeat(self._run_on))):
+        if not self.pieces and "\n" not in text:
             return []
-        spans = []
-        for start, end in piece_spans(text, 0, len(text)):
-            piece = text[start:end].rstrip()
-            if (key := key_of(piece)) in self.pieces:
-                spans.append((start, end))
-            elif key.endswith(self._run_on):
-                spaces = max(ending.count(" ") for ending in self._run_on if key.endswith(ending))
-                spans.append((start + len(piece.rsplit(" ", spaces)[0]), end))
-        return spans
+        repeated, *marked = self.parts(text)
+        return repeated + [span for span in marked if span]
 
-    def marked_spans(self, text: str, repeated: list[Span]) -> tuple[Span | None, Span | None]:
-        """The quoted thread and the signature, if the text has a message of its own before them."""
+    def parts(self, text: str) -> tuple[list[Span], Span | None, Span | None]:
+        """The learnt pieces, the quoted thread and the signature. A mail's own header has none of them."""
         start = end_of_header(text)
+        repeated = [*self._repeated(text, start)] if self.pieces else []
+        return repeated, *self._marked(text, start, repeated)
+
+    def _repeated(self, text: str, first: int) -> Iterator[Span]:
+        keys, pieces, endings = [*keys_in(text[first:])], self.pieces, self._run_on
+        if pieces.keys().isdisjoint(keys) and not (endings and any(map(str.endswith, keys, repeat(endings)))):
+            return
+        for (start, end), key in zip(piece_spans(text, first), keys, strict=True):
+            if key in pieces:
+                yield start, end
+            elif key.endswith(endings):
+                spaces = max(ending.count(" ") for ending in endings if key.endswith(ending))
+                yield start + len(text[start:end].rstrip().rsplit(" ", spaces)[0]), end
+
+    def _marked(self, text: str, start: int, repeated: list[Span]) -> tuple[Span | None, Span | None]:
+        """The thread and the signature count only if the text has a message of its own before them."""
         thread = thread_span(text, start, len(text))
-        if thread and _own_words(text, (start, thread[0]), repeated) < OWN_WORDS:
+        if thread and not _has_own_words(text, (start, thread[0]), repeated, OWN_WORDS):
             thread = None
         end = thread[0] if thread else len(text)
         signatures = [(first, end) for first in self._sign_offs(text, start, end, repeated)]
         return thread, next(
-            (each for each in signatures[::-1] if _own_words(text, (start, each[0]), repeated)), None
+            (each for each in signatures[::-1] if _has_own_words(text, (start, each[0]), repeated, 1)), None
         )
 
     def _sign_offs(self, text: str, start: int, end: int, repeated: list[Span]) -> Iterator[int]:
         """Where each line such as `Regards,` starts that has a name under it and no prose, upwards."""
         below = ""
         for first, line in islice(_lines_upwards(text, start, end, repeated), SIGNATURE_LINES):
-            if len(line) > SIGNATURE_WIDTH or _PROSE.match(line):
+            if len(line) > SIGNATURE_WIDTH or (line[-1] in ".!?" and _PROSE.match(line)):
                 return
-            is_learnt = line.endswith(",") and key_of(line) in self.pieces
-            if below and (line == "--" or (_NAME.match(below) and (is_learnt or is_sign_off(line)))):
+            if below and (line == "--" or (self._signs_off(line) and _NAME.match(below))):
                 yield first
             below = line
+
+    def _signs_off(self, line: str) -> bool:
+        return len(line) <= LONGEST_SIGN_OFF and (
+            is_sign_off(line) or (line[-1] == "," and key_of(line) in self.pieces)
+        )
 
     @cached_property
     def _run_on(self) -> tuple[str, ...]:
@@ -107,7 +112,7 @@ def _lines_upwards(text: str, start: int, end: int, repeated: list[Span]) -> Ite
         end = line_break
 
 
-def _own_words(text: str, part: Span, repeated: list[Span]) -> int:
-    """The words of a part of the text, less those that are repeated."""
-    inside = (text[start:end] for start, end in repeated if part[0] <= start < part[1])
-    return count_words(text[slice(*part)]) - sum(map(count_words, inside))
+def _has_own_words(text: str, part: Span, repeated: list[Span], least: int) -> bool:
+    """Whether a part of the text has so many words besides those that are repeated."""
+    wrapped = sum(count_words(text[start:end]) for start, end in repeated if part[0] <= start < part[1])
+    return count_words(text[slice(*part)], most=wrapped + least) == wrapped + least
