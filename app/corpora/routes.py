@@ -42,8 +42,8 @@ async def create_corpus(
 ) -> Accepted:
     """Upload a corpus: a file as the body, one or more multipart files, or JSON documents.
 
-    CSV, xlsx, JSON, JSON Lines, Parquet, text, PDF, Word, PubMed, RIS, Web of Science, Vowpal Wabbit and UCI
-    files are read, also from zip, tar and gzip. A job finds the format and the columns; the corpus's
+    CSV, xlsx, JSON, JSON Lines, Parquet, text, PDF, Word, mail, chats, subtitles, citations, Vowpal Wabbit
+    and UCI files are read, also from zip, tar and gzip. A job finds the format and the columns; the corpus's
     `read_as` shows what it chose.
     """
     names, options = await uploads.receive(request, upload, options)

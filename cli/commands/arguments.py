@@ -8,7 +8,9 @@ import typer
 from client.contopic_client import ContopicError, Json
 from client.contopic_client.base_client import DEFAULT_URL as DEFAULT_URL
 
-FILES_HELP = "CSV, xlsx, JSON, Parquet, text, PDF, Word, or an archive of them."
+FILES_HELP = (
+    "CSV, xlsx, JSON, Parquet, text, PDF, Word, mail, chats, subtitles, citations, or an archive of them."
+)
 
 Url = Annotated[str, typer.Option(envvar="CONTOPIC_URL", help="Where the service runs.")]
 Key = Annotated[str | None, typer.Option(envvar="CONTOPIC_KEY", help="An API key, if the service needs one.")]

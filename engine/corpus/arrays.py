@@ -12,7 +12,7 @@ from scipy import sparse
 PASSAGE = 200
 # A corpus's optional arrays that have a row for each token, and those with a row for each document.
 TOKEN_ARRAYS = "places", "repeated", "clause_spans", "clause_sentiments"
-DOCUMENT_ARRAYS = "unknown", "characters", "sentiments", "unanswered"
+DOCUMENT_ARRAYS = "unknown", "characters", "sentiments", "unanswered", "margins"
 
 
 class Vectors(NamedTuple):
@@ -55,6 +55,7 @@ class Corpus:
     `places` says where the tokens stand in their texts, as `engine.text.packed_offsets` packs it.
     `repeated` marks the tokens that are left out of training because the corpus has said them before.
     `characters` is the length of each document's text. `unanswered` marks the non-answers, such as `n/a`.
+    `margins` has the characters of wrapping before each document's message, and those after it.
 
     Where topics are found from clauses, `clause_spans` has the start and end of each token's clause in its
     text. Where sentiment is read, `clause_sentiments` has that of each token's clause, and `sentiments` that
@@ -73,6 +74,7 @@ class Corpus:
     clause_sentiments: NDArray[np.float32] | None = None
     sentiments: NDArray[np.float32] | None = None
     unanswered: NDArray[np.bool_] | None = None
+    margins: NDArray[np.int32] | None = None
 
     @classmethod
     def of(cls, documents: list[ArrayLike]) -> Self:

@@ -89,6 +89,10 @@ def find_subjects(model: TopicModel, corpus: Corpus, tags: Tags) -> Subjects:
     if len(parts := _parts_of_long_documents(corpus, tags, fits)):
         mentions = np.concatenate([mentions[~np.isin(mentions["document"], parts["document"])], parts])
         mentions = mentions[np.argsort(mentions["document"], kind="stable")]
+    if corpus.margins is not None and corpus.characters is not None:
+        before, after = corpus.margins[mentions["document"]].T
+        mentions["start"] = np.maximum(mentions["start"], before)
+        mentions["end"] = np.minimum(mentions["end"], corpus.characters[mentions["document"]] - after)
     return Subjects(fits, mentions)
 
 

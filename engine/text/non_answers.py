@@ -31,10 +31,10 @@ _NO_LETTER = re.compile(r"[\W_]+")
 
 
 def is_non_answer(text: str) -> bool:
-    """Whether a text, which must not be blank, says no more than that it has nothing to say."""
-    return len(text) <= MOST_CHARACTERS and bool(
-        _refusal().fullmatch(_NO_LETTER.sub(" ", text.lower()).strip())
-    )
+    """Whether a text says no more than that it has nothing to say. A blank one does not even say that."""
+    if len(text) > MOST_CHARACTERS or not text or text.isspace():
+        return False
+    return bool(_refusal().fullmatch(_NO_LETTER.sub(" ", text.lower()).strip()))
 
 
 @cache

@@ -4,8 +4,8 @@ import re
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
-from itertools import accumulate, chain
-from typing import Literal
+from itertools import accumulate, chain, compress, count
+from typing import Literal, NamedTuple, Self
 
 import numpy as np
 import regex
@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from engine.corpus.arrays import Corpus
 from engine.text.languages.orthography import unescaped
 from engine.text.noise import noise_spans
-from engine.text.non_answers import MOST_CHARACTERS, is_non_answer
+from engine.text.non_answers import is_non_answer
 from engine.text.packed_offsets import pack
 from engine.text.spans import Pattern, Spans, as_array, matches, within
 from engine.text.wrapping.reading import Wrapping
@@ -200,13 +200,24 @@ class GivenTokens:
     ends: NDArray[np.int64]
 
 
+class Messages(NamedTuple):
+    """The arrays of these names in a `Corpus`."""
+
+    unanswered: NDArray[np.bool_]
+    margins: NDArray[np.int32]
+
+    @classmethod
+    def whole(cls, texts: int) -> Self:
+        """Those of so many texts that are all message."""
+        return cls(np.zeros(texts, bool), np.zeros((texts, 2), np.int32))
+
+
 @dataclass(frozen=True)
 class Scan:
     """The tokens of a batch of documents that are all strings or all lists.
 
     Positions count in the joined batch, where the documents start at `origins`.
     `offsets`, `borders` and `muted` are token indexes; the muted tokens are those that lie in noise.
-    `unanswered` marks the documents that are non-answers.
     """
 
     texts: list[Text]
@@ -215,7 +226,7 @@ class Scan:
     offsets: NDArray[np.int64]
     borders: NDArray[np.int64] | None
     muted: NDArray[np.int64]
-    unanswered: NDArray[np.bool_]
+    messages: Messages
 
     def gaps(self) -> NDArray[np.uint8]:
         """What stands before each token. Muted tokens and given ones stand apart."""
@@ -236,7 +247,7 @@ class Scan:
         gap = len(SEPARATOR) if isinstance(self.tokens, WrittenTokens) else 1
         characters = np.maximum(self.origins[1:] - self.origins[:-1] - gap, 0).astype(np.int32)
         return Corpus(
-            ids, self.offsets, self.borders, places=places, characters=characters, unanswered=self.unanswered
+            ids, self.offsets, self.borders, places=places, characters=characters, **self.messages._asdict()
         )
 
 
@@ -265,21 +276,23 @@ def blanked(texts: list[str], skip: Collection[str], cutting: Cutting) -> list[s
 
 def _noise(
     texts: list[str], joined: str, codes: NDArray, origins: NDArray, skip: Collection[str], cutting: Cutting
-) -> tuple[Spans, NDArray[np.bool_]]:
-    """All the noise of a batch, and which of its texts are non-answers. These are noise from end to end."""
+) -> tuple[Spans, Messages]:
+    """All the noise of a batch, and what it leaves of each text. A non-answer is noise from end to end."""
     noise = noise_spans(joined, codes, skip, cutting.boilerplate, cutting.bare)
-    wrapped = [cutting.wrapping.spans(text) for text in texts] if cutting.wrapping else []
-    wrapping = (
-        as_array(chain.from_iterable(wrapped)) + origins[: len(wrapped)].repeat([*map(len, wrapped)])[:, None]
-    )
-    unanswered = np.zeros(len(texts), bool)
+    wrapped = [*map(cutting.wrapping.spans, texts)] if cutting.wrapping else []
+    wrapping, said, messages = as_array(chain.from_iterable(wrapped)), texts, Messages.whole(len(texts))
+    if len(wrapping):
+        wrapping += origins[:-1].repeat([*map(len, wrapped)])[:, None]
+        unwrapped, said = _without(codes, wrapping), list(texts)
+        for number in compress(count(), wrapped):
+            own = unwrapped[origins[number] : origins[number] + len(texts[number])]
+            messages.margins[number] = len(own) - len(own.lstrip()), len(own) - len(own.rstrip())
+            # A text that is all wrapping declines to answer, as a dot does.
+            said[number] = own.strip() or "."
     if "non_answers" in skip:
-        unwrapped = _without(codes, wrapping) if len(wrapping) else joined
-        for number, (text, start) in enumerate(zip(texts, origins.tolist(), strict=False)):
-            if (len(text) <= MOST_CHARACTERS or (wrapped and wrapped[number])) and text.strip():
-                unanswered[number] = is_non_answer(unwrapped[start : start + len(text)].strip())
-    whole = np.stack([origins[:-1], origins[1:] - len(SEPARATOR)], 1)[unanswered]
-    return np.concatenate([noise, wrapping, whole]), unanswered
+        messages.unanswered[:] = [*map(is_non_answer, said)]
+    whole = np.stack([origins[:-1], origins[1:] - len(SEPARATOR)], 1)[messages.unanswered]
+    return np.concatenate([noise, wrapping, whole]), messages
 
 
 def _without(codes: NDArray, spans: Spans) -> str:
@@ -315,9 +328,9 @@ def _scan_strings(texts: list, skip: Collection[str], borders: Borders, cutting:
     inner = None
     if borders != "document":
         inner = tokens.starts.searchsorted([end.end() for end in ENDS[borders].finditer(joined)])
-    noise, unanswered = _noise(texts, joined, tokens.codes, origins, skip, cutting)
+    noise, messages = _noise(texts, joined, tokens.codes, origins, skip, cutting)
     muted = within(noise, tokens.starts)
-    return Scan(texts, tokens, origins, tokens.starts.searchsorted(origins), inner, muted, unanswered)
+    return Scan(texts, tokens, origins, tokens.starts.searchsorted(origins), inner, muted, messages)
 
 
 def _scan_lists(texts: list, borders: Borders) -> Scan:
@@ -326,7 +339,7 @@ def _scan_lists(texts: list, borders: Borders) -> Scan:
     offsets = np.array([*accumulate(map(len, texts), initial=0)])
     inner = None if borders == "document" else _NOTHING
     tokens = GivenTokens(forms, edges[:-1], edges[1:] - 1)
-    return Scan(texts, tokens, edges[offsets], offsets, inner, _NOTHING, np.zeros(len(texts), bool))
+    return Scan(texts, tokens, edges[offsets], offsets, inner, _NOTHING, Messages.whole(len(texts)))
 
 
 # In place of a word's id: a stop word, a number or noise; and a word that the vocabulary lacks.
@@ -344,4 +357,4 @@ def known_tokens(every: Corpus) -> Corpus:
     places = None if every.places is None else every.places[kept]
     repeated = None if every.repeated is None else every.repeated[kept]
     kept_arrays = every.words[kept], offsets, borders, unknown, None, places, repeated, every.characters
-    return Corpus(*kept_arrays, unanswered=every.unanswered)
+    return Corpus(*kept_arrays, unanswered=every.unanswered, margins=every.margins)

@@ -60,6 +60,13 @@ def test_a_model_says_what_it_passed_over(embedded, trained):
     assert "of the text is wrapping" in " ".join(embedded.api.json(model)["warnings"])
 
 
+def test_a_mention_and_so_a_quote_is_the_message_alone(embedded, trained, case):
+    (model, *_), text = trained("signatures"), case("signatures")["text"][0]
+    [mention] = embedded.api.json(f"{model}/theta", {"documents": [text]})["results"][0]["mentions"]
+    assert text[mention["start"] : mention["end"]] == "The warehouse has no heating at all."
+    assert "Hi team" not in embedded.api.get(f"{model}/exports/report").text.partition("is wrapping")[0]
+
+
 def test_keywords_are_words_that_several_answers_share(trained):
     words = {word["word"] for topic in trained("survey")[1]["items"] for word in topic["words"]}
     assert {"heating", "canteen", "salary"} <= words
