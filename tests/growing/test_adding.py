@@ -101,7 +101,8 @@ def test_a_cursor_gives_what_has_come_since_whatever_was_removed(api, desk):
 
 def test_a_batch_with_a_fault_adds_nothing(api, desk):
     accepted = api.json(
-        f"{desk.corpus}/documents", {"documents": [ticket(60), ticket(1, "pets"), ticket(60)]}
+        f"{desk.corpus}/documents",
+        {"documents": [ticket(60), ticket(1, "pets"), ticket(60) | {"text": "cat"}]},
     )
     assert "already that of document 1" in api.wait(accepted["job_id"])["error"]["detail"]
     assert api.json(desk.corpus)["upload_kept"]

@@ -39,7 +39,7 @@ def test_a_marker_is_found_nowhere_after_its_erasure(service, api):
     sibling = api.finish(api.json(f"{desk.corpus}/readings", {"text_column": "text"}))
     desk.add([secret_ticket(number) for number in range(61, 70)])
     desk.add([secret_ticket(61, f"cat {SECRET} again"), *tickets(range(70, 80))])
-    repeated = [{"id": SECRET, "text": "cat"}] * 2
+    repeated = [{"id": SECRET, "text": text} for text in ("cat", "dog")]
     assert SECRET in str(api.wait(api.json(f"{desk.corpus}/documents", {"documents": repeated})["job_id"]))
     discovery = api.finish(api.json(f"{desk.model}/discoveries", {"corpus_id": desk.corpus_id}))
     assert SECRET in api.get(f"/v1/discoveries/{discovery}").text
