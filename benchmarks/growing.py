@@ -94,7 +94,6 @@ def to_large(service: Service, rows: list[dict]) -> Iterator[Row]:
             "documents": size,
             "adding 100, median s": median(times[size]),
             "longest s": max(times[size]),
-            "first trends after it, s": seconds(partial(api.json, f"/v1/models/of-{size}/trends")),
             "erasing one, s": seconds(lambda: api.finish(erasure())),  # noqa: B023
         }
 

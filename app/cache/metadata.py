@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
-from functools import cache, reduce
+from functools import cache, partial, reduce
 from operator import add
 from typing import Any
 
@@ -15,6 +15,7 @@ from numpy.typing import NDArray
 from sqlalchemy import ColumnElement, Text, cast, func, select
 
 from app.cache.bounded import cached_arrays
+from engine.corpus.group import Arrays
 from engine.readers.columns.cell_reader import CellReader, by_size
 from engine.readers.columns.census import by_column
 from engine.readers.columns.column_types import ColumnType, column_type
@@ -36,28 +37,43 @@ MIN_SHARE_AMONG_MANY = 0.01
 LARGEST_EXACT_INTEGER = 2**53
 
 
+def by_piece(corpus: CorpusRow, key: tuple, load: Callable[[range], Arrays]) -> list[Arrays]:
+    """What `load` gives for the positions in each of the corpus's folders. An addition leaves most cached."""
+    numbering = corpus.numbering
+    return [
+        cached_arrays(
+            (piece.folder, hash(numbering.removed_between(piece.first, piece.end).tobytes()), *key),
+            partial(load, range(*numbering.positions([piece.first, piece.end]).tolist())),
+        )
+        for piece in corpus.pieces
+    ]
+
+
 def document_dates(corpus: CorpusRow) -> NDArray[np.datetime64]:
     """Each document's day, or NaT."""
+    day = func.coalesce(cast(func.date(DocumentRow.date), Text), "NaT")
 
-    def load() -> dict[str, Any]:
-        days = np.full(corpus.documents or 0, "NaT", "datetime64[D]")
+    def load(positions: range) -> Arrays:
+        days = np.empty(len(positions), "datetime64[D]")
         for first in range(0, len(days), BATCH_DOCUMENTS):
-            span = range(len(days))[first : first + BATCH_DOCUMENTS]
-            numbers, texts = _gathered(
-                func.coalesce(cast(func.date(DocumentRow.date), Text), "NaT"), within(corpus, span)
-            )
+            span = positions[first : first + BATCH_DOCUMENTS]
+            numbers, texts = _gathered(day, within(corpus, span))
             if len(numbers) < len(span):
                 raise MissingFile
-            days[corpus.numbering.positions(numbers)] = texts.split(",")
+            days[corpus.numbering.positions(numbers) - positions.start] = texts.split(",")
         return {"days": days}
 
-    return cached_arrays((corpus.key, "dates"), load)["days"]
+    return np.concatenate([each["days"] for each in by_piece(corpus, ("dates",), load)])
 
 
-def read_metadata(corpus: CorpusRow, shape: Any = dict) -> Iterator[list[Any]]:
-    """All documents' metadata, decoded to this type, in order and a bounded batch at a time."""
+def read_metadata(
+    corpus: CorpusRow, shape: Any = dict, positions: range | None = None
+) -> Iterator[list[Any]]:
+    """These or all documents' metadata, decoded to this type, in order and a bounded batch at a time."""
     decoder = msgspec.json.Decoder(list[shape])
-    for span in spans(corpus, range(corpus.documents or 0), DocumentRow.meta):
+    for span in spans(
+        corpus, range(corpus.documents or 0) if positions is None else positions, DocumentRow.meta
+    ):
         numbers, objects = _gathered(DocumentRow.meta, within(corpus, span))
         if len(numbers) < len(span):
             raise MissingFile
@@ -105,7 +121,7 @@ class MetadataColumn:
         self._corpus, self._name, self._reader = corpus, name, CellReader(self.type)
         # A corrected type reads the same cells differently.
         self._key = corpus.key, "column", name, self.type.model_dump_json()
-        self._whole = cached_arrays(self._key, lambda: _encoded(self._read()))
+        self._whole = cached_arrays(self._key, self._joined_pieces)
 
     @property
     def is_empty(self) -> bool:
@@ -168,18 +184,31 @@ class MetadataColumn:
 
         return cached_arrays((*self._key, question), load)["answers"]
 
-    def _read(self) -> Iterator[pa.Array]:
+    def _joined_pieces(self) -> dict[str, Any]:
+        """All cells, `_encoded`."""
+        pieces: list[Any] = by_piece(
+            self._corpus, self._key[1:], lambda positions: _encoded(self._read(positions))
+        )
+        if not all(pieces):
+            return {}
+        if len(pieces) == 1:
+            return pieces[0]
+        return _encoded(
+            each["texts"].take(pa.array(each["codes"], mask=each["codes"] < 0)) for each in pieces
+        )
+
+    def _read(self, positions: range | None = None) -> Iterator[pa.Array]:
         """The cells as text, a batch at a time, with null for a blank one."""
-        batches = read_cells(self._corpus, self._name)
+        batches = read_cells(self._corpus, self._name, positions)
         return (pa.array(map(self._reader.text, cells), pa.large_string()) for cells in batches)
 
 
-def read_cells(corpus: CorpusRow, name: str) -> Iterator[list[Any]]:
+def read_cells(corpus: CorpusRow, name: str, positions: range | None = None) -> Iterator[list[Any]]:
     """One field's cells, a batch at a time. msgspec skips the others unread, unless JSON escapes the name."""
     if as_text([name]) != f'["{name}"]':
-        return ([meta.get(name) for meta in metas] for metas in read_metadata(corpus))
+        return ([meta.get(name) for meta in metas] for metas in read_metadata(corpus, dict, positions))
     one_field = msgspec.defstruct("OneField", [("value", Any, None)], rename={"value": name}, gc=False)
-    return ([meta.value for meta in metas] for metas in read_metadata(corpus, one_field))
+    return ([meta.value for meta in metas] for metas in read_metadata(corpus, one_field, positions))
 
 
 def _dictionary(texts: pa.Array) -> dict[str, Any]:

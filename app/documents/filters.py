@@ -16,8 +16,7 @@ from fastapi import Depends, Query
 from numpy.typing import NDArray
 from pydantic import Field
 
-from app.cache.bounded import cached_arrays
-from app.cache.metadata import document_dates, find_column
+from app.cache.metadata import by_piece, document_dates, find_column
 from app.cache.tagged_corpus import RequestedCorpus, TaggedCorpus
 from app.http.schemas import NoTopicReasons
 from engine.analysis.search import holds
@@ -190,7 +189,7 @@ def _with_value(selection: SelectedDocuments, field: str, wanted: list[str]) -> 
 def _containing(selection: SelectedDocuments, phrase: str) -> SelectedDocuments:
     """A word of the vocabulary is found in its other forms too."""
     stored = selection.stored
-    found = documents_containing(stored.corpus, phrase).copy()
+    found = documents_containing(stored.corpus, phrase)
     if (word := stored.model.warm.vocabulary.index(phrase)) is not None:
         found |= np.concatenate([holds(run, word) for run in stored.known_words()])
     return selection.where(found, f"containing “{phrase}”")
@@ -203,14 +202,14 @@ def documents_containing(corpus: CorpusRow, phrase: str) -> NDArray[np.bool_]:
     """Whether each document has the phrase's words in a row, in any case. A final * stands for any ending."""
     pattern = _pattern(phrase)
 
-    def load() -> dict[str, Any]:
-        unread, found = map(joined, texts(corpus)), [np.empty(0, bool)]
+    def load(positions: range) -> dict[str, Any]:
+        unread, found = map(joined, texts(corpus, positions)), [np.empty(0, bool)]
         while batch := list(islice(unread, batch_size(corpus))):
             matches = pc.match_substring_regex(pa.array(batch, pa.large_string()), pattern, ignore_case=True)
             found.append(matches.to_numpy(zero_copy_only=False))
         return {"found": np.concatenate(found)}
 
-    return cached_arrays((corpus.key, "phrase", pattern), load)["found"]
+    return np.concatenate([each["found"] for each in by_piece(corpus, ("phrase", pattern), load)])
 
 
 def _pattern(phrase: str) -> str:

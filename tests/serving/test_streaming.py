@@ -14,6 +14,7 @@ from engine.analysis.search import Bm25, count_holders, holds
 from engine.corpus.arrays import Corpus
 from engine.tagging.stored_tags import StoredRuns
 from store.problems import Problem
+from store.tables.corpora import CorpusRow
 
 
 @settings(derandomize=True, deadline=None, max_examples=30)
@@ -39,7 +40,9 @@ def test_a_field_answers_alike_whether_or_not_its_values_are_kept(monkeypatch, m
     monkeypatch.setattr(metadata, "MAX_VALUES", most_values)
     monkeypatch.setattr(metadata, "read_cells", lambda *_: iter(batches))
     read_as = {"column_types": {"price": {"kind": "number"}}}
-    column = metadata.MetadataColumn(SimpleNamespace(key=object(), read_as=read_as), "price")
+    column = metadata.MetadataColumn(
+        CorpusRow(folder=most_values, next_number=8, later_pieces=[], read_as=read_as), "price"
+    )
     assert not column.is_empty
     assert np.nan_to_num(column.numbers).tolist() == [7, 0, 10, 0, 7, 2.5, 10, 10]
     assert np.flatnonzero(column.is_one_of(["7", "2.5"])).tolist() == [0, 4, 5]
