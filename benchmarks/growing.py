@@ -5,6 +5,7 @@ python -m benchmarks.growing apps.jsonl.gz [batches] [large] [turmoil] [--produc
 
 import argparse
 import json
+import re
 from collections.abc import Callable, Iterator
 from datetime import date, timedelta
 from functools import partial
@@ -45,6 +46,14 @@ def answer(api: Api, request: str, corpus_id: str) -> bytes:
     return api.get(path).raise_for_status().content
 
 
+def difference(one: bytes, other: bytes) -> str:
+    """The largest between the fractions of two answers that are otherwise the same."""
+    ones, others = (re.split(rb"(\d+\.\d+(?:e-\d+)?|\d+e-\d+)", each) for each in (one, other))
+    if ones[::2] != others[::2]:
+        return "not only in fractions"
+    return f"{np.abs(np.array(ones[1::2], float) - np.array(others[1::2], float)).max(initial=0):.1g}"
+
+
 def in_batches(service: Service, rows: list[dict]) -> Iterator[Row]:
     """One model's answers for a corpus of 365 additions, and for one upload of the same documents."""
     api, every = service.api, [*documents(rows, 0, BATCHES * BATCH_DOCUMENTS, BATCH_DOCUMENTS)]
@@ -65,7 +74,7 @@ def in_batches(service: Service, rows: list[dict]) -> Iterator[Row]:
         later = [*map(median, zip(*([seconds(ask) for ask in asking] for _ in range(REPEATS)), strict=True))]
         yield {
             "request": request,
-            "same bytes": asking[0]() == asking[1](),
+            "largest difference": difference(asking[0](), asking[1]()),
             "first, ms": 1000 * firsts[0],
             "first, in batches": 1000 * firsts[1],
             "later, ms": 1000 * later[0],

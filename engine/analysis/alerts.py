@@ -124,7 +124,7 @@ def find_alerts(seen: Observations, period: Period, day: np.datetime64) -> Perio
     [sizes], is_latest = calendar.sums(np.arange(len(seen.days))), calendar.periods == 0
     if is_latest.any() and not is_latest.all():
         # Whoever asks every day gets several chances of a false alarm, so an unfinished period is given less.
-        alerts = _significant(_candidates(seen, sizes, calendar), FALSE_ALARMS * calendar.elapsed**2)
+        alerts = _significant(_candidates(seen, sizes, calendar), FALSE_ALARMS * calendar.elapsed**3)
     start, end = edges[-2:].clip(np.datetime64(date.min), np.datetime64(date.max)).tolist()
     return PeriodAlerts(start, end, int(sizes[is_latest].sum()), len(set(calendar.periods) - {0}), alerts)
 
@@ -218,7 +218,9 @@ def compare(sums: Floats, sizes: Floats, calendar: Calendar, spread: float = 1) 
     excess = _dispersion(residuals, variances, times, len(times) - fitted - 1) - 1
     # What varies from period to period does not average out over more documents.
     usual_size = (np.add.reduceat(earlier_sizes, firsts) ** 2).sum() / total
-    variance = spread * (1 + excess * count / calendar.elapsed / usual_size)
+    excess *= count / calendar.elapsed / usual_size
+    # It acts as a factor, so it has a long upper tail: to first order, that of a negative binomial count.
+    variance = spread * (1 + excess * (2 + np.clip(now / before.clip(1e-12), 1, 4)) / 3)
     return Comparison(observed, expected, np.sign(now - before) * np.sqrt(deviance.clip(0) / variance))
 
 
