@@ -82,7 +82,7 @@ class Calendar(NamedTuple):
     places: Integers
     days: NDArray[np.int64]
     periods: Integers  # of each day; the latest period's is 0, and the others are negative
-    elapsed: float  # the share of a period's documents that have usually come by the latest day
+    elapsed: float  # how much of the latest period has passed: by its days, or its usual documents
 
     def sums(
         self, documents: Integers, series: Integers | int = 0, count: int = 1, values: Floats | None = None
@@ -139,7 +139,8 @@ def _calendar(dates: NDArray[np.datetime64], edges: NDArray[np.datetime64], day:
     bins = edges.searchsorted(days, "right") - 1
     periods, earlier_sizes = bins - (len(edges) - 2), sizes * (days < edges[-2])
     elapsed = earlier_sizes[days - edges[bins] <= day - edges[-2]].sum() / max(earlier_sizes.sum(), 1)
-    return Calendar(places, days.astype(np.int64), periods, max(elapsed, 1 / 7))
+    by_the_calendar = (day + 1 - edges[-2]) / (edges[-1] - edges[-2])
+    return Calendar(places, days.astype(np.int64), periods, max(elapsed, by_the_calendar))
 
 
 def _candidates(seen: Observations, sizes: Floats, calendar: Calendar) -> list[Alert]:
