@@ -107,15 +107,16 @@ class DocumentBuilder:
         return with_title(record.get(self._found.title_column or ""), value), None
 
     def _id(self, value: Any, place: Place, position: int) -> str | None:
-        # An addition is numbered on from its corpus. Beside real ids, a bare number could be one of them.
         settled = self._report.settled
-        number = position + (settled.documents if settled else 0)
         if not self._found.id_column:
+            number = position + (settled.documents if settled else 0)
+            # Beside real ids, a bare number could be one of them.
             return _name(None, number) if settled and settled.read_as.id_column else str(number)
         self._found.integer_ids = type(value) is int and (position == 1 or self._found.integer_ids)
         if value in (None, ""):
             self._remark("unnamed", place)
-        name = _name(value, number)
+        # An addition's named rows may be known, and take no number. Counting them would use a name twice.
+        name = _name(value, settled.documents + self._counts["unnamed"] if settled else position)
         self._limits.check("id_characters", len(name), place)
         if not self._ids.is_repeat(name):
             return name

@@ -165,9 +165,10 @@ def test_documents_without_ids_never_replace_others(api):
     table = Table(api, "the first line\nthe second line\n")
     assert table.add("one,two\nthree,four\n")["added"] == 2
     assert table.add('[{"id": "x", "text": "named"}, {"text": "unnamed"}]')["added"] == 2
-    assert table.add('[{"id": "y", "text": "named"}, {"text": "unnamed"}]')["added"] == 2
+    assert table.add('[{"id": "x", "text": "named"}, {"text": "another"}]')["added"] == 1
+    assert table.add('[{"id": null, "text": "a third"}, {"id": "x", "text": "named"}]')["added"] == 1
     ids = [document["id"] for document in table.documents]
-    assert ids == ["1", "2", "3", "4", "x", "document-6", "y", "document-8"]
+    assert ids == ["1", "2", "3", "4", "x", "document-5", "document-7", "document-8"]
     assert table.documents[2]["text"] == "one,two"
     assert "bag of words" in table.add("d1 cat:2 dog:3\nd2 cat:4\n", format="vw")
 
