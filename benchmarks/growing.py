@@ -116,6 +116,6 @@ if __name__ == "__main__":
     for part in given.parts:
         with running(given.production, workers=2 if part == "turmoil" else 1, lease_seconds=5) as service:
             if part == "turmoil":
-                show(part, [turmoil.run(service, batches=60, kills=10)])
+                show(part, [turmoil.run(service, batches=20, kills=5)])
             else:
                 show(part, {"batches": in_batches, "large": to_large}[part](service, load(given.corpus)))
