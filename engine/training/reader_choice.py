@@ -19,6 +19,7 @@ from engine.sentiment.reader import SentimentReader
 from engine.sentiment.scores import SAMPLE_CLAUSES, OpinionCheck, is_opinionated
 from engine.sentiment.vector_source import VectorSource
 from engine.text import TextSizes, Vocabulary
+from engine.text.non_answers import is_non_answer
 from engine.training.encoder_choice import SHORT_CHARACTERS, EncoderChoice, FindEncoder, choose_encoder
 from engine.training.options import TrainingOptions
 
@@ -69,9 +70,11 @@ class ClauseSample:
         return is_opinionated(SentimentReader.of(VectorSource(self.reader.encoder)).scores(chosen))
 
     def clauses_in_document(self) -> float:
-        """The mean, over the clauses, of how many their documents have."""
+        """The mean, over the clauses, of how many their documents have. Non-answers do not count."""
         counts = np.minimum(np.diff(self.clauses.firsts), MOST_CLAUSES)
-        return float(np.average(counts, weights=counts))
+        openings = [self.clauses.texts[first] for first in self.clauses.firsts[:-1]]
+        counts = counts[(counts > 1) | [bool(text) and not is_non_answer(text) for text in openings]]
+        return float(counts @ counts / max(counts.sum(), 1))
 
     def neighbour_cosines(self) -> Floats:
         """Between the centred vectors of random clauses and those that follow them in their documents."""

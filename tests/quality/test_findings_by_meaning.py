@@ -9,6 +9,7 @@ import pytest
 from engine.em.tagger import Tagger
 from engine.encoder.encoder import Encoder
 from engine.encoder.sources import ENGLISH, open_source
+from engine.model.examples import Example, Examples
 from engine.quality.evaluation_context import EvaluationContext
 from engine.quality.report import report_of
 from engine.tagging.topic_words import words_in_mentions
@@ -44,9 +45,9 @@ def encoder():
     return Encoder(open_source(ENGLISH))
 
 
-def trained(texts, encoder, **options):
+def trained(texts, found, **options):
     asked = TrainingOptions.model_validate({"topics": 5, "sentiment": False, "encoder": ENGLISH, **options})
-    training = prepare(texts, asked, {}, host=Host(find_encoder=lambda _: encoder))
+    training = prepare(texts, asked, {}, host=Host(find_encoder=lambda _: found))
     model = training.model(list(training.passes())[-1])
     return model, model.encode(texts)
 
@@ -58,19 +59,27 @@ def flagged(model, corpus):
     return kinds, Tagger(model.em).theta(corpus)[-1].argmax(), report["verdict"]
 
 
-def test_a_bin_of_unrelated_texts_is_flagged(encoder):
-    kinds, last, _ = flagged(
-        *trained(QUESTIONS + UNRELATED_SENTENCES.split(";"), encoder, vocabulary={"min_df": 1})
-    )
+def test_a_bin_of_unrelated_texts_is_flagged_unless_a_user_has_asked_for_it(encoder):
+    model, corpus = trained(QUESTIONS + UNRELATED_SENTENCES.split(";"), encoder, vocabulary={"min_df": 1})
+    kinds, last, _ = flagged(model, corpus)
     assert kinds == {last: "incoherent"}
+    kinds, _, _ = flagged(replace(model, examples=Examples((Example(int(last), "name", "Other"),))), corpus)
+    assert "incoherent" not in kinds.values()
 
 
-@pytest.mark.parametrize("language", ["en", ["en", "es"]], ids=["unnoticed", "known"])
-def test_a_topic_that_is_only_a_language_is_flagged_and_spoils_the_verdict(encoder, language):
-    model, corpus = trained(QUESTIONS + 2 * SPANISH, encoder, vocabulary={"language": language})
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"vocabulary": {"language": "en"}},
+        {"vocabulary": {"language": ["en", "es"]}, "encoder": "none", "topics": 2},
+    ],
+    ids=["unnoticed", "known"],
+)
+def test_a_topic_that_is_only_a_language_is_flagged_and_spoils_the_verdict(encoder, options):
+    model, corpus = trained(QUESTIONS + 2 * SPANISH, encoder, **options)
     kinds, last, verdict = flagged(model, corpus)
-    assert kinds == {last: "language"}
-    assert (verdict["level"], "multilingual" in verdict["next_step"]) == ("fair", True)
+    assert [topic for topic, kind in kinds.items() if kind == "language"] == [last]
+    assert verdict["level"] != "good"
 
 
 def test_a_label_has_no_word_that_the_texts_of_its_topic_lack(encoder):

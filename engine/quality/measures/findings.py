@@ -74,6 +74,7 @@ def judge(context: EvaluationContext, scores: Scores, tokens: int | None) -> Sco
         if centres
         else _disjointed_in_words(context, high_s_t, tokens)
     )
+    defined = {example.topic for example in context.model.examples.items}
     for topic, finding in chain(
         _dead(context),
         _languages(context),
@@ -82,8 +83,9 @@ def judge(context: EvaluationContext, scores: Scores, tokens: int | None) -> Sco
         _background(context),
         disjointed,
     ):
-        # The topic of bare opinions is meant to have no subject.
-        if topic not in (*context.model.retirement.remembered, context.model.general):
+        # The topic of bare opinions is meant to have no subject, and a user's own may be broad.
+        is_wanted = finding.kind == "incoherent" and topic in defined
+        if topic not in (*context.model.retirement.remembered, context.model.general) and not is_wanted:
             found[topic] = found[topic] or [finding]  # The first explains those that would follow.
     topics = {"findings": [[finding.model_dump() for finding in each] for each in found]}
     return scores | Scores({"flagged_topics": sum(map(bool, found))}, topics) | misfits(context)
