@@ -45,7 +45,7 @@ def test_ids_come_back_unchanged_and_can_be_fetched(model, letters, agree, id):
 @pytest.mark.both_databases
 def test_a_repeated_id_is_named(api):
     with pytest.raises(RuntimeError, match="ё/1"):
-        api.upload([{"id": id, "text": "cat"} for id in ("007", "ё/1", "7", "ё/1")])
+        api.upload([{"id": id, "text": f"cat {n}"} for n, id in enumerate(("007", "ё/1", "7", "ё/1"))])
 
 
 def test_a_stored_document_with_no_known_word_has_no_theta(model, letters):
