@@ -8,6 +8,7 @@ from sqlalchemy import or_, select
 from sqlalchemy.orm import Session
 
 from store.folders import Folder
+from store.models import models_with_examples
 from store.products import add_job, changes_under_way, check_queue_depth, find, jobs_using
 from store.tables.base import Json
 from store.tables.corpora import CorpusRow
@@ -30,7 +31,8 @@ def order_erasure(session: Session, corpus_id: str, payload: Json) -> JobRow:
     corpus = _locked(session, corpus_id)
     taggers = select(TaggingRow.model_id).filter_by(corpus_id=corpus.id)
     models = select(ModelRow).where(or_(ModelRow.corpus_id == corpus.id, ModelRow.id.in_(taggers)))
-    readers = {job for each in (corpus, *session.scalars(models)) for job in jobs_using(session, each)}
+    holders = corpus, *session.scalars(models), *models_with_examples(session, corpus.id)
+    readers = {job for each in holders for job in jobs_using(session, each)}
     job = JobRow(kind="erase", subject_id=corpus.id, payload=payload | {"readers": sorted(readers)})
     return add_job(session, job, needs=[corpus], after=_earlier(session, corpus))
 

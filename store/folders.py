@@ -58,6 +58,12 @@ class Folder:
         """The value that `write_json` stored."""
         return orjson.loads(b"".join(self.stream(name)))
 
+    def names(self) -> set[str]:
+        """Those of all its files."""
+        own, linked = (select(table.name).filter_by(folder=self.id) for table in (ChunkRow, LinkRow))
+        with reading() as session:
+            return set(session.scalars(own.union(linked)))
+
     def _chunk(self, name: str, position: int) -> bytes:
         with reading() as session:
             chunk = session.execute(self._query(name, position)).first()

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from sqlalchemy import select
+from sqlalchemy import Text, select
 from sqlalchemy.orm import Session
 
 from store.products import find
@@ -38,6 +38,12 @@ def add_marks(session: Session, model_id: str, marks: Mapping[int, str]) -> None
 def tagging_of(session: Session, model_id: str, corpus_id: str) -> TaggingRow | None:
     """The model's tagging of a corpus, in any status."""
     return session.scalar(select(TaggingRow).filter_by(model_id=model_id, corpus_id=corpus_id))
+
+
+def models_with_examples(session: Session, corpus_id: str) -> list[ModelRow]:
+    """The models of any corpus that have documents of this one among their examples."""
+    listed = ModelRow.figures["example_corpus_ids"].cast(Text)
+    return list(session.scalars(select(ModelRow).where(listed.contains(f'"{corpus_id}"', autoescape=True))))
 
 
 def training_corpus_ids(session: Session, model: ModelRow) -> list[str]:

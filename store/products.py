@@ -80,12 +80,12 @@ def add_job(
 ) -> JobRow:
     """Add a job, as `order` describes. It also waits for the jobs that it comes `after`, however they end.
 
-    It always comes after the additions and erasures of the corpora that it needs, or whose models it needs.
+    It always comes after the additions and erasures of the corpora that those products draw on.
     """
     needs = list(needs)
     part_ids = {_hold(session, part) for part in parts}
     needed_ids = {_hold(session, _sound(need)) for need in needs}
-    corpus_ids = [getattr(need, "corpus_id", need.id) for need in needs]
+    corpus_ids = [id for need in needs for id in need.corpus_ids]
     earlier_ids = {*after, *changes_under_way(session, corpus_ids, DOCUMENT_KINDS)}
     _add(session, job, upload)
     session.add_all(

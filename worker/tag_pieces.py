@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from sqlalchemy import update
 from sqlalchemy.orm import Session
 
 from engine.em.tagger import Tagger
@@ -12,7 +13,7 @@ from store.pieces import first_to_merge, set_pieces
 from store.tables.corpora import CorpusRow
 from store.tables.folders import Piece
 from store.tables.models import ModelRow, TaggingRow
-from worker.job import Job
+from worker.job import Interrupted, Job
 from worker.loading import encoded_parts, joined_runs, load_model
 from worker.publishing import store_tags
 
@@ -61,9 +62,16 @@ def rewrite(job: Job, model: TopicModel, corpus: CorpusRow, pieces: Sequence[Pie
     return folder
 
 
-def publish_pieces(session: Session, tagging_id: str, pieces: Sequence[Piece]) -> TaggingRow | None:
-    """The tagging with these pieces, unless it has been deleted meanwhile."""
-    tagging = session.get(TaggingRow, tagging_id, with_for_update={"of": TaggingRow})
-    if tagging:
-        set_pieces(session, tagging, pieces)
-    return tagging
+def publish_pieces(session: Session, loaded: TaggingRow, pieces: Sequence[Piece]) -> bool:
+    """Give a tagging these pieces, unless it is deleted. A model moves with the piece that it lies in."""
+    tagging = session.get(TaggingRow, loaded.id, with_for_update={"of": TaggingRow})
+    if tagging is None:
+        return False
+    # Only an erasure from another corpus, of one of the model's examples, can come in between.
+    if tagging.pieces != loaded.pieces:
+        raise Interrupted("another job rewrote a model meanwhile")
+    if pieces[0].folder != tagging.folder:
+        own = update(ModelRow).filter_by(id=tagging.model_id, folder=tagging.folder)
+        session.execute(own.values(folder=pieces[0].folder))
+    set_pieces(session, tagging, pieces)
+    return True

@@ -32,6 +32,10 @@ class CorpusRow(GrowingProduct):
     purged: Mapped[int] = mapped_column(default=0, server_default="0")
 
     @property
+    def corpus_ids(self) -> list[str]:
+        return [self.id]
+
+    @property
     def numbering(self) -> Numbering:
         """The numbers of its documents."""
         return unpack(self.next_number, self.removed)

@@ -63,6 +63,11 @@ class Product(Row):
         return relationship(JobRow, lazy="joined", innerjoin=True)
 
     @property
+    def corpus_ids(self) -> list[str]:
+        """The corpora of whose documents it holds something."""
+        return [*filter(None, [getattr(self, "corpus_id", None)])]
+
+    @property
     def status(self) -> Status:
         """The status of its job."""
         return self.job.status

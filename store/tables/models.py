@@ -35,6 +35,10 @@ class ModelRow(Product):
     stop_words: Mapped[list[str]] = mapped_column(default=list, server_default="[]")
 
     @property
+    def corpus_ids(self) -> list[str]:
+        return [*super().corpus_ids, *self.figures.get("example_corpus_ids", [])]
+
+    @property
     def origin(self) -> str:
         """How it came about."""
         if self.job.kind != "train":

@@ -26,6 +26,7 @@ def test_a_frame_with_ids_is_added_once_and_followed(client):
     assert list(model.alerts().columns[:3]) == ["topic", "field", "direction"]
 
 
+@pytest.mark.filterwarnings("ignore:There is no column")
 @pytest.mark.parametrize(
     "first", [frame(range(3)), [each["text"] for each in tickets(range(3))]], ids=["frame", "list"]
 )

@@ -139,3 +139,23 @@ def test_a_corpus_can_be_emptied_and_filled_again(api, desk):
 )
 def test_a_request_that_names_no_documents_clearly_is_refused(api, corpus_id, request_body):
     assert api.post(f"/v1/corpora/{corpus_id}/deletions", json=request_body).status_code == 422
+
+
+@pytest.mark.both_databases
+def test_examples_go_from_every_model_that_has_them(service, api):
+    desk = Desk(api, tickets(range(60)))
+    desk.add([secret_ticket(60), ticket(61)])
+    edit = {"op": "assign", "document_ids": ["t60", "t61"], "topic": 0}
+    edited = api.finish(api.json(f"{desk.model}/edits", {"edits": [edit]}))
+    elsewhere = api.train(api.upload(tickets(range(55, 120))), **OPTIONS, replaces=edited)
+    file = api.get(f"/v1/models/{edited}/exports/model").content
+    imported = api.post("/v1/models/import", content=file).json()["id"]
+    holders = [f"/v1/models/{id}" for id in (edited, elsewhere, imported)]
+    assert all(SECRET in api.get(f"{path}/examples").text for path in holders)
+
+    desk.erase(ids=["t60"])
+    for path in holders:
+        examples = api.get(f"{path}/examples").text
+        assert (SECRET in examples, '"t61"' in examples) == (False, True)
+    assert traces(service) == []
+    assert len(desk.ids(holders[1])) == 65

@@ -41,7 +41,7 @@ def add(job: Job) -> None:
     report = ReadReport(ReadOptions.model_validate(job.payload["options"]), UploadLimits(), settled=settled)
     comparison = Comparison(corpus, report)
     count, characters = store_upload(job, report, corpus.next_number, comparison.changed)
-    tagged: dict[str, list[Piece]] = {}
+    tagged: dict[TaggingRow, list[Piece]] = {}
     if count:
         numbering = corpus.numbering.changed(count, comparison.replaced_numbers)
         report.limits.check("documents", len(numbering), "the corpus")
@@ -55,8 +55,8 @@ def add(job: Job) -> None:
     with job.succeeding(result | {"documents": corpus.documents, "warnings": report.warnings}) as session:
         if count:
             _publish(session, corpus, report.read_as)
-        for id, pieces in tagged.items():
-            if tagging := publish_pieces(session, id, pieces):
+        for tagging, pieces in tagged.items():
+            if publish_pieces(session, tagging, pieces):
                 order_watch(session, tagging)
 
 
@@ -118,7 +118,7 @@ def _compacted(job: Job, corpus: CorpusRow) -> list[Piece]:
     return [*pieces[:first], merged]
 
 
-def _tagged_by_aliases(job: Job, corpus: CorpusRow, report: ReadReport) -> dict[str, list[Piece]]:
+def _tagged_by_aliases(job: Job, corpus: CorpusRow, report: ReadReport) -> dict[TaggingRow, list[Piece]]:
     """The pieces of the aliased models' taggings. One model's fault does not keep the documents out."""
     has_alias = exists().where(AliasRow.model_id == TaggingRow.model_id)
     with reading() as session:
@@ -126,7 +126,7 @@ def _tagged_by_aliases(job: Job, corpus: CorpusRow, report: ReadReport) -> dict[
     tagged = {}
     for tagging in (each for each in taggings if each.status == "succeeded"):
         try:
-            tagged[tagging.id] = caught_up(job, tagging, corpus)
+            tagged[tagging] = caught_up(job, tagging, corpus)
         except MissingFile:
             raise
         except (Problem, InputError) as error:

@@ -7,6 +7,7 @@ may hold copies have ended, all that is stored of any removed document is purged
 import time
 from collections.abc import Iterator
 
+from engine.model.examples import Examples, without_documents
 from sqlalchemy import delete, select, update
 from sqlalchemy.orm import Session
 
@@ -16,16 +17,17 @@ from engine.tagging.offsets import joined
 from engine.tagging.stored_tags import StoredRuns
 from store import documents, garbage
 from store.database import empty_log, reading
-from store.files import MODEL_FILES
+from store.files import ARRAYS, MODEL_FILES
 from store.folders import Folder
-from store.pieces import release_retired
+from store.models import models_with_examples
+from store.pieces import release_retired, set_pieces
 from store.problems import Problem
 from store.products import find
 from store.tables.base import Json
 from store.tables.corpora import CorpusRow, DocumentRow
 from store.tables.jobs import ACTIVE, JobRow
 from store.tables.models import DiscoveryRow, ModelRow, TaggingRow
-from worker.job import Job
+from worker.job import Interrupted, Job
 from worker.loading import load_model
 from worker.tag_pieces import publish_pieces, rewrite
 
@@ -48,6 +50,10 @@ def erase(job: Job) -> None:
         with job.writing() as session:
             _purge_records(session, corpus)
             release_retired(session, [corpus.id, *(tagging.id for tagging in taggings)])
+    with reading() as session:
+        models = models_with_examples(session, corpus.id)
+    for model in (each for each in models if each.status == "succeeded"):
+        _purge_examples(job, corpus, model)
     with job.succeeding(result | {"warnings": result["warnings"] + _clear_storage(job)}):
         pass
 
@@ -104,24 +110,50 @@ def _matching(job: Job, corpus: CorpusRow) -> Iterator[int]:
 
 
 def _purge_tags(job: Job, corpus: CorpusRow, tagging: TaggingRow) -> None:
-    """Write each piece anew that holds a removed document. A model moves with the piece that it lies in."""
+    """Write each piece anew that holds a removed document."""
     with reading() as session:
         row, pieces = session.get(ModelRow, tagging.model_id), tagging.pieces
     if row is None:  # It has just been deleted, and its folders are garbage.
         return
-    for index, piece in enumerate(pieces):
+    for index, piece in enumerate(tagging.pieces):
         job.report("purging")
-        if corpus.numbering.holds(StoredRuns(Folder(piece.folder).read_arrays).numbers).all():
-            continue
-        folder = rewrite(job, load_model(row).for_corpus(corpus.ordered), corpus, [piece])
-        for name in MODEL_FILES if piece.folder == row.folder else ():
-            folder.write(name, Folder(piece.folder).stream(name, cached=False))
-        pieces[index] = piece._replace(folder=folder.id)
-        with job.writing() as session:
-            session.execute(
-                update(ModelRow).filter_by(id=row.id, folder=piece.folder).values(folder=folder.id)
-            )
-            publish_pieces(session, tagging.id, pieces)
+        if not corpus.numbering.holds(StoredRuns(Folder(piece.folder).read_arrays).numbers).all():
+            folder = rewrite(job, load_model(row).for_corpus(corpus.ordered), corpus, [piece])
+            for name in MODEL_FILES if piece.folder == row.folder else ():
+                folder.write(name, Folder(piece.folder).stream(name, cached=False))
+            pieces[index] = piece._replace(folder=folder.id)
+    with job.writing() as session:
+        publish_pieces(session, tagging, pieces)
+
+
+def _purge_examples(job: Job, corpus: CorpusRow, row: ModelRow) -> None:
+    """Move a model to a new folder, without the examples that are no longer documents of this corpus."""
+    old = Folder(row.folder)
+    arrays = old.read_arrays(ARRAYS, cached=False)
+    named = {
+        each.document_id or "" for each in Examples.from_arrays(arrays).items if each.corpus_id == corpus.id
+    }
+    gone = named - documents.rows_by_id(corpus, named).keys()
+    if not gone:
+        return
+    arrays_left = without_documents(arrays, lambda corpus_id, id: corpus_id == corpus.id and id in gone)
+    folder = job.new_folder()
+    folder.write_arrays(ARRAYS, arrays_left)
+    for name in old.names() - {ARRAYS}:
+        folder.write(name, old.stream(name, cached=False), like=old)
+    with job.writing() as session:
+        if tagging := session.scalar(
+            select(TaggingRow).filter_by(folder=old.id).with_for_update(of=TaggingRow)
+        ):
+            first, *later = tagging.pieces
+            set_pieces(session, tagging, [first._replace(folder=folder.id), *later])
+            release_retired(session, [tagging.id])
+        figures = row.figures | Examples.from_arrays(arrays_left).figures
+        moving = (
+            update(ModelRow).filter_by(id=row.id, folder=old.id).values(folder=folder.id, figures=figures)
+        )
+        if not session.connection().execute(moving).rowcount:
+            raise Interrupted("another job rewrote or deleted a model meanwhile")
 
 
 def _purge_documents(job: Job, corpus: CorpusRow) -> None:

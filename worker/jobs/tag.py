@@ -21,4 +21,4 @@ def catch_up(job: Job) -> None:
     tagging = job.load(TaggingRow)
     pieces = caught_up(job, tagging, job.load(CorpusRow, tagging.corpus_id))
     with job.succeeding() as session:
-        publish_pieces(session, tagging.id, pieces)
+        publish_pieces(session, tagging, pieces)
