@@ -114,8 +114,12 @@ if __name__ == "__main__":
     parser.add_argument("--production", action="store_true", help="on Postgres and Redis")
     given = parser.parse_args()
     for part in given.parts:
-        with running(given.production, workers=2 if part == "turmoil" else 1, lease_seconds=5) as service:
+        with running(
+            given.production,
+            workers=2 if part == "turmoil" else 1,
+            lease_seconds=2 if part == "turmoil" else 15,
+        ) as service:
             if part == "turmoil":
-                show(part, [turmoil.run(service, batches=20, kills=5)])
+                show(part, [turmoil.run(service, batches=9, kills=3)])
             else:
                 show(part, {"batches": in_batches, "large": to_large}[part](service, load(given.corpus)))

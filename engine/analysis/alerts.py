@@ -28,7 +28,7 @@ EARLIER_PERIODS, EARLIER_DAYS = 13, 57
 # With fewer earlier periods, their days show how much a series varies.
 FEW_PERIODS = 5
 # How often chance alone may raise any alert in a period, and the shares of that for each kind.
-FALSE_ALARMS = 0.045
+FALSE_ALARMS = 0.035
 WEIGHTS: dict[AlertKind, tuple[float, float]] = {  # rising, falling
     "mentions": (12, 1),
     "complaints": (3, 0),

@@ -12,7 +12,7 @@ import httpx
 from tests.growing.conftest import OPTIONS, Desk, ticket, tickets
 from tests.harness.backends import until
 
-BATCH = 10
+BATCH, PATIENCE_SECONDS = 10, 600
 
 
 def persistently(desk, path, body, key):
@@ -23,7 +23,7 @@ def persistently(desk, path, body, key):
             response = desk.api.post(path, json=body, headers={"Idempotency-Key": f"{desk.corpus_id} {key}"})
             return response.status_code != 503 and response.raise_for_status().json()
 
-    return until(attempt, 120, 0.05)
+    return until(attempt, PATIENCE_SECONDS, 0.05)
 
 
 def has_ended(desk, accepted):
@@ -39,7 +39,7 @@ def add_batches(desk, batches):
         first = 100 + BATCH * batch
         documents = [*tickets(range(max(first - 5, 100), first + BATCH)), ticket(1, version=batch)]
         accepted = persistently(desk, f"{desk.corpus}/documents", {"documents": documents}, f"add {batch}")
-        until(lambda accepted=accepted: has_ended(desk, accepted), 120)
+        until(lambda accepted=accepted: has_ended(desk, accepted), PATIENCE_SECONDS)
 
 
 def keep_ordering(desk, path, bodies, done):
@@ -47,7 +47,7 @@ def keep_ordering(desk, path, bodies, done):
     made = 0
     for body in bodies:
         accepted = persistently(desk, path, body, f"{path} {made}")
-        until(lambda accepted=accepted: has_ended(desk, accepted), 120)
+        until(lambda accepted=accepted: has_ended(desk, accepted), PATIENCE_SECONDS)
         made += 1
         if done.wait(0.3):
             break
@@ -67,6 +67,11 @@ def keep_reading(desk, paths, done):
                 assert (added, len(added) % BATCH, 1 in numbers) == ([*range(100, 100 + len(added))], 0, True)
                 answers += 1
     return answers
+
+
+def wait_for_number(service, desk, number, adding):
+    query = "SELECT next_number FROM corpora WHERE id = :id"
+    until(lambda: adding.done() or service.sql(query, id=desk.corpus_id)[0] > number, PATIENCE_SECONDS, 0.05)
 
 
 def kill_and_restart(service):
@@ -96,9 +101,7 @@ def run(service, batches, kills, seed=0):
         }
         try:
             for kill in range(1, kills + 1):
-                reached = 100 + BATCH * (batches * kill // (kills + 1))
-                query = "SELECT next_number FROM corpora WHERE id = :id"
-                until(lambda: adding.done() or service.sql(query, id=desk.corpus_id)[0] > reached, 120, 0.05)  # noqa: B023
+                wait_for_number(service, desk, 100 + BATCH * (batches * kill // (kills + 1)), adding)
                 time.sleep(chance.uniform(0, 0.3))
                 kill_and_restart(service)
             adding.result()

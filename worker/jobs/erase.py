@@ -7,10 +7,10 @@ may hold copies have ended, all that is stored of any removed document is purged
 import time
 from collections.abc import Iterator
 
-from engine.model.examples import Examples, without_documents
 from sqlalchemy import delete, select, update
 from sqlalchemy.orm import Session
 
+from engine.model.examples import Examples, without_documents
 from engine.readers.columns.cell_reader import CellReader
 from engine.readers.columns.column_types import check_fields, column_type
 from engine.tagging.offsets import joined
@@ -25,6 +25,7 @@ from store.problems import Problem
 from store.products import find
 from store.tables.base import Json
 from store.tables.corpora import CorpusRow, DocumentRow
+from store.tables.folders import FolderRow
 from store.tables.jobs import ACTIVE, JobRow
 from store.tables.models import DiscoveryRow, ModelRow, TaggingRow
 from worker.job import Interrupted, Job
@@ -183,6 +184,8 @@ def _purge_records(session: Session, corpus: CorpusRow) -> None:
 
 def _clear_storage(job: Job) -> list[str]:
     """Drop the folders that were left, with their copies in Redis and in SQLite's log. Gives any warning."""
+    with job.writing() as session:  # Some of its own are left too, which it would hold until its end.
+        session.execute(update(FolderRow).filter_by(job_id=job.id).values(job_id=None, touched_at=0))
     garbage.collect(lambda: job.report("purging"))
     deadline = time.monotonic() + LOG_PATIENCE_SECONDS
     while not empty_log():
