@@ -174,12 +174,14 @@ class Editor:
         before = self._draft.owners.copy()
         teach(self._draft, examples)
         self._note_reshaped(before)
-        for each in self._draft.examples.items[-len(examples) :]:
-            if not each.fingerprints:
-                raise InputError(
-                    f"The model knows no word of {'that mention in ' * bool(each.span)}the document "
-                    f"{each.document_id!r}, so it cannot give it a topic. Leave it out."
-                )
+        held = self._draft.examples
+        if unread := [each for each in held.items[-len(examples) :] if not each.fingerprints]:
+            ids = ", ".join(repr(each.document_id) for each in unread[:20])
+            message = f"The model finds no word to go by in what was named of {ids}, so that gets no topic."
+            if len(unread) == len(examples):
+                raise InputError(f"{message} Assign other documents.")
+            self._warnings.append(message)
+            self._draft.examples = replace(held, items=tuple(each for each in held.items if each not in unread))
         for topic in dict.fromkeys(each.topic for each in examples):
             self._record("assigned", [topic], [])
 

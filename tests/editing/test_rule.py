@@ -48,6 +48,14 @@ def test_any_answers_hold_and_move_only_a_few_texts_of_their_own_subjects(first,
         assert moved <= 10 * sum(id.startswith(subject) for id in answers)
 
 
+def test_a_document_with_no_known_word_spoils_no_other_answer(first, index):
+    every = [*DOCUMENTS, {"id": "blank", "text": "zzz"}]
+    edit = {"op": "assign", "topic": index["food"], "document_ids": ["blank", "pets-0"]}
+    assert [each.document_id for each in edited(first, every, edit).model.examples.items] == ["pets-0"]
+    with pytest.raises(InputError, match="'blank'"):
+        edited(first, every, edit | {"document_ids": ["blank"]})
+
+
 def test_an_answer_follows_its_topic_through_a_merge_and_a_retraining_until_it_is_changed(first, index):
     assigned = {"op": "assign", "topic": index["money"], "document_ids": ["pets-3"]}
     child = edited(first, DOCUMENTS, assigned, {"op": "merge", "topics": [index["food"], index["money"]]})
