@@ -58,7 +58,7 @@ def encoded_parts(
     has tagged the corpus, its stored vectors are used.
     """
     texts = text_parts(corpus, positions)
-    stored = _stored_runs(tagged_by, corpus) if tagged_by and model.clause_reader.is_needed else None
+    stored = stored_runs(tagged_by, corpus) if tagged_by and model.clause_reader.is_needed else None
     for number in range(len(texts)):
         part, own = texts.positions(number), list(texts.read(number))
         report(part.start)
@@ -77,7 +77,7 @@ def joined_runs(model: TopicModel, corpus: CorpusRow, pieces: Sequence[Piece]) -
     return JoinedRuns(stored, corpus.numbering.holds, model)
 
 
-def _stored_runs(row: ModelRow, corpus: CorpusRow) -> StoredRuns | None:
+def stored_runs(row: ModelRow, corpus: CorpusRow) -> StoredRuns | None:
     """The model's tags of the corpus's first documents, which are all unless the model is behind."""
     with reading() as session:
         tagging = tagging_of(session, row.id, corpus.id)

@@ -181,7 +181,9 @@ class Editor:
             if len(unread) == len(examples):
                 raise InputError(f"{message} Assign other documents.")
             self._warnings.append(message)
-            self._draft.examples = replace(held, items=tuple(each for each in held.items if each not in unread))
+            self._draft.examples = replace(
+                held, items=tuple(each for each in held.items if each not in unread)
+            )
         for topic in dict.fromkeys(each.topic for each in examples):
             self._record("assigned", [topic], [])
 

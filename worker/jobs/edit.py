@@ -9,18 +9,18 @@ from engine.corpus.spool import SpooledCorpus
 from engine.editing.discovery import with_words
 from engine.editing.editor import AdoptedTheme, Editor, Sources
 from engine.editing.edits import Edit, adopted_themes, named_documents
-from engine.editing.moved import told_moves
+from engine.editing.moved import Moved, told_moves
 from engine.em.tagger import Tagger
 from engine.quality.evaluation_context import EvaluationContext
 from engine.quality.report import report_of
-from engine.tagging.stored_tags import own_runs
+from engine.tagging.stored_tags import StoredRuns, own_runs
 from store.documents import number_documents, texts_by_id
 from store.files import ARRAYS, REPORT
 from store.folders import Folder
 from store.tables.models import ModelRow
 from store.themes import stored_theme
 from worker.job import Job
-from worker.loading import encoded_parts, load_annotated
+from worker.loading import encoded_parts, load_annotated, stored_runs
 from worker.publishing import publish_model, store_tags
 
 EDITS = TypeAdapter(list[Edit])
@@ -54,8 +54,6 @@ def edit(job: Job) -> None:
     measured = sample.corpus.shuffled_unless(ordered)
     adopted = {key: AdoptedTheme(theme.label, theme.texts) for key, theme in themes.items()}
     made = Editor(parent, measured, Sources(row.corpus_id, named, adopted)).apply(edits)
-    if corpus_row:
-        made = told_moves(made, parent.model, measured, len(corpus), ordered)
 
     model, report = made.annotated.model, None
     job.folder.write_arrays(ARRAYS, model.to_arrays())
@@ -73,6 +71,11 @@ def edit(job: Job) -> None:
             like=Folder(parent_row.folder),
         )
         job.report("measuring")
+        if (earlier := stored_runs(parent_row, corpus_row)) and len(earlier.lengths) == len(corpus):
+            mentions = earlier.mentions(parent.model), StoredRuns(job.folder.read_arrays).mentions(model)
+            made = made._replace(changes=Moved.between(*mentions).told(made.changes))
+        else:
+            made = told_moves(made, parent.model, measured, len(corpus), ordered)
         is_same = row.corpus_id == parent_row.corpus_id
         held_out = Folder(parent_row.folder).read_json(REPORT) if is_same else UNMEASURED
         study = EvaluationContext(model, tagger, measured, tagged=lambda: tagged, positions=sample.documents)
