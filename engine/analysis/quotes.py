@@ -12,7 +12,7 @@ _NO_LETTERS = regex.compile(r"\W+")
 
 def evidence(lengths: NDArray[np.integer]) -> NDArray[np.float32]:
     """n/(n + m) for n known tokens: a factor for θ, so that a one-word document is not a topic's best."""
-    prior = np.clip(lengths.mean() / 2, 1, PASSAGE_TOKENS)
+    prior = np.clip(lengths.sum() / max(len(lengths), 1) / 2, 1, PASSAGE_TOKENS)
     return (lengths / (lengths + prior)).astype(np.float32)
 
 

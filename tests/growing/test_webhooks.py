@@ -62,7 +62,8 @@ def hooked(request, require):
 def test_a_jobs_end_is_told_however_it_ends_and_again_after_a_restart(hooked):
     service, receiver = hooked
     receiver.down = True
-    failed = service.api.post("/v1/corpora", content='{"id": "private", "text": "a"}\n' * 2).json()
+    one_id_twice = '{"id": "private", "text": "a"}\n{"id": "private", "text": "b"}\n'
+    failed = service.api.post("/v1/corpora", content=one_id_twice).json()
     until(lambda: receiver.refused, 30)
     service.restart()
     receiver.down = False

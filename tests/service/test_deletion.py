@@ -23,7 +23,7 @@ def test_redis_keeps_nothing_of_a_deleted_model(production, pets_and_finance):
 
 @pytest.mark.both_databases
 def test_a_job_forgets_the_names_and_ids_of_its_deleted_corpus(service, api):
-    twice = f'{{"id": "{SECRET}", "text": "cat"}}\n' * 2
+    twice = "".join(f'{{"id": "{SECRET}", "text": "{text}"}}\n' for text in ("cat", "dog"))
     corpus = api.post(f"/v1/corpora?filename={SECRET}.jsonl&id_column=id", content=twice).json()
     assert SECRET in api.wait(corpus["job_id"])["error"]["detail"]
     api.delete(f"/v1/corpora/{corpus['id']}").raise_for_status()
