@@ -1,6 +1,7 @@
 """A corpus with the θ and tags that a job stored for it."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Annotated
 
 import numpy as np
@@ -10,6 +11,7 @@ from numpy.typing import NDArray
 from app.cache.bounded import cached_arrays
 from app.cache.served_models import RequestedModel, ServedModel
 from app.http.repeating import Behind
+from engine.analysis.descriptions import typical_lines
 from engine.analysis.search import count_holders
 from engine.corpus.group import Arrays
 from engine.tagging.joined_tags import JoinedRuns
@@ -17,6 +19,7 @@ from engine.tagging.mentions import MentionedTopics, Mentions
 from engine.tagging.stored_tags import StoredRuns
 from store.changes import order_catching_up
 from store.database import reading, writing
+from store.documents import texts
 from store.folders import Folder, MissingFile
 from store.models import tagging_of
 from store.problems import Problem
@@ -85,6 +88,15 @@ class TaggedCorpus(JoinedRuns):
             return {"holders": count_holders(self.known_words(), len(self.model.warm.vocabulary))}
 
         return self.kept(("holders",), load)["holders"]
+
+    def descriptions(self) -> list[str | None]:
+        """Each topic's most typical line; None if no document mentions it."""
+
+        def load() -> Arrays:
+            found = typical_lines(self.model.warm.model, self.all_mentions, partial(texts, self.corpus), 1)
+            return {"lines": np.array([lines[0].text if lines else "" for lines in found])}
+
+        return [line or None for line in self.kept(("descriptions",), load)["lines"].tolist()]
 
 
 def find_tagged(model: ServedModel, corpus_id: str | None) -> TaggedCorpus:

@@ -1,6 +1,6 @@
 """Topics: their words, their labels and their map."""
 
-from typing import Annotated
+from typing import Annotated, NamedTuple
 
 from fastapi import APIRouter, Depends, Path, Query
 from pydantic import BaseModel, Field
@@ -48,6 +48,10 @@ class Named(BaseModel):
 
 
 class Topic(Named):
+    description: str | None = Field(
+        description="A line of its most typical mention, with contact details masked; null if there is none.",
+        examples=["The bank raised the interest rate on my loan."],
+    )
     words: list[Word] = Field(description="Best first. Words with negligible weight are never listed.")
     phrases: list[TopicPhrase] = Field(description="Up to five of the corpus's phrases, best first.")
     documents: int | None = Field(
@@ -104,9 +108,8 @@ Listing = Annotated[tuple[int, float | None], Depends(_listing)]
 @router.get("/topics")
 def list_topics(model: RequestedModel, listing: Listing) -> Topics:
     """List all topics, by index, with their best words."""
-    documents = _documents(model)
-    topics = [_topic(model, index, documents, *listing) for index in range(model.warm.topics)]
-    reasons = _training_documents(model).no_topic_reasons if documents else None
+    topics = [_topic(model, index, shown, *listing) for index, shown in enumerate(_in_corpus(model))]
+    reasons = _training_documents(model).no_topic_reasons if model.row.corpus_id else None
     no_topic = reasons and sum(reasons.model_dump().values())
     return Topics(model_id=model.row.id, items=topics, no_topic=no_topic, no_topic_reasons=reasons)
 
@@ -114,7 +117,7 @@ def list_topics(model: RequestedModel, listing: Listing) -> Topics:
 @router.get("/topics/{index}")
 def get_topic(model: RequestedModel, index: Index, listing: Listing) -> Topic:
     """Get one topic with its best words."""
-    return _topic(model, model.topic(index), _documents(model), *listing)
+    return _topic(model, model.topic(index), _in_corpus(model)[index], *listing)
 
 
 @router.patch("/topics/{index}")
@@ -128,7 +131,7 @@ def rename_topic(model: RequestedModel, index: Index, renaming: Renaming, listin
             if value:
                 session.add(table(**key, **{field: value}))
     forget_recent_models()
-    return _topic(current_model(model.row.id), index, _documents(model), *listing)
+    return _topic(current_model(model.row.id), index, _in_corpus(model)[index], *listing)
 
 
 class RepeatedPiece(BaseModel):
@@ -182,16 +185,21 @@ def _training_documents(model: ServedModel) -> SelectedDocuments:
     return SelectedDocuments.everything(find_tagged(model, None))
 
 
-def _documents(model: ServedModel) -> dict[int, int]:
-    """How many training documents mention each topic. An imported model has no such counts."""
+class InCorpus(NamedTuple):
+    """What the training documents show of a topic. An imported model has none."""
+
+    documents: int | None = None
+    description: str | None = None
+
+
+def _in_corpus(model: ServedModel) -> list[InCorpus]:
     if model.row.corpus_id is None:
-        return {}
-    return dict(enumerate(_training_documents(model).mentioned.counts(model.warm.topics).tolist()))
+        return [InCorpus()] * model.warm.topics
+    stored = find_tagged(model, None)
+    return list(map(InCorpus, stored.mentioned.counts(model.warm.topics).tolist(), stored.descriptions()))
 
 
-def _topic(
-    model: ServedModel, index: int, documents: dict[int, int], count: int, relevance: float | None
-) -> Topic:
+def _topic(model: ServedModel, index: int, shown: InCorpus, count: int, relevance: float | None) -> Topic:
     ranking, tokens = model.warm.ranking, model.warm.model.em.topic_counts[index]
     best = ranking.top(index, count, relevance)
     pairs = zip(model.warm.words[best], ranking.phi[best, index].tolist(), strict=True)
@@ -202,5 +210,5 @@ def _topic(
             TopicPhrase(phrase=each.text, weight=each.occurrences / tokens)
             for each in model.warm.phrases[index][:count]
         ],
-        documents=documents.get(index),
+        **shown._asdict(),
     )

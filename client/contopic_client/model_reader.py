@@ -103,7 +103,7 @@ class ModelReader:
         return self._client.request("GET", f"{self.path}/{resource}", **query)
 
     def topics(self, words: int = 10) -> ResultTable:
-        """A row for each topic, the largest first: its label, documents, share and best words."""
+        """A row for each topic, the largest first: its label, documents, share, words and description."""
         return self._client.table(topic_rows(self.live_topics(words)))
 
     def findings(self) -> ResultTable:

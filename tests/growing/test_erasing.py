@@ -80,6 +80,24 @@ def test_the_tags_go_and_a_model_forgets_the_words_when_it_is_trained_anew(servi
     until(lambda: not traces(service, LEARNT), 15)
 
 
+def test_a_description_is_in_no_model_file_and_goes_with_its_document(api):
+    typical = "cat dog pet fur paw leash, says ann@example.com"
+    others = [ticket(number) | {"text": ticket(number)["text"][:12]} for number in range(60)]
+    desk = Desk(api, [*others, ticket(60) | {"text": typical}])
+
+    def descriptions():
+        return [topic["description"] for topic in api.json(f"{desk.model}/topics")["items"]]
+
+    assert "cat dog pet fur paw leash, says [email]" in descriptions()
+    imported = api.post("/v1/models/import", content=api.get(f"{desk.model}/exports/model").content).json()
+    assert {topic["description"] for topic in api.json(f"/v1/models/{imported['id']}/topics")["items"]} == {
+        None
+    }
+    desk.erase(ids=["t60"])
+    assert all(descriptions())
+    assert "says" not in str(descriptions())
+
+
 def test_an_erasure_hides_at_once_and_ends_after_the_training_that_read_the_documents(api, desk):
     training = api.json("/v1/models", {"corpus_id": desk.corpus_id, **OPTIONS, "passes": 10_000})
     until(lambda: api.json(f"/v1/jobs/{training['job_id']}")["progress"]["stage"] == "training")

@@ -1,0 +1,92 @@
+"""Each topic's most typical lines: sentences of its clearest mentions that use its main words.
+
+They are found in the corpus as it now is and are no part of a model, so an erased document leaves none.
+"""
+
+from collections.abc import Callable, Iterator, Sequence
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+
+from engine.analysis.quotes import fingerprint
+from engine.model.keywords import largest
+from engine.model.topic_model import TopicModel
+from engine.tagging.mentions import Mentions
+from engine.tagging.offsets import joined
+from engine.text import Text
+from engine.text.quoting import quoted, shortened
+from engine.text.tokens import ENDS
+
+LINE_CHARACTERS = 140
+# So many mentions are read in all, but within these bounds for a topic, and of each only the start.
+READ_MENTIONS, FEWEST_MENTIONS, MOST_MENTIONS = 800, 3, 40
+READ_CHARACTERS = 1000
+# In known tokens. A shorter line seldom says enough by itself.
+ENOUGH_TOKENS = 5
+
+
+class Line(NamedTuple):
+    position: int  # of its document
+    text: str
+
+
+def typical_lines(
+    model: TopicModel, mentions: Mentions, read: Callable[[Sequence[int]], Iterator[Text]], count: int
+) -> list[list[Line]]:
+    """Up to `count` lines for each topic, the most typical first, with no text and no document twice.
+
+    `read` gives the texts at some rising positions.
+    """
+    topics = len(model.em.topic_counts)
+    shortlist = _clearest(mentions, np.clip(READ_MENTIONS // topics, FEWEST_MENTIONS, MOST_MENTIONS))
+    positions, firsts = np.unique(shortlist["document"], return_index=True)
+    sources, lines = [], []
+    for text, own in zip(read(positions.tolist()), np.split(shortlist, firsts)[1:], strict=True):
+        for mention in own:
+            for line in _sentences(joined(text), int(mention["start"]), int(mention["end"])):
+                sources.append(mention)
+                lines.append(Line(int(mention["document"]), line))
+    best: list[list[Line]] = [[] for _ in range(topics)]
+    for number in np.argsort(-_typicality(model, lines, sources), kind="stable"):
+        line, chosen = lines[number], best[sources[number]["topic"]]
+        if len(chosen) < count and not any(_repeats(line, other) for other in chosen):
+            chosen.append(line)
+    return best
+
+
+def _clearest(mentions: Mentions, count: int) -> Mentions:
+    """So many of each topic's mentions, in the corpus's order."""
+    scores = mentions["clarity"] * mentions["tokens"].clip(1, ENOUGH_TOKENS)
+    by_topic = np.argsort(mentions["topic"].astype(np.int16), kind="stable")
+    groups = np.split(by_topic, 1 + np.flatnonzero(np.diff(mentions["topic"][by_topic])))
+    chosen = [own[largest(scores[own], count)] for own in groups if len(own)]
+    return mentions[np.sort(np.concatenate(chosen))] if chosen else mentions
+
+
+def _sentences(text: str, start: int, end: int) -> Iterator[str]:
+    """The first sentences of a mention, each cut to a line."""
+    end = min(end, len(text), start + READ_CHARACTERS)
+    ends = [each.end() for each in ENDS["sentence"].finditer(text, start, end)]
+    for first, last in pairwise([start, *ends, end]):
+        line = quoted(text, first, last).strip(" ,;:-–—")
+        if any(map(str.isalpha, line)):
+            yield shortened(line, LINE_CHARACTERS)
+
+
+def _typicality(model: TopicModel, lines: list[Line], sources: list[np.void]) -> np.ndarray:
+    """The mean √φ of a line's distinct words, as if it had a few more, times its mention's clarity.
+
+    A line that had to be cut counts half.
+    """
+    known = model.vocabulary.tokenize([line.text for line in lines]).corpus
+    scores = []
+    for line, mention, (first, last) in zip(lines, sources, pairwise(known.offsets), strict=False):
+        words = np.unique(known.words[first:last])
+        mean = np.sqrt(model.em.phi[words, mention["topic"]]).sum() / (len(words) + ENOUGH_TOKENS)
+        scores.append(mean * mention["clarity"] / (1 + line.text.endswith("…")))
+    return np.array(scores)
+
+
+def _repeats(line: Line, other: Line) -> bool:
+    return line.position == other.position or fingerprint(line.text) == fingerprint(other.text)
