@@ -1,5 +1,6 @@
 """What is passed over as wrapping or as a non-answer, and what is not."""
 
+import random
 import time
 
 import pytest
@@ -72,6 +73,20 @@ def test_a_message_that_replies_quote_stays_where_it_was_written(case):
     first = "The lift in the east wing has been out of order since Monday"
     replies = [f"{text}\n\nOn 4 May, Ann wrote:\n{first}" for text in case("survey")["text"]]
     assert messages([first], vocabulary_of([first, *replies])) == [first]
+
+
+def test_passages_that_recur_anywhere_in_the_texts_are_read(case):
+    answers, draw = case("survey")["text"], random.Random(0)
+    passages = [" ".join(answers[first : first + 3]) for first in range(0, 90, 3)]
+    parts = ([*draw.sample(passages, 10), draw.choice(answers[90:])] for _ in range(40))
+    texts = ["\n".join([*draw.sample(own, len(own)), FOOTER]) for own in parts]
+    assert " ".join(learn_wrapping(texts).pieces) == FOOTER
+
+
+def test_an_insert_is_wrapping_between_the_texts_own_words(case):
+    answers = case("survey")["text"]
+    texts = [f"{one}\n{FOOTER}\n{other}" for one, other in zip(answers[:40], answers[40:80], strict=True)]
+    assert " ".join(learn_wrapping(texts + answers[80:]).pieces) == FOOTER
 
 
 def test_wrapping_is_read_on_request(case):

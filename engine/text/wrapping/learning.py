@@ -2,14 +2,14 @@
 
 Wrapping comes with a message, and always on the same side of it. It is also too long, too frequent or too
 much like a label for people to have written it alike by chance. So `The app keeps crashing.` stays, however
-many say it.
+many say it. A passage that texts reuse among other such passages stays too, since it wraps none of them.
 """
 
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import groupby
+from itertools import compress, groupby
 from statistics import median
 from typing import NamedTuple
 
@@ -88,16 +88,19 @@ def _repeated_pieces(distinct: list[str], texts: list[str]) -> dict[str, float]:
     most_for_message = 2 * median(min(map(counts.__getitem__, own), default=1) for own in keys)
     repeated = {key for key, count in counts.items() if count > most_for_message}
     evidence: defaultdict[str, Evidence] = defaultdict(Evidence)
-    for text, own in zip(distinct, keys, strict=True):
-        if not repeated.isdisjoint(own):
-            _weigh(_pieces(text), repeated, evidence)
+    holders = [_pieces(text) for text, own in zip(distinct, keys, strict=True) if repeated & own.keys()]
+    for pieces in holders:
+        _weigh(pieces, repeated, evidence)
     alone = Counter(key_of(text) for text in texts if evidence and len(text) <= LONGEST_PIECE)
     shares = {
         key: counts[key] / len(distinct)
         for key, found in evidence.items()
         if alone[key] < ALONE * counts[key] and _is_wrapping(key, found, counts[key], len(distinct))
     }
-    return dict(sorted(shares.items(), key=lambda item: -item[1])[:MOST_PIECES])
+    reused = repeated - shares.keys()
+    enclosed = Counter(key for pieces in holders for key in _enclosed(pieces, reused))
+    outer = [key for key in shares if counts[key] - enclosed[key] >= AGREEING * counts[key]]
+    return {key: shares[key] for key in sorted(outer, key=lambda key: -shares[key])[:MOST_PIECES]}
 
 
 def _pieces(text: str) -> list[Piece]:
@@ -122,6 +125,13 @@ def _weigh(pieces: list[Piece], repeated: set[str], evidence: defaultdict[str, E
             found.own_line += on_line[line] == 1
             found.after_label += at > 0 and pieces[at - 1].key.endswith((":", "："))
             found.in_long_run += words >= LONG_RUN
+
+
+def _enclosed(pieces: list[Piece], reused: set[str]) -> set[str]:
+    """The keys that have a long run's worth of reused content both before and after them."""
+    words = np.cumsum([count_words(piece.key) if piece.key in reused else 0 for piece in pieces])
+    is_inside = (words >= LONG_RUN) & (words[-1] - words >= LONG_RUN)
+    return {piece.key for piece in compress(pieces, is_inside)}
 
 
 def _run_lengths(pieces: list[Piece], repeated: set[str]) -> Iterator[int]:
