@@ -11,10 +11,10 @@ from app.cache.warming import lifespan
 from app.corpora import changes
 from app.corpora import routes as corpora
 from app.dashboard import routes as dashboard
-from app.documents import alerts, document_map, impact, mentions, search, taggings, trends
+from app.documents import alerts, document_map, impact, means, mentions, search, taggings, trends
 from app.documents import routes as documents
 from app.exports import routes as exports
-from app.http import api_processes, errors, health, monitoring, repeating
+from app.http import access, api_processes, errors, health, monitoring, repeating
 from app.http.access import Access
 from app.http.api_processes import ConnectionSpreading
 from app.http.body_limits import BodyLimitProblems, StructureLimit
@@ -40,7 +40,8 @@ Errors are problem+json (RFC 9457). Where keys are set, send one as `Authorizati
 RESOURCES = (
     tagging, segments, topics, excerpts, documents, mentions, search, trends, alerts, impact, document_map,
     taggings, exports, transfer, aliases, corpora, changes, models, lineage, edits, hierarchy, discoveries,
-    previews, examples, quality, evaluations, comparisons, pairing, jobs, health, monitoring, dashboard,
+    previews, examples, quality, evaluations, comparisons, pairing, means, jobs, access, health, monitoring,
+    dashboard,
 )  # fmt: skip
 
 

@@ -13,9 +13,10 @@ from app.corpora import uploads
 from app.corpora.schemas import CorpusChange, CorpusView, DocumentView, UploadOptions
 from app.corpora.uploads import Uploading
 from app.http.creation import Accepted, Creation
+from app.http.names import NameSearch, named
 from app.http.paging import Page, Paging
 from engine.readers.columns.settling import correct_types
-from engine.readers.read_options import ReadOptions
+from engine.readers.read_options import ColumnCorrections, ReadOptions
 from store import garbage
 from store.database import reading, writing
 from store.documents import batch_size, rows_at, rows_by_id
@@ -88,9 +89,9 @@ def read_corpus_again(id: Id, options: ReadOptions, creation: Creation) -> Accep
 
 
 @router.get("")
-def list_corpora(paging: Paging) -> Page[CorpusView]:
+def list_corpora(paging: Paging, name: NameSearch = None) -> Page[CorpusView]:
     """List corpora, the newest first."""
-    return paging.newest_first(select(CorpusRow), CorpusRow.id, CorpusView.of)
+    return paging.newest_first(named(select(CorpusRow), CorpusRow, name), CorpusRow.id, CorpusView.of)
 
 
 @router.get("/{id}")
@@ -102,20 +103,26 @@ def get_corpus(id: Id) -> CorpusView:
 
 @router.patch("/{id}")
 def change_corpus(id: Id, change: CorpusChange) -> CorpusView:
-    """Correct the types of a corpus's columns. Its models answer by them at once, with no new training."""
-    corpus, names = _ready(id), change.column_types.keys()
-
-    def metadata() -> Iterator[list[dict[str, Any]]]:
-        for metas in read_metadata(corpus):
-            yield [{name: meta[name] for name in names & meta.keys()} for meta in metas]
-
-    types = correct_types(metadata, change.column_types, corpus.job.payload["options"], corpus.read_as)
+    """Rename a corpus, or correct its columns' types. Its models answer by them at once, with no training."""
+    types = _corrected_types(_ready(id), change.column_types) if change.column_types else None
     with writing() as session:
         # The cells were read without a lock, and other columns may have been corrected meanwhile.
-        session.execute(select(CorpusRow.id).filter_by(id=id).with_for_update(key_share=True))
+        if id.isprintable():
+            session.execute(select(CorpusRow.id).filter_by(id=id).with_for_update(key_share=True))
         corpus = find(session, CorpusRow, id)
-        corpus.read_as = corpus.read_as | {"column_types": corpus.read_as["column_types"] | types}
+        if types:
+            corpus.read_as = corpus.read_as | {"column_types": corpus.read_as["column_types"] | types}
+        if "name" in change.model_fields_set:
+            corpus.name = change.name
         return CorpusView.of(corpus)
+
+
+def _corrected_types(corpus: CorpusRow, corrections: ColumnCorrections) -> dict[str, dict[str, Any]]:
+    def metadata() -> Iterator[list[dict[str, Any]]]:
+        for metas in read_metadata(corpus):
+            yield [{name: meta[name] for name in corrections.keys() & meta.keys()} for meta in metas]
+
+    return correct_types(metadata, corrections, corpus.job.payload["options"], corpus.read_as)
 
 
 @router.delete("/{id}", status_code=204)

@@ -10,6 +10,7 @@ from app.http.errors import ProblemDetails
 from app.http.schemas import NewDocument, RequestBody
 from engine.readers.columns.column_types import ColumnType
 from engine.readers.read_options import ColumnCorrections, OptionText, ReadAs, ReadOptions
+from engine.user_input import Name
 from store.tables.corpora import CorpusRow
 from store.tables.jobs import Status
 
@@ -43,9 +44,11 @@ class NewCorpus(RequestBody):
 
 
 class CorpusChange(RequestBody):
-    """Corrections to a stored corpus."""
+    """What is left out stays as it is."""
 
-    column_types: ColumnCorrections = Field(
+    name: Name | None = Field(None, examples=["reviews of 2024"])
+    column_types: ColumnCorrections | None = Field(
+        None,
         description="The kind or the whole type of some metadata columns, by name. Others keep theirs.",
         examples=[{"shop": "category", "score": {"kind": "rating", "missing": [0]}}],
     )

@@ -5,6 +5,8 @@ import ipaddress
 import re
 from functools import lru_cache
 
+from fastapi import APIRouter, Request
+from pydantic import BaseModel, Field
 from starlette.datastructures import Headers
 from starlette.types import ASGIApp, Receive, Scope, Send
 
@@ -14,6 +16,18 @@ from store.settings import settings
 
 GUARDED = ("/v1", "/metrics")
 READ_ONLY_POST = re.compile(r"/v1/models/[^/]+/(tag|theta|segments|similar)")
+
+router = APIRouter(tags=["operations"])
+
+
+class Rights(BaseModel):
+    may_write: bool = Field(description="False for a key that may only read and tag.", examples=[True])
+
+
+@router.get("/v1/access")
+async def get_access(request: Request) -> Rights:
+    """Say what the request's key may do."""
+    return Rights(may_write=request.scope.get("may_write", True))
 
 
 @lru_cache(maxsize=64)
@@ -71,7 +85,8 @@ class Access:
         if scheme.lower() != "bearer" or digest not in self._keys:
             detail = "The API key is missing or unknown. Send one as `Authorization: Bearer KEY`."
             return Problem(401, detail, {"WWW-Authenticate": "Bearer"})
-        if digest in self._write_keys or _only_reads(scope["method"], scope["path"]):
+        scope["may_write"] = digest in self._write_keys
+        if scope["may_write"] or _only_reads(scope["method"], scope["path"]):
             return None
         return Problem(403, "This key may only read and tag. Use a write key.")
 

@@ -8,6 +8,7 @@ from sqlalchemy.orm import Session
 
 from app.cache.served_models import ModelName, forget_recent_models
 from app.http.creation import Accepted, Creation
+from app.http.names import NameSearch, named
 from app.http.paging import Page, Paging
 from app.models.schemas import ModelChange, ModelRequest, ModelView
 from engine.encoder.sources import allowed_source, find_source
@@ -36,21 +37,12 @@ def list_models(
     paging: Paging,
     corpus_id: Annotated[Name | None, Query(description="Only this corpus's models.")] = None,
     parent_id: Annotated[Name | None, Query(description="Only this model's children.")] = None,
-    name: Annotated[
-        Name | None, Query(description="Only those with this in their name, in any case.")
-    ] = None,
+    name: NameSearch = None,
 ) -> Page[ModelView]:
     """List models, the newest first."""
     wanted = {"corpus_id": corpus_id, "parent_id": parent_id}
     query = select(ModelRow).filter_by(**{column: id for column, id in wanted.items() if id})
-    if name:
-        # SQLite knows the cases of ASCII alone.
-        with reading() as session:
-            named = session.execute(query.with_only_columns(ModelRow.id, ModelRow.name)).all()
-        query = query.where(
-            ModelRow.id.in_(id for id, own in named if name.casefold() in (own or "").casefold())
-        )
-    return paging.newest_first(query, ModelRow.id, ModelView.model_validate)
+    return paging.newest_first(named(query, ModelRow, name), ModelRow.id, ModelView.model_validate)
 
 
 @router.get("/{model_id}")

@@ -94,6 +94,8 @@ def visit(page, keyed):
     def open_address(address="", key=keyed.settings["write_keys"]):
         page.goto(f"{keyed.url}/#/{address}")
         page.get_by_label("API key").fill(key)
-        page.keyboard.press("Enter")
+        with page.expect_response("**/v1/access") as answer:
+            page.keyboard.press("Enter")
+        expect(page.get_by_label("API key")).to_have_count(0 if answer.value.ok else 1)
 
     return open_address

@@ -8,8 +8,14 @@ const UNREADABLE =
 
 export const key = {
   get: () => sessionStorage.getItem("key"),
-  set: (value) => sessionStorage.setItem("key", value),
+  /** Keeps a key, with what the service says that it may do. */
+  async set(value) {
+    const answer = await request(address("access"), { headers: { Authorization: `Bearer ${value}` } });
+    sessionStorage.setItem("may write", (await answer.json()).may_write);
+    sessionStorage.setItem("key", value);
+  },
   forget: () => sessionStorage.removeItem("key"),
+  mayWrite: () => !key.get() || sessionStorage.getItem("may write") !== "false",
 };
 
 export const get = async (path, query) => (await request(address(path, query))).json();
@@ -69,7 +75,7 @@ async function send(method, url, body) {
 }
 
 async function request(url, { headers, ...options } = {}) {
-  const response = await fetch(url, { ...options, headers: { ...headers, ...authorization() } }).catch(() => {
+  const response = await fetch(url, { ...options, headers: { ...authorization(), ...headers } }).catch(() => {
     throw new Error(UNREACHABLE);
   });
   if (!response.ok) throw failure(response.status, await response.json().catch(() => null));

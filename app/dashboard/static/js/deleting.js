@@ -1,6 +1,6 @@
 // Deleting a model or a corpus, after saying what will go.
 
-import { every, get, remove } from "./api.js";
+import { every, get, key, remove } from "./api.js";
 import { Dialog } from "./dialog.js";
 import { count, counted, listed, nameOf } from "./formats.js";
 import { Loaded, Problem, Warnings } from "./notices.js";
@@ -43,6 +43,7 @@ const CONSEQUENCES = {
 export function DeleteButton({ kind, item, onDone }) {
   const [open, setOpen] = useState(false);
   const close = () => setOpen(false);
+  if (!key.mayWrite()) return null;
   return html`
     <button class="plain" aria-label=${`Delete ${nameOf(item)}`} onClick=${() => setOpen(true)}>Delete</button>
     ${open && html`<${Confirmation} kind=${kind} item=${item} onDone=${onDone} onClose=${close} />`}`;

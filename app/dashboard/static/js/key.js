@@ -1,19 +1,21 @@
 import { key } from "./api.js";
 import { submitted } from "./forms.js";
+import { Problem } from "./notices.js";
 import { html } from "./preact.js";
+import { useAction } from "./requests.js";
 import { useTitle } from "./routes.js";
+
+const UNKNOWN = { detail: "The service does not know that key." };
 
 /** Asks for an API key, which is kept until the tab closes. It is `needed` if the service refused the last. */
 export function KeyForm({ needed, onDone }) {
   useTitle("API key");
-  const keep = (fields) => {
-    key.set(fields.key.trim());
-    onDone();
-  };
+  const { run, error } = useAction((fields) => key.set(fields.key.trim()).then(onDone));
+  const isUnknown = error ? error.status === 401 : needed && key.get();
   return html`
-    <form class="panel stack narrow" onSubmit=${submitted(keep)}>
+    <form class="panel stack narrow" onSubmit=${submitted(run)}>
       <h1>Enter your API key</h1>
-      ${needed && key.get() && html`<p class="notice error" role="alert">The service does not know that key.</p>`}
+      <${Problem} error=${isUnknown ? UNKNOWN : error} />
       <label>API key
         <input name="key" type="password" required pattern="[ -~]+" ref=${(input) => input?.focus()} />
       </label>

@@ -36,6 +36,7 @@ function Dashboard() {
         key.get() &&
         !asking &&
         html`
+        ${!key.mayWrite() && html`<span class="quiet">Read only</span>`}
         <button class="plain" onClick=${() => setAsking({ needed: false })}>Change key</button>
         <button class="plain" onClick=${signOut}>Sign out</button>`
       }

@@ -1,3 +1,4 @@
+import { key } from "./api.js";
 import { submitted } from "./forms.js";
 import { Problem } from "./notices.js";
 import { html, useLayoutEffect, useRef, useState } from "./preact.js";
@@ -16,6 +17,7 @@ export function Renamable({ what, name, placeholder, save, children: heading }) 
     if (editing !== undefined) (editing ? field : button).current.focus();
   }, [editing]);
 
+  if (!key.mayWrite()) return heading;
   if (!editing) {
     return html`
       <div class="row baseline">
@@ -23,7 +25,7 @@ export function Renamable({ what, name, placeholder, save, children: heading }) 
         <button class="plain" ref=${button} aria-label=${`Rename the ${what}`} onClick=${() => setEditing(true)}>Rename</button>
       </div>`;
   }
-  const leaveOnEscape = ({ key }) => key === "Escape" && setEditing(false);
+  const leaveOnEscape = (event) => event.key === "Escape" && setEditing(false);
   return html`
     <form class="row" onSubmit=${submitted(renaming.run)} onKeyDown=${leaveOnEscape}>
       <input ref=${field} name="name" aria-label=${`Name of the ${what}`} size="32" maxlength="200"

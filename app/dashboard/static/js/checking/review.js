@@ -1,5 +1,6 @@
 // Whether the model is right: the verdict, each finding with its fix, and the documents that fit no topic.
 
+import { key } from "../api.js";
 import { Summaries } from "../documents/list.js";
 import { Retraining } from "../editing/retraining.js";
 import { counted, percent } from "../formats.js";
@@ -35,7 +36,7 @@ export function Review({ model }) {
       }
     </section>
     ${model.noTopic > 0 && html`<${Unfit} model=${model} />`}
-    <${Retraining} model=${model} />`;
+    ${key.mayWrite() && html`<${Retraining} model=${model} />`}`;
 }
 
 /** The model's warnings, but for the one that repeats its verdict. */
@@ -51,7 +52,7 @@ export const Verdict = ({ model: { verdict }, children }) =>
   </section>`;
 
 export const FixButton = ({ model, finding: { edit } }) =>
-  edit && html`<button onClick=${() => model.edit([edit])}>${FIXES[edit.op]}</button>`;
+  edit && key.mayWrite() && html`<button onClick=${() => model.edit([edit])}>${FIXES[edit.op]}</button>`;
 
 function Flagged({ model, topic }) {
   const [finding] = topic.findings;

@@ -1,6 +1,6 @@
 // Edits. Each gives a new model, so undoing one is going back to its parent.
 
-import { post } from "../api.js";
+import { key, post } from "../api.js";
 import { Dialog } from "../dialog.js";
 import { counted } from "../formats.js";
 import { Problem } from "../notices.js";
@@ -41,6 +41,7 @@ export const merging = (topics) => ({
 /** The buttons for the edits that suit these topics. */
 export function EditButtons({ model, topics }) {
   const button = (title, edits) => html`<button onClick=${() => model.edit(edits)}>${title}</button>`;
+  if (!key.mayWrite()) return null;
   return html`
     ${topics.length > 1 && button("Merge", [merging(topics)])}
     ${
@@ -74,6 +75,6 @@ export function Changes({ model: { id, parent_id, changes }, view }) {
         ${more > 0 && html`<a href=${link("models", id, "history")}>${counted(more, "more change")}</a>`}
       </p>
       <${Problem} error=${undoing.error} />
-      <button onClick=${() => undoing.run()}>Undo</button>
+      ${key.mayWrite() && html`<button onClick=${() => undoing.run()}>Undo</button>`}
     </aside>`;
 }

@@ -1,5 +1,6 @@
 // Which topics the user finds good or bad. The next training holds on to the good ones, and drops the bad.
 
+import { key } from "../api.js";
 import { Problem } from "../notices.js";
 import { html } from "../preact.js";
 import { useAction } from "../requests.js";
@@ -10,6 +11,7 @@ export function MarkButtons({ model, topic }) {
   const marking = useAction((mark) =>
     model.changeTopic(topic.index, { mark: mark === topic.mark ? null : mark }),
   );
+  if (!key.mayWrite()) return topic.mark && html`<span class="quiet">${MARKS[topic.mark]}</span>`;
   return html`
     <span class="marks">
       ${Object.entries(MARKS).map(
