@@ -25,11 +25,11 @@ class FitScale(NamedTuple):
     spread: float
 
     @classmethod
-    def of(cls, held_out: Floats, highest: float) -> Self:
+    def of(cls, held_out: Floats, highest: float, unfit_share: float = UNFIT_SHARE) -> Self:
         """The threshold is at most `highest`, so that in a very uniform corpus a good fit is still one."""
         median = float(np.median(held_out))
         usual = held_out[held_out >= median - OUTLIER_DEVIATIONS * np.median(abs(held_out - median))]
-        threshold = min(float(np.quantile(usual, UNFIT_SHARE, method="lower")), highest)
+        threshold = min(float(np.quantile(usual, unfit_share, method="lower")), highest)
         return cls(threshold, max((median - threshold) / SPREADS_TO_MEDIAN, LEAST_SPREAD))
 
     def fit(self, scores: Floats) -> Floats:

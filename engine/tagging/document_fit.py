@@ -13,7 +13,7 @@ from engine.corpus.arrays import Corpus
 from engine.em.em_model import EmModel
 from engine.em.tagger import Tagger
 from engine.means import Floats, Integers
-from engine.model.fit_scale import LEAST_FIT, FitScale
+from engine.model.fit_scale import LEAST_FIT, UNFIT_SHARE, FitScale
 from engine.model.topic_model import TopicModel
 
 NO_TOPIC = -1
@@ -63,7 +63,12 @@ def judge_documents(model: TopicModel, corpus: Corpus, theta: Floats) -> Documen
 
 
 def calibrate(
-    model: EmModel, corpus: Corpus, documents: Integers, least_count: int, clusters: Integers | None = None
+    model: EmModel,
+    corpus: Corpus,
+    documents: Integers,
+    least_count: int,
+    clusters: Integers | None = None,
+    unfit_share: float = UNFIT_SHARE,
 ) -> FitScale:
     """The scale from a sample of these training documents, each scored without its own words and vector.
 
@@ -76,8 +81,8 @@ def calibrate(
     if model.centres and sample.vectors:
         own = None if clusters is None else clusters[order]
         closeness = model.centres.closeness(sample.vectors.documents, own)
-        return FitScale.of(_with_meaning(scores, closeness), HIGHEST_THRESHOLD_BY_MEANING)
-    return FitScale.of(scores, np.median(scores) / 2 - 0.1)
+        return FitScale.of(_with_meaning(scores, closeness), HIGHEST_THRESHOLD_BY_MEANING, unfit_share)
+    return FitScale.of(scores, np.median(scores) / 2 - 0.1, unfit_share)
 
 
 def gains(model: EmModel, corpus: Corpus, theta: Floats, left_out_below: int | None = None) -> Floats:

@@ -25,7 +25,7 @@ from engine.em.state import State
 from engine.errors import InputError
 from engine.model.clause_reader import ClauseReader
 from engine.model.examples import Example, Examples
-from engine.model.fit_scale import FitScale
+from engine.model.fit_scale import UNFIT_SHARE, FitScale
 from engine.model.keywords import KEYWORDS, choose_keywords
 from engine.model.opinion_words import bare_clusters
 from engine.model.topic_model import TopicModel
@@ -124,7 +124,9 @@ class Training:
     def _fit_scale(self, em: EmModel) -> FitScale:
         corpus, _ = self.sample.corpus.units()
         _, documents, clusters, _ = self.clustered or (None, np.flatnonzero(corpus.lengths), None, None)
-        return calibrate(em, corpus, documents, self.vocabulary.options.min_df or 1, clusters)
+        # With no `others`, the user has said that the categories cover the corpus.
+        unfit_share = UNFIT_SHARE if self.options.others else 0
+        return calibrate(em, corpus, documents, self.vocabulary.options.min_df or 1, clusters, unfit_share)
 
     @property
     def why_no_perplexity(self) -> str:

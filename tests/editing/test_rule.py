@@ -1,5 +1,6 @@
 """The engine's edits and retraining by words alone: examples hold, and what a user made stays."""
 
+import csv
 from dataclasses import replace
 
 import numpy as np
@@ -19,6 +20,7 @@ from engine.errors import InputError
 from engine.model.examples import Example, Examples, without_documents
 from engine.model.topic_model import TopicModel
 from tests.editing.conftest import FIRST, documents, edited, texts_of, topics_of, train
+from tests.harness.service import SAMPLE
 
 DOCUMENTS = documents(*FIRST)
 
@@ -124,6 +126,16 @@ def test_the_documents_to_check_are_the_doubtful_ones_and_no_example(first, inde
     assert set(listed(first.model)[:2]) == {"a", "b"}
     assert listed(child.model)[0] == "b"
     assert "a" not in listed(child.model)
+
+
+def test_categories_that_cover_the_corpus_ask_less_fit_of_a_text():
+    rows = [*csv.DictReader(SAMPLE.read_text().splitlines())]
+    names = sorted({row["section"] for row in rows})
+    examples = [Example(names.index(row["section"]), "text", row["text"]) for row in rows[:40]]
+    covering, partial = (
+        train(texts_of(rows), examples=examples, topics=len(names), others=others) for others in (False, True)
+    )
+    assert covering.model.fit_scale.threshold < partial.model.fit_scale.threshold - 0.1
 
 
 def test_an_erased_document_leaves_the_examples(first, index):
