@@ -1,7 +1,9 @@
 """A corpus's dates and metadata fields as arrays, each read once, by its column's type."""
 
+import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
+from datetime import date
 from functools import cache, partial, reduce
 from operator import add
 from typing import Any
@@ -12,10 +14,11 @@ import orjson
 import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
-from sqlalchemy import ColumnElement, Text, cast, func, select
+from sqlalchemy import ColumnElement, Text, cast, extract, func, select
 
 from app.cache.bounded import cached_arrays
 from engine.corpus.group import Arrays
+from engine.errors import listed
 from engine.readers.columns.cell_reader import CellReader, by_size
 from engine.readers.columns.census import by_column
 from engine.readers.columns.column_types import ColumnType, column_type
@@ -35,6 +38,7 @@ MAX_LISTED_VALUES, MAX_LISTED_CHARACTERS = 100, 200
 # Where records have more than MAX_FIELDS keys between them, a field must be this common to be described.
 MIN_SHARE_AMONG_MANY = 0.01
 LARGEST_EXACT_INTEGER = 2**53
+_RANGE = re.compile(r"(?P<low>.*?)\.\.(?P<open><?)(?P<high>.*)")
 
 
 def by_piece(corpus: CorpusRow, key: tuple, load: Callable[[range], Arrays]) -> list[Arrays]:
@@ -51,19 +55,29 @@ def by_piece(corpus: CorpusRow, key: tuple, load: Callable[[range], Arrays]) -> 
 
 def document_dates(corpus: CorpusRow) -> NDArray[np.datetime64]:
     """Each document's day, or NaT."""
-    day = func.coalesce(cast(func.date(DocumentRow.date), Text), "NaT")
+    return _computed(corpus, func.date(DocumentRow.date), "NaT", "datetime64[D]")
+
+
+def document_times(corpus: CorpusRow) -> NDArray[np.float64]:
+    """Each document's date in seconds since 1970, or NaN."""
+    return _computed(corpus, extract("epoch", DocumentRow.date), "NaN", "float64")
+
+
+def _computed(corpus: CorpusRow, of_date: Any, missing: str, dtype: str) -> NDArray:
+    """What the database makes of each document's date."""
+    text = func.coalesce(cast(of_date, Text), missing)
 
     def load(positions: range) -> Arrays:
-        days = np.empty(len(positions), "datetime64[D]")
-        for first in range(0, len(days), BATCH_DOCUMENTS):
+        values = np.empty(len(positions), dtype)
+        for first in range(0, len(values), BATCH_DOCUMENTS):
             span = positions[first : first + BATCH_DOCUMENTS]
-            numbers, texts = _gathered(day, within(corpus, span))
+            numbers, texts = _gathered(text, within(corpus, span))
             if len(numbers) < len(span):
                 raise MissingFile
-            days[corpus.numbering.positions(numbers) - positions.start] = texts.split(",")
-        return {"days": days}
+            values[corpus.numbering.positions(numbers) - positions.start] = texts.split(",")
+        return {"values": values}
 
-    return np.concatenate([each["days"] for each in by_piece(corpus, ("dates",), load)])
+    return np.concatenate([each["values"] for each in by_piece(corpus, ("dates", dtype), load)])
 
 
 def read_metadata(
@@ -132,9 +146,31 @@ class MetadataColumn:
         """Each document's number, or NaN."""
         return self._for_each_document("numbers", self._reader.number, np.float64("nan"))
 
+    @property
+    def days(self) -> NDArray[np.datetime64]:
+        """Each document's day in a column of dates, or NaT."""
+
+        def day(text: str) -> date | None:
+            moment = self._reader.moment(text)
+            return moment and moment.date()
+
+        return self._for_each_document("days", day, np.datetime64("NaT", "D"))
+
     def is_one_of(self, wanted: list[str]) -> NDArray[np.bool_]:
-        """Whether each document has one of these values, however its cell spells it."""
-        return self._for_each_document(tuple(wanted), self._reader.matcher(wanted), np.False_)
+        """Whether each document has one of these values, however its cell spells it, or lies in a range."""
+        found = self._for_each_document(tuple(wanted), self._reader.matcher(wanted), np.False_)
+        for ends in filter(None, map(_RANGE.fullmatch, wanted if self._reader.has_order else [])):
+            found = found | self._within(ends)
+        return found
+
+    def _within(self, ends: re.Match[str]) -> NDArray[np.bool_]:
+        """Those from `low` to `high`. A word with two dots, among numbers or dates, is no range."""
+        values: NDArray = self.numbers if self.type.is_numeric else self.days
+        try:
+            low, high = (np.array(end, values.dtype) if end else values for end in ends.group("low", "high"))
+        except ValueError:
+            return np.zeros(len(values), bool)
+        return (values >= low) & (values < high if ends["open"] else values <= high)
 
     def among(self, chosen: NDArray[np.bool_]) -> tuple[pa.Array, NDArray[np.intp]]:
         """The values that the chosen documents have, and each document's place among them, or -1.
@@ -289,9 +325,9 @@ def find_column(corpus: CorpusRow, name: str) -> MetadataColumn:
     """The values of a field that a request names."""
     column = MetadataColumn(corpus, name)
     if column.is_empty and name not in (names := profile(corpus).fields):
-        listed = ", ".join(map(repr, list(names)[:30])) or "none"
         raise Problem(
-            422, f"No document has the metadata field {name[:100]!r}. The corpus's fields: {listed}."
+            422,
+            f"No document has the metadata field {name[:100]!r}. The corpus's fields: {listed(names, 30)}.",
         )
     return column
 

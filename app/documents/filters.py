@@ -1,41 +1,28 @@
 """Choosing stored documents by topic, sentiment, date, metadata and words."""
 
-import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from datetime import date
-from itertools import islice, pairwise
-from typing import Annotated, Any, Literal, Self
-from unicodedata import normalize
+from itertools import pairwise
+from typing import Annotated, Literal, Self
 
 import numpy as np
-import pyarrow as pa
-import pyarrow.compute as pc
-import regex
 from fastapi import Depends, Query
 from numpy.typing import NDArray
 from pydantic import Field
 
-from app.cache.metadata import by_piece, document_dates, find_column
+from app.cache.metadata import document_dates, find_column, profile
 from app.cache.tagged_corpus import RequestedCorpus, TaggedCorpus
-from app.http.schemas import NoTopicReasons
+from app.documents.phrases import documents_containing, unquoted
+from app.http.schemas import NoTopicReason, NoTopicReasons
 from engine.analysis.search import holds
 from engine.sentiment.scores import signs
 from engine.tagging.document_fit import NO_TOPIC
 from engine.tagging.mentions import SIGN_OF, MentionedTopics, Sentiment
-from engine.tagging.offsets import joined
-from store.documents import batch_size, texts
 from store.problems import Problem
 from store.tables.corpora import CorpusRow
 
 Phrase = Annotated[str, Field(max_length=200, pattern=r"[^\s\x00-\x1f]")]
-# These are RE2's patterns, which Arrow matches in time that is linear in the text.
-_BORDER = r"[^\pL\pM\pN]|[\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}\p{Thai}]"
-_START, _END = f"(?:^|{_BORDER})", f"(?:$|{_BORDER})"
-_GAP = r"[\s\pZ\pP]+"
-_SPACED_LETTER = regex.compile(
-    r"[[\p{L}\p{M}\p{N}]--[\p{Han}\p{Hiragana}\p{scx=Katakana}\p{Hangul}\p{Line_Break=SA}]]", regex.VERSION1
-)
 
 
 @dataclass(frozen=True)
@@ -48,6 +35,9 @@ class SelectedDocuments:
     # Where mentions are listed or quoted, only those of this topic and this sentiment are.
     topic: int | None = None
     sentiment: Sentiment | None = None
+    # What an excerpt marks: phrases as they were typed, and any form of these words of the vocabulary.
+    phrases: tuple[str, ...] = ()
+    words: tuple[int, ...] = ()
 
     @classmethod
     def everything(cls, stored: TaggedCorpus) -> Self:
@@ -69,11 +59,22 @@ class SelectedDocuments:
     @property
     def no_topic_reasons(self) -> NoTopicReasons:
         """Why the others fit none."""
+        return NoTopicReasons(**{why: np.count_nonzero(flags) for why, flags in self.without_topic().items()})
+
+    def without_topic(self) -> dict[NoTopicReason, NDArray[np.bool_]]:
+        """Marks those that fit no topic, by reason."""
         without = self.allowed & (self.stored.topics == NO_TOPIC)
-        unlike = np.count_nonzero(without & self.stored.has_theta()) if without.any() else 0
-        no_answer = np.count_nonzero(without & self.stored.unanswered())
-        no_words = np.count_nonzero(without) - unlike - no_answer
-        return NoTopicReasons(no_answer=no_answer, no_words=no_words, unlike_every_topic=unlike)
+        no_answer = without & self.stored.unanswered()
+        unlike = without & ~no_answer & self.stored.has_theta() if without.any() else without
+        return {
+            "no_answer": no_answer,
+            "no_words": without & ~no_answer & ~unlike,
+            "unlike_every_topic": unlike,
+        }
+
+    def marking(self, phrases: Iterable[str], words: Iterable[int]) -> Self:
+        """The same documents, with more to mark in their excerpts."""
+        return replace(self, phrases=(*self.phrases, *phrases), words=(*self.words, *words))
 
     @property
     def mentioned(self) -> MentionedTopics:
@@ -121,6 +122,9 @@ def _select(
         float | None,
         Query(gt=0, le=1, description="With `topic`: instead, all where it has at least this share."),
     ] = None,
+    no_topic_reason: Annotated[
+        NoTopicReason | None, Query(description="Only documents that fit no topic for this reason.")
+    ] = None,
     mentions: Annotated[
         int | None, Query(ge=0, description="Only documents that mention this topic, large or small.")
     ] = None,
@@ -133,7 +137,9 @@ def _select(
     meta: Annotated[
         list[Annotated[str, Field(pattern="=")]],
         Query(
-            max_length=100, description="`field=value`. Repeat it for more fields, or for a choice of values."
+            max_length=100,
+            description="`field=value`. Repeat it for more fields, or for a choice of values. "
+            "A number or a date may be a range: `1..3`, `10..<20`, `..5` or `2024-01-01..`.",
         ),
     ] = [],  # noqa: B006
     contains: Annotated[
@@ -152,6 +158,9 @@ def _select(
         selection = selection.where(stored.topics == NO_TOPIC, "no topic")
     elif topic is not None:
         selection = _in_topic(selection, stored.model.topic(topic), min_share)
+    if no_topic_reason:
+        described = f"no topic ({no_topic_reason.replace('_', ' ')})"
+        selection = selection.where(selection.without_topic()[no_topic_reason], described)
     if mentions is not None or sentiment:
         selection = selection.mentioning(
             None if mentions is None else stored.model.topic(mentions), sentiment
@@ -164,7 +173,7 @@ def _select(
         selection = selection.where(
             document_dates(stored.corpus) <= np.datetime64(date_to), f"until {date_to}"
         )
-    pairs = [pair.split("=", 1) for pair in meta]
+    pairs = [_field_and_value(stored.corpus, pair) for pair in meta]
     for field in dict(pairs):
         selection = _with_value(selection, field, [value for name, value in pairs if name == field])
     for phrase in contains:
@@ -181,6 +190,14 @@ def _in_topic(selection: SelectedDocuments, topic: int, min_share: float | None)
     return selection.with_topic.where(enough, f"at least {min_share:.0%} of {name}")
 
 
+def _field_and_value(corpus: CorpusRow, pair: str) -> tuple[str, str]:
+    """A field's own name may hold `=`, so the longest name that fits is meant."""
+    names = profile(corpus).fields if pair.count("=") > 1 else ()
+    fitting = (name for name in names if pair.startswith(f"{name}="))
+    field = max(fitting, key=len, default=pair.partition("=")[0])
+    return field, pair[len(field) + 1 :]
+
+
 def _with_value(selection: SelectedDocuments, field: str, wanted: list[str]) -> SelectedDocuments:
     has_value = find_column(selection.stored.corpus, field).is_one_of(wanted)
     return selection.where(has_value, f"{field} is {' or '.join(wanted)}")
@@ -188,36 +205,13 @@ def _with_value(selection: SelectedDocuments, field: str, wanted: list[str]) -> 
 
 def _containing(selection: SelectedDocuments, phrase: str) -> SelectedDocuments:
     """A word of the vocabulary is found in its other forms too."""
-    stored = selection.stored
+    stored, phrase = selection.stored, unquoted(phrase)
     found = documents_containing(stored.corpus, phrase)
-    if (word := stored.model.warm.vocabulary.index(phrase)) is not None:
+    # In "not working", the vocabulary would pass over the first word.
+    word = stored.model.warm.vocabulary.index(phrase) if len(phrase.split()) == 1 else None
+    if word is not None:
         found |= np.concatenate([holds(run, word) for run in stored.known_words()])
-    return selection.where(found, f"containing “{phrase}”")
+    return selection.where(found, f"containing “{phrase}”").marking([phrase], [] if word is None else [word])
 
 
 Selected = Annotated[SelectedDocuments, Depends(_select)]
-
-
-def documents_containing(corpus: CorpusRow, phrase: str) -> NDArray[np.bool_]:
-    """Whether each document has the phrase's words in a row, in any case. A final * stands for any ending."""
-    pattern = _pattern(phrase)
-
-    def load(positions: range) -> dict[str, Any]:
-        unread, found = map(joined, texts(corpus, positions)), [np.empty(0, bool)]
-        while batch := list(islice(unread, batch_size(corpus))):
-            matches = pc.match_substring_regex(pa.array(batch, pa.large_string()), pattern, ignore_case=True)
-            found.append(matches.to_numpy(zero_copy_only=False))
-        return {"found": np.concatenate(found)}
-
-    return np.concatenate([each["found"] for each in by_piece(corpus, ("phrase", pattern), load)])
-
-
-def _pattern(phrase: str) -> str:
-    """A word must stand whole, except in the scripts that write no spaces round it."""
-    phrase = phrase.strip()
-    stem = phrase.removesuffix("*").strip() or phrase
-    spellings = sorted({normalize(form, stem) for form in ("NFC", "NFD")})
-    words = "|".join(_GAP.join(map(re.escape, spelling.split())) for spelling in spellings)
-    start = _START if _SPACED_LETTER.match(phrase[0]) else ""
-    end = _END if _SPACED_LETTER.match(phrase[-1]) else ""
-    return start + "(?:" + re.sub("['’]", "['’]", words) + ")" + end

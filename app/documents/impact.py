@@ -4,6 +4,7 @@ from typing import Annotated, Any, Literal, NamedTuple
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 from fastapi import APIRouter, Query, Response
 from pydantic import BaseModel, Field
 
@@ -41,6 +42,10 @@ class MetadataField(BaseModel):
 
 class MetadataFields(BaseModel):
     items: list[MetadataField] = Field(description="In order of first use.")
+
+
+class FieldValues(BaseModel):
+    items: list[str] = Field(description="In the order of `shares`.", examples=[["email", "mail"]])
 
 
 class Mean(BaseModel):
@@ -130,6 +135,22 @@ def list_fields(stored: RequestedCorpus) -> MetadataFields:
         described = {"kind": _kind(type), "type": type, "values": field.values(type)}
         items.append(MetadataField.model_validate({"name": name, "documents": field.documents} | described))
     return MetadataFields(items=items)
+
+
+@router.get("/values")
+def list_values(
+    stored: RequestedCorpus,
+    field: FieldName,
+    search: Annotated[
+        str, Query(max_length=200, description="Only values that hold this, in any case.")
+    ] = "",
+    limit: Annotated[int, Query(ge=1, le=1000, description="How many at most.")] = 20,
+) -> FieldValues:
+    """Find values of a metadata field, also of one that has too many for `fields` to list."""
+    values, _ = find_column(stored.corpus, field).among(np.ones(len(stored.lengths), bool))
+    return FieldValues(
+        items=values.filter(pc.match_substring(values, search, ignore_case=True))[:limit].to_pylist()
+    )
 
 
 @router.get("/impact", response_model=NumericImpact | CategoricalImpact)

@@ -12,7 +12,7 @@ from pydantic import BaseModel, Field
 from sqlalchemy import func
 
 from app.cache.tagged_corpus import TaggedCorpus
-from app.http.schemas import Theta
+from app.http.schemas import NoTopicReason, Theta
 from app.tagging.inference import DocumentTopics, TaggedTokens
 from app.tagging.result_json import document_fields
 from app.tagging.schemas import Mention
@@ -37,6 +37,7 @@ class Summary(BaseModel):
     known_tokens: int = Field(examples=[41])
     fit: float = Field(description="How well it fits the topics, from 0 to 1.", examples=[0.94])
     topic: int | None = Field(description="Its largest topic; null where it fits none.", examples=[1])
+    no_topic_reason: NoTopicReason | None = Field(description="Why `topic` is null.", examples=[None])
     mentions: list[Mention]
     date: datetime | None = Field(examples=["2024-01-31T00:00:00Z"])
     meta: dict[str, Any] = Field(examples=[{"channel": "email"}])
@@ -73,7 +74,8 @@ def topics_of(
     for own, length in zip(mentions, characters, strict=True):
         own["end"] = np.minimum(own["end"], length)  # A tagging of 0.2.0 does not know where its texts end.
     theta, known_tokens = stored.theta(positions, method), stored.lengths[positions]
-    return DocumentTopics(theta, known_tokens, stored.fit[positions], stored.topics[positions], mentions)
+    fit, topics, unanswered = (each[positions] for each in (stored.fit, stored.topics, stored.unanswered()))
+    return DocumentTopics(theta, known_tokens, fit, topics, mentions, unanswered)
 
 
 def snippets_at(stored: TaggedCorpus, positions: Sequence[int]) -> list[tuple[str, str]]:

@@ -6,13 +6,16 @@ from typing import Annotated, Any, cast
 
 import numpy as np
 from fastapi import APIRouter, Path, Query, Response
+from numpy.typing import NDArray
 from pydantic import Field
 
 from app.cache.served_models import RequestedModel, warm_model
 from app.cache.tagged_corpus import find_tagged
 from app.documents import records
-from app.documents.filters import Selected
-from app.http.paging import Page, Paging
+from app.documents.excerpts import Listed, WithExcerpts, with_excerpts
+from app.documents.filters import Selected, SelectedDocuments
+from app.documents.sorting import sorted_positions
+from app.http.paging import Cursor, Page, Paging
 from app.http.responses import json_response, streamed
 from app.http.schemas import Labels, Method, ModelId
 from app.tagging.inference import TaggedTokens, TaggingTask
@@ -24,10 +27,11 @@ from store.problems import Problem
 router = APIRouter(prefix="/v1/models/{model_id}/documents", tags=["documents"])
 
 
-class DocumentPage(Page[records.Summary]):
+class DocumentPage(Page[Listed]):
     model_id: ModelId
-    cursor: str = Field(
-        description="As `next`, but on the last page too. Pass it as `after` later for what has come since.",
+    cursor: str | None = Field(
+        description="As `next`, but on the last page too. Pass it as `after` later for what has come since. "
+        "A sorted list has none.",
         examples=["4999"],
     )
 
@@ -51,22 +55,42 @@ class TaggedDocument(TagResult):
 
 @router.get("", response_model=DocumentPage)
 def list_tagged_documents(
-    selection: Selected, page: Paging, method: Annotated[Method, Query()] = "mean"
+    selection: Selected,
+    page: Paging,
+    method: Annotated[Method, Query()] = "mean",
+    sort: Annotated[
+        str | None, Query(description="A metadata field to sort by. Documents without a value come last.")
+    ] = None,
+    descending: Annotated[bool, Query(description="With `sort`: the highest or latest first.")] = False,
+    excerpts: WithExcerpts = False,
 ) -> Response:
-    """List documents with their θ, in the corpus's order, filtered by topic, date, metadata and words."""
+    """List documents with their θ, filtered by topic, date, metadata and words, in any column's order."""
+    if sort is not None:
+        positions, cursors = _page_of(sorted_positions(selection, sort, descending), page)
+    elif descending:
+        raise Problem(422, "`descending` turns a sorted list round. Name a field with `sort`.")
+    else:
+        positions, cursors = _page_in_order(selection, page)
+    items = records.summaries(selection.stored, positions, method)
+    items = with_excerpts(selection, items, positions) if excerpts else items
+    return json_response({"model_id": selection.stored.model.row.id, "items": items} | cursors)
+
+
+def _page_in_order(selection: SelectedDocuments, page: Cursor) -> tuple[list[int], dict[str, str | None]]:
+    """Its cursors are documents' numbers, which hold as the corpus changes."""
     numbering = selection.stored.corpus.numbering
     start = int(numbering.positions(page.start))
     positions = (start + np.flatnonzero(selection.allowed[start:])[: page.limit + 1]).tolist()
-    items = records.summaries(selection.stored, positions[: page.limit], method)
     following = str(numbering.numbers(positions[-2])) if len(positions) > page.limit else None
-    return json_response(
-        {
-            "model_id": selection.stored.model.row.id,
-            "items": items,
-            "next": following,
-            "cursor": following or str(max(numbering.end, page.start) - 1),
-        }
-    )
+    cursor = following or str(max(numbering.end, page.start) - 1)
+    return positions[: page.limit], {"next": following, "cursor": cursor}
+
+
+def _page_of(positions: NDArray[np.intp], page: Cursor) -> tuple[list[int], dict[str, str | None]]:
+    """Its cursor is a rank among these documents."""
+    end = page.start + page.limit
+    following = str(end - 1) if end < len(positions) else None
+    return positions[page.start : end].tolist(), {"next": following, "cursor": None}
 
 
 @router.get("/{document_id:path}", response_model=TaggedDocument)

@@ -1,7 +1,8 @@
 """Finding stored documents: those like a text or a document, and those most about a topic."""
 
+import re
 from dataclasses import dataclass
-from typing import Annotated, Self
+from typing import Annotated, NamedTuple, Self
 
 import numpy as np
 from fastapi import APIRouter, Query, Response
@@ -10,13 +11,24 @@ from pydantic import BaseModel, Field, model_validator
 
 from app.cache.tagged_corpus import TaggedCorpus
 from app.documents import records
-from app.documents.filters import Selected, SelectedDocuments, documents_containing
+from app.documents.excerpts import Listed, WithExcerpts, with_excerpts
+from app.documents.filters import Selected, SelectedDocuments
+from app.documents.phrases import documents_containing, unquoted
 from app.http.responses import json_response
 from app.http.schemas import ModelId, RequestBody
 from app.tagging.inference import MAX_CHARACTERS, check_word_pieces, checked_cost
 from app.topics.routes import Index
 from engine.analysis.quotes import evidence, fingerprint
-from engine.analysis.search import KEYWORD_WEIGHTS, MAX_KEYWORDS, WEIGHTS, Bm25, combined, cosines
+from engine.analysis.search import (
+    KEYWORD_WEIGHTS,
+    MAX_KEYWORDS,
+    WEIGHTS,
+    Bm25,
+    combined,
+    cosines,
+    is_spelled_out,
+)
+from engine.encoder.encoder import Encoder
 from engine.model.keywords import largest
 from engine.tagging.document_fit import judge_documents
 from engine.tagging.offsets import joined
@@ -28,6 +40,8 @@ router = APIRouter(prefix="/v1/models/{model_id}", tags=["search"])
 SHORT_QUERY_TOKENS, MAX_RARE_WORDS = 12, 3
 # Copies of the best documents are passed over among this many.
 MAX_CANDIDATES = 10_000
+MAX_MATCHES = 1000
+_PHRASE = re.compile(r"\S[^\x00\ud800-\udfff]{0,199}")
 
 
 class SimilarityRequest(RequestBody):
@@ -36,7 +50,7 @@ class SimilarityRequest(RequestBody):
     text: str | None = Field(None, max_length=MAX_CHARACTERS, examples=["The bank raised its loan rate."])
     tokens: list[str] | None = Field(None, examples=[None])
     document_id: str | None = Field(None, description="A document of the same corpus.", examples=[None])
-    limit: int = Field(10, ge=1, le=1000, description="How many documents at most.")
+    limit: int = Field(10, ge=1, le=MAX_MATCHES, description="How many documents at most.")
 
     @model_validator(mode="after")
     def _has_one_form(self) -> Self:
@@ -60,7 +74,7 @@ class ScoreParts(BaseModel):
     meaning: float | None = Field(None, description="The cosine of the encoder's vectors, with an encoder.")
 
 
-class Match(Hit):
+class Match(Hit, Listed):
     scores: ScoreParts = Field(description="What `score` is the weighted mean of.")
 
 
@@ -71,33 +85,49 @@ class Matches(BaseModel):
 
 @dataclass(frozen=True)
 class SearchQuery:
-    """A query as the model reads it. `rare_words` are spelled as typed, as the vocabulary lacks them."""
+    """A query as the model reads it. Its `phrases` are sought as typed, as the vocabulary lacks them."""
 
     words: NDArray[np.int32]
-    rare_words: list[str]
+    phrases: list[str]
     theta: NDArray[np.float32]
     vector: NDArray[np.floating] | None
     weights: dict[str, int]
 
 
+class Found(NamedTuple):
+    """The best documents' positions, every document's scores, and the selection with the query to mark."""
+
+    positions: list[int]
+    scores: NDArray[np.floating]
+    parts: dict[str, NDArray[np.floating]]
+    selection: SelectedDocuments
+
+
 @router.post("/similar", response_model=Matches)
-def find_similar(selection: Selected, like: SimilarityRequest) -> Response:
+def find_similar(selection: Selected, like: SimilarityRequest, excerpts: WithExcerpts = False) -> Response:
     """Find the documents closest to a text or a document, by their words, their topics and their meaning."""
+    positions, scores, parts, selection = search(selection, like)
+    items = [
+        item | {"score": scores[position], "scores": {name: part[position] for name, part in parts.items()}}
+        for item, position in zip(records.summaries(selection.stored, positions), positions, strict=True)
+    ]
+    items = with_excerpts(selection, items, positions) if excerpts else items
+    return json_response({"model_id": selection.stored.model.row.id, "items": items})
+
+
+def search(selection: SelectedDocuments, like: SimilarityRequest) -> Found:
+    """Rank the selected documents. One is not similar to itself."""
     stored = selection.stored
     if like.document_id is None:
         query = _read_text(stored, like.text or like.tokens or "")
+        selection = selection.marking(query.phrases, query.words.tolist())
     else:
         position = records.position_of(stored, like.document_id)
         query = _read_document(stored, position)
-        selection.allowed[position] = False
+        selection = selection.where(np.arange(len(stored.lengths)) != position)
     parts = _score(stored, query)
     scores = combined(parts, query.weights) * selection.allowed
-    positions = _best(scores, like.limit)
-    items = [
-        item | {"score": scores[position], "scores": {name: part[position] for name, part in parts.items()}}
-        for item, position in zip(records.summaries(stored, positions), positions, strict=True)
-    ]
-    return json_response({"model_id": stored.model.row.id, "items": items})
+    return Found(_best(scores, like.limit), scores, parts, selection)
 
 
 @router.get("/topics/{index}/documents", response_model=Hits)
@@ -147,7 +177,16 @@ def _read_text(stored: TaggedCorpus, text: Text) -> SearchQuery:
     [has_theta] = judge_documents(warm.model, corpus, theta).has_theta
     vector = corpus.vectors.documents[0] if corpus.vectors else None
     weights = KEYWORD_WEIGHTS if len(tokens.words) <= MAX_KEYWORDS else WEIGHTS
-    return SearchQuery(corpus.words, _rare_words(stored, tokens), theta[0] * has_theta, vector, weights)
+    if not len(corpus.words) and not _has_meaning(tokens, warm.model.encoder):
+        has_theta, vector = False, None
+    return SearchQuery(corpus.words, _phrases(stored, text, tokens), theta[0] * has_theta, vector, weights)
+
+
+def _has_meaning(tokens: Tokens, encoder: Encoder | None) -> bool:
+    """Whether the encoder can read a query of unknown words. Emoji are no tokens, and do mean something."""
+    if encoder is None:
+        return False
+    return not tokens.forms or not all(is_spelled_out(form, encoder) for form in tokens.forms)
 
 
 def _read_document(stored: TaggedCorpus, position: int) -> SearchQuery:
@@ -156,33 +195,38 @@ def _read_document(stored: TaggedCorpus, position: int) -> SearchQuery:
     return SearchQuery(stored.words_at(position), [], theta, vector, WEIGHTS)
 
 
-def _rare_words(stored: TaggedCorpus, tokens: Tokens) -> list[str]:
-    """The query's words that the vocabulary lacks, such as names and order numbers, but no stop words."""
+def _phrases(stored: TaggedCorpus, text: Text, tokens: Tokens) -> list[str]:
+    """The query's words that the vocabulary lacks, such as names and order numbers, but no stop words.
+
+    A query that has no other words, such as "very pleased", is sought whole.
+    """
     if len(tokens.words) > SHORT_QUERY_TOKENS:
         return []
     normalizer = stored.model.warm.vocabulary.normalizer
     unknown = dict.fromkeys(form for form, word in zip(tokens.forms, tokens.words, strict=True) if word < 0)
     rare = [form for form in unknown if normalizer.word(form) or (len(form) > 2 and form[0].isdigit())]
-    return [form for form in rare if form.strip()][:MAX_RARE_WORDS]
+    rare = [form for form in rare if form.strip()][:MAX_RARE_WORDS]
+    whole = unquoted(joined(text)).strip(".!?")
+    return rare if rare or len(tokens.corpus.words) or not _PHRASE.fullmatch(whole) else [whole]
 
 
 def _score(stored: TaggedCorpus, query: SearchQuery) -> dict[str, NDArray[np.floating]]:
-    """The fields of `ScoreParts`, for every document. A query with no θ is sought by its words alone."""
-    root, has_theta = np.sqrt(query.theta), stored.has_theta()
+    """The fields of `ScoreParts`, for every document."""
+    root = np.sqrt(query.theta)
     topics = np.concatenate([np.sqrt(theta) @ root for theta in stored.thetas()]).clip(0, 1)
-    words = _word_scores(stored, query) * has_theta
+    words = _word_scores(stored, query)
     parts = {"words": words / (words.max(initial=0) or 1), "topics": topics}
-    if (centres := stored.model.warm.model.em.centres) and query.vector is not None and root.any():
-        parts["meaning"] = cosines(centres, stored.all_vectors(), query.vector) * has_theta
+    if (centres := stored.model.warm.model.em.centres) and query.vector is not None:
+        parts["meaning"] = cosines(centres, stored.all_vectors(), query.vector)
     return parts
 
 
 def _word_scores(stored: TaggedCorpus, query: SearchQuery) -> NDArray[np.float32]:
-    """Each document's BM25 score. A rare word counts once, however often it stands there."""
+    """Each document's BM25 score. A phrase counts once, however often it stands there."""
     bm25, words = Bm25.of(stored.lengths), np.unique(query.words)
     holders = stored.document_frequencies()[words]
     scores = np.concatenate([bm25.scores(run, words, holders) for run in stored.known_words()])
-    for word in query.rare_words:
-        found = documents_containing(stored.corpus, word)
+    for phrase in query.phrases:
+        found = documents_containing(stored.corpus, phrase)
         scores[found] += bm25.terms(1, stored.lengths[found], np.count_nonzero(found))
     return scores

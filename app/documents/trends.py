@@ -1,6 +1,7 @@
 """How large the topics are: in all, by calendar period, and by the values of a metadata field."""
 
 from datetime import date
+from itertools import pairwise
 from typing import Annotated, Any, Literal
 
 import numpy as np
@@ -8,11 +9,12 @@ from fastapi import APIRouter, Query, Response
 from numpy.typing import NDArray
 from pydantic import BaseModel, Field
 
-from app.cache.metadata import document_dates, find_column
+from app.cache.metadata import MetadataColumn, document_dates, find_column
 from app.documents.filters import Selected, SelectedDocuments
 from app.documents.impact import FieldName
 from app.http.responses import json_response
 from app.http.schemas import Labels, ModelId, NoTopicReasons, TopicIndex
+from engine.analysis.ranges import range_edges
 from engine.analysis.trends import (
     GroupSums,
     Period,
@@ -23,12 +25,15 @@ from engine.analysis.trends import (
     group_sums,
     movement,
 )
+from engine.readers.columns.numerals import shortest
 from engine.tagging.document_fit import NO_TOPIC
 from engine.tagging.mentions import Sentiment
 
 router = APIRouter(prefix="/v1/models/{model_id}", tags=["search"])
 
 SIDES: tuple[Sentiment, ...] = "positive", "negative"
+# The names of some groups, and each document's place among them or -1.
+Grouping = tuple[list[str], NDArray[np.integer]]
 NoTopic = Annotated[int, Field(description="How many of the documents fit no topic.", examples=[1])]
 
 
@@ -101,7 +106,10 @@ class Trends(BaseModel):
 
 
 class Value(DocumentGroup):
-    value: str = Field(description="As text; numbers and the like as JSON writes them.", examples=["email"])
+    value: str = Field(
+        description="As the `meta` filter takes it: a text, a number as JSON writes it, or a range.",
+        examples=["email"],
+    )
 
 
 class Shares(BaseModel):
@@ -136,14 +144,48 @@ def get_trends(
 
 
 @router.get("/shares", response_model=Shares)
-def get_shares(selection: Selected, field: FieldName) -> Response:
+def get_shares(
+    selection: Selected,
+    field: FieldName,
+    ranges: Annotated[
+        int | None,
+        Query(
+            ge=2, le=1000, description="Numbers or dates with more values are put in about so many ranges."
+        ),
+    ] = None,
+) -> Response:
     """Get the topics' shares among the documents with each value of a metadata field."""
     column = find_column(selection.stored.corpus, field)
-    values, numbers = column.among(selection.allowed)
+    values, numbers = _ranges(column, selection.allowed, ranges) or _values(column, selection.allowed)
     groups, _ = _groups(selection, numbers, len(values))
-    items = [{"value": value, **group} for value, group in zip(values.to_pylist(), groups, strict=True)]
+    items = [{"value": value, **group} for value, group in zip(values, groups, strict=True)]
     missing = np.count_nonzero(numbers[selection.allowed] < 0)
     return json_response(selection.stored.model.fields | {"items": items, "missing": missing})
+
+
+def _values(column: MetadataColumn, chosen: NDArray[np.bool_]) -> Grouping:
+    values, places = column.among(chosen)
+    return values.to_pylist(), places
+
+
+def _ranges(column: MetadataColumn, chosen: NDArray[np.bool_], most: int | None) -> Grouping | None:
+    """None unless the chosen documents have more different numbers or days than `most`."""
+    if most is None or not (column.type.is_numeric or column.type.kind == "date"):
+        return None
+    values: NDArray = column.numbers if column.type.is_numeric else column.days
+    chosen = chosen & np.isfinite(values)
+    if len(np.unique(values[chosen])) <= most:
+        return None
+    if column.type.is_numeric:
+        inner = range_edges(values[chosen], most)
+        places, edges = np.searchsorted(inner, values, "right"), ["", *map(shortest, inner), ""]
+    else:
+        days = np.where(chosen, values, np.datetime64("NaT"))
+        places, starts = calendar_bins(days, fitting_period(days, finest_period(days), most))
+        edges = [*map(str, starts)]
+    return [f"{low}..<{high}".removesuffix("<") for low, high in pairwise(edges)], np.where(
+        chosen, places, -1
+    )
 
 
 def sizes_of(selection: SelectedDocuments) -> dict[str, Any]:

@@ -41,6 +41,7 @@ def theta_tables(
     """A row for each document: the user's own columns, then its top topic and its θ."""
     stored = selection.stored
     own, labels = OwnColumns(stored.corpus, for_workbook), pa.array(stored.model.labels)
+    reasons = _no_topic_reasons(selection)
     for documents in _batches(selection, BATCH_VALUES // (len(own) + stored.model.warm.topics)):
         positions = [document.position for document in documents]
         theta, no_topic = stored.theta(positions, method), stored.topics[positions] == NO_TOPIC
@@ -52,10 +53,18 @@ def theta_tables(
             "known_tokens": stored.lengths[positions],
             "fit": stored.fit[positions],
             **_mention_columns(stored, positions, named),
+            **({"no_topic_reason": reasons.take(pa.array(positions, pa.int64()))} if named else {}),
             **_by_topic(stored.model, named, theta, missing=theta.sum(1) == 0),
         }
         table = own.of(documents)
         yield pa.table(table | {free_name(name, table): column for name, column in ours.items()})
+
+
+def _no_topic_reasons(selection: SelectedDocuments) -> pa.Array:
+    """Why each of the corpus's documents has no topic, in words."""
+    without = selection.without_topic()
+    places = np.select([*without.values()], range(len(without)), -1)
+    return pa.array([reason.replace("_", " ") for reason in without]).take(pa.array(places, mask=places < 0))
 
 
 def _mention_columns(stored: TaggedCorpus, positions: list[int], named: bool) -> dict[str, pa.Array]:

@@ -61,11 +61,11 @@ def export_phi(
     """Download Φ: as npz with `phi` (W × T), `topic_counts`, `words` and `labels`, or a row for each word."""
     em, words = model.warm.model.em, model.warm.vocabulary.words
     if format != "npz":
-        return _table(model, None, "phi", phi_tables(model, _named(names, format)), len(words), format)
+        return _table(model, None, "words", phi_tables(model, _named(names, format)), len(words), format)
     if names is False:
         raise Problem(422, "`names=false` does not apply to npz, which always has `labels`. Leave it out.")
     arrays = {"phi": em.phi, "topic_counts": em.topic_counts, "words": words, "labels": model.labels}
-    return download(npz(arrays), NPZ, model, "-phi.npz")
+    return download(npz(arrays), NPZ, model, "-words.npz")
 
 
 @router.get("/exports/theta", **download_of(*MEDIA_TYPES.values()))
@@ -77,7 +77,7 @@ def export_theta(
 ) -> Response:
     """Download a row for each document: its uploaded columns, its top topic and label, and its θ."""
     tables = theta_tables(selection, method, _named(names, format), for_workbook=format == "xlsx")
-    return _table(selection.stored.model, selection, "theta", tables, len(selection.positions), format)
+    return _table(selection.stored.model, selection, "documents", tables, len(selection.positions), format)
 
 
 @router.get("/exports/mentions", **download_of(*MEDIA_TYPES.values()))

@@ -68,6 +68,9 @@ class NewDocument(RequestBody):
         return self.text or self.tokens or ""
 
 
+NoTopicReason = Literal["no_answer", "no_words", "unlike_every_topic"]
+
+
 class NoTopicReasons(BaseModel):
     """The documents with no topic, by reason."""
 

@@ -35,6 +35,7 @@ class DocumentTopics(NamedTuple):
     fit: Floats
     topics: Integers
     mentions: list[Mentions]
+    unanswered: NDArray[np.bool_]
 
     def with_offsets(self, offsets: Offsets, texts: list[Text]) -> Self:
         """The same, with the mentions' offsets in the units that a request asks for."""
@@ -128,7 +129,7 @@ class TaggingTask:
         topics, p = tags.topics[:, : self.top].copy(), tags.p[:, : self.top].copy()
         by_document = of_documents(mentions, range(len(corpus)))
         return TaggedTexts(
-            DocumentTopics(theta, corpus.lengths, fits.fit, fits.topics, by_document),
+            DocumentTopics(theta, corpus.lengths, fits.fit, fits.topics, by_document, corpus.non_answers),
             TaggedTokens(tokens, topics, p, context) if tokens else None,
         )
 

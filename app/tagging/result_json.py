@@ -43,16 +43,18 @@ class TokenJson(msgspec.Struct, gc=False, omit_defaults=True):
 
 def document_fields(ids: Iterable[Any], documents: DocumentTopics) -> Iterator[dict[str, Any]]:
     """The fields that each document's result starts with."""
-    theta, known_tokens, fits, topics, mentions = documents
+    theta, known_tokens, fits, topics, mentions, unanswered = documents
     has_theta = (theta.sum(1) > 0).tolist()
-    rows = zip(ids, theta, has_theta, known_tokens.tolist(), fits, topics.tolist(), mentions, strict=True)
-    for id, shares, has_shares, known, fit, topic, own_mentions in rows:
+    columns = theta, has_theta, known_tokens.tolist(), fits, topics.tolist(), mentions, unanswered.tolist()
+    for id, shares, has_shares, known, fit, topic, own_mentions, declines in zip(ids, *columns, strict=True):
+        reason = "no_answer" if declines else "unlike_every_topic" if has_shares else "no_words"
         yield {
             "id": id,
             "theta": shares if has_shares else None,
             "known_tokens": known,
             "fit": fit,
             "topic": None if topic == NO_TOPIC else topic,
+            "no_topic_reason": reason if topic == NO_TOPIC else None,
             "mentions": [
                 {"start": start, "end": end, "topic": about, "sentiment": sentiment_json(sentiment)}
                 for _, start, end, about, _, sentiment, _ in own_mentions.tolist()

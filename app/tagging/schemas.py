@@ -4,7 +4,17 @@ from typing import Annotated, Literal
 
 from pydantic import BaseModel, Field
 
-from app.http.schemas import Labels, Method, ModelId, NewDocument, Offsets, RequestBody, Theta, TopicIndex
+from app.http.schemas import (
+    Labels,
+    Method,
+    ModelId,
+    NewDocument,
+    NoTopicReason,
+    Offsets,
+    RequestBody,
+    Theta,
+    TopicIndex,
+)
 from engine.em.options import MAX_TOPICS
 from engine.sentiment.scores import NEUTRAL_BAND
 from engine.text import Text
@@ -90,6 +100,7 @@ class ThetaResult(BaseModel):
     topic: int | None = Field(
         description="The largest of those that it mentions; null where `fit` is under 0.5.", examples=[1]
     )
+    no_topic_reason: NoTopicReason | None = Field(description="Why `topic` is null.", examples=[None])
     mentions: list[Mention] = Field(description="In the order of the text; none where `topic` is null.")
 
 

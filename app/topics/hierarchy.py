@@ -6,6 +6,7 @@ from fastapi import APIRouter, Query
 from pydantic import BaseModel, Field
 
 from app.cache.served_models import RequestedModel, ServedModel
+from app.documents.sizes import own_sizes
 from app.http.schemas import ModelId
 from engine.editing.edits import Merge
 from engine.em.options import MAX_TOPICS
@@ -27,9 +28,15 @@ class Node(BaseModel):
     )
 
 
+class SizedNode(Node):
+    size: float = Field(
+        description="As a topic's `size`: a document counts once for a theme.", examples=[1.0]
+    )
+
+
 class Hierarchy(BaseModel):
     model_id: ModelId
-    themes: list[Node] = Field(description="The nodes at the cut, the largest first.")
+    themes: list[SizedNode] = Field(description="The nodes at the cut, the largest first.")
     edits: list[Merge] = Field(description="The edits that make a model with these themes as its topics.")
     root: int | None = Field(description="Null if the model has only background topics.", examples=[2])
     nodes: list[Node] = Field(description="The topics, then the joins by rising height.")
@@ -47,11 +54,13 @@ def get_hierarchy(
     tree, labels = model.warm.tree
     nodes = {branch.id: _node(model, branch, label) for branch, label in zip(tree, labels, strict=True)}
     chosen = [nodes[branch.id] for branch in cut(tree, themes or max(round((len(tree) / 2) ** 0.5), 2))]
-    chosen.sort(key=lambda node: -node.share)
+    sizes = own_sizes(model, [node.topics for node in chosen]).sizes
+    sized = [SizedNode(**dict(node), size=size) for node, size in zip(chosen, sizes, strict=True)]
+    sized.sort(key=lambda node: (-node.size, -node.share))
     return Hierarchy(
         model_id=model.row.id,
-        themes=chosen,
-        edits=[Merge(op="merge", topics=node.topics) for node in chosen if node.children],
+        themes=sized,
+        edits=[Merge(op="merge", topics=node.topics) for node in sized if node.children],
         root=tree[-1].id if tree else None,
         nodes=list(nodes.values()),
     )

@@ -9,6 +9,7 @@ from sqlalchemy import delete
 from app.cache.served_models import RequestedModel, ServedModel, current_model, forget_recent_models
 from app.cache.tagged_corpus import find_tagged
 from app.documents.filters import SelectedDocuments
+from app.documents.sizes import Measure, own_sizes
 from app.http.schemas import ModelId, NoTopicReasons, RequestBody, TopicIndex
 from engine.editing.edits import Label
 from engine.editing.lineage import Mark
@@ -56,6 +57,12 @@ class Topic(Named):
     phrases: list[TopicPhrase] = Field(description="Up to five of the corpus's phrases, best first.")
     documents: int | None = Field(
         description="Training documents that mention it; null for an imported model.", examples=[20]
+    )
+    size: float = Field(
+        description="The share of all documents that mention it, or of all words.", examples=[0.5]
+    )
+    size_of: Measure = Field(
+        description="`words` for an imported model, or with fewer documents than topics."
     )
 
 
@@ -186,17 +193,20 @@ def _training_documents(model: ServedModel) -> SelectedDocuments:
 
 
 class InCorpus(NamedTuple):
-    """What the training documents show of a topic. An imported model has none."""
+    """What the training documents show of a topic. An imported model has only its share of words."""
 
+    size: float
+    size_of: Measure
     documents: int | None = None
     description: str | None = None
 
 
 def _in_corpus(model: ServedModel) -> list[InCorpus]:
-    if model.row.corpus_id is None:
-        return [InCorpus()] * model.warm.topics
-    stored = find_tagged(model, None)
-    return list(map(InCorpus, stored.mentioned.counts(model.warm.topics).tolist(), stored.descriptions()))
+    of, sizes, documents = own_sizes(model)
+    if documents is None:
+        return [InCorpus(size, of) for size in sizes.tolist()]
+    columns = sizes.tolist(), documents.tolist(), find_tagged(model, None).descriptions()
+    return [InCorpus(size, of, *rest) for size, *rest in zip(*columns, strict=True)]
 
 
 def _topic(model: ServedModel, index: int, shown: InCorpus, count: int, relevance: float | None) -> Topic:

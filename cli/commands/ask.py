@@ -52,9 +52,9 @@ def tree(
         found = client.model(model)
         live = found.live_topics(words=0)
         for theme in found.get("hierarchy", themes=themes)["themes"]:
-            branch = Tree(Text(f"{printable(theme['label'])} ({theme['share']:.1%})", "bold"))
+            branch = Tree(Text(f"{printable(theme['label'])} ({theme['size']:.1%})", "bold"))
             for topic in (topic for topic in live if topic["index"] in theme["topics"]):
-                branch.add(Text(f"{topic['index']:3} {topic['share']:6.1%}  {printable(topic['label'])}"))
+                branch.add(Text(f"{topic['index']:3} {topic['size']:6.1%}  {printable(topic['label'])}"))
             results.print(branch)
 
 
@@ -189,7 +189,9 @@ def _print_by_topic(rows: list[Json], columns: list[Column], cells: list[list[st
 def export(
     what: Annotated[
         ExportKind,
-        typer.Argument(help="theta has a row for each document, tags for each token, and phi for each word."),
+        typer.Argument(
+            help="theta and phi are the tables of documents and words, without the topics' labels."
+        ),
     ],
     output: Annotated[
         Path | None,

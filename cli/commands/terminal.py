@@ -9,7 +9,7 @@ from rich.table import Column, Table
 from rich.text import Text
 
 from client.contopic_client import Json, Model
-from client.contopic_client.display import display_spans, keywords, legend, misfit_note, printable
+from client.contopic_client.display import display_spans, keywords, legend, misfit_note, printable, size_title
 
 VERDICT_STYLES = {"good": "green", "fair": "yellow", "poor": "red"}
 COLOURS = ("dodger_blue1", "dark_orange", "green3", "magenta2", "gold3", "dark_cyan", "red1", "medium_purple")
@@ -48,13 +48,17 @@ def print_table(columns: list[Column], rows: list[list[str]]) -> None:
 
 def print_topics(model: Model, words: int = SHOWN_WORDS, only: set[int] | None = None) -> None:
     """Print a row for each topic, the largest first."""
-    rows = [_topic_row(topic) for topic in model.live_topics(words) if only is None or topic["index"] in only]
-    if rows:
-        print_table([*number_columns("Topic", "Share"), Column("Label", style="bold"), Column("Words")], rows)
+    if topics := [topic for topic in model.live_topics(words) if only is None or topic["index"] in only]:
+        columns = [
+            *number_columns("Topic", size_title(topics)),
+            Column("Label", style="bold"),
+            Column("Words"),
+        ]
+        print_table(columns, [_topic_row(topic) for topic in topics])
 
 
 def _topic_row(topic: Json) -> list[str]:
-    return [str(topic["index"]), f"{topic['share']:.1%}", topic["label"], keywords(topic)]
+    return [str(topic["index"]), f"{topic['size']:.1%}", topic["label"], keywords(topic)]
 
 
 def tell_about_model(model: Model) -> None:

@@ -125,4 +125,5 @@ def _check_fields(corpus: Corpus, fields: list[str]) -> None:
     roles = (read_as["text_column"], read_as["id_column"])
     known = [column.removeprefix("meta.") for column in read_as["columns"] if column not in roles]
     if unknown := [field for field in fields if field not in known]:
-        raise ContopicError(f"There is no column {unknown[0]!r} to report on. Use one of {known[:50]}.")
+        choices = ", ".join(map(repr, known[:50]))
+        raise ContopicError(f"There is no column {unknown[0]!r} to report on. Use one of {choices}.")

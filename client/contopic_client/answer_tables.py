@@ -58,7 +58,9 @@ def topic_rows(topics: list[Json]) -> ResultRows:
         | {"phrases": [phrase["phrase"] for phrase in topic["phrases"]]}
         for topic in topics
     )
-    return rows_of_fields(items, ["topic", "label", "documents", "share", "words", "phrases", "description"])
+    return rows_of_fields(
+        items, ["topic", "label", "documents", "share", "words", "phrases", "description", "size"]
+    )
 
 
 def document_rows(results: Iterable[Json], labels: list[str], extra: Sequence[str] = ()) -> ResultRows:

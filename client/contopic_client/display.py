@@ -116,10 +116,10 @@ def keywords(topic: Json) -> str:
 
 
 def topic_table(title: str, notes: list[str], topics: list[Json], findings: list[Json]) -> str:
-    """A model's topics with their shares and their faults, under its title and the notes on it."""
-    largest = max((topic["share"] for topic in topics), default=1)
+    """A model's topics with their sizes and their faults, under its title and the notes on it."""
+    largest = max((topic["size"] for topic in topics), default=0) or 1
     header = "".join(
-        f'<th style="{LEFT}">{name}</th>' for name in ("", "Topic", "Documents", "Share", "Words")
+        f'<th style="{LEFT}">{name}</th>' for name in ("", "Topic", "Documents", size_title(topics), "Words")
     )
     rows = "".join(_topic_row(topic, largest, findings) for topic in topics[:SHOWN_TOPICS])
     if len(topics) > SHOWN_TOPICS:
@@ -130,19 +130,24 @@ def topic_table(title: str, notes: list[str], topics: list[Json], findings: list
     )
 
 
+def size_title(topics: list[Json]) -> str:
+    """The heading of these topics' sizes."""
+    return f"Of all {topics[0]['size_of']}" if topics else "Size"
+
+
 def printable(text: str) -> str:
     """The text, of the same length, without the control characters that a terminal would obey."""
     return CONTROLS.sub(" ", text)
 
 
 def _topic_row(topic: Json, largest: float, findings: list[Json]) -> str:
-    hue, width = HUES[topic["index"] % len(HUES)], 5 * topic["share"] / largest
+    hue, width = HUES[topic["index"] % len(HUES)], 5 * topic["size"] / largest
     bar = f'<span style="display:inline-block;height:0.7em;width:{width:.2f}em;{_tint(hue, 0.7)}"></span>'
     documents = "" if topic["documents"] is None else f"{topic['documents']:,}"
     faults = "".join(_quiet(f"⚠ {it['message']}") for it in findings if it["topic"] == topic["index"])
     return (
         f'<tr><td>{_chip(topic["index"], hue)}</td><td style="{LEFT}"><b>{escape(topic["label"])}</b></td>'
-        f'<td>{documents}</td><td style="{LEFT};white-space:nowrap">{bar} {topic["share"]:.1%}</td>'
+        f'<td>{documents}</td><td style="{LEFT};white-space:nowrap">{bar} {topic["size"]:.1%}</td>'
         f'<td style="{LEFT}">{escape(keywords(topic))}{faults}</td></tr>'
     )
 

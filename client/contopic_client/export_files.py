@@ -7,7 +7,10 @@ from typing import Literal
 
 from .errors import ContopicError
 
-ExportKind = Literal["theta", "mentions", "tags", "phi", "report", "pyldavis", "model"]
+ExportKind = Literal["documents", "mentions", "tags", "words", "theta", "phi", "report", "pyldavis", "model"]
+
+# These two are the tables of θ and Φ, with the topics' labels.
+WITH_NAMES = {"documents": "theta", "words": "phi"}
 
 # The formats that an export has a choice of; the first is its default.
 FORMATS = {
@@ -20,7 +23,7 @@ FORMATS = {
 
 def format_of(what: ExportKind, file: Path | None) -> str | None:
     """The format that a file's extension names; None for an export that has only one."""
-    if not (formats := FORMATS.get(what)):
+    if not (formats := FORMATS.get(WITH_NAMES.get(what, what))):
         return None
     format = file.suffix[1:].lower() if file else formats[0]
     if format not in formats:

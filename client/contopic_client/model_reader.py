@@ -50,6 +50,7 @@ class FilterKeywords(TypedDict, total=False):
     corpus: Corpus
     topic: int | Literal["none"]
     min_share: float
+    no_topic_reason: Literal["no_answer", "no_words", "unlike_every_topic"]
     mentions: int
     sentiment: Literal["positive", "negative", "neutral"]
     date_from: date | str
@@ -103,7 +104,7 @@ class ModelReader:
         return self._client.request("GET", f"{self.path}/{resource}", **query)
 
     def topics(self, words: int = 10) -> ResultTable:
-        """A row for each topic, the largest first: its label, documents, share, words and description."""
+        """A row for each topic, the largest first: its label, documents, size, words and description."""
         return self._client.table(topic_rows(self.live_topics(words)))
 
     def findings(self) -> ResultTable:
@@ -246,7 +247,7 @@ class ModelReader:
     def hierarchy(self, themes: int | None = None) -> ResultTable:
         """The topics in this many labelled groups, the largest first."""
         nodes = self.get("hierarchy", themes=themes)["themes"]
-        return self._client.table(rows_of_fields(nodes, ["label", "share", "topics"]))
+        return self._client.table(rows_of_fields(nodes, ["label", "share", "topics", "size"]))
 
     def report(self, file: FilePath, fields: Iterable[str] = (), **filters: Unpack[FilterKeywords]) -> Path:
         """Save one HTML page to hand on. It reports on these metadata fields, or on the likeliest few."""
@@ -271,13 +272,16 @@ class ModelReader:
         """An export's bytes, in pieces."""
         if filters := {name: query.pop(name) for name in FilterKeywords.__annotations__ if name in query}:
             query |= self._select(cast(FilterKeywords, filters))[1]
-        resource = what if what == "phi" else f"exports/{what}"
+        table = export_files.WITH_NAMES.get(what, what)
+        if table != what and query.get("names") is None:
+            query["names"] = True
+        resource = table if table == "phi" else f"exports/{table}"
         return self._client.connection.download(f"{self.path}/{resource}", format=format, **query)
 
     def live_topics(self, words: int) -> list[Json]:
         """The service's own description of each topic that is not retired, the largest first."""
         topics = [topic for topic in self.get("topics", words=words)["items"] if not topic["retired"]]
-        return sorted(topics, key=lambda topic: -topic["share"])
+        return sorted(topics, key=lambda topic: (-topic["size"], -topic["share"]))
 
     def _findings(self) -> list[Json]:
         labels, topics = self.labels, self.get("quality")["topics"]

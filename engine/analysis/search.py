@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from engine.clustering.centres import Centres
 from engine.corpus.arrays import Corpus
+from engine.encoder.encoder import Encoder
 
 # BM25's usual constants: how soon repeats of a word stop counting, and how far length counts against them.
 SATURATION, LENGTH_PENALTY = 1.2, 0.75
@@ -56,6 +57,16 @@ def count_holders(parts: Iterable[Corpus], words: int) -> NDArray[np.int64]:
 def holds(part: Corpus, word: int) -> NDArray[np.bool_]:
     """Whether each document holds the word."""
     return np.diff(np.flatnonzero(part.words == word).searchsorted(part.offsets)) > 0
+
+
+def is_spelled_out(form: str, encoder: Encoder) -> bool:
+    """Whether the encoder has to read it by ones and twos of Latin letters or digits, as it does "xqzvk".
+
+    The vector of such a form tells its spelling, and no meaning.
+    """
+    if not form.isascii() or encoder.knows(form):
+        return False
+    return len(form) <= 2 * (encoder.count_pieces([f"{form} {form}"]) - encoder.count_pieces([form]))
 
 
 def cosines(centres: Centres, blocks: Iterable[NDArray[np.floating]], query: NDArray[np.floating]) -> NDArray:

@@ -93,7 +93,7 @@ def test_impact_prints_where_topics_are_over_represented(contopic, sample_model)
 
 def test_report_refuses_a_misspelt_field_before_it_trains(contopic, keyed):
     messages = contopic("report", SAMPLE, "--field", "sektion", status=1)[1]
-    assert "no column 'sektion' to report on. Use one of ['date', 'section']" in messages
+    assert "no column 'sektion' to report on. Use one of 'date', 'section'." in messages
     assert keyed.api.json("/v1/jobs", limit=1)["items"][0]["kind"] == "read"
 
 

@@ -75,7 +75,6 @@ def test_trends_show_every_value_whole_and_numbers_in_order(page, visit, odd_mod
     page.get_by_label("Order").select_option("name")
     expect(names).to_have_text(SHOPS)
     page.get_by_role("combobox", name="By").select_option("stars")
-    page.get_by_text("Numbers").click()
     expect(names).to_have_text(["0", "1", "2", "4"])
 
 

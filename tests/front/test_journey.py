@@ -175,11 +175,12 @@ def download(page):
     expect(page.get_by_role("heading", name="Corrected")).to_be_visible()
     view(page, "Take away")
     assert "Money" in saved(page, "Download the report", "Corrected-report.html")
-    rows = list(csv.DictReader(saved(page, "Documents as csv", "Corrected-theta.csv").splitlines()))
+    rows = list(csv.DictReader(saved(page, "Documents as csv", "Corrected-documents.csv").splitlines()))
     assert len(rows) == 132
     assert "Money" in rows[0].values()
+    assert any(re.fullmatch(r"topic_\d+: Money", column) for column in rows[0])
     # Chromium drops the eleventh download of a second, so for the rest the answer has to do.
-    expect(page.locator(".card button")).to_have_count(12)
+    expect(page.locator(".card button")).to_have_count(15)
     for button in page.locator(".card button").all():
         with page.expect_response(re.compile("/exports/|/phi")) as answer:
             button.click()

@@ -58,7 +58,7 @@ def test_text_files_are_a_document_each_with_the_folder_as_metadata(read, pack):
         ["Cats purr.\nDogs bark.", "Ставка по кредиту выросла"],
     )
     assert result.metas == [{"folder": "pets"}, {"folder": "банк"}]
-    assert "['news/logo.png']" in result.warnings
+    assert ": 'news/logo.png'." in result.warnings
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "cp866"])

@@ -276,7 +276,7 @@ def test_the_user_corrects_a_type_and_what_was_found_can_be_sent_back(read):
 @pytest.mark.parametrize(
     ("asked", "message"),
     [
-        ({"y": "number"}, r"no column 'y'.*\['x'\]"),
+        ({"y": "number"}, r"no column 'y'.*of 'x'\."),
         ({"x": "rating"}, "no numbers"),
         ({"x": "date"}, "no dates"),
     ],

@@ -26,7 +26,7 @@ def test_two_possible_texts_are_both_named(read):
 def test_the_text_column_can_be_chosen_or_joined_to_a_title(read):
     assert read(TWO_TEXTS, text_column="PROS").texts[1] == "very light"
     assert read(TWO_TEXTS, title_column="pros").texts[1] == "very light\n\nit gets hot at once"
-    with pytest.raises(InputError, match=r"no column 'body'.*\['pros', 'cons'\]"):
+    with pytest.raises(InputError, match=r"no column 'body'.*of 'pros', 'cons'\."):
         read(TWO_TEXTS, text_column="body")
 
 

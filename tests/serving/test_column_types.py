@@ -41,7 +41,7 @@ def sheet(model, query):
     content = model.download("exports/theta", format="xlsx", **query)
     return {
         name: cells
-        for name, *cells in zip(*openpyxl.load_workbook(io.BytesIO(content))["theta"].values, strict=True)
+        for name, *cells in zip(*openpyxl.load_workbook(io.BytesIO(content))["documents"].values, strict=True)
     }
 
 

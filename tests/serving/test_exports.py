@@ -123,7 +123,7 @@ def test_a_workbook_has_real_types_plain_text_and_a_legend(model, pets, tmp_path
     (file := tmp_path / "book.tsv").write_text("\n".join(map("\t".join, table)), "utf-8")
     content = model.download("exports/theta", format="xlsx", **tagged(model, file, date_column="date"))
     book = openpyxl.load_workbook(io.BytesIO(content))
-    header, first, second, third = book["theta"].values
+    header, first, second, third = book["documents"].values
     label = model.json(f"topics/{pets}")["label"]
     assert header[1:7] == table[0]
     assert f"topic_{pets}: {label}" in header
@@ -132,7 +132,7 @@ def test_a_workbook_has_real_types_plain_text_and_a_legend(model, pets, tmp_path
     assert (first[7:9], second[7:9]) == ((datetime(2024, 1, 31, 10, 30), 5), ("1790-01-08", 4.5))
     assert 32_760 < len(second[1].encode("utf-16-le")) / 2 <= 32_767
     assert second[1].endswith("[…]")
-    assert "f" not in {cell.data_type for row in book["theta"] for cell in row}
+    assert "f" not in {cell.data_type for row in book["documents"] for cell in row}
     _, *topics, no_topic = book["topics"].values
     assert (topics[pets][:2], no_topic[1]) == ((pets, label), "No topic")
     assert sum(row[3] for row in [*topics, no_topic]) == 3
@@ -166,7 +166,7 @@ def test_exports_take_the_filters(model, letters):
 def test_files_are_named_after_the_model(api, train):
     named = train(topics=2, passes=1, name='Отзывы "Q1"/2024')
     disposition = api.get(named / "exports/theta").headers["content-disposition"]
-    assert unquote(disposition).endswith("filename*=UTF-8''Отзывы-Q1-2024-theta.csv")
+    assert unquote(disposition).endswith("filename*=UTF-8''Отзывы-Q1-2024-documents.csv")
 
 
 @settings(derandomize=True, deadline=None, max_examples=5)

@@ -15,12 +15,13 @@ def ids(answer):
 
 
 @pytest.mark.both_databases
-def test_similar_documents_come_best_first_and_never_without_known_words(model, letters):
+def test_similar_documents_come_best_first_and_those_without_known_words_match_as_typed(model, letters):
     found = model.json("similar", {"text": "my dog and my cat"}, **letters)
     assert ids(found)[:2] == ["007", "ё/1"]
     assert found["items"][0]["scores"]["topics"] == pytest.approx(1, abs=0.01)
     assert "unknown" not in ids(found)
-    assert ids(model.json("similar", {"text": "zzz qqq"}, **letters)) == []
+    assert ids(model.json("similar", {"text": "zzz qqq"}, **letters)) == ["unknown"]
+    assert ids(model.json("similar", {"text": "xqzvk"}, **letters)) == []
     assert ids(model.json("similar", {"document_id": "unknown"}, **letters)) == []
 
 
@@ -116,6 +117,7 @@ def notes(api, model):
         "paw": "A paw, not\nworking",
         "category": "a category of loan; it isn’t in C++",
         "cafe": "pet CAFE\u0301 我喜欢猫",
+        "escaped": "We said &#34;it&#39;s&quot; R&amp;D",
     }
     query = {"corpus_id": api.upload([{"id": id, "text": text} for id, text in texts.items()])}
     api.finish(model.json("taggings", query))
@@ -138,6 +140,11 @@ def notes(api, model):
         ("café", ["cafe"]),
         ("喜欢", ["cafe"]),
         (".*[", []),
+        ('"not working"', ["order", "paw"]),
+        ("“Dog fur”", ["fur", "copy"]),
+        ("'dog fur'", ["fur", "copy"]),
+        ('said "it\'s" R&D', ["escaped"]),
+        ("the dog", []),
     ],
 )
 def test_documents_by_word_or_phrase(model, notes, contains, expected):

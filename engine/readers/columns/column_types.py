@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, model_validator
 
-from engine.errors import InputError
+from engine.errors import InputError, listed
 from engine.user_input import UserInput
 
 ColumnKind = Literal["rating", "number", "date", "category", "identifier"]
@@ -88,7 +88,7 @@ def check_fields(read_as: Mapping[str, Any], names: Iterable[str]) -> None:
     """Refuses a name that is none of a stored corpus's metadata columns."""
     known = read_as.get("column_types", {})
     if unknown := [name for name in names if name not in known]:
-        listed = ", ".join(map(repr, list(known)[:30])) or "none"
         raise InputError(
-            f"No document has the metadata field {unknown[0][:100]!r}. The corpus's fields: {listed}."
+            f"No document has the metadata field {unknown[0][:100]!r}. "
+            f"The corpus's fields: {listed(known, 30)}."
         )

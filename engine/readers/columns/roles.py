@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
+from engine.errors import listed
 from engine.readers.cells import are_tokens
 from engine.readers.columns import column_names
 from engine.readers.columns.date_column import are_dates, find_date_column, settle_dates
@@ -72,7 +73,9 @@ def _asked(sample: ColumnSample, option: str, name: str | None) -> str | None:
     alike = [column for column in sample if column.lower().removeprefix("meta.") == name.strip().lower()]
     if not alike and name != NONE:
         raise OptionError(
-            f"There is no column {name!r}.", f"Set {option} to one of {[*sample][:50]}.", **{option: sample}
+            f"There is no column {name!r}.",
+            f"Set {option} to one of {listed(sample, 50)}.",
+            **{option: sample},
         )
     return alike[0] if alike else None
 
@@ -113,7 +116,7 @@ def _text_column(amounts: dict[str, int], sample: ColumnSample) -> str:
     itself = [name for name in amounts if column_names.is_one_of(name, column_names.TEXT_ITSELF)]
     if not itself and not any(amounts.values()):
         raise OptionError(
-            f"None of the columns {[*sample][:50]} holds text.",
+            f"None of the columns {listed(sample, 50)} holds text.",
             "Set text_column, or check the file.",
             text_column=sample,
         )

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Any
 
+from engine.errors import listed
 from engine.readers.columns import column_names
 from engine.readers.columns.census import ColumnCensus, take_census
 from engine.readers.columns.column_types import ColumnType, DecimalMark
@@ -83,7 +84,7 @@ def check_columns(asked: Iterable[str], columns: Mapping[str, Any]) -> None:
     if unknown := [name for name in asked if name not in columns]:
         raise OptionError(
             f"There is no column {unknown[0]!r:.100} beside the text and the id.",
-            f"In column_types, name any of {[*columns][:50]}.",
+            f"In column_types, name any of {listed(columns, 50)}.",
         )
 
 

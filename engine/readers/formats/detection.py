@@ -5,7 +5,7 @@ from codecs import BOM_UTF8
 from collections.abc import Callable
 from itertools import takewhile
 
-from engine.errors import InputError
+from engine.errors import InputError, listed
 from engine.readers.files import File
 from engine.readers.formats.bags import looks_like_vw, read_uci, read_vw
 from engine.readers.formats.bibtex import looks_like_bibtex, read_bibtex
@@ -170,7 +170,9 @@ def _choose(files: list[File], report: ReadReport) -> tuple[list[File], FileForm
         report.doubt("format", [*kinds], warning)
     kept = set(chosen)
     if left := [file.name for file in files if file not in kept]:
-        report.warn(f"Files that are not of the corpus's kind were left out ({len(left):,}): {left[:10]}.")
+        report.warn(
+            f"Files that are not of the corpus's kind were left out ({len(left):,}): {listed(left, 10)}."
+        )
     return chosen, format
 
 

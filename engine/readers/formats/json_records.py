@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from engine.errors import InputError
+from engine.errors import InputError, listed
 from engine.readers.columns import column_names
 from engine.readers.formats.json_stream import JsonStream
 from engine.readers.read_report import Place, ReadReport, Record, Records, TextFile
@@ -104,7 +104,9 @@ def unwrap(stream: JsonStream, report: ReadReport, is_first: bool) -> PlacedValu
             return
         yield from ((Place(place.file, "element", number), row) for number, row in enumerate(rows, 1))
     if fields:
-        report.warn(f"Beside its documents, {place.file} has fields that were not read: {[*fields][:10]}.")
+        report.warn(
+            f"Beside its documents, {place.file} has fields that were not read: {listed(fields, 10)}."
+        )
 
 
 def _named(row: Any, columns: Any) -> Any:

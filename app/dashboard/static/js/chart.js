@@ -34,7 +34,7 @@ function Canvas({ name, config }) {
 }
 
 /** Lines or bars of `series`, each {label, hue, data}, with the same numbers as a table on request. */
-export function Plot({ name, type = "line", across, labels, series, format, fromZero }) {
+export function Plot({ name, type = "line", across, labels, series, format, fromZero, withoutNumbers }) {
   const [open, setOpen] = useState(false);
   const options = {
     interaction: { mode: "index", intersect: false },
@@ -64,7 +64,7 @@ export function Plot({ name, type = "line", across, labels, series, format, from
   const rows = () => labels.map((label, at) => [label, ...series.map(({ data }) => format(data[at]))]);
   return html`
     <${Canvas} name=${name} config=${{ type, options, data: { labels, datasets: series.map(styled) } }} />
-    <details onToggle=${(event) => setOpen(event.target.open)}>
+    <details hidden=${withoutNumbers} onToggle=${(event) => setOpen(event.target.open)}>
       <summary>Numbers</summary>
       ${open && html`<${Table} name=${name} head=${[across, ...series.map(({ label }) => label)]} rows=${rows()} />`}
     </details>`;

@@ -9,6 +9,7 @@ export function useWidth() {
   useLayoutEffect(() => {
     const observer = new ResizeObserver(([{ contentRect }]) => setWidth(contentRect.width));
     observer.observe(element.current);
+    setWidth(element.current.clientWidth);
     return () => observer.disconnect();
   }, []);
   return [element, width];

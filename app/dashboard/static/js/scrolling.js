@@ -12,7 +12,8 @@ function remember() {
 function scrollOn() {
   if (wanted === null) return;
   scrollTo(0, wanted);
-  if (scrollY >= wanted - 1) wanted = null;
+  // What is still loading may come above this place, and push it down.
+  if (wanted === 0 || (scrollY >= wanted - 1 && !document.querySelector(".waiting"))) wanted = null;
 }
 
 /** Scrolls to where this entry of the history was left, once the page is long enough; a new entry, to the top. */

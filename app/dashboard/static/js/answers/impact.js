@@ -87,7 +87,7 @@ function Intervals({ model, title, overall, format, filter, rows, compare, missi
       <span class="interval" style=${{ "--low": place(low ?? value), "--high": place(high ?? value), "--value": place(value), "--overall": place(overall) }}></span>
       <span><b>${format(value)}</b> <span class="quiet">${low != null && `${format(low)} to ${format(high)}`}</span></span>
       <span class="direction">${DIRECTIONS[direction]}</span>
-      <a class="quiet" href=${link("models", model.id, "documents", { topic: index, meta: filter })}>
+      <a class="quiet" href=${link("models", model.id, "documents", { [index === "none" ? "topic" : "mentions"]: index, meta: filter })}>
         ${filter && `${count(value * documents)} of `}${counted(documents, "document")}
       </a>
     </li>`;

@@ -1,6 +1,7 @@
 // Topics' shares over time, or across the values of one of the corpus's columns.
 
 import { Plot } from "../chart.js";
+import { valueInWords } from "../documents/columns.js";
 import { count, counted, finePercent } from "../formats.js";
 import { Choice } from "../forms.js";
 import { Loaded } from "../notices.js";
@@ -13,7 +14,7 @@ import { Badge, largestFirst, titleOf, TopicLink } from "../topics/name.js";
 import { TopicPicker } from "../topics/picker.js";
 import { useFields } from "./fields.js";
 
-const [FIRST_TOPICS, MOST_TOPICS, MOST_BARS, ROWS_AT_A_TIME] = [4, 8, 12, 100];
+const [FIRST_TOPICS, MOST_TOPICS, RANGES, ROWS_AT_A_TIME] = [4, 8, 12, 100];
 // How much of its first day names a period.
 const PERIODS = { day: 10, week: 10, month: 7, quarter: 7, year: 4, decade: 4 };
 const ORDERS = [
@@ -82,28 +83,31 @@ export const Timeline = ({ model, topics, trends: { items, period, undated } }) 
   <${Plot} name=${`Topic shares by ${period}`} across=${period} format=${finePercent} fromZero
     labels=${items.map(({ start }) => start.slice(0, PERIODS[period]))} series=${seriesOf(topics, items)} />`;
 
-function ByColumn({ model, field: { name, kind }, children: controls }) {
+function ByColumn({ model, field: { name, kind, type }, children: controls }) {
   const { order } = useQuery();
   const topics = useShownTopics(model, []);
-  const shares = useAnswer(`${model.path}/shares`, { field: name });
+  const shares = useAnswer(`${model.path}/shares`, { field: name, ranges: RANGES });
+  const hasOrder = kind === "numeric" || type.kind === "date";
   const byName = (a, b) => a.value.localeCompare(b.value, undefined, { numeric: true });
   return html`
     <div class="row">
-      ${controls}${kind !== "numeric" && html`<${Choice} name="order" aria-label="Order" value=${order} options=${ORDERS} />`}
+      ${controls}${!hasOrder && html`<${Choice} name="order" aria-label="Order" value=${order} options=${ORDERS} />`}
     </div>
     <${ShownTopics} model=${model} topics=${topics} />
-    <${Loaded} from=${shares}>${({ items, missing }) =>
-      kind === "numeric"
-        ? html`
-      <section class="panel stack tall">
+    <${Loaded} from=${shares}>${({ items, missing }) => {
+      const groups = items.map((item) => ({ ...item, title: valueInWords(item.value, type.kind) }));
+      return html`
         <${Caption} model=${model} by=${name} without=${missing} />
-        <${Plot} name=${`Topic shares by ${name}`} type=${items.length > MOST_BARS ? "line" : "bar"} across=${name} fromZero
-          format=${finePercent} labels=${items.map(({ value }) => value)} series=${seriesOf(topics, items)} />
-      </section>`
-        : html`
-      <${Caption} model=${model} by=${name} without=${missing} />
-      <${Values} model=${model} field=${name} topics=${topics} groups=${order ? items.toSorted(byName) : items} />`}
-    <//>`;
+        ${
+          hasOrder &&
+          html`
+          <section class="panel stack tall">
+            <${Plot} name=${`Topic shares by ${name}`} type="bar" across=${name} fromZero format=${finePercent}
+              labels=${groups.map(({ title }) => title)} series=${seriesOf(topics, groups)} withoutNumbers />
+          </section>`
+        }
+        <${Values} model=${model} field=${name} topics=${topics} groups=${order && !hasOrder ? groups.toSorted(byName) : groups} />`;
+    }}<//>`;
 }
 
 /** A row for each value, since names of any length and number do not fit under a chart. */
@@ -111,12 +115,14 @@ function Values({ model, field, topics, groups }) {
   const shown = +useQuery().rows || ROWS_AT_A_TIME;
   const series = seriesOf(topics, groups);
   const largest = Math.max(...series.map(({ data }) => Math.max(...data))) || 1;
-  const rows = groups.slice(0, shown).map(({ value, documents }, at) => [
-    html`<bdi>${value}</bdi>`,
-    html`<a href=${link("models", model.id, "documents", { meta: `${field}=${value}` })}>${count(documents)}</a>`,
+  const listing = (value, mentions) => link("models", model.id, "documents", { mentions, meta: `${field}=${value}` });
+  const rows = groups.slice(0, shown).map(({ value, title, documents }, at) => [
+    html`<bdi>${title}</bdi>`,
+    html`<a href=${listing(value)}>${count(documents)}</a>`,
     ...series.map(
-      ({ hue, data }) => html`
-      ${finePercent(data[at])}<span class="bar tinted" style=${{ ...tint(hue), "--share": data[at] / largest }}></span>`,
+      ({ hue, data }, column) => html`
+      <a class="figure" href=${listing(value, topics[column].index)}>${finePercent(data[at])}</a>
+      <span class="bar tinted" style=${{ ...tint(hue), "--share": data[at] / largest }}></span>`,
     ),
   ]);
   return html`

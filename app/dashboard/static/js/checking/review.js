@@ -1,14 +1,15 @@
 // Whether the model is right: the verdict, each finding with its fix, and the documents that fit no topic.
 
 import { key } from "../api.js";
-import { Summaries } from "../documents/list.js";
+import { NoTopicCounts } from "../documents/no-topic.js";
+import { Summaries } from "../documents/summaries.js";
 import { Retraining } from "../editing/retraining.js";
 import { counted, percent } from "../formats.js";
 import { Loaded, Warnings } from "../notices.js";
 import { html } from "../preact.js";
 import { useAnswer } from "../requests.js";
 import { link } from "../routes.js";
-import { largestFirst, Terms, TopicLink, whyNoTopic } from "../topics/name.js";
+import { largestFirst, Terms, TopicLink } from "../topics/name.js";
 
 const EXAMPLES = 4;
 const LEVELS = { good: "Good", fair: "Fair", poor: "Poor" };
@@ -78,7 +79,7 @@ function Unfit({ model }) {
         <a href=${link("models", model.id, "documents", { topic: "none" })}>Read them all</a>
         <a href=${link("models", model.id, "themes")}>Look for themes among them</a>
       </div>
-      <p class="quiet">${whyNoTopic(model)}.</p>
+      <p class="quiet"><${NoTopicCounts} model=${model} />.</p>
       <${Loaded} from=${examples}>${({ items }) => html`<${Summaries} model=${model} documents=${items} />`}<//>
     </section>`;
 }

@@ -1,32 +1,50 @@
-// One document, in the tagged view.
+// One document: its text in the tagged view, and all its columns.
 
-import { cell, day, shortened } from "../formats.js";
+import { Move } from "../editing/move.js";
+import { cell, day } from "../formats.js";
 import { Loaded } from "../notices.js";
 import { html } from "../preact.js";
+import { readable } from "../readable.js";
 import { useLoaded } from "../requests.js";
 import { link, useQuery } from "../routes.js";
 import { readDocument } from "../tagging/reading.js";
 import { Tagged } from "../tagging/tagged.js";
+import { sideOf } from "../topics/opinions.js";
 
-const [SHOWN_FIELDS, FIELD_CHARACTERS] = [8, 80];
-
-/** The address may name a passage to mark, by its `start` and `end`. */
+/** The address may name a passage to mark: by its `start` and `end`, or as the filters `mentions` and `sentiment` do. */
 export function Document({ model, id }) {
-  const { start, end } = useQuery();
+  const query = useQuery();
   const reading = useLoaded(() => readDocument(model, id), [id]);
-  const { date, meta = {} } = reading.data ?? {};
-  // The file's own way of writing the date may be in another zone, and so name another day.
-  const dated = date ? { ...meta, [model.corpus.read_as.date_column]: day(date) } : meta;
-  const fields = Object.entries(dated)
-    .filter(([, value]) => value !== null)
-    .slice(0, SHOWN_FIELDS);
+  const date = reading.data?.date;
   return html`
     <header class="row baseline">
       <h2>Document <bdi>${id}</bdi></h2>
-      ${fields.map(([name, value]) => html`<span class="quiet">${name}: <b>${shortened(cell(value), FIELD_CHARACTERS)}</b></span>`)}
+      <span class="quiet grow">${date && day(date)}</span>
       <a href=${link("models", model.id, "documents", { like: id })}>Find similar ones</a>
+      ${reading.data && html`<${Move} model=${model} ids=${[id]}>Move to another topic<//>`}
     </header>
     <${Loaded} from=${reading}>${(data) => html`
-      <${Tagged} model=${model} reading=${data} passage=${end && { start: +start, end: +end }} />`}
+      <${Tagged} model=${model} reading=${data} passage=${passageOf(data, query)}>
+        <${Columns} model=${model} reading=${data} />
+      <//>`}
     <//>`;
+}
+
+function passageOf({ mentions }, { start, end, mentions: topic, sentiment }) {
+  if (end) return { start: +start, end: +end };
+  if (mentions.length < 2 || !(topic || sentiment)) return null;
+  return mentions.find(
+    (mention) => (!topic || mention.topic === +topic) && (!sentiment || sideOf(mention.sentiment) === sentiment),
+  );
+}
+
+function Columns({ model, reading: { date, meta } }) {
+  // The file's own way of writing the date may be in another zone, and so name another day.
+  const dated = date ? { ...meta, [model.corpus.read_as.date_column]: day(date) } : meta;
+  const filled = Object.entries(dated).filter(([, value]) => (value ?? "") !== "");
+  if (filled.length === 0) return null;
+  return html`
+    <dl class="panel own-columns" aria-label="Its columns">
+      ${filled.map(([name, value]) => html`<div><dt class="quiet" dir="auto">${name}</dt><dd dir="auto">${readable(cell(value))}</dd></div>`)}
+    </dl>`;
 }

@@ -1,22 +1,23 @@
 // The corpus's documents: searched and filtered, as a list or a map.
 
-import { address, post } from "../api.js";
+import { address, key, post } from "../api.js";
 import { Dock } from "../dock.js";
 import { Download } from "../download.js";
-import { Excerpt } from "../excerpt.js";
-import { counted, day, percent } from "../formats.js";
-import { submitted, Switch, Tick } from "../forms.js";
+import { Move } from "../editing/move.js";
+import { counted } from "../formats.js";
+import { submitted, Switch } from "../forms.js";
 import { Loaded } from "../notices.js";
 import { Pages } from "../pages.js";
 import { html } from "../preact.js";
 import { useAnswer, useLoaded } from "../requests.js";
-import { go, link, useQuery, useQueryList } from "../routes.js";
-import { TopicLink } from "../topics/name.js";
+import { go, useQuery, useQueryList } from "../routes.js";
+import { parsePair, SortChoice, useSort } from "./columns.js";
 import { Document } from "./document.js";
 import { Filters, useFilters } from "./filters.js";
 import { DocumentMap } from "./map.js";
+import { Summaries } from "./summaries.js";
 
-const [PAGE, MATCHES, SNIPPET_CHARACTERS] = [20, 50, 200];
+const [PAGE, MATCHES] = [20, 50];
 const LAYOUTS = [
   ["list", "List"],
   ["map", "Map"],
@@ -28,22 +29,24 @@ export function Documents({ model, item }) {
   const chosen = useQueryList("chosen");
   if (item) return html`<${Document} key=${item} model=${model} id=${item} />`;
   const Layout = layout === "map" ? DocumentMap : like ? Matches : Listing;
+  const columns = filters.meta.map((pair) => parsePair(model, pair).name);
   return html`
-    <${Filters} model=${model} />
+    <${Filters} model=${model} filters=${filters} />
     <div class="row">
       <${Switch} name="layout" label="Layout" options=${LAYOUTS} />
-      <div class="row grow">
-        ${like ? html`<p class="quiet">The ${MATCHES} closest by words, topics and meaning</p>` : html`<${Total} model=${model} filters=${filters} />`}
-      </div>
+      ${Layout === Listing && html`<${SortChoice} model=${model} />`}
+      <div class="row grow">${!like && html`<${Total} model=${model} filters=${filters} />`}</div>
       <form class="row joined" onSubmit=${submitted(({ id }) => go("models", model.id, "documents", id))}>
         <input name="id" size="12" aria-label="Document id" placeholder="Document id" required /><button>Open</button>
       </form>
     </div>
-    <${Layout} model=${model} filters=${filters} like=${like} />
+    <${Layout} model=${model} filters=${filters} columns=${columns} like=${like} limit=${MATCHES} />
     ${
       chosen.length > 0 &&
+      key.mayWrite() &&
       html`
       <${Dock} about=${`${counted(chosen.length, "document")} chosen`}>
+        <${Move} model=${model} ids=${chosen} class="button">Move to a topic<//>
         <button onClick=${() => model.edit([{ op: "add", document_ids: chosen }])}>Add a topic like these</button>
       <//>`
     }`;
@@ -61,35 +64,29 @@ function Total({ model, filters }) {
     }`;
 }
 
-const Listing = ({ model, filters }) => html`
-  <${Pages} path=${`${model.path}/documents`} query=${filters} limit=${PAGE}>${(items) => html`
-    <${Summaries} model=${model} documents=${items} tickable />`}
-  <//>`;
-
-function Matches({ model, filters, like }) {
-  const matches = useLoaded(
-    () => post(`${model.path}/similar`, { ...like, limit: MATCHES }, filters),
-    [like, filters],
-  );
-  return html`<${Loaded} from=${matches}>${({ items }) => html`<${Summaries} model=${model} documents=${items} tickable />`}<//>`;
+function Listing({ model, filters, columns }) {
+  const order = useSort(model);
+  return html`
+    <${Pages} path=${`${model.path}/documents`} query=${{ ...filters, ...order, excerpts: true }} limit=${PAGE}>${(items) => html`
+      <${Summaries} model=${model} documents=${items} filters=${filters} columns=${columns.concat(order.sort ?? [])} tickable />`}
+    <//>`;
 }
 
-export function Summaries({ model, documents, tickable }) {
-  if (documents.length === 0) return html`<p class="panel">No document matches.</p>`;
-  const summary = ({ id, snippet, date, topic, theta }) => html`
-    <li key=${id}>
-      <a href=${link("models", model.id, "documents", id)}>
-        <span class="quiet"><bdi>${id}</bdi>${date && ` · ${day(date)}`}</span>
-        <${Excerpt} text=${snippet} length=${SNIPPET_CHARACTERS} />
-      </a>
-      <div class="leaf">
-        ${
-          topic === null
-            ? html`<i class="quiet">${theta ? "No topic" : "No known word"}</i>`
-            : html`<${TopicLink} modelId=${model.id} topic=${model.topics[topic]} /><span class="quiet">${percent(theta[topic])}</span>`
-        }
-        ${tickable && html`<${Tick} name="chosen" value=${id} aria-label=${`Choose document ${id}`} />`}
-      </div>
-    </li>`;
-  return html`<ul class="panel rows documents">${documents.map(summary)}</ul>`;
+function Matches({ model, filters, columns, like, limit }) {
+  const matches = useLoaded(
+    () => post(`${model.path}/similar`, { ...like, limit }, { ...filters, excerpts: true }),
+    [like, filters],
+  );
+  return html`<${Loaded} from=${matches}>${({ items }) => html`
+    ${items.length > 0 && html`<p class="quiet" role="status">${caption(items, like)}</p>`}
+    <${Summaries} model=${model} documents=${items} filters=${filters} columns=${columns} tickable />`}
+  <//>`;
+}
+
+function caption(items, { text }) {
+  const closest = `The ${counted(items.length, "closest document")}, best first.`;
+  if (!text) return closest;
+  return items.some(({ scores }) => scores.words > 0)
+    ? `${closest} Put words in quotation marks to count all that have them.`
+    : `${closest} None has these words, so they are only close in meaning.`;
 }

@@ -7,19 +7,30 @@ import { Loaded } from "../notices.js";
 import { hueOf, tint } from "../palette.js";
 import { html, useMemo, useState } from "../preact.js";
 import { useAnswer } from "../requests.js";
-import { link } from "../routes.js";
+import { link, setQuery, useQuery } from "../routes.js";
 import { TopicLink } from "../topics/name.js";
 
 const [HEIGHT, MARGIN, SNIPPET_CHARACTERS] = [560, 10, 200];
 const NAME = { width: 130, height: 26 };
 const STEPS = { ArrowRight: 1, ArrowDown: 1, ArrowLeft: -1, ArrowUp: -1 };
 
-export const DocumentMap = ({ model, filters }) => html`
-  <${Loaded} from=${useAnswer(`${model.path}/map/documents`, filters)}>${(map) => html`<${Dots} model=${model} map=${map} />`}<//>`;
+/** With something to be `like`, it shows the `limit` closest documents, as the list does. */
+export function DocumentMap({ model, filters, like, limit }) {
+  const closest = like && { search: like.text, like: like.document_id, limit };
+  return html`<${Loaded} from=${useAnswer(`${model.path}/map/documents`, { ...filters, ...closest })}>${(map) =>
+    map.items.length > 0
+      ? html`<${Dots} model=${model} map=${map} isSearch=${!!like} />`
+      : html`<p class="panel">No document matches, or none has words to place it by.</p>`}<//>`;
+}
 
-function Dots({ model, map: { items, documents } }) {
+function Dots({ model, map: { items, documents }, isSearch }) {
   const [plane, width] = useWidth();
-  const [[pointedId, pinnedId], point] = useState([]);
+  const [pointedId, point] = useState(null);
+  const { dot: pinnedId } = useQuery();
+  function pin(id) {
+    point(null);
+    setQuery({ dot: id });
+  }
   const dots = useMemo(() => {
     const [x, y] = [stretching(items, "x", width, MARGIN), stretching(items, "y", HEIGHT, MARGIN)];
     const placed = items.map((item) => ({ ...item, x: x(item), y: y(item) }));
@@ -36,20 +47,20 @@ function Dots({ model, map: { items, documents } }) {
   function step(event) {
     if (!STEPS[event.key]) return;
     event.preventDefault();
-    point([null, dots.at((dots.indexOf(shown) + STEPS[event.key]) % dots.length)?.id]);
+    pin(dots.at((dots.indexOf(shown) + STEPS[event.key]) % dots.length).id);
   }
   return html`
     <div class="mapped">
       <div class="panel">
         <div class="plane" ref=${plane} style=${{ height: HEIGHT }} tabindex="0" role="application"
           aria-label="Map of the documents. The arrow keys move from one to the next."
-          onMouseMove=${(event) => point([nearest(event), pinnedId])} onMouseLeave=${() => point([null, pinnedId])}
-          onClick=${(event) => point([null, nearest(event)])} onKeyDown=${step}>
+          onMouseMove=${(event) => point(nearest(event))} onMouseLeave=${() => point(null)}
+          onClick=${(event) => pin(nearest(event))} onKeyDown=${step}>
           ${width > 0 && drawing}
           ${shown && html`<span class="pointer" style=${{ left: shown.x, top: shown.y }}></span>`}
         </div>
       </div>
-      <aside class=${shown ? "panel stack pointed" : "panel"} aria-live="polite">
+      <aside class=${shown && pinnedId ? "panel stack pointed" : "panel stack"} aria-live="polite">
         ${
           shown
             ? html`
@@ -58,8 +69,8 @@ function Dots({ model, map: { items, documents } }) {
           <a href=${link("models", model.id, "documents", shown.id)}>Open document <bdi>${shown.id}</bdi></a>`
             : html`
           <p class="quiet">
-            Shown: ${count(items.length)} of ${counted(documents, "document")}. Neighbours are alike, and grey ones fit
-            no topic. Point at one to read it, and choose it to keep it here.
+            Shown: ${isSearch ? `the ${counted(items.length, "closest document")}` : `${count(items.length)} of ${counted(documents, "document")}`}.
+            ${" "}Neighbours are alike, and grey ones fit no topic. Point at one to read it, and choose it to keep it here.
           </p>`
         }
       </aside>

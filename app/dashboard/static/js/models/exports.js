@@ -14,7 +14,15 @@ const EXPORTS = [
     title: "Documents",
     formats: ["xlsx", "csv", "parquet"],
     needsCorpus: true,
-    about: "Your own rows and columns, with each document's top topic and the share of every topic (θ).",
+    about: "Your own rows and columns, with each document's topics and the share of every topic.",
+  },
+  {
+    path: "exports/mentions",
+    title: "Mentions",
+    formats: ["xlsx", "csv", "parquet"],
+    needsCorpus: true,
+    alwaysNamed: true,
+    about: "A row for each stretch of text on one topic: its words, its topic, and any praise or complaint.",
   },
   {
     path: "exports/tags",
@@ -27,7 +35,7 @@ const EXPORTS = [
     path: "phi",
     title: "Words",
     formats: ["xlsx", "csv", "parquet", "npz"],
-    about: "A row for each word of the vocabulary, with its weight in every topic (Φ).",
+    about: "A row for each word of the vocabulary, with its weight in every topic.",
   },
   {
     path: "exports/pyldavis",
@@ -45,8 +53,8 @@ const EXPORTS = [
 ];
 
 export function Exports({ model }) {
-  const button = ({ path, title, formats }, format) => html`
-    <${Download} url=${address(`${model.path}/${path}`, formats.length > 1 ? { format } : {})}
+  const button = ({ path, title, formats, alwaysNamed }, format) => html`
+    <${Download} url=${address(`${model.path}/${path}`, formats.length > 1 ? { format, names: alwaysNamed ? null : true } : {})}
       streamed=${format !== "xlsx"} aria-label=${`${title} as ${format}`}>↓ .${format}<//>`;
   return html`
     ${model.corpus && html`<${Report} model=${model} />`}

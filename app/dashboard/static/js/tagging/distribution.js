@@ -1,6 +1,7 @@
 // The card that shows one token's p(t|i).
 
 import { html, useLayoutEffect, useRef } from "../preact.js";
+import { readable } from "../readable.js";
 import { Share } from "./share.js";
 
 const [GAP, NEGLIGIBLE] = [8, 0.005];
@@ -8,7 +9,7 @@ const [GAP, NEGLIGIBLE] = [8, 0.005];
 export function Distribution({ model, reading, token, element }) {
   const card = useRef();
   useLayoutEffect(() => place(card.current, element), [element]);
-  const form = reading.text.slice(token.start, token.end);
+  const form = readable(reading.text.slice(token.start, token.end));
   return html`
     <div id="distribution" class="distribution" role="tooltip" ref=${card}>
       <p>

@@ -5,6 +5,7 @@ import { directionOf } from "../formats.js";
 import { Field } from "../forms.js";
 import { Loaded, Problem, Waiting } from "../notices.js";
 import { html } from "../preact.js";
+import { readable } from "../readable.js";
 import { useAction, useLoaded } from "../requests.js";
 import { setQuery, useQuery } from "../routes.js";
 import { readText } from "./reading.js";
@@ -31,7 +32,7 @@ export function Paste({ model }) {
         }
       </div>
       <${Field} as="textarea" id="text" name="text" rows="4" dir=${directionOf(text)}
-        placeholder="Paste or type anything. Each word gets the topic that its neighbours suggest." />
+        placeholder=${`Paste or type anything. ${model.sentiment?.value ? "You see its topics, and which it praises or faults." : "Each word gets the topic that its neighbours suggest."}`} />
     </form>
     <${Problem} ...${examples} />
     <${Loaded} from=${reading}>${(data) => data && html`<${Tagged} model=${model} reading=${data} />`}<//>`;
@@ -45,5 +46,5 @@ async function drawPassages({ path, live }) {
   const answers = drawn
     .slice(0, EXAMPLE_TOPICS)
     .map(({ index }) => get(`${path}/topics/${index}/passages`, { limit: 1 }));
-  return (await Promise.all(answers)).flatMap(({ items }) => items.map(({ text }) => `${text}.`));
+  return (await Promise.all(answers)).flatMap(({ items }) => items.map(({ text }) => readable(text).replace(/[\p{L}\p{N}]$/u, "$&.")));
 }

@@ -1,11 +1,15 @@
 // The text itself: segment by segment, and word by word.
 
+import { Move } from "../editing/move.js";
 import { directionOf, percent } from "../formats.js";
 import { html } from "../preact.js";
+import { readable } from "../readable.js";
 import { TopicLink } from "../topics/name.js";
+import { Opinion, sideOf } from "../topics/opinions.js";
 
 /** The text from its `first` known token to before its `last`. With `only`, the words of other topics fade. */
-export function Segments({ model, reading: { text, tokens, segments, tintOf }, first, last, only, passage }) {
+export function Segments({ model, reading, first, last, only, passage }) {
+  const { text, tokens, segments, tintOf } = reading;
   const [shownStart, shownEnd] = [first && (tokens[first]?.start ?? 0), tokens[last]?.start ?? text.length];
   let next = first;
 
@@ -19,14 +23,14 @@ export function Segments({ model, reading: { text, tokens, segments, tintOf }, f
         ...token
       } = tokens[next];
       pieces.push(
-        text.slice(start, token.start),
+        readable(text.slice(start, token.start)),
         html`<mark class=${only === null || only === topic ? "tinted" : "tinted faded"}
           style=${{ ...tintOf(topic), "--p": p }} data-token=${next} data-stray=${topic !== own && topic}
-          tabindex=${next === first ? 0 : -1} aria-describedby="distribution">${text.slice(token.start, token.end)}</mark>`,
+          tabindex=${next === first ? 0 : -1} aria-describedby="distribution">${readable(text.slice(token.start, token.end))}</mark>`,
       );
       start = token.end;
     }
-    return [...pieces, text.slice(start, end)];
+    return [...pieces, readable(text.slice(start, end))];
   }
 
   function prose(segment) {
@@ -47,13 +51,20 @@ export function Segments({ model, reading: { text, tokens, segments, tintOf }, f
     .map(
       (segment) => html`
     <section class="segment tinted" style=${tintOf(segment.topic)}>
-      <header>
-        <${TopicLink} modelId=${model.id} topic=${model.topics[segment.topic]} style=${tintOf(segment.topic)} />
-        <span class="quiet">${percent(segment.confidence)} of its words</span>
-      </header>
+      <header><${About} model=${model} reading=${reading} segment=${segment} /></header>
       ${prose(segment)}
     </section>`,
     );
+}
+
+function About({ model, reading: { id, text, tintOf }, segment: { topic, confidence, mention } }) {
+  if (topic === null) return html`<i class="quiet">No topic</i>`;
+  return html`
+    <${TopicLink} modelId=${model.id} topic=${model.topics[topic]} style=${tintOf(topic)} />
+    <span class="quiet row">
+      ${mention ? html`<${Opinion} side=${sideOf(mention.sentiment)} />` : `${percent(confidence)} of its words`}
+      ${mention && id !== null && html`<${Move} model=${model} ids=${[id]} mention=${{ ...mention, text }} />`}
+    </span>`;
 }
 
 /** The offsets of a span without the white space at its ends. */

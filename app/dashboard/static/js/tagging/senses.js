@@ -3,6 +3,7 @@
 import { directionOf } from "../formats.js";
 import { Loaded } from "../notices.js";
 import { html } from "../preact.js";
+import { readable } from "../readable.js";
 import { useAnswer } from "../requests.js";
 import { Share } from "./share.js";
 
@@ -27,6 +28,6 @@ function Example({ text, start, word_start, word_end }) {
   const [from, to] = [word_start - start, word_end - start];
   return html`
     <p class="excerpt" dir=${directionOf(text)}>
-      ${text.slice(0, from)}<mark>${text.slice(from, to)}</mark>${text.slice(to)}
+      ${readable(text.slice(0, from))}<mark>${readable(text.slice(from, to))}</mark>${readable(text.slice(to))}
     </p>`;
 }

@@ -1,8 +1,11 @@
 // The tagged view: a text with each word coloured by its topic, beside the text's θ.
 
+import { Reason } from "../documents/no-topic.js";
 import { count, directionOf, percent } from "../formats.js";
 import { html, useEffect, useMemo, useState } from "../preact.js";
-import { TopicLink } from "../topics/name.js";
+import { readable } from "../readable.js";
+import { titleOf, TopicLink } from "../topics/name.js";
+import { Opinion, sideOf } from "../topics/opinions.js";
 import { Distribution } from "./distribution.js";
 import { moveFocus } from "./keyboard.js";
 import { Segments } from "./segments.js";
@@ -12,8 +15,8 @@ import { Theta } from "./theta.js";
 // A whole book is drawn a part at a time.
 const TOKENS_AT_A_TIME = 3000;
 
-/** A `passage`, with its `start` and `end`, is marked and brought into sight. */
-export function Tagged({ model, reading, passage }) {
+/** A `passage`, with its `start` and `end`, is marked and brought into sight. The `children` stand under the text. */
+export function Tagged({ model, reading, passage, children }) {
   const [[first, last], setPart] = useState(() => partAround(reading.tokens, passage));
   const [pointed, setPointed] = useState(null);
   const [chosen, choose] = useState(null);
@@ -26,16 +29,12 @@ export function Tagged({ model, reading, passage }) {
     [reading, first, last, only],
   );
   useEffect(() => document.querySelector(".passage")?.scrollIntoView({ block: "center" }), []);
+  const summary = html`<${Summary} model=${model} reading=${reading} />`;
   if (!reading.tokens.length || !reading.segments.length) {
     return html`
-      <p class="notice" role="status">
-        The model knows none of these words${
-          reading.topic === null
-            ? ", and the text fits no topic."
-            : html`. By its meaning, the text belongs to <${TopicLink} modelId=${model.id} topic=${model.topics[reading.topic]} />`
-        }
-      </p>
-      <p class="prose" dir=${directionOf(reading.text)}>${reading.text}</p>`;
+      ${summary}
+      ${reading.text.trim() && html`<p class="panel prose" dir=${directionOf(reading.text)}>${readable(reading.text)}</p>`}
+      ${children}`;
   }
 
   const tokenOf = (element) => reading.tokens[element.dataset.token];
@@ -48,14 +47,10 @@ export function Tagged({ model, reading, passage }) {
   }
   const hidden = reading.tokens.length - last;
   return html`
-    ${
-      reading.topic === null &&
-      html`
-      <p class="notice" role="status">Taken whole, this text fits no one topic. The colours show the nearest for each word.</p>`
-    }
+    ${summary}
     <div class="tagged">
       <div class="panel sheet">
-        <${Ribbon} reading=${reading} />
+        <${Ribbon} model=${model} reading=${reading} />
         ${
           first > 0 &&
           html`
@@ -82,6 +77,7 @@ export function Tagged({ model, reading, passage }) {
           </button>`
         }
       </div>
+      ${children}
       <aside class="stack loose">
         <${Theta} model=${model} reading=${reading} only=${only} onChoose=${choose} />
         ${
@@ -97,6 +93,24 @@ export function Tagged({ model, reading, passage }) {
     </div>`;
 }
 
+/** Why the text has no topic, or else its mentions, unless its segments are those. */
+function Summary({ model, reading }) {
+  if (reading.topic === null) {
+    return html`<div class="notice" role="status"><b>No topic.</b> <${Reason} model=${model} reading=${reading} /></div>`;
+  }
+  if (reading.tokens.length > 0 && reading.segments.some(({ mention }) => mention)) return null;
+  const said = Map.groupBy(reading.mentions, ({ topic }) => topic);
+  return html`
+    <div class="row" role="group" aria-label="What it mentions">
+      <span class="quiet">${reading.tokens.length ? "Counted under" : "The model knows none of these words. By meaning, counted under"}</span>
+      ${[...said].map(
+        ([topic, own]) => html`
+        <${TopicLink} modelId=${model.id} topic=${model.topics[topic]} style=${reading.tintOf(topic)} />
+        ${[...new Set(own.map(({ sentiment }) => sideOf(sentiment)))].map((side) => html`<${Opinion} side=${side} />`)}`,
+      )}
+    </div>`;
+}
+
 /** The range of tokens to draw at first: from the text's start, unless the passage lies far beyond it. */
 function partAround(tokens, passage) {
   const middle = passage ? tokens.findIndex(({ start }) => start >= passage.start) : 0;
@@ -105,11 +119,11 @@ function partAround(tokens, passage) {
 }
 
 /** The segments to scale, from the text's start to its end. */
-const Ribbon = ({ reading: { segments, tintOf, text } }) => html`
+const Ribbon = ({ model, reading: { segments, tintOf, text } }) => html`
   <div class="ribbon" aria-hidden="true">
     ${segments.map(
-      ({ start, end, topic, label }) => html`
+      ({ start, end, topic }) => html`
       <span class="tinted" style=${{ ...tintOf(topic), "--share": end - start }}
-        title=${`${topic} · ${label}: ${percent((end - start) / text.length)} of the text`}></span>`,
+        title=${`${topic === null ? "No topic" : titleOf(model.topics[topic])}: ${percent((end - start) / text.length)} of the text`}></span>`,
     )}
   </div>`;

@@ -6,7 +6,7 @@ import { hueOf, tint } from "../palette.js";
 import { html, useMemo } from "../preact.js";
 import { useAnswer } from "../requests.js";
 import { link } from "../routes.js";
-import { largestFirst, sizeOf, titleOf, TopicLink, TopicTick, weightOf } from "./name.js";
+import { largestFirst, sizeOf, titleOf, TopicLink, TopicTick } from "./name.js";
 
 // The circles cover this share of the map, besides a least radius that a finger can hit.
 const [COVER, LEAST_RADIUS, LABELLED_RADIUS] = [0.25, 13, 30];
@@ -51,10 +51,10 @@ function Circles({ model, points }) {
 }
 
 function placed(topics, width, height) {
-  const total = topics.reduce((sum, topic) => sum + weightOf(topic), 0) || 1;
+  const total = topics.reduce((sum, topic) => sum + topic.size, 0) || 1;
   const [x, y] = [stretching(topics, "x", width), stretching(topics, "y", height)];
   const radius = (topic) =>
-    Math.hypot(LEAST_RADIUS, Math.sqrt((COVER * width * height * weightOf(topic)) / total / Math.PI));
+    Math.hypot(LEAST_RADIUS, Math.sqrt((COVER * width * height * topic.size) / total / Math.PI));
   const circles = topics.map((topic) => ({ topic, x: x(topic), y: y(topic), radius: radius(topic) }));
   for (let round = 0; round < NUDGES; round++) separate(circles, width, height);
   return circles;

@@ -1,9 +1,11 @@
 // A topic's index, colour, label, words and size, wherever it is named.
 
-import { count, counted, finePercent } from "../formats.js";
+import { key } from "../api.js";
+import { counted, finePercent } from "../formats.js";
 import { Tick } from "../forms.js";
 import { hueOf, tint } from "../palette.js";
 import { html } from "../preact.js";
+import { readable } from "../readable.js";
 import { link } from "../routes.js";
 
 const SHOWN_PHRASES = 3;
@@ -20,7 +22,7 @@ export const TopicLink = ({
   <a class="topic" href=${href}><${Badge} index=${index} style=${style} /> <bdi>${label}</bdi></a>`;
 
 export const TopicTick = ({ topic: { index } }) =>
-  html`<${Tick} name="chosen" value=${`${index}`} aria-label=${`Choose topic ${index}`} />`;
+  key.mayWrite() && html`<${Tick} name="chosen" value=${`${index}`} aria-label=${`Choose topic ${index}`} />`;
 
 /** Its best phrases, and then the words that those lack. */
 export function Terms({ topic }) {
@@ -30,20 +32,15 @@ export function Terms({ topic }) {
   return html`<p class="words" dir="auto">${[...phrases, ...words].join(", ")}</p>`;
 }
 
+export const Description = ({ topic: { summary, description } }) =>
+  (summary || description) && html`<p class="description" dir="auto">${summary ?? `“${readable(description)}”`}</p>`;
+
 export const titleOf = ({ index, label }) => `${index} · ${label}`;
 
 export const topicOptions = (topics) => topics.map((topic) => [topic.index, titleOf(topic)]);
 
-/** An imported model counts no documents, and has only its shares of words. */
-export const weightOf = ({ documents, share }) => documents ?? share;
+/** A topic's size: the documents that mention it or, where those are unknown or too few, its words. */
+export const sizeOf = ({ documents, size, size_of }) =>
+  size_of === "words" ? `${finePercent(size)} of the words` : counted(documents, "document");
 
-export const sizeOf = ({ documents, share }) =>
-  documents === null ? `${finePercent(share)} of the words` : counted(documents, "document");
-
-export const largestFirst = (topics) =>
-  topics.toSorted((a, b) => weightOf(b) - weightOf(a) || b.share - a.share);
-
-/** The documents that have no topic, by reason. */
-export const whyNoTopic = ({ noTopicReasons: { no_answer, no_words, unlike_every_topic } }) =>
-  (no_answer ? `${count(no_answer)} with no answer, ` : "") +
-  `${count(no_words)} with no words to go by, and ${count(unlike_every_topic)} unlike every topic`;
+export const largestFirst = (topics) => topics.toSorted((a, b) => b.size - a.size || b.share - a.share);

@@ -1,5 +1,6 @@
 // All topics, as cards, a tree or a map, with the edits of those that are ticked.
 
+import { key } from "../api.js";
 import { notesOf, Verdict } from "../checking/review.js";
 import { Dock } from "../dock.js";
 import { Adding } from "../editing/adding.js";
@@ -40,15 +41,17 @@ export function Topics({ model, item }) {
       <span class="grow"></span>
       ${
         model.corpus &&
+        key.mayWrite() &&
         html`
         ${marks > 0 && html`<a href=${link("models", model.id, "review")}>Train again with ${counted(marks, "mark")}</a>`}
         <button aria-expanded=${!!add} onClick=${() => setQuery({ add: add ? null : "words" })}>Add a topic</button>`
       }
     </div>
-    ${add && model.corpus && html`<${Adding} model=${model} />`}
+    ${add && model.corpus && key.mayWrite() && html`<${Adding} model=${model} />`}
     <${Layout} model=${model} />
     ${
       chosen.length > 0 &&
+      key.mayWrite() &&
       html`
       <${Dock} about=${`${counted(chosen.length, "topic")} chosen`}><${EditButtons} model=${model} topics=${chosen} /><//>`
     }`;

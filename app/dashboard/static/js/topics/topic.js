@@ -1,18 +1,20 @@
 // One topic: its words, warnings, best passages and trend, and its edits.
 
 import { Timeline } from "../answers/trends.js";
+import { key } from "../api.js";
 import { FixButton } from "../checking/review.js";
 import { EditButtons, merging } from "../editing/edits.js";
 import { MarkButtons } from "../editing/marks.js";
 import { Excerpt } from "../excerpt.js";
-import { finePercent } from "../formats.js";
+import { counted, finePercent } from "../formats.js";
 import { Loaded } from "../notices.js";
 import { hueOf, tint } from "../palette.js";
 import { html } from "../preact.js";
 import { Renamable } from "../renaming.js";
 import { useAnswer } from "../requests.js";
 import { link } from "../routes.js";
-import { Badge, sizeOf, TopicLink } from "./name.js";
+import { Badge, Description, sizeOf, TopicLink } from "./name.js";
+import { hasOpinions, useOpinions } from "./opinions.js";
 import { TopicPicker } from "./picker.js";
 
 const [WORDS, PASSAGES] = [20, 4];
@@ -39,7 +41,11 @@ export function Topic({ model, topic }) {
           model.corpus &&
           html`
           <div class="stack loose">
-            <section class="panel stack"><h3>Best passages</h3><${Passages} model=${model} path=${path} /></section>
+            ${
+              hasOpinions(model)
+                ? html`<${Sides} model=${model} topic=${topic} />`
+                : html`<section class="panel stack"><h3>Best passages</h3><${Passages} model=${model} topic=${topic} /></section>`
+            }
             ${
               model.corpus.read_as.date_column &&
               html`
@@ -56,7 +62,7 @@ export function Topic({ model, topic }) {
 
 function Header({ model, topic }) {
   const nearest = model.topics[model.quality?.topics[topic.index].nearest_topic];
-  const documents = link("models", model.id, "documents", { topic: topic.index });
+  const documents = link("models", model.id, "documents", { mentions: topic.index });
   return html`
     <header class="stack">
       <div class="row apart">
@@ -66,11 +72,13 @@ function Header({ model, topic }) {
         <//>
         ${model.corpus && html`<${MarkButtons} model=${model} topic=${topic} />`}
       </div>
+      <${Description} topic=${topic} />
       <p class="quiet">
-        ${model.corpus && html`<a href=${documents}>Its ${sizeOf(topic)}</a> · `}${finePercent(topic.share)} of all words
+        ${model.corpus && topic.size_of === "documents" && html`<a href=${documents}>Its ${sizeOf(topic)}</a> · `}
+        ${finePercent(topic.size)} of all ${topic.size_of}
         ${nearest && html` · nearest to <${TopicLink} modelId=${model.id} topic=${nearest} />`}
       </p>
-      <div class="row">
+      <div class="row" hidden=${!key.mayWrite()}>
         <${EditButtons} model=${model} topics=${[topic]} />
         <${TopicPicker} prompt="Merge with" action="Merge" topics=${model.live.filter((other) => other !== topic)}
           onPick=${(index) => model.edit([merging([topic, model.topics[index]])])} />
@@ -93,8 +101,24 @@ function Words({ path }) {
   }}<//>`;
 }
 
-function Passages({ model, path }) {
-  const passages = useAnswer(`${path}/passages`, { limit: PASSAGES, offsets: "utf16" });
+/** The clearest complaints and praise, with the way to all of them. If there are none, what is said. */
+function Sides({ model, topic }) {
+  const side = (sentiment, title, documents) => html`
+    <section class=${`panel stack side ${sentiment}`} aria-label=${title}>
+      <div class="row apart baseline">
+        <h3>${title}</h3>
+        <a href=${link("models", model.id, "documents", { mentions: topic.index, sentiment })}>${counted(documents, "document")}</a>
+      </div>
+      <${Passages} model=${model} topic=${topic} sentiment=${sentiment} />
+    </section>`;
+  return html`<${Loaded} from=${useOpinions(model)}>${({ [topic.index]: { negative, positive } }) =>
+    negative + positive > 0
+      ? html`<div class="sides">${negative > 0 && side("negative", "Complaints", negative)}${positive > 0 && side("positive", "Praise", positive)}</div>`
+      : html`<section class="panel stack"><h3>Best passages</h3><${Passages} model=${model} topic=${topic} /></section>`}<//>`;
+}
+
+function Passages({ model, topic, sentiment }) {
+  const passages = useAnswer(`${model.path}/topics/${topic.index}/passages`, { limit: PASSAGES, offsets: "utf16", sentiment });
   const quote = ({ text, start, end, document_id }) => html`
     <blockquote>
       <${Excerpt} text=${text} />

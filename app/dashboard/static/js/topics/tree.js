@@ -1,5 +1,6 @@
 // The tree of topics, cut into themes.
 
+import { key } from "../api.js";
 import { merging } from "../editing/edits.js";
 import { counted, percent } from "../formats.js";
 import { useTyping } from "../forms.js";
@@ -23,16 +24,17 @@ export function Tree({ model }) {
         <label class="inline">Themes <input type="range" min="1" max=${(nodes.length + 1) / 2} ...${sliding} /></label>
         <b>${sliding.value}</b>
         <p class="quiet grow">Topics that are alike share a branch.</p>
-        ${groups.length > 0 && html`<button onClick=${() => merge(groups)}>Merge into ${counted(themes.length, "theme")}</button>`}
+        ${groups.length > 0 && key.mayWrite() && html`<button onClick=${() => merge(groups)}>Merge into ${counted(themes.length, "theme")}</button>`}
       </div>
       <div class="columns">
         ${themes.map(
           (theme) => html`
           <section key=${theme.id} class="panel stack tight theme">
             <header class="row apart baseline">
-              <h3 class="grow"><bdi>${theme.label}</bdi> <span class="quiet">${percent(theme.share)} of the words</span></h3>
+              <h3 class="grow"><bdi>${theme.label}</bdi> <span class="quiet">${percent(theme.size)} of the ${model.topics[0].size_of}</span></h3>
               ${
                 theme.topics.length > 1 &&
+                key.mayWrite() &&
                 html`
                 <button class="plain" aria-label=${`Merge the theme ${theme.label}`} onClick=${() => merge([theme])}>Merge</button>`
               }
