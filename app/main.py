@@ -28,7 +28,7 @@ from app.quality import comparisons, evaluations, pairing
 from app.quality import routes as quality
 from app.tagging import routes as tagging
 from app.tagging import segments
-from app.topics import excerpts, hierarchy
+from app.topics import excerpts, hierarchy, names
 from app.topics import routes as topics
 from engine.em import devices
 from store.settings import settings
@@ -41,7 +41,7 @@ RESOURCES = (
     tagging, segments, topics, excerpts, documents, mentions, search, trends, alerts, impact, document_map,
     taggings, exports, transfer, aliases, corpora, changes, models, lineage, edits, hierarchy, discoveries,
     previews, examples, quality, evaluations, comparisons, pairing, means, jobs, access, health, monitoring,
-    dashboard,
+    names, dashboard,
 )  # fmt: skip
 
 

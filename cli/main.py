@@ -21,6 +21,7 @@ PANELS: dict[str, list[Callable[..., None]]] = {
         correct.add,
         correct.undo,
         correct.rename,
+        correct.names,
         correct.columns,
     ],
     "Prepare the next round": [prepare.discover, prepare.adopt, prepare.mark, prepare.steer],

@@ -64,7 +64,7 @@ def _web_address(url: SecretStr) -> SecretStr:
     try:
         HttpUrl(url.get_secret_value())
     except ValueError:
-        raise ValueError("write each as https://host/path, with commas between them") from None
+        raise ValueError("write an address as https://host/path") from None
     return url
 
 
@@ -78,9 +78,8 @@ def _signing_secret(secret: SecretStr) -> SecretStr:
     return secret
 
 
-WebAddresses = Annotated[
-    list[Annotated[SecretStr, AfterValidator(_web_address)]], NoDecode, BeforeValidator(_split)
-]
+WebAddress = Annotated[SecretStr, AfterValidator(_web_address)]
+WebAddresses = Annotated[list[WebAddress], NoDecode, BeforeValidator(_split)]
 DatabaseUrl = Annotated[SecretStr, _url("postgresql", "postgres", r"postgresql\+psycopg", several_hosts=True)]
 Names = Annotated[list[str], NoDecode, BeforeValidator(_split)]
 Encoders = Annotated[Names, AfterValidator(lambda names: [] if names == ["none"] else names)]
@@ -130,12 +129,22 @@ class Settings(BaseSettings):
     webhook_secret: Annotated[SecretStr, AfterValidator(_signing_secret)] | None = None
     alert_period: Literal["day", "week", "month"] = "week"
 
+    naming_url: WebAddress | None = None
+    naming_model: str | None = None
+    naming_key: SecretStr | None = None
+
     log_level: Literal["debug", "info", "warning", "error"] = "info"
 
     @model_validator(mode="after")
     def _webhooks_are_signed(self) -> Self:
         if self.webhook_urls and not self.webhook_secret:
             raise ValueError(f"CONTOPIC_WEBHOOK_URLS needs CONTOPIC_WEBHOOK_SECRET; {MAKING_A_SECRET}")
+        return self
+
+    @model_validator(mode="after")
+    def _naming_has_a_model(self) -> Self:
+        if self.naming_url and not self.naming_model:
+            raise ValueError("CONTOPIC_NAMING_URL needs CONTOPIC_NAMING_MODEL, the name of one of its models")
         return self
 
     @property

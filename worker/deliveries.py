@@ -22,10 +22,13 @@ def start_delivering(stopping: threading.Event) -> None:
         threading.Thread(target=_keep_delivering, args=(receiver, url, stopping), daemon=True).start()
 
 
+def may_use_proxy(url: str) -> bool:
+    """A proxy that the environment names cannot reach this machine."""
+    return httpx.URL(url).host not in ("localhost", "127.0.0.1", "::1")
+
+
 def _keep_delivering(receiver: str, url: str, stopping: threading.Event) -> None:
-    # A proxy that the environment names cannot reach this machine.
-    is_local = httpx.URL(url).host in ("localhost", "127.0.0.1", "::1")
-    with httpx.Client(timeout=TIMEOUT_SECONDS, trust_env=not is_local) as http:
+    with httpx.Client(timeout=TIMEOUT_SECONDS, trust_env=may_use_proxy(url)) as http:
         while not stopping.wait(POLL_SECONDS):
             try:
                 while not stopping.is_set() and (delivery := webhooks.claim(receiver)):

@@ -15,6 +15,7 @@ from store.models import add_labels, add_marks, training_corpus_ids
 from store.tables.base import Json, new_id
 from store.tables.corpora import CorpusRow
 from store.tables.models import ModelRow, TaggingRow
+from store.written_names import inherit_names
 from worker.job import Job
 
 # So many tagged runs may wait in memory to be stored.
@@ -28,6 +29,7 @@ def publish_model(job: Job, session: Session, row: ModelRow, made: Descendant, r
     row.figures = row.figures | made.annotated.model.examples.figures
     add_labels(session, row.id, made.annotated.names)
     add_marks(session, row.id, made.annotated.marks)
+    inherit_names(session, row)
     if report:
         row.verdict, row.warnings = report["verdict"], made.warnings + report["warnings"]
         next_number = job.load(CorpusRow, row.corpus_id).next_number

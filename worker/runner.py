@@ -40,7 +40,7 @@ SHORT_KINDS = {
     "discover": "worker.jobs.discover:find_themes",
     "compare": "worker.jobs.compare:compare",
 }
-KINDS = {"train": "worker.jobs.train:train", **SHORT_KINDS}
+KINDS = {"train": "worker.jobs.train:train", "name": "worker.jobs.name:write_names", **SHORT_KINDS}
 # A runner that has been idle for so long gives its spare memory back.
 RELEASE_SECONDS = 10
 # Time for the supervisor to claim a job that is already waiting, which a step of the warm-up would delay.

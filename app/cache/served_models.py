@@ -31,7 +31,8 @@ from store.models import find_model, given_labels, given_marks
 from store.problems import Problem
 from store.products import ready
 from store.settings import settings
-from store.tables.models import ModelRow
+from store.tables.models import ModelRow, WrittenNameRow
+from store.written_names import written_names
 
 BYTES_PER_WORD = 300
 PHRASES = 5
@@ -139,11 +140,16 @@ class ServedModel:
     labels: list[str]
     named: set[int]  # the topics whose labels are users'
     marks: dict[int, str]
+    written: dict[int, WrittenNameRow]  # by topic or theme
 
     @property
     def fields(self) -> dict[str, Any]:
         """What an answer says of its model."""
         return {"model_id": self.row.id, "labels": self.labels}
+
+    def summary(self, node: int) -> str | None:
+        """What a language model wrote of a topic or a theme."""
+        return (self.written[node].summary or None) if node in self.written else None
 
     def topic(self, index: int) -> int:
         """The index, if the model has such a topic."""
@@ -189,9 +195,10 @@ def _read(name: str) -> ServedModel:
     with reading() as session:
         row = ready(find_model(session, name))
         given, marks = given_labels(session, row.id), given_marks(session, row.id)
-    warm = warm_model(row.folder)
-    labels = [given.get(topic, label) for topic, label in enumerate(warm.labels)]
-    return ServedModel(row, warm, labels, set(given), marks)
+        written = written_names(session, row.id)
+    warm, names = warm_model(row.folder), {node: each.name for node, each in written.items()} | given
+    labels = [names.get(topic, label) for topic, label in enumerate(warm.labels)]
+    return ServedModel(row, warm, labels, set(given), marks, written)
 
 
 RequestedModel = Annotated[ServedModel, Depends(current_model)]

@@ -146,7 +146,7 @@ def export_report(
         Query(max_length=10, description="The metadata fields to report on; by default the likeliest few."),
     ] = [],  # noqa: B006
 ) -> Response:
-    """Download a page that opens offline and prints: topics with quotes, impact, trends and the verdict."""
+    """Download a page that opens offline and prints: what to fix first, what changed, and the topics."""
     page = render(gather(selection, field))
     response = download([page.encode()], "text/html", selection.stored.model, "-report.html")
     response.headers["Content-Security-Policy"] = POLICY

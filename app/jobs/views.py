@@ -61,7 +61,7 @@ class JobView(BaseModel):
     progress: ProgressView
     error: ProblemDetails | None = Field(examples=[None])
     result: dict[str, Any] | None = Field(
-        description="What an addition or an erasure came to: its counts of documents, and `warnings`.",
+        description="What an addition, an erasure or a naming came to: its counts, and any `warnings`.",
         examples=[None],
     )
     attempt: int = Field(description="How often a worker has taken it.", examples=[1])

@@ -20,6 +20,7 @@ class Node(BaseModel):
 
     id: int = Field(description="For a topic, its index.", examples=[2])
     label: str = Field(examples=["bank, account"])
+    summary: str | None = Field(description="As a language model wrote it, if one has.", examples=[None])
     share: float = Field(examples=[1.0])
     topics: list[int] = Field(description="The largest first.", examples=[[1, 0]])
     children: list[int] = Field(description="The ids of its two parts; none for a topic.", examples=[[0, 1]])
@@ -53,7 +54,7 @@ def get_hierarchy(
     """Get the tree that groups the topics into labelled themes, and its cut at any number of themes."""
     tree, labels = model.warm.tree
     nodes = {branch.id: _node(model, branch, label) for branch, label in zip(tree, labels, strict=True)}
-    chosen = [nodes[branch.id] for branch in cut(tree, themes or max(round((len(tree) / 2) ** 0.5), 2))]
+    chosen = [nodes[branch.id] for branch in cut(tree, themes)]
     sizes = own_sizes(model, [node.topics for node in chosen]).sizes
     sized = [SizedNode(**dict(node), size=size) for node, size in zip(chosen, sizes, strict=True)]
     sized.sort(key=lambda node: (-node.size, -node.share))
@@ -68,4 +69,6 @@ def get_hierarchy(
 
 def _node(model: ServedModel, branch: Branch, label: str) -> Node:
     share = model.warm.ranking.shares[branch.topics].sum()
-    return Node(**branch._asdict(), label=label if branch.children else model.labels[branch.id], share=share)
+    written = model.written.get(branch.id)
+    label = (written.name if written else label) if branch.children else model.labels[branch.id]
+    return Node(**branch._asdict(), label=label, summary=model.summary(branch.id), share=share)

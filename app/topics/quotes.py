@@ -9,7 +9,7 @@ from app.cache.tagged_corpus import TaggedCorpus
 from app.documents import records
 from app.documents.filters import SelectedDocuments
 from app.tagging.result_json import sentiment_json
-from engine.analysis.quotes import evidence, fingerprint
+from engine.analysis.quotes import FRAGMENT_WEIGHT, evidence, fingerprint, is_whole_sentence
 from engine.model.keywords import largest
 from engine.tagging.mentions import MENTION, UNKNOWN_END, Mentions
 from engine.tagging.offsets import joined
@@ -108,6 +108,10 @@ def _read(stored: TaggedCorpus, mention: np.void, document: Any) -> QuotedMentio
 
 
 def _typicality(stored: TaggedCorpus, quoted: QuotedMention) -> float:
-    """The mean √φ of its distinct words, as if it had a few more that the topic lacks."""
+    """The mean √φ of its distinct words, as if it had a few more that the topic lacks.
+
+    A part of a sentence counts less than a whole one.
+    """
     words, phi = np.unique(quoted.tags.words), stored.model.warm.ranking.phi
-    return np.sqrt(phi[words, quoted.mention["topic"]]).sum() / (len(words) + ENOUGH_TOKENS)
+    mean = np.sqrt(phi[words, quoted.mention["topic"]]).sum() / (len(words) + ENOUGH_TOKENS)
+    return mean if is_whole_sentence(quoted.whole_text, *quoted.span) else FRAGMENT_WEIGHT * mean

@@ -37,7 +37,8 @@ class TopicPhrase(BaseModel):
 class Named(BaseModel):
     index: TopicIndex
     label: str = Field(
-        description="The user's, or else the topic's most telling phrases.", examples=["interest rate, loan"]
+        description="The user's, or else a language model's, or else the topic's most telling phrases.",
+        examples=["interest rate, loan"],
     )
     share: float = Field(
         description="p(t): its share of the training tokens; 0 for a dead or retired topic.", examples=[0.5]
@@ -53,6 +54,7 @@ class Topic(Named):
         description="A line of its most typical mention, with contact details masked; null if there is none.",
         examples=["The bank raised the interest rate on my loan."],
     )
+    summary: str | None = Field(description="As a language model wrote it, if one has.", examples=[None])
     words: list[Word] = Field(description="Best first. Words with negligible weight are never listed.")
     phrases: list[TopicPhrase] = Field(description="Up to five of the corpus's phrases, best first.")
     documents: int | None = Field(
@@ -220,5 +222,6 @@ def _topic(model: ServedModel, index: int, shown: InCorpus, count: int, relevanc
             TopicPhrase(phrase=each.text, weight=each.occurrences / tokens)
             for each in model.warm.phrases[index][:count]
         ],
+        summary=model.summary(index),
         **shown._asdict(),
     )

@@ -256,6 +256,34 @@ def rename(
             print_topics(found, only={topic})
 
 
+def names(
+    write: Annotated[
+        bool,
+        typer.Option("--write", help="Send words and a few lines to the operator's language model first."),
+    ] = False,
+    forget: Annotated[bool, typer.Option("--forget", help="Delete what it has written.")] = False,
+    themes: Annotated[int | None, typer.Option(min=1, help="How many themes it names, as in `tree`.")] = None,
+    model: ModelChoice = None,
+    url: Url = DEFAULT_URL,
+    key: Key = None,
+) -> None:
+    """Print each topic's name with a line on it, or have a language model write both."""
+    with connect(url, key) as client:
+        if (write and forget) or (themes and not write):
+            raise ContopicError("Give either --write, with any --themes, or --forget.")
+        found = client.model(model)
+        if forget:
+            found.forget_names()
+        if write:
+            counts = found.write_names(themes)
+            tell("Names written: {written:,}. Without a usable answer: {unusable:,}.".format(**counts))
+        rows = [
+            [str(topic["index"]), topic["label"], topic["summary"] or topic["description"] or ""]
+            for topic in found.live_topics(words=0)
+        ]
+        print_table([*number_columns("Topic"), Column("Label", style="bold"), Column("In a line")], rows)
+
+
 def columns(
     kinds: Annotated[
         list[str] | None,

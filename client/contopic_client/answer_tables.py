@@ -59,7 +59,7 @@ def topic_rows(topics: list[Json]) -> ResultRows:
         for topic in topics
     )
     return rows_of_fields(
-        items, ["topic", "label", "documents", "share", "words", "phrases", "description", "size"]
+        items, ["topic", "label", "documents", "share", "words", "phrases", "description", "size", "summary"]
     )
 
 

@@ -97,6 +97,19 @@ class Model(ModelReader):
         """Give a topic a label of your own. None brings the automatic one back."""
         self._client.request("PATCH", f"{self.path}/topics/{index}", {"label": label})
 
+    def write_names(self, themes: int | None = None) -> Json:
+        """Have the operator's language model name and summarise the topics and themes. Your names stay.
+
+        Gives how many were `written`, and for how many its answers were `unusable`.
+        """
+        job_id = self._client.request("POST", f"{self.path}/names", {"themes": themes})["job_id"]
+        self._client.wait(job_id)
+        return self._client.request("GET", path_of("jobs", job_id))["result"]
+
+    def forget_names(self) -> None:
+        """Delete what `write_names` wrote."""
+        self._client.request("DELETE", f"{self.path}/names")
+
     def mark(self, index: int, mark: Literal["good", "bad"] | None) -> None:
         """Have every later retraining keep a topic to its words, or leave it out."""
         self._client.request("PATCH", f"{self.path}/topics/{index}", {"mark": mark})

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from engine.analysis.quotes import fingerprint
+from engine.analysis.quotes import FRAGMENT_WEIGHT, fingerprint, is_whole_sentence
 from engine.model.keywords import largest
 from engine.model.topic_model import TopicModel
 from engine.tagging.mentions import Mentions
@@ -29,6 +29,7 @@ ENOUGH_TOKENS = 5
 class Line(NamedTuple):
     position: int  # of its document
     text: str
+    is_whole: bool
 
 
 def typical_lines(
@@ -44,9 +45,9 @@ def typical_lines(
     sources, lines = [], []
     for text, own in zip(read(positions.tolist()), np.split(shortlist, firsts)[1:], strict=True):
         for mention in own:
-            for line in _sentences(joined(text), int(mention["start"]), int(mention["end"])):
+            for line in _lines(joined(text), *mention[["document", "start", "end"]].tolist()):
                 sources.append(mention)
-                lines.append(Line(int(mention["document"]), line))
+                lines.append(line)
     best: list[list[Line]] = [[] for _ in range(topics)]
     for number in np.argsort(-_typicality(model, lines, sources), kind="stable"):
         line, chosen = lines[number], best[sources[number]["topic"]]
@@ -64,27 +65,28 @@ def _clearest(mentions: Mentions, count: int) -> Mentions:
     return mentions[np.sort(np.concatenate(chosen))] if chosen else mentions
 
 
-def _sentences(text: str, start: int, end: int) -> Iterator[str]:
+def _lines(text: str, position: int, start: int, end: int) -> Iterator[Line]:
     """The first sentences of a mention, each cut to a line."""
     end = min(end, len(text), start + READ_CHARACTERS)
     ends = [each.end() for each in ENDS["sentence"].finditer(text, start, end)]
     for first, last in pairwise([start, *ends, end]):
         line = quoted(text, first, last).strip(" ,;:-–—")
         if any(map(str.isalpha, line)):
-            yield shortened(line, LINE_CHARACTERS)
+            is_whole = len(line) <= LINE_CHARACTERS and is_whole_sentence(text, first, last)
+            yield Line(position, shortened(line, LINE_CHARACTERS), is_whole)
 
 
 def _typicality(model: TopicModel, lines: list[Line], sources: list[np.void]) -> np.ndarray:
     """The mean √φ of a line's distinct words, as if it had a few more, times its mention's clarity.
 
-    A line that had to be cut counts half.
+    A part of a sentence counts less than a whole one.
     """
     known = model.vocabulary.tokenize([line.text for line in lines]).corpus
     scores = []
     for line, mention, (first, last) in zip(lines, sources, pairwise(known.offsets), strict=False):
         words = np.unique(known.words[first:last])
         mean = np.sqrt(model.em.phi[words, mention["topic"]]).sum() / (len(words) + ENOUGH_TOKENS)
-        scores.append(mean * mention["clarity"] / (1 + line.text.endswith("…")))
+        scores.append(mean * mention["clarity"] * (1 if line.is_whole else FRAGMENT_WEIGHT))
     return np.array(scores)
 
 

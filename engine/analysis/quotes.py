@@ -7,7 +7,10 @@ import regex
 from numpy.typing import NDArray
 
 PASSAGE_TOKENS = 30
+# A part of a sentence, such as "but it was late", counts so much beside a whole one.
+FRAGMENT_WEIGHT = 0.6
 _NO_LETTERS = regex.compile(r"\W+")
+_ENDED = regex.compile(r"[\p{Sentence_Terminal}\n]\W*\Z")
 
 
 def evidence(lengths: NDArray[np.integer]) -> NDArray[np.float32]:
@@ -19,6 +22,11 @@ def evidence(lengths: NDArray[np.integer]) -> NDArray[np.float32]:
 def fingerprint(text: str) -> int:
     """A number that the copies of a text share, whatever their case, spacing and punctuation."""
     return hash(_NO_LETTERS.sub("", text).casefold())
+
+
+def is_whole_sentence(text: str, start: int, end: int) -> bool:
+    """Whether a stretch starts and ends where the text, a line or a sentence does."""
+    return all(at in (0, len(text)) or _ENDED.search(text, max(at - 4, 0), at) for at in (start, end))
 
 
 def best_windows(p: NDArray[np.floating], count: int) -> Iterator[tuple[int, int, float]]:

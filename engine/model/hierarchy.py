@@ -43,8 +43,12 @@ def branches(em: EmModel, general: int | None = None) -> list[Branch]:
     return tree
 
 
-def cut(tree: list[Branch], count: int) -> list[Branch]:
-    """The `count` branches that are left when the highest joins are undone, or each topic alone."""
+def cut(tree: list[Branch], count: int | None = None) -> list[Branch]:
+    """The `count` branches that are left when the highest joins are undone, or each topic alone.
+
+    By default there are about as many as the square root of the number of topics.
+    """
+    count = count or max(round((len(tree) / 2) ** 0.5), 2)
     kept = tree[: max(len(tree) - count + 1, (len(tree) + 1) // 2)]
     inner = {child for branch in kept for child in branch.children}
     return [branch for branch in kept if branch.id not in inner]

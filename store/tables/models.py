@@ -91,6 +91,26 @@ class LabelRow(Row):
     label: Mapped[str]
 
 
+class WrittenNameRow(Row):
+    """What a language model wrote for a `node` of the tree: a topic, or a theme.
+
+    `sources` are the numbers of the corpus's documents that it was shown lines of.
+    """
+
+    __tablename__ = "written_names"
+
+    model_id: Mapped[str] = mapped_column(ForeignKey("models.id", ondelete="CASCADE"), primary_key=True)
+    node: Mapped[int] = mapped_column(primary_key=True)
+    name: Mapped[str]
+    summary: Mapped[str]
+    corpus_id: Mapped[str | None] = mapped_column(ForeignKey("corpora.id", ondelete="CASCADE"), index=True)
+    sources: Mapped[list[int]] = mapped_column(JSON)
+
+    def copy_for(self, model_id: str) -> "WrittenNameRow":
+        values = {column.key: getattr(self, column.key) for column in self.__table__.columns}
+        return WrittenNameRow(**values | {"model_id": model_id})
+
+
 class MarkRow(Row):
     """A user's judgement of a topic: good or bad."""
 

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 import subprocess
 import sys
 
@@ -125,6 +126,13 @@ def test_the_report_the_client_and_the_command_put_the_costliest_complaint_first
     staff, model_id = topic_of["staff"], model.rpartition("/")[2]
     page = embedded.api.get(f"{model}/exports/report").text
     assert page.partition("<h2>What to fix first")[2].partition('href="#topic-')[2].startswith(f'{staff}"')
+    titles = [
+        "What to fix first",
+        "What people praise",
+        "What changed lately",
+        "The mean <bdi>score</bdi> over time",
+    ]
+    assert re.findall("<h2>(.*)</h2>", page)[1:5] == titles
     opened = Client(embedded.url, frames=False).model(model_id)
     assert opened.sentiment("score")[0]["topic"] == staff
     assert "by clause, with sentiment" in opened.summary
@@ -135,3 +143,15 @@ def test_the_report_the_client_and_the_command_put_the_costliest_complaint_first
     first_row = subprocess.run(command, capture_output=True, text=True, check=True).stdout.splitlines()[1]
     assert first_row.split()[0] == str(staff)
     assert opened.quotes(staff, 1, sentiment="negative")[0] in first_row
+
+
+def test_the_report_ranks_alike_by_a_rating_whose_best_value_is_1(embedded, model, reviews, topic_of):
+    documents = [
+        {"text": each["text"], "meta": {"rating": 6 - each["meta"]["rating"]}} for each in reviews[:150]
+    ]
+    corpus_id = embedded.api.upload(documents)
+    embedded.api.finish(embedded.api.json(f"{model}/taggings", {"corpus_id": corpus_id}))
+    page = embedded.api.get(f"{model}/exports/report", params={"corpus_id": corpus_id}).text
+    first = page.partition("<h2>What to fix first")[2].partition("</article>")[0]
+    assert f'href="#topic-{topic_of["staff"]}"' in first
+    assert "<b>+0." in first

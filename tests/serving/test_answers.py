@@ -141,15 +141,39 @@ def test_the_report_takes_fields_and_filters(model, query):
     assert "No document passes" in Page(model.download("exports/report", contains="unicorn", **query)).text
 
 
-def test_the_report_of_a_training_corpus_leaves_out_empty_topics(wide):
-    used = sum(bool(item["documents"]) for item in wide.json("sizes")["items"])
-    assert f"40 documents {used} topics" in Page(wide.download("exports/report")).text
+def test_the_report_sizes_topics_as_the_list_does_and_leaves_out_empty_ones(model, wide):
+    for each, measure, form in (model, "documents", ".0%"), (wide, "text", ".1%"):
+        used = [topic for topic in each.json("topics")["items"] if topic["size"]]
+        largest, text = max(used, key=lambda topic: topic["size"]), Page(each.download("exports/report")).text
+        assert f"40 documents {len(used)} topics" in text
+        assert f"{largest['label']} {largest['size']:{form}} of the {measure}" in text
 
 
-def test_the_report_gives_the_verdict(model):
+def test_the_report_says_how_far_to_trust_it_and_nothing_of_the_model(model):
     verdict, text = model.json("quality")["verdict"], Page(model.download("exports/report")).text
-    assert verdict["summary"] in text
-    assert verdict["next_step"] in text
+    assert f"How far to trust it {verdict['level'].capitalize()}" in text
+    assert verdict["next_step"] not in text
+    assert "model" not in text.rpartition("}")[2]
+
+
+def test_the_reports_quotes_name_their_source_and_mask_contact_details(api, train):
+    contacts = "ann@example.com, +44 20 7946 0958"
+    documents = [
+        {
+            "id": f"{words[0]}-{n}",
+            "text": f"{' '.join(words[n % 2 :])}: {contacts}",
+            "meta": {"by": f"{n % 2}@example.com"},
+        }
+        for words in (PETS, FINANCE)
+        for n in range(20)
+    ]
+    documents[0]["id"] = "bob@example.com"
+    model = train(api.upload(documents, filename="Feedback Q3.json"), topics=2, encoder="none")
+    text = Page(model.download("exports/report", field="by", meta="by=0@example.com")).text
+    assert "cat dog pet fur paw bank: [email], [number] Document [email] by: [email]" in text
+    assert "Document loan-0" in text
+    assert [each for each in ("example.com", "7946", ".json") if each in text] == []
+    assert "Feedback Q3" in text
 
 
 def test_the_report_groups_many_topics_into_themes(api, train):
@@ -165,6 +189,6 @@ def test_the_report_groups_many_topics_into_themes(api, train):
 
 def test_the_report_leaves_out_a_removed_topic(api, model, pets, finance):
     edited = api.finish(model.json("edits", {"edits": [{"op": "remove", "topic": pets}]}))
-    text = Page(api.get(f"/v1/models/{edited}/exports/report").raise_for_status().content).text
-    assert "40 documents 1 topic " in text
-    assert (f"· topic {pets}" in text, f"· topic {finance}" in text) == (False, True)
+    page = Page(api.get(f"/v1/models/{edited}/exports/report").raise_for_status().content)
+    assert "40 documents 1 topic " in page.text
+    assert (f"#topic-{pets}" in page.addresses, f"#topic-{finance}" in page.addresses) == (False, True)

@@ -28,6 +28,7 @@ from store.tables.corpora import CorpusRow, DocumentRow
 from store.tables.folders import FolderRow
 from store.tables.jobs import ACTIVE, JobRow
 from store.tables.models import DiscoveryRow, ModelRow, TaggingRow
+from store.written_names import purge_names
 from worker.job import Interrupted, Job
 from worker.loading import load_model
 from worker.tag_pieces import publish_pieces, rewrite
@@ -167,7 +168,8 @@ def _purge_documents(job: Job, corpus: CorpusRow) -> None:
 
 
 def _purge_records(session: Session, corpus: CorpusRow) -> None:
-    """Discoveries have their documents' words, and warnings and errors may quote cells."""
+    """Discoveries and written names have their documents' words, and warnings and errors may quote cells."""
+    purge_names(session, corpus)
     for discovery in session.scalars(select(DiscoveryRow).filter_by(corpus_id=corpus.id)):
         if discovery.status == "succeeded":
             session.delete(discovery)

@@ -1,44 +1,48 @@
-"""What a report says: the topics, their impact on the metadata, and their trends."""
+"""What a report says: the answer, the topics, their impact on the metadata, and their trends."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from app.cache.metadata import FieldProfile, document_dates, profile
 from app.cache.tagged_corpus import TaggedCorpus
+from app.documents.alerts import Alerts
 from app.documents.filters import SelectedDocuments
 from app.documents.impact import impact_of
-from app.documents.trends import sentiment_of, sizes_of, trends_of
+from app.documents.means import PeriodMeans, get_means
+from app.documents.sizes import TopicSizes, topic_sizes
+from app.documents.trends import sentiment_of, trends_of
+from app.exports.html_report.answer import MEMBERS, RankedOpinion, Side, latest_changes, ranked_opinions
 from app.exports.html_report.quotes import Quote, quotes_of, quotes_without_topic
 from app.quality.routes import get_quality
 from app.topics.hierarchy import get_hierarchy
-from engine.quality.verdict import Verdict
 from engine.readers.columns.column_types import ColumnType, column_type
 from engine.readers.columns.number_types import meaning_of
 from engine.readers.columns.settling import meta_name
 
-WORDS, COMPLAINTS = 8, 8
+WORDS = 8
 NO_SUBJECT_FINDINGS = {"background", "incoherent", "language"}
 MIN_TOPICS_FOR_THEMES = 10
 FIELDS_OF_A_KIND = 3
 MAX_CATEGORIES, MIN_FILLED_SHARE = 50, 0.2
-# Documents with more known tokens than this are about many things, so topics are sized by their text.
-LONG_DOCUMENT_TOKENS = 300
-_EXTENSIONS = re.compile(r"(\.[a-z][a-z0-9]{1,6}){1,2}$")
+_FILE_EXTENSIONS = re.compile(r"(\.[a-z][a-z0-9]{1,6}){1,2}$", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
 class ReportedTopic:
     index: int
     label: str
+    summary: str | None
     words: list[str]
     documents: int
     share: float
     quotes: list[Quote]
-    findings: list[str]
+    findings: Sequence[str]
     general: bool
     positive: int | None
     negative: int | None
@@ -50,19 +54,11 @@ class ReportedTopic:
 
 
 @dataclass(frozen=True)
-class ReportedComplaint:
-    """A topic that people fault. `cost` is its `complaint` in the impact on the rating, if there is one."""
-
-    topic: ReportedTopic
-    cost: dict[str, Any] | None
-    quotes: list[Quote]
-
-
-@dataclass(frozen=True)
 class ReportedTheme:
     """Topics that belong together, the largest first. Those that stand alone have no label."""
 
     label: str | None
+    summary: str | None
     topics: list[ReportedTopic]
     documents: int
     share: float
@@ -70,122 +66,125 @@ class ReportedTheme:
 
 @dataclass(frozen=True)
 class ReportContent:
-    """`topics` are those that hold text, the largest subject first. Impacts and trends are the API's."""
+    """`topics` are those that hold text, the largest subject first. Impacts and trends are the API's.
+
+    `rating` is the impact that opinions are ranked by, and `trust` the level of the model's verdict.
+    """
 
     title: str
-    model_id: str
     filters: tuple[str, ...]
     documents: int
     dates: tuple[date, date] | None
-    sized_by_text: bool
+    rating: dict[str, Any] | None
+    opinions: dict[Side, list[RankedOpinion]]
+    lately: Alerts | None
+    rating_by_period: PeriodMeans | None
+    sized_by_words: bool
     topics: list[ReportedTopic]
     themes: list[ReportedTheme]
-    complaints: list[ReportedComplaint]
-    rating: str | None
     no_topic: int
     no_topic_reasons: dict[str, int]
     no_topic_quotes: list[Quote]
     impacts: list[dict[str, Any]]
     trends: dict[str, Any]
-    verdict: Verdict | None
+    trust: str | None
+    has_written_names: bool
+
+    @cached_property
+    def by_index(self) -> dict[int, ReportedTopic]:
+        return {topic.index: topic for topic in self.topics}
 
 
 def gather(selection: SelectedDocuments, fields: list[str]) -> ReportContent:
     """The report on these documents, for the named metadata fields or else the likeliest."""
     stored, model = selection.stored, selection.stored.model
     impacts = [impact_of(selection, field) for field in dict.fromkeys(fields or _likely_fields(stored))]
-    sizes, sentiments = sizes_of(selection), sentiment_of(selection)["items"]
-    rating = next(
-        (each for each in impacts if each["kind"] == "numeric" and each["type"]["kind"] == "rating"), None
-    )
+    impacts = [impact for impact in impacts if impact["documents"]]
+    # A column that only its figures make a rating may be a code, so it counts only if it was asked for.
+    ratings = (each for each in impacts if each["type"]["kind"] == "rating")
+    rating = next((each for each in ratings if fields or not each["type"]["assumed"]), None)
     quality = get_quality(model.row.id) if model.row.corpus_id else None
     # A quality report with no verdict is from 0.1.0, whose findings flag most topics of short texts.
     verdict = quality.verdict if quality else None
-    findings = [topic.findings for topic in quality.topics] if quality and verdict else None
-    sized_by_text = model.warm.model.unit == "document" and bool(
-        np.median(stored.lengths) > LONG_DOCUMENT_TOKENS
+    findings = (
+        [[each.kind for each in topic.findings] for topic in quality.topics] if quality and verdict else None
     )
-    total = max(sizes["documents"], 1)
-
-    def reported(index: int, documents: int, share: float) -> ReportedTopic:
-        return ReportedTopic(
-            index=index,
-            label=model.labels[index],
-            words=model.warm.words[model.warm.ranking.top(index, WORDS)].tolist(),
-            documents=documents,
-            share=float(share) * (1 - sizes["no_topic"] / total) if sized_by_text else documents / total,
-            quotes=quotes_of(selection, index),
-            findings=[finding.kind for finding in findings[index]] if findings else [],
-            general=index == model.warm.model.general,
-            positive=sentiments[index]["positive"],
-            negative=sentiments[index]["negative"],
-        )
-
-    topics = [reported(**size) for size in sizes["items"] if model.warm.ranking.shares[size["index"]] > 0]
-    topics = sorted(
-        (topic for topic in topics if topic.share > 0), key=lambda topic: (topic.general, -topic.share)
-    )
+    sentiments, sizes, trends = sentiment_of(selection), topic_sizes(selection), trends_of(selection)
+    topics = _topics(selection, sentiments["items"], sizes, findings)
+    subjects = [topic.index for topic in topics if topic.has_subject] if model.warm.model.sentiment else []
     days = document_dates(stored.corpus)[selection.allowed]
     days = days[~np.isnat(days)]
     return ReportContent(
-        title=model.row.name or _EXTENSIONS.sub("", stored.corpus.name or "") or "Topics",
-        model_id=model.row.id,
+        title=_title(model.row.name, stored.corpus.name),
         filters=selection.filters,
-        documents=sizes["documents"],
+        documents=sentiments["documents"],
         dates=(days.min().item(), days.max().item()) if len(days) else None,
-        sized_by_text=sized_by_text,
+        rating=rating,
+        opinions={
+            side: ranked_opinions(selection, side, subjects, rating) if subjects else [] for side in MEMBERS
+        },
+        lately=latest_changes(selection, trends["period"]),
+        rating_by_period=get_means(selection, rating["field"]) if rating else None,
+        sized_by_words=sizes.of == "words",
         topics=topics,
-        themes=_themes(selection, topics, sized_by_text),
-        complaints=_complaints(selection, topics, rating),
-        rating=rating["field"] if rating else None,
-        no_topic=sizes["no_topic"],
-        no_topic_reasons=sizes["no_topic_reasons"],
+        themes=_themes(selection, topics),
+        no_topic=sentiments["no_topic"],
+        no_topic_reasons=sentiments["no_topic_reasons"],
         no_topic_quotes=quotes_without_topic(selection),
-        impacts=[impact for impact in impacts if impact["documents"]],
-        trends=trends_of(selection),
-        verdict=verdict,
+        impacts=impacts,
+        trends=trends,
+        trust=verdict.level if verdict else None,
+        has_written_names=bool(model.written),
     )
 
 
-def _complaints(
-    selection: SelectedDocuments, topics: list[ReportedTopic], rating: dict[str, Any] | None
-) -> list[ReportedComplaint]:
-    """The subjects that people fault: those that cost the rating most, or else the most faulted."""
-    faulted = [
-        (topic, rating["items"][topic.index]["complaint"] if rating else None)
-        for topic in topics
-        if topic.negative and topic.has_subject
-    ]
-    faulted.sort(key=lambda pair: ((pair[1] or {}).get("total") or 0, -(pair[0].negative or 0)))
-    return [
-        ReportedComplaint(
-            topic, cost, quotes_of(selection.mentioning(topic.index, "negative"), topic.index, 2)
+def _title(model_name: str | None, corpus_name: str | None) -> str:
+    """The dashboard names a model after its corpus, which is named after its file."""
+    if model_name and model_name != corpus_name:
+        return model_name
+    return _FILE_EXTENSIONS.sub("", corpus_name or "") or "Topics"
+
+
+def _topics(
+    selection: SelectedDocuments,
+    counts: list[dict[str, Any]],
+    sizes: TopicSizes,
+    findings: Sequence[Sequence[str]] | None,
+) -> list[ReportedTopic]:
+    """`counts` are the items of `Sentiments`."""
+    model = selection.stored.model
+    topics = [
+        ReportedTopic(
+            **counts[index],
+            label=model.labels[index],
+            summary=model.summary(index),
+            words=model.warm.words[model.warm.ranking.top(index, WORDS)].tolist(),
+            share=float(sizes.sizes[index]),
+            quotes=quotes_of(selection, index),
+            findings=findings[index] if findings else [],
+            general=index == model.warm.model.general,
         )
-        for topic, cost in faulted[:COMPLAINTS]
+        for index in np.flatnonzero(sizes.sizes).tolist()
+        if model.warm.ranking.shares[index] > 0
     ]
+    return sorted(topics, key=lambda topic: (topic.general, -topic.share))
 
 
-def _themes(
-    selection: SelectedDocuments, topics: list[ReportedTopic], sized_by_text: bool
-) -> list[ReportedTheme]:
+def _themes(selection: SelectedDocuments, topics: list[ReportedTopic]) -> list[ReportedTheme]:
     """The themes of several topics, the largest first, and then the remaining topics."""
     nodes = get_hierarchy(selection.stored.model).themes if len(topics) >= MIN_TOPICS_FOR_THEMES else []
-    mentioned, total = selection.mentioned, max(int(selection.allowed.sum()), 1)
 
-    def theme(label: str | None, own: list[ReportedTopic]) -> ReportedTheme:
-        """A document that mentions several of its topics counts once."""
-        documents = len(
-            np.unique(mentioned.documents[np.isin(mentioned.topics, [each.index for each in own])])
-        )
-        share = sum(topic.share for topic in own) if sized_by_text else documents / total
-        return ReportedTheme(label, own, documents, share)
+    def theme(label: str | None, summary: str | None, own: list[ReportedTopic]) -> ReportedTheme:
+        _, [share], documents = topic_sizes(selection, [[each.index for each in own]])
+        assert documents is not None
+        return ReportedTheme(label, summary, own, int(documents[0]), float(share))
 
-    subjects = [topic for topic in topics if not topic.general]
-    themes = [theme(node.label, [each for each in subjects if each.index in node.topics]) for node in nodes]
-    themes = sorted((each for each in themes if len(each.topics) > 1), key=lambda each: -each.share)
+    members = ((node, [each for each in topics if each.index in node.topics]) for node in nodes)
+    themes = [theme(node.label, node.summary, own) for node, own in members if len(own) > 1]
+    themes.sort(key=lambda each: -each.share)
     grouped = {topic.index for each in themes for topic in each.topics}
     alone = [topic for topic in topics if topic.index not in grouped]
-    return [*themes, theme(None, alone)] if alone else themes
+    return [*themes, theme(None, None, alone)] if alone else themes
 
 
 def _likely_fields(stored: TaggedCorpus) -> list[str]:

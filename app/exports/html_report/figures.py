@@ -1,6 +1,7 @@
 """The report's figures, as the numbers that its template draws. Places are percentages of a figure."""
 
 from dataclasses import dataclass
+from datetime import date
 from math import floor, log10
 from typing import Any
 
@@ -75,10 +76,67 @@ class TrendChart:
         return " ".join(f"{x},{self.depth(share)}" for x, share in zip(self.places, self.shares, strict=True))
 
 
+@dataclass(frozen=True)
+class RatingCourse:
+    """A rating's mean by period, in all, and before and since the period that starts in the `middle`."""
+
+    field: str
+    period: str
+    first: date
+    middle: date
+    last: date
+    overall: float
+    earlier: float
+    later: float
+    places: NDArray
+    means: NDArray
+
+    @property
+    def low(self) -> float:
+        return min(self.means.min(), self.overall)
+
+    @property
+    def high(self) -> float:
+        return max(self.means.max(), self.overall)
+
+    def depth(self, value: float) -> float:
+        """How far below the chart's top a value lies."""
+        return round(100 * float((self.high - value) / (self.high - self.low or 1)), 1)
+
+    @property
+    def line(self) -> str:
+        """The points of an SVG polyline."""
+        return " ".join(f"{x},{self.depth(mean)}" for x, mean in zip(self.places, self.means, strict=True))
+
+
+def rating_course(content: ReportContent) -> RatingCourse | None:
+    """None unless the rating has values in two periods."""
+    rating, course = content.rating, content.rating_by_period
+    if not rating or not course or len(course.items) < 2:
+        return None
+    counts, means = [each.documents for each in course.items], [each.mean or 0 for each in course.items]
+    half = 1 + int(abs(np.cumsum(counts[:-1]) - sum(counts) / 2).argmin())
+    earlier, later = (
+        np.average(means[part], weights=counts[part]) for part in (slice(half), slice(half, None))
+    )
+    first, middle, last = (course.items[number].start for number in (0, half, -1))
+    return RatingCourse(
+        rating["field"],
+        course.period,
+        first,
+        middle,
+        last,
+        rating["overall"],
+        earlier,
+        later,
+        *_pooled(counts, means),
+    )
+
+
 def means_figures(content: ReportContent) -> list[MeansFigure]:
-    """A figure for each numeric field."""
-    figures = []
-    for impact in (each for each in content.impacts if each["kind"] == "numeric"):
+    """A figure for each numeric field, but for a rating that complaints and praise are ranked by."""
+    figures, ranked_by = [], content.rating if any(content.opinions.values()) else None
+    for impact in (each for each in content.impacts if each["kind"] == "numeric" and each is not ranked_by):
         rows = [impact["items"][topic.index] | {"topic": topic} for topic in content.topics]
         rows = sorted((row for row in rows if row["documents"] >= MIN_DOCUMENTS), key=lambda row: row["mean"])
         ends = [impact["overall"], *(row[end] for row in rows for end in ("low", "high"))]
@@ -127,7 +185,10 @@ def trend_charts(content: ReportContent) -> list[TrendChart]:
     periods, moves = content.trends["items"], content.trends["topics"]
     if not moves:
         return []
-    places, shares = _pooled(periods)
+    places, shares = _pooled(
+        [period["documents"] - period["no_topic"] for period in periods],
+        [period["shares"] for period in periods],
+    )
     first_later = [period["start"] for period in periods].index(content.trends["middle"])
     middle = round(100 * (first_later - 0.5) / (len(periods) - 1), 1)
     charts = [
@@ -140,9 +201,9 @@ def trend_charts(content: ReportContent) -> list[TrendChart]:
     return sorted(charts, key=lambda chart: -abs(chart.later - chart.earlier))
 
 
-def _pooled(periods: list[dict[str, Any]]) -> tuple[NDArray, NDArray]:
-    """The places and shares of a chart's points. Thin periods are joined, as alone they show only noise."""
-    counts = np.array([period["documents"] - period["no_topic"] for period in periods])
+def _pooled(documents: list[int], values: list[Any]) -> tuple[NDArray, NDArray]:
+    """The places and values of a chart's points. Thin periods are joined, as alone they show only noise."""
+    counts = np.array(documents)
     enough = min(POINT_DOCUMENTS, counts.sum() / POINTS)
     pools: list[list[int]] = [[]]
     for number in np.flatnonzero(counts).tolist():
@@ -150,7 +211,5 @@ def _pooled(periods: list[dict[str, Any]]) -> tuple[NDArray, NDArray]:
             pools.append([])
         pools[-1].append(number)
     places = [np.average(pool, weights=counts[pool]) for pool in pools]
-    shares = [
-        np.average([periods[n]["shares"] for n in pool], axis=0, weights=counts[pool]) for pool in pools
-    ]
-    return (100 * np.array(places) / (len(periods) - 1)).round(1), np.array(shares)
+    means = [np.average([values[n] for n in pool], axis=0, weights=counts[pool]) for pool in pools]
+    return (100 * np.array(places) / (len(counts) - 1)).round(1), np.array(means)

@@ -10,6 +10,7 @@ from app.cache.metadata import as_text
 from app.exports.html_report import figures
 from app.exports.html_report.content import ReportContent
 from engine.readers.columns.numerals import shortest
+from engine.text.quoting import quoted
 
 POLICY = "default-src 'none'; style-src 'unsafe-inline'; base-uri 'none'; form-action 'none'"
 # What a quality finding means to someone who did not train the model.
@@ -21,6 +22,7 @@ CAUTIONS = {
     "incoherent": "No clear subject",
     "language": "A language, not a subject",
 }
+TRUST = {"good": "Good.", "fair": "Fair: check the quotes.", "poor": "Poor: do not rely on the figures."}
 
 
 def render(content: ReportContent) -> str:
@@ -33,6 +35,7 @@ def render(content: ReportContent) -> str:
             means=figures.means_figures(content),
             standouts=figures.standouts(content),
             charts=figures.trend_charts(content),
+            course=figures.rating_course(content),
             today=date.today(),
         )
     )
@@ -49,14 +52,26 @@ def _environment() -> Environment:
     )
     environment.filters |= {
         "number": "{:,}".format,
+        "counted": lambda count, noun: f"{count:,} {noun}{'' if count == 1 else 's'}",
+        "decimal": lambda value: f"{value:z,.2f}".replace("-", "−"),
         "percent": _percent,
-        "signed": lambda value: f"{value:+z.2f}".replace("-", "−"),
+        "signed": _signed,
         "day": _day,
-        "as_text": as_text,
+        "cell": lambda value: quoted(value) if isinstance(value, str) else as_text(value),
         "as_number": shortest,
     }
-    environment.globals |= {"policy": POLICY, "cautions": CAUTIONS, "min_documents": figures.MIN_DOCUMENTS}
+    environment.globals |= {
+        "policy": POLICY,
+        "cautions": CAUTIONS,
+        "trust": TRUST,
+        "min_documents": figures.MIN_DOCUMENTS,
+    }
     return environment
+
+
+def _signed(value: float) -> str:
+    """With two decimals, or with three if that would leave no more than one digit."""
+    return f"{value:+z.{3 if abs(value) < 0.0995 else 2}f}".replace("-", "−")
 
 
 def _percent(share: float) -> str:

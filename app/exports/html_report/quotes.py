@@ -1,10 +1,8 @@
-"""Real text from the documents, short enough to quote."""
+"""Real text from the documents, short enough to quote, with its source and without contact details."""
 
-import html
-import re
 from dataclasses import dataclass
 from datetime import datetime
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
@@ -15,27 +13,36 @@ from app.topics.quotes import QuotedMention, best_mentions, quotable
 from engine.analysis.quotes import best_windows
 from engine.tagging.document_fit import NO_TOPIC
 from engine.tagging.offsets import joined
+from engine.text.quoting import quoted, shortened
 from engine.text.tokens import ENDS
 
 QUOTES, QUOTES_WITHOUT_TOPIC = 3, 6
 QUOTE_CHARACTERS = 320
 # How far back a quote may go for the start of its sentence.
 LEAD_CHARACTERS = 160
-_ENTITY = re.compile(r"&#?\w{1,10};")
 
 
 @dataclass(frozen=True)
 class Quote:
+    """`source` is its document's id."""
+
     text: str
+    source: str
     date: datetime | None
     meta: dict[str, Any]
+
+    @classmethod
+    def of(cls, text: str, document: Any) -> Self:
+        # An id of many digits is more often a ticket's number than a phone's, and masked it would be useless.
+        is_contact = "@" in document.id or document.id.startswith("+")
+        return cls(text, quoted(document.id) if is_contact else document.id, document.date, document.meta)
 
 
 def quotes_of(selection: SelectedDocuments, topic: int, count: int = QUOTES) -> list[Quote]:
     """A topic's best mentions."""
     phi = selection.stored.model.warm.ranking.phi[:, topic]
     quotes = [
-        Quote(_excerpt(each.text, _best_place(each, phi)), each.document.date, each.document.meta)
+        Quote.of(_excerpt(each.whole_text, *each.span, _best_place(each, phi)), each.document)
         for each in best_mentions(selection, quotable(selection, topic, count), count)
     ]
     return [quote for quote in quotes if quote.text]
@@ -48,31 +55,29 @@ def quotes_without_topic(selection: SelectedDocuments) -> list[Quote]:
         np.random.default_rng(0).random(len(stored.topics)) * selection.allowed * (stored.topics == NO_TOPIC)
     )
     quotes = [
-        Quote(_excerpt(joined(records.content(document)), 0), document.date, document.meta)
+        Quote.of(_excerpt(text := joined(records.content(document)), 0, len(text), 0), document)
         for document in records.documents_at(stored, best_distinct(stored, chance, QUOTES_WITHOUT_TOPIC))
     ]
     return [quote for quote in quotes if quote.text]
 
 
-def _excerpt(text: str, start: int) -> str:
-    """The sentences from about this place on, as many as a quote has room for."""
-    earliest = max(start - LEAD_CHARACTERS, 0)
-    sentence_starts = [end.end() for end in ENDS["sentence"].finditer(text, earliest, start)]
-    opening = "… " if earliest and not sentence_starts else ""
-    start = sentence_starts[-1] if sentence_starts else start if earliest else 0
-
-    quote = text[start : start + QUOTE_CHARACTERS]
-    if start + QUOTE_CHARACTERS < len(text):
-        ends = [end.end() for end in ENDS["sentence"].finditer(quote, QUOTE_CHARACTERS // 2)]
-        quote = quote[: ends[-1]] if ends else quote[:-30] + quote[-30:].rsplit(" ", 1)[0] + " …"
-    return opening + " ".join(_ENTITY.sub(lambda entity: html.unescape(entity[0]), quote).split())
+def _excerpt(text: str, first: int, last: int, place: int) -> str:
+    """The sentences of `text[first:last]` from about this place on, as many as a quote has room for."""
+    earliest = max(place - LEAD_CHARACTERS, first)
+    sentence_starts = [end.end() for end in ENDS["sentence"].finditer(text, earliest, place)]
+    is_inside = earliest > first and not sentence_starts
+    start = sentence_starts[-1] if sentence_starts else place if is_inside else first
+    if start + QUOTE_CHARACTERS < last:
+        ends = ENDS["sentence"].finditer(text, start + QUOTE_CHARACTERS // 2, start + QUOTE_CHARACTERS)
+        last = max((end.end() for end in ends), default=min(last, start + 2 * QUOTE_CHARACTERS))
+    return "… " * is_inside + shortened(quoted(text, start, last).rstrip(",;"), QUOTE_CHARACTERS)
 
 
-def _best_place(quoted: QuotedMention, phi: np.ndarray) -> int:
+def _best_place(mention: QuotedMention, phi: np.ndarray) -> int:
     """Where to start quoting a mention: in a long one, at the tokens that belong most to its topic."""
-    p, tags = quoted.p, quoted.tags
-    if len(quoted.text) <= QUOTE_CHARACTERS or not p.any():
-        return 0
+    p, tags = mention.p, mention.tags
+    if len(mention.text) <= QUOTE_CHARACTERS or not p.any():
+        return mention.span[0]
     # A topic often fills whole pages; the passage to quote is one that uses its main words.
     [(first, _, _)] = best_windows(p * np.sqrt(phi[tags.words]) + p * 1e-6, 1)
-    return int(tags.starts[first]) - quoted.span[0]
+    return int(tags.starts[first])

@@ -50,7 +50,7 @@ const Heading = ({ model }) => html`
  * Each view gets the address's last part as `item`, and the model with:
  * - `path`, `corpus`, `quality` and `noTopic`, the number of documents that fit no topic;
  * - `topics` by index, and the `live` ones among them;
- * - the functions `change(members)`, `changeTopic(index, members)` and `edit(edits)`.
+ * - the functions `change(members)`, `changeTopic(index, members)`, `reloadTopics()` and `edit(edits)`.
  */
 function Views({ trained, view, item }) {
   const parts = useLoaded(() => loadParts(trained), []);
@@ -60,9 +60,13 @@ function Views({ trained, view, item }) {
     const topic = await patch(`${trained.path}/topics/${index}`, members);
     setChanged((changed) => ({ ...changed, [index]: topic }));
   }
+  function reloadTopics() {
+    setChanged({});
+    parts.reload();
+  }
   const topics = parts.data?.topics.map((topic) => ({ ...topic, ...changed[topic.index] }));
   const live = topics?.filter(({ retired }) => !retired);
-  const model = { ...trained, ...parts.data, topics, live, changeTopic, edit: editing.run };
+  const model = { ...trained, ...parts.data, topics, live, changeTopic, reloadTopics, edit: editing.run };
   useTitle(item && view.nameItem?.(model, item), view.title, nameOf(model));
   return html`
     <${Heading} model=${model} />

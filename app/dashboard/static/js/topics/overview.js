@@ -14,6 +14,7 @@ import { Cards } from "./cards.js";
 import { TopicMap } from "./map.js";
 import { Topic } from "./topic.js";
 import { Tree } from "./tree.js";
+import { WrittenNames } from "./written.js";
 
 const LAYOUTS = [
   ["cards", "Cards", Cards],
@@ -31,6 +32,8 @@ export function Topics({ model, item }) {
   const chosen = model.live.filter(({ index }) => ticked.includes(`${index}`));
   const marks = model.live.filter(({ mark }) => mark).length;
   const notes = notesOf(model);
+  // With other summaries come other names of themes, so the tree is then loaded again.
+  const written = model.topics.map(({ summary }) => summary).join();
   return html`
     <${Verdict} model=${model}>
       <a href=${link("models", model.id, "review")}>Review it${notes.length > 0 && `, with ${counted(notes.length, "note")}`}</a>
@@ -48,7 +51,8 @@ export function Topics({ model, item }) {
       }
     </div>
     ${add && model.corpus && key.mayWrite() && html`<${Adding} model=${model} />`}
-    <${Layout} model=${model} />
+    <${WrittenNames} model=${model} />
+    <${Layout} key=${written} model=${model} />
     ${
       chosen.length > 0 &&
       key.mayWrite() &&
