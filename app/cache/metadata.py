@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from datetime import date
 from functools import cache, partial, reduce
 from operator import add
@@ -116,6 +117,13 @@ def as_text(value: Any) -> str | None:
     return value if value is None or isinstance(value, str) else orjson.dumps(value).decode()
 
 
+def items_of(text: str) -> list[str]:
+    """The texts in a cell that is a list of them, such as a ticket's tags; otherwise the cell itself."""
+    with suppress(msgspec.DecodeError):
+        return msgspec.json.decode(text, type=list[str]) if text.startswith("[") else [text]
+    return [text]
+
+
 def _gathered(value: Any, wanted: ColumnElement[bool]) -> tuple[NDArray[np.intp], str]:
     """The numbers of the wanted documents, and their values with commas between them.
 
@@ -157,8 +165,11 @@ class MetadataColumn:
         return self._for_each_document("days", day, np.datetime64("NaT", "D"))
 
     def is_one_of(self, wanted: list[str]) -> NDArray[np.bool_]:
-        """Whether each document has one of these values, however its cell spells it, or lies in a range."""
-        found = self._for_each_document(tuple(wanted), self._reader.matcher(wanted), np.False_)
+        """Whether each document has one of these values or ranges, however its cell spells or lists it."""
+        matches = self._reader.matcher(wanted)
+        found = self._for_each_document(
+            tuple(wanted), lambda text: matches(text) or any(map(matches, items_of(text))), np.False_
+        )
         for ends in filter(None, map(_RANGE.fullmatch, wanted if self._reader.has_order else [])):
             found = found | self._within(ends)
         return found

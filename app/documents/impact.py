@@ -4,11 +4,10 @@ from typing import Annotated, Any, Literal, NamedTuple
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 from fastapi import APIRouter, Query, Response
 from pydantic import BaseModel, Field
 
-from app.cache.metadata import MetadataColumn, find_column, profile
+from app.cache.metadata import MetadataColumn, find_column, items_of, profile
 from app.cache.tagged_corpus import RequestedCorpus
 from app.documents.filters import Selected, SelectedDocuments
 from app.http.responses import json_response
@@ -148,9 +147,8 @@ def list_values(
 ) -> FieldValues:
     """Find values of a metadata field, also of one that has too many for `fields` to list."""
     values, _ = find_column(stored.corpus, field).among(np.ones(len(stored.lengths), bool))
-    return FieldValues(
-        items=values.filter(pc.match_substring(values, search, ignore_case=True))[:limit].to_pylist()
-    )
+    items = dict.fromkeys(item for value in values.to_pylist() for item in items_of(value))
+    return FieldValues(items=[item for item in items if search.casefold() in item.casefold()][:limit])
 
 
 @router.get("/impact", response_model=NumericImpact | CategoricalImpact)

@@ -14,7 +14,7 @@ from app.cache.tagged_corpus import find_tagged
 from app.documents import records
 from app.documents.excerpts import Listed, WithExcerpts, with_excerpts
 from app.documents.filters import Selected, SelectedDocuments
-from app.documents.sorting import sorted_positions
+from app.documents.sorting import clearest_positions, sorted_positions
 from app.http.paging import Cursor, Page, Paging
 from app.http.responses import json_response, streamed
 from app.http.schemas import Labels, Method, ModelId
@@ -62,13 +62,20 @@ def list_tagged_documents(
         str | None, Query(description="A metadata field to sort by. Documents without a value come last.")
     ] = None,
     descending: Annotated[bool, Query(description="With `sort`: the highest or latest first.")] = False,
+    clearest: Annotated[
+        bool, Query(description="Instead of `sort`: first those whose matching mention is clearest.")
+    ] = False,
     excerpts: WithExcerpts = False,
 ) -> Response:
     """List documents with their θ, filtered by topic, date, metadata and words, in any column's order."""
+    if descending and sort is None:
+        raise Problem(422, "`descending` turns a sorted list round. Name a field with `sort`.")
+    if clearest and sort is not None:
+        raise Problem(422, "A list has one order. Give one of `sort` and `clearest`.")
     if sort is not None:
         positions, cursors = _page_of(sorted_positions(selection, sort, descending), page)
-    elif descending:
-        raise Problem(422, "`descending` turns a sorted list round. Name a field with `sort`.")
+    elif clearest:
+        positions, cursors = _page_of(clearest_positions(selection), page)
     else:
         positions, cursors = _page_in_order(selection, page)
     items = records.summaries(selection.stored, positions, method)

@@ -1,4 +1,4 @@
-"""Documents in the order of a metadata field."""
+"""Documents in the order of a metadata field, or of their clearest mentions."""
 
 import numpy as np
 import pyarrow.compute as pc
@@ -6,6 +6,15 @@ from numpy.typing import NDArray
 
 from app.cache.metadata import document_times, find_column
 from app.documents.filters import SelectedDocuments
+from app.topics.quotes import clearness
+
+
+def clearest_positions(selection: SelectedDocuments) -> NDArray[np.intp]:
+    """By the clearest of each one's mentions that the filters ask for."""
+    mentions, best = selection.stored.all_mentions[selection.has_mention], np.zeros(len(selection.allowed))
+    np.maximum.at(best, mentions["document"], clearness(selection, mentions))
+    positions = selection.positions
+    return positions[np.argsort(-best[positions], kind="stable")]
 
 
 def sorted_positions(selection: SelectedDocuments, field: str, descending: bool) -> NDArray[np.intp]:

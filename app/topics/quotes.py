@@ -70,18 +70,24 @@ def quotable(selection: SelectedDocuments, topic: int, wanted: int) -> Mentions:
     return np.concatenate([mentions, passing])
 
 
+def clearness(selection: SelectedDocuments, mentions: Mentions) -> np.ndarray:
+    """How surely each mention is on its topic, and has the sentiment that was asked for."""
+    tokens = mentions["tokens"]
+    # A longer document is surer to be about its topic, but a longer clause is only harder to read.
+    scores = mentions["clarity"] * evidence(
+        tokens.clip(0, ENOUGH_TOKENS) if selection.stored.model.warm.model.unit == "clause" else tokens
+    )
+    if selection.sentiment in ("positive", "negative"):
+        scores *= abs(mentions["sentiment"]) ** SURENESS_POWER
+    return scores
+
+
 def best_mentions(selection: SelectedDocuments, mentions: Mentions, limit: int) -> list[QuotedMention]:
     """The best of one topic's mentions, best first, with no text and no document twice."""
     if not len(mentions):
         return []
     stored = selection.stored
-    tokens = mentions["tokens"]
-    # A longer document is surer to be about its topic, but a longer clause is only harder to read.
-    scores = mentions["clarity"] * evidence(
-        tokens.clip(0, ENOUGH_TOKENS) if stored.model.warm.model.unit == "clause" else tokens
-    )
-    if selection.sentiment in ("positive", "negative"):
-        scores *= abs(mentions["sentiment"]) ** SURENESS_POWER
+    scores = clearness(selection, mentions)
     shortlist = largest(scores, SHORTLIST + 2 * limit)
     positions = mentions["document"][shortlist].tolist()
     read = [

@@ -49,7 +49,7 @@ def test_a_cards_complaints_lead_to_their_mentions_in_the_text(page, visit, hote
     total = page.get_by_label("Complaints").get_by_role("link").first.inner_text()
     page.go_back()
     card(page, "staff").get_by_role("link", name=f"{total.split()[0]} complain").click()
-    expect(page.get_by_role("status").first).to_have_text(total)
+    expect(page.get_by_role("status").first).to_contain_text(f"{total} with a complaint about staff")
     complaint = re.compile(f"^[^.]*staff ({'|'.join(SUBJECTS['staff'][2])})\\.$")
     expect(page.locator("mark.mention.negative")).to_have_text([complaint] * 20)
     rows_of(page).first.get_by_role("link").first.click()

@@ -30,6 +30,7 @@ def orders(api, model):
     ]
     rows[0] |= {"text": f"💰 {FILLER}two Cats, a dog &#34;paw&#34; {FILLER}", "price": None}
     rows[1]["text"], rows[2]["text"] = "", "the"
+    rows[3]["tags"], rows[4]["tags"] = ["late", "lost"], ["lost"]
     upload = api.post("/v1/corpora?date_column=date", files={"file": ("orders.json", json.dumps(rows))})
     query = {"corpus_id": api.finish(upload.json())}
     api.finish(model.json("taggings", query))
@@ -57,7 +58,14 @@ def test_a_list_is_sorted_by_any_column(model, orders, sort, descending, first):
     assert sort != "price" or ids(rest)[-1] == "0"
 
 
+def test_the_clearest_mentions_come_first(model, letters, finance):
+    assert ids(model.json("documents", mentions=finance, **letters))[1] == "ё/1"
+    clearest = ids(model.json("documents", mentions=finance, clearest=True, **letters))
+    assert (clearest[0], clearest[-1]) == ("7", "ё/1")
+
+
 def test_a_bad_order_is_refused(api, model, refused):
+    refused(api.get(model / "documents", params={"sort": "subject", "clearest": True}), 422, "`clearest`")
     refused(api.get(model / "documents", params={"sort": "prise"}), 422, "'prise'", "'subject'")
     refused(api.get(model / "documents", params={"descending": True}), 422, "`sort`")
 
@@ -69,6 +77,8 @@ def test_a_bad_order_is_refused(api, model, refused):
         ("price=1.07..<1.23", [1, 2]),
         (["price=..1.1", "price=23000.."], [1, 149]),
         ("price=cheap..dear", []),
+        ("tags=lost", [3, 4]),
+        ('tags=["lost"]', [4]),
         (["a=b=x=1", "price=..1.4"], [1, 4]),
         ("sent=2024-06-24..", [23, 149]),
     ],
@@ -78,6 +88,7 @@ def test_filters_take_ranges_and_names_with_an_equals_sign(model, orders, meta, 
 
 
 def test_values_are_found_in_a_column_of_too_many_to_list(model, orders):
+    assert sorted(model.json("values", field="tags", **orders)["items"]) == ["late", "lost"]
     assert model.json("values", field="shop", search="P 14", limit=2, **orders)["items"] == [
         "shop 140",
         "Shop 141",

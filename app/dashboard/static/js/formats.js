@@ -26,7 +26,10 @@ export const moment = (time) =>
   new Date(time).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "short" });
 export const shortened = (text, length) =>
   text?.length >= length ? `${text.slice(0, length).replace(/\s\S{0,20}$/, "")}…` : text;
-export const cell = (value) => (value == null || typeof value === "string" ? value : JSON.stringify(value));
+export function cell(value) {
+  if (Array.isArray(value)) return value.map(cell).join("; ");
+  return value == null || typeof value === "string" ? value : JSON.stringify(value);
+}
 
 /** The direction of most of a text's letters. A browser's `dir="auto"` looks only at the first. */
 export function directionOf(text) {

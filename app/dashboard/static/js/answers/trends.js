@@ -73,7 +73,9 @@ const Moving = ({ model, direction, middle, trends }) => html`
       ({ index, earlier, later }) => html`
       <div class="leaf">
         <${TopicLink} modelId=${model.id} topic=${model.topics[index]} />
-        <span class="quiet">${finePercent(earlier)} → <b>${finePercent(later)}</b></span>
+        <a class="quiet figure" href=${link("models", model.id, "documents", { mentions: index, date_from: middle })}>
+          ${finePercent(earlier)} → <b>${finePercent(later)}</b>
+        </a>
       </div>`,
     )}
   </section>`;

@@ -7,6 +7,8 @@ import { useAnswer } from "../requests.js";
 import { setQuery, useQuery, useQueryList } from "../routes.js";
 
 const SHOWN_VALUES = 24;
+// As `sort`, it names no column. Without it, a list of mentions has the clearest first.
+const FILE_ORDER = "-";
 // How each kind of column is sorted, rising and falling.
 const ORDERS = {
   rating: ["lowest first", "highest first"],
@@ -36,14 +38,17 @@ export function valueInWords(value, kind) {
   return low ? `${low} to ${upper}` : open ? upper : `up to ${high}`;
 }
 
+const asksForMentions = ({ mentions, sentiment }) => !!(mentions || sentiment);
+
 /** The API's query for the address's `sort`, which is a column's name, with a minus before it to descend. */
-export function useSort(model) {
+export function useSort(model, filters) {
   const { sort = "" } = useQuery();
+  if (!sort || sort === FILE_ORDER) return { clearest: (!sort && asksForMentions(filters)) || null };
   const isName = columnsOf(model).some(({ name }) => name === sort);
-  return sort ? { sort: isName ? sort : sort.replace(/^-/, ""), descending: !isName && sort[0] === "-" } : {};
+  return { sort: isName ? sort : sort.replace(/^-/, ""), descending: !isName && sort[0] === "-" };
 }
 
-export function SortChoice({ model }) {
+export function SortChoice({ model, filters }) {
   const options = columnsOf(model).flatMap(({ name, kind }) => {
     const [rising, falling] = ORDERS[kind] ?? ["A to Z", "Z to A"];
     return [
@@ -51,10 +56,16 @@ export function SortChoice({ model }) {
       [`-${name}`, `${name}: ${falling}`],
     ];
   });
-  if (options.length === 0) return null;
+  const plain = asksForMentions(filters)
+    ? [
+        ["", "Clearest first"],
+        [FILE_ORDER, "The file's order"],
+      ]
+    : [["", "The file's order"]];
+  if (plain.length + options.length === 1) return null;
   return html`
     <${Choice} name="sort" class="short" aria-label="Order" value=${useQuery().sort} resets=${{ page: null }}
-      options=${[["", "The file's order"], ...options]} />`;
+      options=${[...plain, ...options]} />`;
 }
 
 const filterColumns = (model) => columnsOf(model).filter(({ name }) => name !== model.corpus.read_as.date_column);

@@ -18,6 +18,7 @@ import { DocumentMap } from "./map.js";
 import { Summaries } from "./summaries.js";
 
 const [PAGE, MATCHES] = [20, 50];
+const SAYINGS = { negative: "a complaint about", positive: "praise for", neutral: "a neutral mention of" };
 const LAYOUTS = [
   ["list", "List"],
   ["map", "Map"],
@@ -34,7 +35,7 @@ export function Documents({ model, item }) {
     <${Filters} model=${model} filters=${filters} />
     <div class="row">
       <${Switch} name="layout" label="Layout" options=${LAYOUTS} />
-      ${Layout === Listing && html`<${SortChoice} model=${model} />`}
+      ${Layout === Listing && html`<${SortChoice} model=${model} filters=${filters} />`}
       <div class="row grow">${!like && html`<${Total} model=${model} filters=${filters} />`}</div>
       <form class="row joined" onSubmit=${submitted(({ id }) => go("models", model.id, "documents", id))}>
         <input name="id" size="12" aria-label="Document id" placeholder="Document id" required /><button>Open</button>
@@ -56,7 +57,7 @@ function Total({ model, filters }) {
   const { data, stale } = useAnswer(`${model.path}/sizes`, filters);
   if (!data || stale) return null;
   return html`
-    <p class="quiet" role="status">${counted(data.documents, "document")}</p>
+    <p class="quiet" role="status">${counted(data.documents, "document")}<${Saying} model=${model} ...${filters} /></p>
     ${
       data.documents > 0 &&
       html`
@@ -64,8 +65,13 @@ function Total({ model, filters }) {
     }`;
 }
 
+function Saying({ model, mentions, sentiment }) {
+  const topic = model.topics[mentions];
+  return topic && html` with ${SAYINGS[sentiment] ?? "a mention of"} <b><bdi>${topic.label}</bdi></b>`;
+}
+
 function Listing({ model, filters, columns }) {
-  const order = useSort(model);
+  const order = useSort(model, filters);
   return html`
     <${Pages} path=${`${model.path}/documents`} query=${{ ...filters, ...order, excerpts: true }} limit=${PAGE}>${(items) => html`
       <${Summaries} model=${model} documents=${items} filters=${filters} columns=${columns.concat(order.sort ?? [])} tickable />`}

@@ -27,16 +27,17 @@ export const NoTopicCounts = ({ model }) =>
 export const shortReason = ({ no_topic_reason }, text) => (text.trim() ? REASONS[no_topic_reason][0] : "Empty");
 
 /** The reason in full. */
-export function Reason({ model, reading: { no_topic_reason, text, theta, fit } }) {
+export function Reason({ model, reading: { no_topic_reason, text, theta, fit, tokens } }) {
   if (!text.trim()) return "It is empty.";
   if (no_topic_reason === "no_answer") return "It only declines to answer, as “No comment” does.";
   if (no_topic_reason === "no_words") {
-    return model.encoder
+    return model.encoder && model.encoder.name !== "none"
       ? "It has no word that tells a subject, only such as “very” and “please”, or signs and numbers."
       : "The model knows none of its words: they are too common or too rare in the corpus to tell a subject.";
   }
   const nearest = theta.indexOf(Math.max(...theta));
   return html`
-    It is unlike the texts of every topic: its fit is ${percent(Math.floor(100 * fit) / 100)}, and a topic needs 50%. Any text's shares add up
-    to 100%, so they only show that <${TopicLink} modelId=${model.id} topic=${model.topics[nearest]} /> is the least far.`;
+    It is unlike the texts of every topic: its fit is ${percent(Math.floor(100 * fit) / 100)}, and a topic needs 50%.${" "}
+    The nearest is <${TopicLink} modelId=${model.id} topic=${model.topics[nearest]} />.
+    ${tokens.length > 0 && " The shares below only rank the topics, since those of any text add up to 100%."}`;
 }

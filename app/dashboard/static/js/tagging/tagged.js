@@ -28,7 +28,10 @@ export function Tagged({ model, reading, passage, children }) {
         only=${only} passage=${passage} />`,
     [reading, first, last, only],
   );
-  useEffect(() => document.querySelector(".passage")?.scrollIntoView({ block: "center" }), []);
+  useEffect(() => {
+    const marked = document.querySelector(".passage");
+    if (marked?.getBoundingClientRect().bottom > innerHeight) marked.scrollIntoView({ block: "center" });
+  }, []);
   const summary = html`<${Summary} model=${model} reading=${reading} />`;
   if (!reading.tokens.length || !reading.segments.length) {
     return html`

@@ -36,7 +36,6 @@ export function Topic({ model, topic }) {
         <div class="notice row apart"><p class="grow">${finding.message}</p><${FixButton} model=${model} finding=${finding} /></div>`,
       )}
       <div class="sided">
-        <section class="panel stack"><${Words} path=${path} /></section>
         ${
           model.corpus &&
           html`
@@ -56,6 +55,7 @@ export function Topic({ model, topic }) {
             }
           </div>`
         }
+        <section class="panel stack"><${Words} path=${path} /></section>
       </div>
     </div>`;
 }
