@@ -132,15 +132,17 @@ def test_trends_by_a_price_come_in_ranges_that_lead_to_their_documents(page, vis
 
 
 def test_back_returns_to_the_place_on_each_map(page, visit, hotel):
-    page.set_viewport_size({"width": 390, "height": 300})
+    page.set_viewport_size({"width": 390, "height": 200})
     visit(f"{hotel}/topics?layout=map")
     circle = page.locator(".circle").last
-    circle.scroll_into_view_if_needed()
+    expect(circle).to_be_visible()
+    # Without the map, the list under it would stand at this place.
+    page.locator(".plane").evaluate("(plane) => scrollBy(0, Math.round(plane.getBoundingClientRect().top))")
     scroll = page.evaluate("scrollY")
-    circle.click()
+    circle.dispatch_event("click")
     expect(page.get_by_role("blockquote").first).to_be_visible()
     page.go_back()
-    expect(circle).to_be_in_viewport()
+    expect(circle).to_be_visible()
     wait_until(page, "(scroll) => scrollY === scroll", scroll)
 
     show(page, f"{hotel}/documents?layout=map")

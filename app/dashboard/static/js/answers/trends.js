@@ -152,14 +152,14 @@ function seriesOf(topics, groups) {
   }));
 }
 
-/** The topics that the address names; by default the `notable` ones, and then the largest. */
+/** The topics that the address names; by default the `notable` ones, and then the largest subjects. */
 function useShownTopics(model, notable) {
   const named = useQueryList("topic")
     .map((index) => model.topics[+index])
     .filter((topic) => topic && !topic.retired);
-  return named.length
-    ? named
-    : [...new Set([...notable, ...largestFirst(model.live)])].slice(0, FIRST_TOPICS);
+  const isVague = ({ general, findings }) => general || findings.length > 0;
+  const ranked = [...new Set([...notable, ...largestFirst(model.live)])].sort((a, b) => isVague(a) - isVague(b));
+  return named.length ? named : ranked.slice(0, FIRST_TOPICS);
 }
 
 function ShownTopics({ model, topics }) {

@@ -121,7 +121,7 @@ function Values({ model, column: { name, kind }, pairs, toggle }) {
       ${
         !(areMany && ORDERS[kind]) &&
         html`
-        <div class="row">
+        <div class="row values">
           <${Loaded} from=${values}>${({ items }) => html`
             ${items.slice(0, SHOWN_VALUES).map((value) => button(value))}
             <span class="quiet">${items.length > SHOWN_VALUES ? "and more" : items.length === 0 && "No such value."}</span>`}

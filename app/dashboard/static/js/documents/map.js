@@ -83,7 +83,7 @@ const Drawing = ({ model, dots }) => html`
   </svg>
   ${names(dots).map(
     ({ topic, x, y }) => html`
-    <span class="name tinted" aria-hidden="true" style=${{ ...tint(hueOf(topic)), left: x, top: y, maxWidth: NAME.width }}>
+    <span class="name tinted" aria-hidden="true" style=${{ ...tint(hueOf(topic)), left: x, top: y - NAME.height / 2, maxWidth: NAME.width }}>
       <b>${topic}</b> <bdi>${model.topics[topic].label}</bdi>
     </span>`,
   )}`;
