@@ -65,7 +65,7 @@ def _matches(selection: SelectedDocuments, document: Any, text: str) -> list[Spa
 
 def _excerpt(text: str, matches: list[Span], mentions: Mentions) -> list[dict[str, Any]]:
     spoken = list(zip(mentions["start"].tolist(), mentions["end"].tolist(), strict=True))
-    [(focus, _), *_] = [*matches, *spoken, (0, 0)]
+    focus, _ = (matches or spoken or [(0, 0)])[0]
     first, last = _window(text, focus)
     matches = [(start, end) for start, end in matches if start < last and end > first]
     edges = {first, last, *(edge for span in matches + spoken for edge in span if first < edge < last)}

@@ -74,8 +74,8 @@ def topics_of(
     for own, length in zip(mentions, characters, strict=True):
         own["end"] = np.minimum(own["end"], length)  # A tagging of 0.2.0 does not know where its texts end.
     theta, known_tokens = stored.theta(positions, method), stored.lengths[positions]
-    fit, topics, unanswered = (each[positions] for each in (stored.fit, stored.topics, stored.unanswered()))
-    return DocumentTopics(theta, known_tokens, fit, topics, mentions, unanswered)
+    fit, topics = stored.fit[positions], stored.topics[positions]
+    return DocumentTopics(theta, known_tokens, fit, topics, mentions, stored.unanswered()[positions])
 
 
 def snippets_at(stored: TaggedCorpus, positions: Sequence[int]) -> list[tuple[str, str]]:

@@ -33,7 +33,7 @@ def topic_sizes(selection: SelectedDocuments, groups: Sequence[Sequence[int]] | 
         holders = (np.unique(mentioned.documents[np.isin(mentioned.topics, group)]) for group in groups)
         documents = np.array([*map(len, holders)], np.int64)
     if len(stored.lengths) >= len(stored.model.warm.model.live):
-        return TopicSizes("documents", documents / max(np.count_nonzero(selection.allowed), 1), documents)
+        return TopicSizes("documents", documents / (np.count_nonzero(selection.allowed) or 1), documents)
     words = sum((stored.lengths[at] @ theta for at, theta in selection.blocks()), np.zeros(topics))
     return TopicSizes("words", _summed(words / (words.sum() or 1), groups), documents)
 

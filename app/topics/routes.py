@@ -208,7 +208,7 @@ def _in_corpus(model: ServedModel) -> list[InCorpus]:
     if documents is None:
         return [InCorpus(size, of) for size in sizes.tolist()]
     columns = sizes.tolist(), documents.tolist(), find_tagged(model, None).descriptions()
-    return [InCorpus(size, of, *rest) for size, *rest in zip(*columns, strict=True)]
+    return [InCorpus(size, of, count, line) for size, count, line in zip(*columns, strict=True)]
 
 
 def _topic(model: ServedModel, index: int, shown: InCorpus, count: int, relevance: float | None) -> Topic:
