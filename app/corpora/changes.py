@@ -2,26 +2,31 @@
 
 from typing import Annotated, Self
 
+import numpy as np
 from fastapi import APIRouter, Query, Request
 from fastapi.concurrency import run_in_threadpool
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, StrictBool, model_validator
 from sqlalchemy.orm import Session
 
+from app.cache.metadata import MetadataColumn
 from app.corpora import uploads
-from app.corpora.routes import Id
-from app.corpora.schemas import UploadOptions
+from app.corpora.routes import CONTENT, Id
+from app.corpora.schemas import DocumentView, UploadOptions
 from app.corpora.uploads import Uploading
 from app.http.creation import Creation
 from app.http.schemas import RequestBody
+from engine.readers.columns.cell_reader import CellReader
 from engine.readers.columns.column_types import check_fields
 from store.changes import order_addition, order_erasure
 from store.database import reading
-from store.products import changes_under_way, find
+from store.documents import positions_of, rows_at
+from store.products import changes_under_way, find, ready
 from store.settings import settings
-from store.tables.corpora import CorpusRow
+from store.tables.corpora import CorpusRow, DocumentRow
 from store.tables.jobs import JobRow, Status
 
 MAX_IDS, MAX_VALUES = 100_000, 1000
+SHOWN_DOCUMENTS = 10
 
 router = APIRouter(prefix="/v1/corpora/{id}", tags=["corpora"])
 
@@ -50,6 +55,16 @@ class ErasureRequest(RequestBody):
         if (self.ids is None) == (self.meta is None):
             raise ValueError("give either `ids` or `meta`")
         return self
+
+    @property
+    def values_by_field(self) -> dict[str, list[Cell]]:
+        return {name: each if isinstance(each, list) else [each] for name, each in (self.meta or {}).items()}
+
+
+class ErasurePreview(BaseModel):
+    documents: int = Field(description="How many would be erased.", examples=[3])
+    not_found: int = Field(description="How many of the ids the corpus lacks.", examples=[0])
+    examples: list[DocumentView] = Field(description=f"The first {SHOWN_DOCUMENTS} of the documents.")
 
 
 class AcceptedChange(BaseModel):
@@ -99,7 +114,7 @@ async def add_documents(
 @router.post("/deletions", status_code=202)
 def erase_documents(id: Id, request: ErasureRequest, creation: Creation) -> AcceptedChange:
     """Erase documents, with their tags and vectors under every model, and the corpus's kept upload."""
-    meta = {name: each if isinstance(each, list) else [each] for name, each in (request.meta or {}).items()}
+    meta = request.values_by_field
 
     def create(session: Session) -> AcceptedChange:
         corpus = find(session, CorpusRow, id)
@@ -108,6 +123,28 @@ def erase_documents(id: Id, request: ErasureRequest, creation: Creation) -> Acce
         return AcceptedChange.of(order_erasure(session, id, {"ids": request.ids, "meta": meta}))
 
     return creation.once(AcceptedChange, request, create)
+
+
+@router.post("/deletions/preview")
+def preview_erasure(id: Id, request: ErasureRequest) -> ErasurePreview:
+    """See which documents an erasure would take. Nothing changes."""
+    corpus, ids = ready(_corpus(id)), set(request.ids or ())
+    positions = sorted(positions_of(corpus, ids).values()) if ids else _matching(corpus, request)
+    rows = rows_at(corpus, positions[:SHOWN_DOCUMENTS], DocumentRow.id, *CONTENT) if positions else []
+    return ErasurePreview(
+        documents=len(positions),
+        not_found=len(ids) - len(positions) if ids else 0,
+        examples=[*map(DocumentView.of, rows)],
+    )
+
+
+def _matching(corpus: CorpusRow, request: ErasureRequest) -> list[int]:
+    check_fields(corpus.read_as, request.values_by_field)
+    matches = np.ones(corpus.documents or 0, bool)
+    for name, values in request.values_by_field.items():
+        column = MetadataColumn(corpus, name)
+        matches &= column.is_one_of([*filter(None, map(CellReader(column.type).text, values))])
+    return np.flatnonzero(matches).tolist()
 
 
 def _corpus(id: str) -> CorpusRow:

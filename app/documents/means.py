@@ -49,11 +49,9 @@ def get_means(
     check_group_count(count := max(len(edges) - 1, 0))
     found = compare_means(Membership(np.arange(len(bins)), bins, count), column.numbers[chosen])
     ends = edges.clip(np.datetime64(date.min), np.datetime64(date.max)).tolist()
-    figures = np.array([found.means, found.lows, found.highs]).T
-    items = [
-        PeriodMean(
-            start=ends[n], end=ends[n + 1], documents=found.documents[n], mean=mean, low=low, high=high
-        )
-        for n, (mean, low, high) in enumerate(np.where(np.isnan(figures), None, figures).tolist())
-    ]
+    items = []
+    for n, figures in enumerate(np.array([found.means, found.lows, found.highs]).T):
+        mean, low, high = (None if np.isnan(figure) else figure for figure in figures)
+        days = {"start": ends[n], "end": ends[n + 1]}
+        items.append(PeriodMean(**days, documents=found.documents[n], mean=mean, low=low, high=high))
     return PeriodMeans(field=field, period=period, items=items)

@@ -23,10 +23,10 @@ from tests.harness.service import running
 TOPICS, DOCUMENTS, WORDS_OF_A_TOPIC, WORDS_OF_A_DOCUMENT = 200, 200_000, 15, 6
 WORDS = ["".join(letters) for letters in product("bdfgklmnprz", "aiu", "bdgkvxz", "aiu", "bgkpvxz")]
 VIEWS = (
-    *("topics", "topics?layout=tree", "topics?layout=map", "topics/7"),
+    *("summary", "doubts", "topics", "topics?layout=tree", "topics?layout=map", "topics/7"),
     *("documents", "documents?topic=7", "documents?layout=map", "documents/7"),
     *(f"documents?search={WORDS[0]}", f"documents?search={WORDS[0]}&match=exact", f"tag?text={WORDS[0]}"),
-    *("review", "themes", "history", "impact", "impact?field=shop", "trends", "trends?by=shop", "export"),
+    *("review", "themes", "history", "impact", "trends", "trends?by=shop", "export"),
 )
 IS_DRAWN = """async () => {
     await new Promise((drawn) => requestAnimationFrame(() => setTimeout(drawn)));

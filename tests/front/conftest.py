@@ -1,21 +1,16 @@
 """A service that needs keys, the `contopic` command, and a browser."""
 
-import re
-import shutil
 import signal
 import subprocess
 import sys
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 from tests.conftest import KEYS
+from tests.front.browsing import launched, watched_page
 from tests.harness import backends
 from tests.harness.service import ROOT, SAMPLE, running
-
-PATIENCE_MS = 60_000
-BEYOND_LOOPBACK = re.compile(r"https?://(?!127\.0\.0\.1:)")
-OFFLINE = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
 
 
 @pytest.fixture(scope="package")
@@ -65,26 +60,14 @@ def contopic(start):
 
 @pytest.fixture(scope="package")
 def browser(require):
-    """Playwright holds this thread's event loop, so it must not outlive the tests that use it."""
-    chromium = shutil.which("chromium-headless-shell") or shutil.which("chromium")
-    require(chromium, "Chromium")
-    expect.set_options(timeout=PATIENCE_MS)
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium, args=[OFFLINE])
+    with launched(require) as browser:
+        yield browser
 
 
 @pytest.fixture
 def page(browser):
-    """A page that may not raise, break its security policy, or ask anything beyond loopback."""
-    faults = []
-    with browser.new_context(viewport={"width": 1280, "height": 900}) as context:
-        context.set_default_timeout(PATIENCE_MS)
-        page = context.new_page()
-        page.on("request", lambda sent: BEYOND_LOOPBACK.match(sent.url) and faults.append(sent.url))
-        page.on("pageerror", lambda error: faults.append(error.stack))
-        page.on("console", lambda line: "Content Security Policy" in line.text and faults.append(line.text))
+    with watched_page(browser) as page:
         yield page
-    assert not faults
 
 
 @pytest.fixture

@@ -12,12 +12,12 @@ MARKUP = '<img src=x onerror="alert(1)"><b id=injected>'
 VIEWS = (
     *("topics", "topics?layout=tree&add=words&chosen=0", "topics?layout=map", "topics/0"),
     *("documents", "documents?layout=map", "tag", "review", "themes", "history"),
-    *("impact", "trends", "export"),
+    *("summary", "impact", "trends", "doubts", "export"),
 )
 
 
 def test_the_keyboard_alone_marks_a_topic_and_reads_tags(page, visit, sample_model):
-    visit(f"models/{sample_model['id']}")
+    visit(f"models/{sample_model['id']}/topics")
     good = page.get_by_role("button", name="is good").first
     tab_to(page, good)
     page.keyboard.press("Space")
@@ -109,10 +109,19 @@ def test_an_imported_model_has_the_views_that_need_no_corpus(page, visit, keyed,
     expect(page.get_by_role("heading", name="6 of 6 topics are the same")).to_be_visible()
 
 
-def test_a_read_key_is_told_what_it_may_not_do(page, visit, keyed, sample_model):
-    visit(f"corpora/{sample_model['corpus_id']}", key=keyed.settings["read_keys"])
-    page.get_by_role("button", name="Find topics").click()
-    expect(page.get_by_role("alert")).to_contain_text("Use a write key")
+def test_a_read_key_sees_nothing_that_writes(page, visit, keyed, sample_model):
+    writing = re.compile(
+        r"^(Rename|Delete|Find topics|Read again|Find the documents|Merge|Split|Remove|Add (a|it|the)"
+        r"|Move|Undo|Train|Look for|Write|Topic \d+ is|A Apply)"
+    )
+    model = f"models/{sample_model['id']}"
+    visit(key=keyed.settings["read_keys"])
+    expect(page.get_by_text("Read only")).to_be_visible()
+    addresses = [f"{model}/{view}" for view in (*VIEWS, "documents/model-written-001")]
+    for address in [f"corpora/{sample_model['corpus_id']}", "", *addresses]:
+        show(page, address)
+        assert page.get_by_role("button", name=writing).all_inner_texts() == [], address
+        assert page.locator("[type=file], [aria-label^=Choose], fieldset:enabled").count() == 0, address
 
 
 def test_changing_the_key_can_be_cancelled_and_signing_out_forgets_it(page, visit):

@@ -78,6 +78,18 @@ def test_trends_show_every_value_whole_and_numbers_in_order(page, visit, odd_mod
     expect(names).to_have_text(["0", "1", "2", "4"])
 
 
+def test_without_sentiment_the_summary_ranks_topics_by_their_mean_rating(page, visit, keyed, odd_model):
+    visit(f"{odd_model}/summary")
+    items = keyed.api.json(f"/v1/{odd_model}/impact", field="stars")["items"]
+    for title, pick in [("Goes with a lower stars", min), ("Goes with a higher stars", max)]:
+        effect = f"{pick(item['effect'] for item in items):+.3f}".replace("-", "−")
+        expect(page.get_by_label(title).locator(".figure").first).to_have_text(effect)
+    expect(page.get_by_text("There is no earlier week to compare with")).to_be_visible()
+    page.get_by_label("From").fill("2030-01-01")
+    expect(page.get_by_text("There is no document of these days")).to_be_visible()
+    expect(page.locator("[aria-busy=true], [role=alert]")).to_have_count(0)
+
+
 def test_dots_open_as_ids_and_a_document_has_one_date(page, visit, odd_model):
     visit(f"{odd_model}/documents")
     for at, id in enumerate([".", ".."]):
@@ -127,9 +139,14 @@ def test_a_number_marks_each_word_whose_colour_is_not_its_segments(page, visit, 
 def test_compare_tells_shared_text_from_shared_words_and_fits_a_phone(page, visit, odd_model, sample_model):
     topic, other = ({"index": 0, "label": word, "share": 0.5, "words": [word]} for word in ("loan", "owl"))
     pair = {"topic": topic, "other_topic": other, "same": True, "shared": 0.8}
-    page.route("**/compare/*", lambda route: route.fulfill(json={"items": [pair], "same_topics": 1}))
+    items = [pair, pair | {"same": False, "shared": 0}]
+    page.route("**/compare/*", lambda route: route.fulfill(json={"items": items, "same_topics": 1}))
     page.set_viewport_size({"width": 340, "height": 700})
     visit(f"{odd_model}/history?other={sample_model['id']}")
+    expect(page.get_by_label("Only in the other")).to_contain_text("owl")
+    expect(page.locator(".pairs li")).to_have_count(1)
+    titles = page.get_by_label("Compare with").locator("option").all_inner_texts()
+    assert len(set(titles)) == len(titles)
     parts = page.locator(".pairs li > *")
     expect(parts.last).to_contain_text("Same text, other words")
     for above, below in pairwise(part.bounding_box() for part in parts.all()):

@@ -56,6 +56,8 @@ def upload_and_train(page):
     expect(page.get_by_role("region", name="The first documents")).to_contain_text("model-written-001")
     page.get_by_label("Topics").fill("6")
     press(page, "Find topics")
+    expect(page.locator(".ranking").first.get_by_role("listitem").first).to_be_visible()
+    view(page, "Explore")
     expect(page.get_by_role("article")).to_have_count(6)
     expect(page.get_by_label("Verdict")).to_contain_text("topics are clear")
 
@@ -104,7 +106,7 @@ def tag_text(page):
 
 
 def explain(page):
-    view(page, "Explain")
+    view(page, "Answer", "Other columns")
     page.get_by_role("combobox", name="Value").select_option("money")
     expect(page.locator(".intervals .above")).to_have_text([re.compile("Money")])
 
@@ -121,6 +123,7 @@ def merge_and_undo(page, money):
     expect(page.get_by_role("article")).to_have_count(5)
     expect(card(page, "Just merged")).to_contain_text(f"{money} Money")
     page.get_by_role("button", name="Undo").click()
+    expect(page.get_by_text("Undone: this is the model as it was before")).to_be_visible()
     expect(page.get_by_role("article")).to_have_count(6)
 
 
@@ -133,7 +136,7 @@ def remove_and_add(page):
     words.fill("unicorn, zeppelin")
     press(page, "Add the topic")
     expect(page.get_by_role("dialog").get_by_role("alert")).to_contain_text("unicorn")
-    press(page, "Close")
+    press(page.get_by_role("dialog"), "Cancel")
     expect(words).to_have_value("unicorn, zeppelin")
     words.fill("guitar, melody, song")
     page.get_by_label("Label").fill("Music")
@@ -204,4 +207,6 @@ def find_and_delete(page):
     press(page, "Delete Corrected")
     expect(page.get_by_role("dialog")).to_contain_text(re.compile("2 labels that you gave.*documents stay"))
     press(page, "Delete")
+    expect(page.get_by_text("That version of “Corrected” was deleted")).to_be_visible()
+    page.get_by_role("link", name="Open it").click()
     expect(page.get_by_role("heading", name="sample.csv")).to_be_visible()

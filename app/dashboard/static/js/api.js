@@ -47,18 +47,22 @@ export async function download(url) {
   setTimeout(() => URL.revokeObjectURL(href), 60_000);
 }
 
-/** Send files as a corpus. Unlike fetch, XMLHttpRequest tells how much has gone. */
-export function upload(files, onProgress) {
+/** Sends files. Unlike fetch, XMLHttpRequest tells how much has gone. */
+export function upload(path, files, onProgress) {
   const form = new FormData();
   for (const file of files) form.append("file", file);
   return new Promise((resolve, reject) => {
     const sending = Object.assign(new XMLHttpRequest(), { responseType: "json" });
-    sending.open("POST", address("corpora"));
+    sending.open("POST", address(path));
     for (const header of Object.entries(authorization())) sending.setRequestHeader(...header);
     sending.upload.onprogress = (event) => onProgress(event.loaded / event.total);
     sending.onerror = async () => reject(new Error((await areReadable(files)) ? UNREACHABLE : UNREADABLE));
     sending.onload = () =>
       sending.status === 202 ? resolve(sending.response) : reject(failure(sending.status, sending.response));
+    // Closing or reloading the page would lose the upload, so the browser asks first.
+    const warn = (event) => event.preventDefault();
+    addEventListener("beforeunload", warn);
+    sending.onloadend = () => removeEventListener("beforeunload", warn);
     sending.send(form);
   });
 }
@@ -78,6 +82,8 @@ async function request(url, { headers, ...options } = {}) {
   const response = await fetch(url, { ...options, headers: { ...authorization(), ...headers } }).catch(() => {
     throw new Error(UNREACHABLE);
   });
+  // A model is still tagging documents that its corpus has gained. The service itself waited before it said so.
+  if (response.status === 409 && response.headers.has("Retry-After")) return request(url, { headers, ...options });
   if (!response.ok) throw failure(response.status, await response.json().catch(() => null));
   return response;
 }

@@ -1,6 +1,7 @@
 // Charts, drawn by Chart.js.
 
 import "../vendor/chart.js";
+import { counted } from "./formats.js";
 import { paint } from "./palette.js";
 import { html, useEffect, useRef, useState } from "./preact.js";
 import { Table } from "./table.js";
@@ -33,11 +34,15 @@ function Canvas({ name, config }) {
   return html`<div class="chart"><canvas ref=${canvas} role="img" aria-label=${name}></canvas></div>`;
 }
 
-/** Lines or bars of `series`, each {label, hue, data}, with the same numbers as a table on request. */
-export function Plot({ name, type = "line", across, labels, series, format, fromZero, withoutNumbers }) {
+/**
+ * Lines or bars of `series`, each {label, hue, data}, with the same numbers as a table on request. A series may have
+ * a band from `low` to `high`. With `groups`, each label has its number of `documents` and the `href` of their list.
+ */
+export function Plot({ name, type = "line", across, labels, series, format, fromZero, groups, withoutNumbers }) {
   const [open, setOpen] = useState(false);
   const options = {
     interaction: { mode: "index", intersect: false },
+    onClick: (_, [point]) => groups && point && location.assign(groups[point.index].href),
     scales: {
       x: {
         grid: { display: false },
@@ -57,17 +62,26 @@ export function Plot({ name, type = "line", across, labels, series, format, from
       },
       tooltip: {
         usePointStyle: true,
-        callbacks: { label: ({ dataset, raw }) => `${dataset.label}: ${format(raw)}` },
+        filter: ({ dataset }) => dataset.label,
+        callbacks: {
+          label: ({ dataset, raw }) => `${dataset.label}: ${format(raw)}`,
+          footer: ([point]) => (groups && point ? counted(groups[point.dataIndex].documents, "document") : ""),
+        },
       },
     },
   };
-  const rows = () => labels.map((label, at) => [label, ...series.map(({ data }) => format(data[at]))]);
+  const rows = () => labels.map((label, at) => [groups ? html`<a href=${groups[at].href}>${label}</a>` : label, ...series.map(({ data }) => format(data[at]))]);
   return html`
-    <${Canvas} name=${name} config=${{ type, options, data: { labels, datasets: series.map(styled) } }} />
+    <${Canvas} name=${name} config=${{ type, options, data: { labels, datasets: [...series.map(styled), ...series.flatMap(band)] } }} />
     <details hidden=${withoutNumbers} onToggle=${(event) => setOpen(event.target.open)}>
       <summary>Numbers</summary>
       ${open && html`<${Table} name=${name} head=${[across, ...series.map(({ label }) => label)]} rows=${rows()} />`}
     </details>`;
+}
+
+function band({ hue, low, high }) {
+  const edge = { borderWidth: 0, pointRadius: 0, pointHoverRadius: 0, cubicInterpolationMode: "monotone" };
+  return low ? [{ ...edge, data: low }, { ...edge, data: high, fill: "-1", backgroundColor: paint(hue, 0.18) }] : [];
 }
 
 function styled({ label, hue, data }, rank) {

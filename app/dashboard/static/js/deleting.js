@@ -1,15 +1,17 @@
 // Deleting a model or a corpus, after saying what will go.
 
+import { announce } from "./announcement.js";
 import { every, get, key, remove } from "./api.js";
 import { Dialog } from "./dialog.js";
 import { count, counted, listed, nameOf } from "./formats.js";
 import { Loaded, Problem, Warnings } from "./notices.js";
 import { html, useState } from "./preact.js";
 import { useAction, useLoaded } from "./requests.js";
+import { go, link } from "./routes.js";
 
 // For each kind: what `goes` and what `stays`, and the `obstacles` to deleting.
 const CONSEQUENCES = {
-  async models({ id }) {
+  async models({ id, parent_id }) {
     const { removes, children, in_the_way } = await get(`models/${id}/deletion`);
     const parts = [
       "its topics and marks",
@@ -19,7 +21,7 @@ const CONSEQUENCES = {
       removes.discoveries && `${counted(removes.discoveries, "search", "searches")} for new themes`,
     ];
     return {
-      goes: `the model, with ${listed(parts.filter(Boolean))}`,
+      goes: `${parent_id ? "this version of " : ""}the model, with ${listed(parts.filter(Boolean))}`,
       stays: `Your documents stay${children.length ? `, as well as ${counted(children.length, "model")} made from it` : ""}.`,
       obstacles: [
         ...in_the_way.aliases.map((alias) => `Applications use it as “${alias}”. Move that alias first.`),
@@ -47,6 +49,16 @@ export function DeleteButton({ kind, item, onDone }) {
   return html`
     <button class="plain" aria-label=${`Delete ${nameOf(item)}`} onClick=${() => setOpen(true)}>Delete</button>
     ${open && html`<${Confirmation} kind=${kind} item=${item} onDone=${onDone} onClose=${close} />`}`;
+}
+
+/** Goes from the page of something deleted to the first page, and says what has gone. */
+export function leaveDeleted(item) {
+  go();
+  if (!item.parent_id) return announce(`“${nameOf(item)}” was deleted.`);
+  announce(`That version of “${nameOf(item)}” was deleted. The one that it was made from stays.`, {
+    title: "Open it",
+    href: link("models", item.parent_id),
+  });
 }
 
 function Confirmation({ kind, item, onDone, onClose }) {

@@ -16,6 +16,8 @@ export const figure = numbers({
 export const percent = numbers({ style: "percent" });
 export const finePercent = numbers({ style: "percent", minimumFractionDigits: 1 });
 export const decimal = numbers({ minimumFractionDigits: 2, maximumFractionDigits: 2 });
+export const signed = (value, decimals = 2) =>
+  numbers({ signDisplay: "exceptZero", minimumFractionDigits: decimals, maximumFractionDigits: decimals })(value).replace("-", "−");
 
 export const listed = (items) => new Intl.ListFormat("en-GB").format(items);
 export const nameOf = ({ id, name }) => name ?? `Unnamed ${id.split("_")[0]}`;
@@ -46,3 +48,13 @@ export const contentsOf = ({ documents, read_as }) =>
   ]
     .filter(Boolean)
     .join(" · ");
+
+/** Options [value, title], the newest first. Those with one title are numbered, from the oldest. */
+export function toldApart(options) {
+  const alike = Map.groupBy(options, ([, title]) => title);
+  return options.map((option) => {
+    const [value, title] = option;
+    const twins = alike.get(title);
+    return twins.length > 1 ? [value, `${title} (${twins.length - twins.indexOf(option)})`] : option;
+  });
+}

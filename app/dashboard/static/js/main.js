@@ -1,5 +1,6 @@
 // The frame of every page, and which page an address shows.
 
+import { Announcement } from "./announcement.js";
 import { key } from "./api.js";
 import { CorpusPage } from "./corpora/page.js";
 import { Home } from "./home.js";
@@ -44,7 +45,7 @@ function Dashboard() {
     </header>
     <main ref=${main} tabindex="-1">
       <${Route.Provider} value=${route}>
-        ${asking ? html`<${KeyForm} ...${asking} onDone=${() => setAsking(null)} />` : html`<${Page} parts=${route.parts} />`}
+        ${asking ? html`<${KeyForm} ...${asking} onDone=${() => setAsking(null)} />` : html`<${Announcement} /><${Page} parts=${route.parts} />`}
       <//>
     </main>`;
 }

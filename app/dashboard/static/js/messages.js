@@ -18,6 +18,8 @@ export const CONTROLS = {
   topics: "Topics",
   name: "Name",
   label: "Label",
+  categories: "Categories",
+  label_field: "Column of categories",
   seeds: "Seed words",
   stop_words: "Stop words",
   contains: "Search",
@@ -27,6 +29,8 @@ const JOBS = {
   train: "a training",
   edit: "an edit",
   discover: "a search for themes",
+  add: "an addition",
+  erase: "an erasure",
 };
 
 const OPTION = Object.keys(CONTROLS).join("|");
@@ -48,7 +52,7 @@ const REWORDINGS = [
     (whole, name = whole, value) =>
       CONTROLS[name] ? control(name) + (value ? ` to “${value}”` : "") : whole,
   ],
-  [/`topics`(?! out)/g, control("topics")],
+  [/`(topics|label_field)`(?! out)/g, (_, name) => control(name)],
   [/There is no (model|corpus|discovery) '.*'\. Check the id: it/g, "There is no such $1. It"],
   [/\bjob_\w+ \((\w+)\)/g, (_, kind) => JOBS[kind] ?? "another job"],
   [/\b(model|corpus) \1_[0-9a-f]{12,}/g, "$1"],

@@ -1,11 +1,12 @@
 // A job at work, with a way to cancel it.
 
-import { post, remove } from "./api.js";
+import { key, post } from "./api.js";
 import { count, counted } from "./formats.js";
 import { plainly } from "./messages.js";
 import { Problem } from "./notices.js";
 import { html, useEffect, useState } from "./preact.js";
 import { isActive, useAction, useAnswer, usePolling } from "./requests.js";
+import { keep, useKept } from "./routes.js";
 
 const POLL_MS = 300;
 const STAGES = {
@@ -18,6 +19,8 @@ const STAGES = {
   training: ({ done, total }) => `Learning topics: pass ${done} of at most ${count(total)}`,
   editing: () => "Changing the topics",
   discovering: () => "Looking for new themes",
+  searching: () => "Finding the documents",
+  purging: () => "Deleting what is stored of them",
   tagging: () => "Tagging every document",
   measuring: () => "Checking the topics",
   done: () => "Done",
@@ -39,7 +42,7 @@ export function Progress({ jobId, onEnd, children: show }) {
     <section class="panel stack">
       <div class="row apart">
         <h2 role="status">${error ? "Out of touch with the job. Trying again…" : stage}</h2>
-        <button type="button" disabled=${!job} onClick=${cancelling.run}>Cancel</button>
+        ${key.mayWrite() && html`<button type="button" disabled=${!job} onClick=${cancelling.run}>Cancel</button>`}
       </div>
       ${job?.waiting_for && html`<p class="quiet">Waiting for: ${plainly(job.waiting_for)}</p>`}
       <progress key=${isMeasured} aria-label="Progress" ...${isMeasured && { value: progress.done, max: progress.total }}></progress>
@@ -49,25 +52,35 @@ export function Progress({ jobId, onEnd, children: show }) {
 }
 
 /**
- * An action that waits in place for what it makes, so that a failure leaves the page as it was.
- * `act` is first given `make(kind, path, body)`, which resolves to the new id. Show `progress` meanwhile.
+ * An action that waits in place for its job, also through a reload, so that a failure leaves the page as it was.
+ * `order` resolves to the `job_id`, with anything else that `onSuccess` needs. `onFailure` tidies up.
+ * Show `progress` meanwhile.
  */
-export function useMaking(act) {
-  const [following, follow] = useState(null);
-  async function make(kind, path, body) {
-    const { id, job_id } = await post(path, body);
-    const job = await new Promise((onEnd) => follow({ jobId: job_id, onEnd }));
-    follow(null);
-    if (job.status === "succeeded") return id;
-    // If it cannot be deleted, it stays in the list with its status.
-    await remove(`${kind}/${id}`).catch(() => {});
-    throw job.error ?? { cancelled: true };
+export function useJob(name, { order, onSuccess, onFailure }) {
+  const ordered = useKept(name);
+  const [failure, setFailure] = useState(null);
+  const ordering = useAction(async (...values) => {
+    setFailure(null);
+    keep(name, await order(...values));
+  });
+  async function end(job) {
+    // What cannot be tidied away stays in its list, with its status.
+    if (job.status !== "succeeded") await onFailure(ordered).catch(() => {});
+    setFailure(job.error);
+    keep(name, null);
+    if (job.status === "succeeded") onSuccess(ordered);
   }
-  const { error, ...action } = useAction((...values) => act(make, ...values));
+  function dismiss() {
+    ordering.dismiss();
+    setFailure(null);
+  }
   return {
-    ...action,
-    error: error?.cancelled ? null : error,
-    progress: following && html`<${Progress} ...${following} />`,
+    run: (...values) => !ordered && ordering.run(...values),
+    busy: ordering.busy || !!ordered,
+    error: ordering.error ?? failure,
+    retry: ordering.retry,
+    dismiss,
+    progress: ordered && html`<${Progress} key=${ordered.job_id} jobId=${ordered.job_id} onEnd=${end} />`,
   };
 }
 

@@ -23,11 +23,16 @@ export function link(...parts) {
 
 export const go = (...parts) => location.assign(link(...parts));
 
+/** The query of the present address, with a list of values for each name. */
+export function presentQuery() {
+  const { query } = presentRoute();
+  return Object.fromEntries([...query.keys()].map((name) => [name, query.getAll(name)]));
+}
+
 /** Changes the query of the present address, without a new step in the history. */
 export function setQuery(changes) {
-  const { parts, query } = presentRoute();
-  const kept = Object.fromEntries([...query.keys()].map((name) => [name, query.getAll(name)]));
-  const search = queryString({ ...kept, ...changes });
+  const { parts } = presentRoute();
+  const search = queryString({ ...presentQuery(), ...changes });
   const fits = search.length <= LONGEST_QUERY;
   history.replaceState(
     { ...history.state, search: fits ? null : search },
@@ -35,6 +40,19 @@ export function setQuery(changes) {
     link(...parts) + (fits ? search : ""),
   );
   dispatchEvent(new Event("querychange"));
+}
+
+/** Keeps a value with the present step of the history. It outlasts a reload and Back, but is in no link. */
+export function keep(name, value) {
+  history.replaceState({ ...history.state, [name]: value }, "");
+  dispatchEvent(new Event("querychange"));
+}
+
+export const kept = (name) => history.state?.[name] ?? null;
+
+export function useKept(name) {
+  useContext(Route);
+  return kept(name);
 }
 
 export const useQuery = () => Object.fromEntries(useContext(Route).query);

@@ -32,8 +32,8 @@ export const Models = ({ query, none }) => html`
     </ul>`}
   <//>`;
 
-export const Corpora = () => html`
-  <${Pages} name="corpora" path="corpora" limit=${PAGE}>${(corpora, reload) =>
+export const Corpora = ({ name }) => html`
+  <${Pages} name="corpora" path="corpora" query=${{ name }} limit=${PAGE}>${(corpora, reload) =>
     corpora.length > 0 &&
     html`
     <h2>Corpora</h2>

@@ -1,4 +1,4 @@
-// What goes with a high or a low value in one of the corpus's columns.
+// What goes with a category or a number in one of the corpus's columns. Ratings are in the summary.
 
 import { count, counted, decimal, finePercent } from "../formats.js";
 import { Choice } from "../forms.js";
@@ -18,10 +18,11 @@ const ORDERS = [
 
 export function Impact({ model }) {
   const { field: chosen } = useQuery();
-  return html`<${Loaded} from=${useFields(model)}>${(fields) => {
+  return html`<${Loaded} from=${useFields(model)}>${(all) => {
+    const fields = all.filter(({ type }) => type.kind !== "rating");
     const field = fields.find(({ name }) => name === chosen) ?? fields[0];
     if (!field) {
-      return html`<p class="panel">This corpus has no column, such as a rating or a product, to compare the topics by.</p>`;
+      return html`<p class="panel">This corpus has no further column, such as a product or a price, to compare the topics by.</p>`;
     }
     return html`<${Comparison} model=${model} fields=${fields} field=${field.name} />`;
   }}<//>`;
@@ -32,7 +33,7 @@ function Comparison({ model, fields, field }) {
   const impact = useAnswer(`${model.path}/impact`, { field });
   const categories = impact.data?.kind === "categorical" && impact.data.overall;
   const category = categories && (categories.find((each) => each.value === value) ?? categories[0]);
-  // Of a rating, the low end matters; of a category, where it is common.
+  // Of a category, what matters is where it is common.
   const order = asked ?? (category ? "highest" : "lowest");
   const [, , compare] = ORDERS.find(([name]) => name === order) ?? ORDERS[0];
   return html`

@@ -1,7 +1,7 @@
 // Two models, figure by figure and topic by topic.
 
 import { every, get } from "../api.js";
-import { count, figure, finePercent, moment, nameOf, percent } from "../formats.js";
+import { count, counted, figure, moment, nameOf, percent, shortened, toldApart } from "../formats.js";
 import { Choice } from "../forms.js";
 import { Loaded } from "../notices.js";
 import { html } from "../preact.js";
@@ -23,11 +23,9 @@ export function Compare({ model }) {
   return html`<${Loaded} from=${models}>${(all) => {
     const others = all.filter(({ id, status }) => id !== model.id && status === "succeeded");
     const other = others.find(({ id }) => id === chosen);
-    const title = (each) =>
-      `${nameOf(each)} · ${each.id === model.parent_id ? "the one before" : `${each.origin} ${moment(each.created_at)}`}`;
     const options = [
       ...(other ? [] : [["", "Choose a model…"]]),
-      ...others.map((each) => [each.id, title(each)]),
+      ...toldApart(others.map((each) => [each.id, titleBeside(model, each)])),
     ];
     return (
       others.length > 0 &&
@@ -36,6 +34,13 @@ export function Compare({ model }) {
       ${other && html`<${Comparison} key=${other.id} model=${model} other=${other} />`}`
     );
   }}<//>`;
+}
+
+/** Versions of one model have one name, so each is told by what it changed. */
+function titleBeside(model, { id, name, parent_id, origin, changes, options, created_at }) {
+  const relation = id === model.parent_id ? "The one before" : parent_id === model.id ? "One made from this" : null;
+  const made = changes.length ? shortened(changes.map(({ text }) => text).join(" "), 70) : `${origin} with ${counted(options.topics, "topic")}`;
+  return [relation ?? nameOf({ id, name }), made, moment(created_at)].join(" · ");
 }
 
 function Comparison({ model, other }) {
@@ -50,48 +55,65 @@ function Comparison({ model, other }) {
       format(quality?.[name]),
       format(model.quality?.[name]),
     ]);
-    const pairs = items.toSorted((a, b) => a.same - b.same || a.shared - b.shared);
+    const [same, changed] = [true, false].map((side) => items.filter((pair) => pair.same === side));
+    const alone = (side) => changed.map((pair) => pair[side]).filter(Boolean);
     return html`
       <${Table} name="Figures" head=${["", "The other", "This model"]} rows=${figures} />
       <section class="stack">
-        <h3>${same_topics} of ${items.length} topics are the same in both</h3>
+        <h3>${same_topics} of ${counted(model.live.length, "topic")} are the same in both</h3>
         <p class="quiet">
-          Two topics are the same if the models give them mostly the same text. The greatest changes come first, and
-          words that only one side has are underlined.
+          Two topics are the same if the models give them mostly the same text. Words that only one of the two has are
+          underlined.
         </p>
-        <ul class="panel rows pairs" aria-label="Matched topics">
-          ${pairs.map(
-            (pair) => html`
-            <li>
-              <${Side} title="The other" modelId=${other.id} topic=${pair.other_topic} beside=${pair.topic} />
-              <${Side} title="This model" modelId=${model.id} topic=${pair.topic} beside=${pair.other_topic} />
-              <${Match} ...${pair} />
-            </li>`,
-          )}
-        </ul>
+        ${
+          changed.length > 0 &&
+          html`
+          <div class="halves">
+            <${Unmatched} title="Only in the other" modelId=${other.id} topics=${alone("other_topic")} />
+            <${Unmatched} title="Only in this model" modelId=${model.id} topics=${alone("topic")} />
+          </div>`
+        }
+        ${
+          same.length > 0 &&
+          html`
+          <ul class="panel rows pairs" aria-label="Matched topics">
+            ${same
+              .toSorted((a, b) => a.shared - b.shared)
+              .map(
+                (pair) => html`
+              <li>
+                <${Side} title="The other" modelId=${other.id} topic=${pair.other_topic} beside=${pair.topic} />
+                <${Side} title="This model" modelId=${model.id} topic=${pair.topic} beside=${pair.other_topic} />
+                <${Match} ...${pair} />
+              </li>`,
+              )}
+          </ul>`
+        }
       </section>`;
   }}<//>`;
 }
 
-function Match({ topic, other_topic, same, shared }) {
-  if (!topic || !other_topic) return html`<b>No match</b>`;
+const Unmatched = ({ title, modelId, topics }) => html`
+  <section class="panel stack" aria-label=${title}>
+    <h3>${title}</h3>
+    ${topics.map((topic) => html`<${Side} modelId=${modelId} topic=${topic} beside=${topic} />`)}
+    ${topics.length === 0 && html`<p class="quiet">None.</p>`}
+  </section>`;
+
+function Match({ topic, other_topic, shared }) {
   const sharesWords = topic.words.some((word) => other_topic.words.includes(word));
   return html`
     <div>
-      ${same && sharesWords ? "Same subject" : html`<b>${same ? "Same text, other words" : "Different"}</b>`}
+      ${sharesWords ? "Same subject" : html`<b>Same text, other words</b>`}
       <p class="quiet">${percent(shared)} of the text is shared</p>
     </div>`;
 }
 
 const Side = ({ title, modelId, topic, beside }) => html`
   <div class="stack tight">
-    <p class="kicker">${title}${topic ? ` · ${finePercent(topic.share)}` : " has none"}</p>
-    ${
-      topic &&
-      html`
-      <${TopicLink} modelId=${modelId} topic=${topic} />
-      <p class="words">
-        ${topic.words.map((word, at) => [at > 0 && ", ", beside?.words.includes(word) ? word : html`<u>${word}</u>`])}
-      </p>`
-    }
+    ${title && html`<p class="kicker">${title}</p>`}
+    <${TopicLink} modelId=${modelId} topic=${topic} />
+    <p class="words">
+      ${topic.words.map((word, at) => [at > 0 && ", ", beside.words.includes(word) ? word : html`<u>${word}</u>`])}
+    </p>
   </div>`;

@@ -44,5 +44,5 @@ const Step = ({ step, action }) => html`
       <p class="quiet">“<bdi>${nameOf(step)}</bdi>” · <${Source} model=${step} /></p>
       ${step.changes.map(({ text }) => html`<p>${text}</p>`)}
     </div>
-    ${action ? html`<a class="button" href=${link("models", step.id, "topics")}>${action}</a>` : html`<b>This model</b>`}
+    ${action ? html`<a class="button" href=${link("models", step.id)}>${action}</a>` : html`<b>This model</b>`}
   </li>`;

@@ -1,10 +1,10 @@
 // New themes: groups of a corpus's documents whose subject the model lacks.
 
-import { every, post } from "../api.js";
+import { every, key, post } from "../api.js";
 import { CorpusChoice } from "../corpora/choice.js";
-import { Drop } from "../corpora/drop.js";
+import { asCorpus, Drop } from "../corpora/drop.js";
 import { Excerpt } from "../excerpt.js";
-import { count, counted, finePercent, moment, nameOf } from "../formats.js";
+import { count, counted, finePercent, moment, nameOf, toldApart } from "../formats.js";
 import { Choice, submitted } from "../forms.js";
 import { Loaded, Problem } from "../notices.js";
 import { html } from "../preact.js";
@@ -18,30 +18,36 @@ const [EXAMPLES, EXAMPLE_CHARACTERS] = [3, 240];
 export function Themes({ model }) {
   const { discovery: asked } = useQuery();
   const earlier = useLoaded(() => every(`${model.path}/discoveries`), [asked]).data ?? [];
-  const starting = useAction(async (corpus_id) => {
-    setQuery({ discovery: (await post(`${model.path}/discoveries`, { corpus_id })).id });
-  });
   const shown = asked ?? earlier[0]?.id;
   return html`
+    ${key.mayWrite() ? html`<${Looking} model=${model} />` : !shown && html`<p class="panel">Nobody has looked for new themes yet.</p>`}
+    ${
+      earlier.length > 1 &&
+      html`
+      <label class="inline">The search of
+        <${Choice} name="discovery" value=${shown} options=${toldApart(earlier.map(({ id, created_at }) => [id, moment(created_at)]))} />
+      </label>`
+    }
+    ${shown && html`<${Discovery} key=${shown} model=${model} id=${shown} />`}`;
+}
+
+function Looking({ model }) {
+  const order = (corpus_id) => post(`${model.path}/discoveries`, { corpus_id });
+  const show = ({ id }) => setQuery({ discovery: id });
+  const starting = useAction(({ corpus }) => order(corpus).then(show));
+  const send = async (...upload) => order((await asCorpus(...upload)).id);
+  return html`
     <div class="halves compact">
-      <form class="panel stack" onSubmit=${submitted(({ corpus }) => starting.run(corpus))}>
+      <form class="panel stack" onSubmit=${submitted(starting.run)}>
         <p>Look for subjects that the model lacks, among the documents that its topics fit worst.</p>
         <div class="row">
           <${CorpusChoice} model=${model} />
           <button class="primary" aria-disabled=${starting.busy}>Look for themes</button>
         </div>
       </form>
-      <${Drop} title="Or drop a later file here" onUploaded=${starting.run} />
+      <${Drop} title="Or drop a later file here" send=${send} onUploaded=${show} />
     </div>
-    <${Problem} ...${starting} />
-    ${
-      earlier.length > 1 &&
-      html`
-      <label class="inline">The search of
-        <${Choice} name="discovery" value=${shown} options=${earlier.map(({ id, created_at }) => [id, moment(created_at)])} />
-      </label>`
-    }
-    ${shown && html`<${Discovery} key=${shown} model=${model} id=${shown} />`}`;
+    <${Problem} ...${starting} />`;
 }
 
 function Discovery({ model, id }) {
@@ -81,7 +87,7 @@ const Theme = ({ model, label, words, documents, share, examples, nearest_topic,
     <p class="words" dir="auto">${words.join(", ")}</p>
     ${examples.slice(0, EXAMPLES).map(({ text }) => html`<blockquote><${Excerpt} text=${text} length=${EXAMPLE_CHARACTERS} /></blockquote>`)}
     <footer class="row apart">
-      <button onClick=${() => model.edit([edit])}>Add it as a topic</button>
+      ${key.mayWrite() && html`<button onClick=${() => model.edit([edit])}>Add it as a topic</button>`}
       ${model.topics[nearest_topic] && html`<p class="quiet">Nearest to <${TopicLink} modelId=${model.id} topic=${model.topics[nearest_topic]} /></p>`}
     </footer>
   </article>`;

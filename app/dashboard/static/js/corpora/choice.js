@@ -1,5 +1,5 @@
 import { every } from "../api.js";
-import { contentsOf, moment, nameOf } from "../formats.js";
+import { contentsOf, moment, nameOf, toldApart } from "../formats.js";
 import { Choice } from "../forms.js";
 import { Problem } from "../notices.js";
 import { html } from "../preact.js";
@@ -19,6 +19,6 @@ export function CorpusChoice({ model }) {
     ]),
   ];
   return html`
-    <label class="inline">Corpus <${Choice} name="corpus" value=${chosen} required options=${corpora ? options : []} /></label>
+    <label class="inline">Corpus <${Choice} name="corpus" value=${chosen} required options=${corpora ? toldApart(options) : []} /></label>
     <${Problem} error=${error} retry=${retry} />`;
 }

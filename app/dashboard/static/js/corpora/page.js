@@ -1,20 +1,24 @@
-// A corpus: how it was read, its first documents, and the button that trains a model on it.
+// A corpus: how it was read, the form that trains a model on it, its changes and its first documents.
 
-import { post } from "../api.js";
-import { DeleteButton } from "../deleting.js";
+import { announce } from "../announcement.js";
+import { every, key, patch, post, remove } from "../api.js";
+import { DeleteButton, leaveDeleted } from "../deleting.js";
 import { Excerpt } from "../excerpt.js";
 import { cell, counted, nameOf, shortened } from "../formats.js";
 import { Field, submitted } from "../forms.js";
 import { TopicCount } from "../models/training.js";
 import { Loaded, Warnings } from "../notices.js";
 import { html } from "../preact.js";
-import { Progress, Unmade, useMaking } from "../progress.js";
-import { isActive, useAnswer } from "../requests.js";
+import { Progress, Unmade, useJob } from "../progress.js";
+import { Renamable } from "../renaming.js";
+import { isActive, useAction, useAnswer } from "../requests.js";
 import { go, useTitle } from "../routes.js";
 import { Models } from "../shelves.js";
 import { Table } from "../table.js";
+import { Categories, categoryOptions } from "./categories.js";
 import { ColumnTypes } from "./column-types.js";
 import { Drop } from "./drop.js";
+import { Growing } from "./growing.js";
 import { changedOptions, ReadAs, ReadingProblem } from "./read-as.js";
 
 const PREVIEW = { documents: 5, fields: 6, characters: 240 };
@@ -24,59 +28,109 @@ export function CorpusPage({ id }) {
   useTitle(loading.data && nameOf(loading.data), "Corpus");
   return html`<${Loaded} from=${loading}>${(corpus) => html`
     <header class="row apart baseline joined">
-      <div><p class="kicker">Corpus</p><h1><bdi>${nameOf(corpus)}</bdi></h1></div>
-      <${DeleteButton} kind="corpora" item=${corpus} onDone=${() => go()} />
+      <div>
+        <p class="kicker">Corpus</p>
+        <${Renamable} what="corpus" name=${corpus.name} save=${(name) => patch(`corpora/${corpus.id}`, { name }).then(loading.reload)}>
+          <h1><bdi>${nameOf(corpus)}</bdi></h1>
+        <//>
+      </div>
+      <${DeleteButton} kind="corpora" item=${corpus} onDone=${() => leaveDeleted(corpus)} />
     </header>
     ${
       isActive(corpus)
         ? html`<${Progress} jobId=${corpus.job_id} onEnd=${loading.reload} />`
-        : html`<${Read} corpus=${corpus} onChange=${loading.reload} />`
+        : html`<${Choices} corpus=${corpus} /><${Contents} corpus=${corpus} onChange=${loading.reload} />`
     }
   `}<//>`;
 }
 
 /** The choices of reading and of training are one form, so that no button passes over a changed choice. */
-function Read({ corpus, onChange }) {
+function Choices({ corpus }) {
   const succeeded = corpus.status === "succeeded";
-  const action = useMaking(async (make, { name, topics, ...choices }, button) => {
-    const options = changedOptions(corpus, choices) ?? (button === "read" ? corpus.options : null);
-    const id = options ? await make("corpora", `corpora/${corpus.id}/readings`, options) : corpus.id;
-    if (button === "read") return go("corpora", id, { name, topics });
-    const request = {
-      corpus_id: id,
-      name: name.trim() || corpus.name?.slice(0, 200),
-      topics: +topics || null,
-    };
-    go("models", (await post("models", { ...request, track: true })).id);
-  });
-  const error = action.error ?? corpus.error;
+  const reading = useReadingAgain(corpus);
+  const training = useAction(async (fields) => go("models", (await orderModel(corpus, corpus.id, fields)).id));
+  const busy = reading.busy || training.busy;
+  function send(fields, button) {
+    if (busy) return;
+    for (const action of [reading, training]) action.dismiss();
+    const options = changedOptions(corpus, fields);
+    if (button === "train" && !options) training.run(fields);
+    else reading.run(options ?? corpus.options, fields, button === "train");
+  }
+  const error = reading.error ?? training.error ?? corpus.error;
   return html`
-    <form class="stack loose" onSubmit=${submitted(action.run)}>
-      ${succeeded && html`<${Train} corpus=${corpus} busy=${action.busy} />`}
-      ${action.progress}
-      ${error ? html`<${ReadingProblem} error=${error} retry=${action.retry} />` : !succeeded && html`<${Unmade} product=${corpus} />`}
+    <form class="stack loose" onSubmit=${submitted(send)}>
+      ${succeeded && html`<${Train} corpus=${corpus} busy=${busy} />`}
+      ${reading.progress}
+      ${error ? html`<${ReadingProblem} error=${error} retry=${reading.retry ?? training.retry} />` : !succeeded && html`<${Unmade} product=${corpus} />`}
       <${Warnings} of=${corpus.warnings} />
-      <${ReadAs} corpus=${corpus} error=${error} busy=${action.busy} />
-    </form>
-    ${
-      succeeded
-        ? html`
-      <${ColumnTypes} corpus=${corpus} onChange=${onChange} />
-      <${Preview} corpus=${corpus} />
-      <section class="stack"><h2>Its models</h2><${Models} query=${{ corpus_id: corpus.id }} none="None yet." /></section>`
-        : html`<${Drop} title="Or drop a repaired file here" onUploaded=${(id) => go("corpora", id)} />`
-    }`;
+      <${ReadAs} corpus=${corpus} error=${error} busy=${busy} />
+    </form>`;
 }
 
-const Train = ({ corpus, busy }) => html`
-  <section class="panel row apart">
-    <h2>${counted(corpus.documents, "document")} read</h2>
-    <div class="row">
-      <label class="inline">Name <${Field} name="name" maxlength="200" placeholder=${nameOf(corpus)} /></label>
-      <${TopicCount} />
-      <button class="primary" value="train" aria-disabled=${busy}>Find topics</button>
-    </div>
-  </section>`;
+/** A training is ordered with its reading, and the service has it wait. So the page may be left at once. */
+const useReadingAgain = (corpus) =>
+  useJob(`reading of ${corpus.id}`, {
+    async order(options, fields, trains) {
+      const read = await post(`corpora/${corpus.id}/readings`, options);
+      const model = trains && (await orderModel(corpus, read.id, fields).catch(unlessReadingFailed));
+      return { ...read, modelId: model?.id, typed: trainingFields(fields) };
+    },
+    onSuccess({ id, modelId, typed }) {
+      if (modelId) return go("models", modelId);
+      go("corpora", id, typed);
+      announce("This is the new reading. The earlier one stays in the list of corpora.");
+    },
+    async onFailure({ id }) {
+      for (const model of await every("models", { corpus_id: id })) {
+        if (isActive(model)) await post(`jobs/${model.job_id}/cancel`).catch(() => {});
+        await remove(`models/${model.id}`);
+      }
+      await remove(`corpora/${id}`);
+    },
+  });
+
+/** The reading's own job tells why it failed, and which choices may help. */
+function unlessReadingFailed(error) {
+  if (error.status !== 409) throw error;
+}
+
+const trainingFields = ({ name, topics, source, categories, label_field, others }) =>
+  Object.fromEntries(Object.entries({ name, topics, source, categories, label_field, others }).filter(([, typed]) => typed));
+
+const orderModel = (corpus, corpus_id, fields) =>
+  post("models", {
+    corpus_id,
+    name: fields.name.trim() || corpus.name?.slice(0, 200),
+    topics: +fields.topics || null,
+    track: true,
+    ...categoryOptions(fields),
+  });
+
+function Train({ corpus, busy }) {
+  const heading = html`<h2>${counted(corpus.documents, "document")} read</h2>`;
+  if (!key.mayWrite()) return heading;
+  return html`
+    <section class="panel stack">
+      ${heading}
+      <${Categories} corpus=${corpus} />
+      <div class="row">
+        <label class="inline">Name <${Field} name="name" maxlength="200" placeholder=${nameOf(corpus)} /></label>
+        <${TopicCount} />
+        <button class="primary" value="train" aria-disabled=${busy}>Find topics</button>
+      </div>
+    </section>`;
+}
+
+function Contents({ corpus, onChange }) {
+  if (corpus.status !== "succeeded")
+    return html`<${Drop} title="Or drop a repaired file here" onUploaded=${({ id }) => go("corpora", id)} />`;
+  return html`
+    <${ColumnTypes} corpus=${corpus} onChange=${onChange} />
+    <${Preview} key=${`${corpus.documents} ${corpus.characters}`} corpus=${corpus} />
+    ${key.mayWrite() && html`<${Growing} corpus=${corpus} onChange=${onChange} />`}
+    <section class="stack"><h2>Its models</h2><${Models} query=${{ corpus_id: corpus.id }} none="None yet." /></section>`;
+}
 
 function Preview({ corpus }) {
   const page = useAnswer(`corpora/${corpus.id}/documents`, { limit: PREVIEW.documents });

@@ -1,5 +1,6 @@
 // The choices that reading a file took, and the fields that override them.
 
+import { key } from "../api.js";
 import { Facts } from "../facts.js";
 import { listed } from "../formats.js";
 import { Choice, Field } from "../forms.js";
@@ -32,7 +33,7 @@ const OPTIONS = {
 /** The read options in a form's fields, or null if the corpus was read with just these. */
 export function changedOptions(corpus, fields) {
   const options = { ...corpus.options };
-  for (const [name, value] of Object.entries(fields)) {
+  for (const [name, value] of Object.entries(fields).filter(([name]) => name in OPTIONS)) {
     if (value === "" || value === AUTOMATIC) delete options[name];
     else options[name] = name === "header_row" ? +value : value;
   }
@@ -59,12 +60,13 @@ export function ReadAs({ corpus, error, busy }) {
     <section class="stack">
       ${facts.length > 0 && html`<h2>How it was read</h2><${Facts} of=${facts} />`}
       ${
-        corpus.upload_kept
+        key.mayWrite() &&
+        (corpus.upload_kept
           ? html`
         <details open=${startsOpen}>
           <summary>Read it differently</summary>
           <div class="panel stack">
-            <div class="fields">
+            <div class="fields" onKeyDown=${readOnEnter}>
               ${Object.keys(OPTIONS).map(
                 (name) => html`
                 <${Override} name=${name} value=${chosen[name]} found=${found} offered=${error?.candidates?.[name]} />`,
@@ -76,9 +78,17 @@ export function ReadAs({ corpus, error, busy }) {
             </div>
           </div>
         </details>`
-          : html`<p class="quiet">Its file was not kept. To read it differently, upload it again.</p>`
+          : html`<p class="quiet">Its file is no longer kept. To read it differently, upload it again.</p>`)
       }
     </section>`;
+}
+
+/** By itself, Enter would press the form's first button, which trains. */
+function readOnEnter(event) {
+  const { form } = event.target;
+  if (event.key !== "Enter" || event.isComposing) return;
+  event.preventDefault();
+  form.requestSubmit(form.querySelector("[value=read]"));
 }
 
 function doubt({ candidates, ...found }, name) {

@@ -3,16 +3,27 @@
 import { Impact } from "../answers/impact.js";
 import { Trends } from "../answers/trends.js";
 import { History } from "../checking/history.js";
+import { Queue } from "../checking/queue.js";
 import { Review } from "../checking/review.js";
 import { Themes } from "../checking/themes.js";
 import { Documents } from "../documents/list.js";
 import { html } from "../preact.js";
 import { link } from "../routes.js";
+import { Summary } from "../summary/page.js";
 import { Paste } from "../tagging/paste.js";
 import { Topics } from "../topics/overview.js";
 import { Exports } from "./exports.js";
 
 const SECTIONS = [
+  {
+    title: "Answer",
+    question: "What should I fix first?",
+    views: [
+      { name: "summary", title: "Summary", View: Summary, needsCorpus: true },
+      { name: "trends", title: "Trends", View: Trends, needsCorpus: true },
+      { name: "impact", title: "Other columns", View: Impact, needsCorpus: true },
+    ],
+  },
   {
     title: "Explore",
     question: "What is in my texts?",
@@ -32,16 +43,9 @@ const SECTIONS = [
     question: "Is it right?",
     views: [
       { name: "review", title: "Review", View: Review, needsCorpus: true },
+      { name: "doubts", title: "Doubtful documents", View: Queue, needsCorpus: true },
       { name: "themes", title: "New themes", View: Themes, needsCorpus: true },
       { name: "history", title: "History", View: History },
-    ],
-  },
-  {
-    title: "Explain",
-    question: "What does it mean?",
-    views: [
-      { name: "impact", title: "Impact", View: Impact, needsCorpus: true },
-      { name: "trends", title: "Trends", View: Trends, needsCorpus: true },
     ],
   },
   {

@@ -1,7 +1,7 @@
 // A model: its job while it is made, and then its views.
 
 import { get, patch } from "../api.js";
-import { DeleteButton } from "../deleting.js";
+import { DeleteButton, leaveDeleted } from "../deleting.js";
 import { Changes, useEditing } from "../editing/edits.js";
 import { counted, nameOf } from "../formats.js";
 import { Loaded } from "../notices.js";
@@ -9,7 +9,7 @@ import { html, useState } from "../preact.js";
 import { Unmade } from "../progress.js";
 import { Renamable } from "../renaming.js";
 import { isActive, useAnswer, useLoaded } from "../requests.js";
-import { go, useTitle } from "../routes.js";
+import { useTitle } from "../routes.js";
 import { Navigation, viewOf } from "./navigation.js";
 import { Source } from "./origin.js";
 import { Training } from "./training.js";
@@ -43,7 +43,7 @@ const Heading = ({ model }) => html`
       <//>
       <p class="quiet">${model.live && `${counted(model.live.length, "topic")} · `}<${Source} model=${model} linked /></p>
     </div>
-    <${DeleteButton} kind="models" item=${model} onDone=${() => (model.parent_id ? go("models", model.parent_id) : go())} />
+    <${DeleteButton} kind="models" item=${model} onDone=${() => leaveDeleted(model)} />
   </header>`;
 
 /**
@@ -55,7 +55,6 @@ const Heading = ({ model }) => html`
 function Views({ trained, view, item }) {
   const parts = useLoaded(() => loadParts(trained), []);
   const [changed, setChanged] = useState({});
-  const editing = useEditing(trained, view);
   async function changeTopic(index, members) {
     const topic = await patch(`${trained.path}/topics/${index}`, members);
     setChanged((changed) => ({ ...changed, [index]: topic }));
@@ -66,6 +65,7 @@ function Views({ trained, view, item }) {
   }
   const topics = parts.data?.topics.map((topic) => ({ ...topic, ...changed[topic.index] }));
   const live = topics?.filter(({ retired }) => !retired);
+  const editing = useEditing({ ...trained, topics }, view, item);
   const model = { ...trained, ...parts.data, topics, live, changeTopic, reloadTopics, edit: editing.run };
   useTitle(item && view.nameItem?.(model, item), view.title, nameOf(model));
   return html`
