@@ -15,6 +15,7 @@ from fastapi.concurrency import run_in_threadpool
 from app.cache.bounded import BoundedCache
 from app.http import api_processes
 from engine.corpus.arrays import Corpus
+from engine.em.allocator import release_freed_memory
 from engine.em.tagger import Tagger
 from engine.encoder.registry import EncoderRegistry
 from engine.model.distances import coordinates, hellinger
@@ -84,6 +85,7 @@ class WarmModel:
             self.model.encoder.bert.warm()
         if self.model.sentiment:
             self.model.sentiment.warm()
+        release_freed_memory()
 
     def tokenize(self, texts: Iterable[Text]) -> Tokens:
         """Every token of the texts, with no vectors: enough to show stored tags."""

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from app.cache.served_models import WarmModel
 from app.http.schemas import Offsets
 from app.tagging.schemas import TagOptions
+from engine.encoder.clauses import OPENING_CHARACTERS
 from engine.encoder.work import has_more_pieces
 from engine.means import Floats, Integers
 from engine.tagging.mentions import Mentions, find_subjects, of_documents
@@ -137,14 +138,17 @@ class TaggingTask:
 def checked_cost(warm: WarmModel, texts: list[Text]) -> int:
     """A quick estimate of the work of tagging these texts. Too many characters are refused."""
     strings, encoded = [joined(text) for text in texts], warm.has_encoder
-    cost = sum(map(len, strings))
-    limit, kind = (MAX_ENCODED_CHARACTERS, " to a model with an encoder") if encoded else (MAX_CHARACTERS, "")
+    cost, by_opening = sum(map(len, strings)), warm.reader.by_opening
+    limit, kind = MAX_CHARACTERS, ""
+    if encoded and not by_opening:
+        limit, kind = MAX_ENCODED_CHARACTERS, " to a model with an encoder"
     if cost > limit:
         raise Problem(413, f"A request{kind} may hold {limit:,} characters. {SEND_LESS}")
     if encoded:
         # Bytes stand in for word pieces, since counting those would hold up the event loop.
-        size = sum(len(string.encode(errors="replace")) for string in strings)
-        cost = round(size * ENCODER_COST * warm.reader.cost)
+        end = OPENING_CHARACTERS if by_opening else None
+        size = sum(len(string[:end].encode(errors="replace")) for string in strings)
+        cost += round(size * ENCODER_COST * warm.reader.cost)
     return cost + DOCUMENT_COST * len(texts)
 
 
@@ -152,7 +156,9 @@ def check_word_pieces(warm: WarmModel, texts: list[Text]) -> None:
     """Refuse texts that would keep the model's encoder busy for too long."""
     if warm.has_encoder:
         limit, encoder = int(MAX_WORD_PIECES / warm.reader.cost), warm.reader.encoders[0].encoder
-        if has_more_pieces([joined(text) for text in texts], warm.vocabulary, encoder, limit):
+        if has_more_pieces(
+            [joined(text) for text in texts], warm.vocabulary, encoder, limit, warm.reader.by_opening
+        ):
             raise Problem(
                 413,
                 f"A request to a model with this encoder may hold {limit:,} word pieces. One is about four "

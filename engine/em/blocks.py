@@ -102,6 +102,7 @@ def lay_out(
     strips: tuple[int, ...] = STRIPS,
     centres: Centres | None = None,
     in_play: int | None = None,
+    meaning_power: float | None = None,
 ) -> BlockBatch:
     """The corpus as one batch for a table of this shape, in the smallest of `strips` that holds it.
 
@@ -133,6 +134,8 @@ def lay_out(
         for device, first in enumerate(range(start, start + count * share, share)):
             laid[device, :, : share + 2 * reach] = rows[:, first : first + share + 2 * reach]
         meaning = _meaning(laid[:, 2], vectors.clauses, centres, shape[1]) if vectors and centres else None
+        if meaning is not None and meaning_power is not None:
+            np.power(meaning, meaning_power, out=meaning, where=meaning > 0)
         block = Block(laid, np.full(count, share // tile, np.int32), tile, reach, meaning)
         pieces.append(Piece(block, start, end, share))
     return BlockBatch(pieces, starts, slots, tokens)

@@ -35,6 +35,9 @@ class Context(StrictOptions):
         1.0, "p(t) joins every context, weighing as much as this many tokens.", ge=0, le=1000
     )
     smoothing: float = option(0.1, "Added to n_wt in p(t|w), so that no word rules a topic out.", ge=0, le=1)
+    meaning: float | None = option(
+        None, "μ: the power of the encoder's q. It is 1, or less if that reads only openings.", ge=0, le=1
+    )
 
     def for_corpus(self, ordered: bool) -> Self:
         """Where words have no order, only the whole document is a context."""

@@ -21,6 +21,8 @@ from engine.em.options import Context
 QUICK_TOP = 5
 # More would hand a text on two subjects to whichever its whole vector is nearer to.
 MEANING_TOKENS = 2
+# Where the tags take in little of q, it counts in θ as up to this share of further tokens.
+MEANING_SHARE = 0.35
 
 table_of = jax.jit(make_table, static_argnames="smoothing")
 
@@ -83,9 +85,11 @@ class Tagger:
         return Tags(topics, p, thetas[0], thetas[1] if geometric else thetas[0][:0])
 
     def _add_meaning(self, thetas: np.ndarray, lengths: np.ndarray, weights: np.ndarray) -> None:
-        """A document's own q counts as a few more tokens in the mean, and as a factor in the geometric."""
+        """A document's own q counts as further tokens in the mean, and as a factor in the geometric."""
         q = weights * self._alive
-        thetas[0] = thetas[0] * lengths[:, None] + MEANING_TOKENS * q / q.sum(1, keepdims=True)
+        untaken = 0 if self.context.meaning is None else 1 - self.context.meaning
+        tokens = MEANING_TOKENS + MEANING_SHARE * untaken * lengths[:, None]
+        thetas[0] = thetas[0] * lengths[:, None] + tokens * q / q.sum(1, keepdims=True)
         thetas[1:] = np.where(lengths[:, None] > 0, thetas[1:], 1) * q
         thetas /= thetas.sum(2, keepdims=True)
 
@@ -117,8 +121,9 @@ class Tagger:
         self, corpus: Corpus, wanted: Wanted, context: Context | None = None
     ) -> Iterator[tuple[Corpus, BlockBatch]]:
         strips, reach = STRIPS[:-1] if wanted.dense else STRIPS, (context or self.context).reach
+        shape = self.table.topics_of_words.shape
         for part in batches_of(corpus, strips[-1]):
-            yield part, lay_out(part, self.table.topics_of_words.shape, reach, strips, self.centres)
+            yield part, lay_out(part, shape, reach, strips, self.centres, meaning_power=self.context.meaning)
 
 
 def sort_rows(p: np.ndarray, top: int) -> list[np.ndarray]:

@@ -136,7 +136,9 @@ class Trainer:
                 shortlist.TOPICS_IN_PLAY,
             )
         for part in batches_of(corpus):
-            batch = lay_out(part, self.shape, reach, STRIPS[-1:], self.centres, in_play)
+            batch = lay_out(
+                part, self.shape, reach, STRIPS[-1:], self.centres, in_play, self.options.context.meaning
+            )
             pieces = [piece._replace(block=devices.put(piece.block, SPLIT)) for piece in batch.pieces]
             yield replace(batch, pieces=pieces)
 

@@ -1,6 +1,8 @@
 """BERT's forward pass. Several sentences share a row, so that little is padding and few shapes compile."""
 
+import tempfile
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from functools import partial
 from typing import Literal
 
@@ -77,7 +79,7 @@ class Bert:
 
     def __init__(self, weights: Mapping[str, np.ndarray], config: BertConfig) -> None:
         self.config, layers = config, config.num_hidden_layers
-        self._pieces = weights["embeddings.word_embeddings.weight"]
+        self.piece_vectors = _paged(weights["embeddings.word_embeddings.weight"])
         self._positions = (
             weights["embeddings.position_embeddings.weight"]
             + weights["embeddings.token_type_embeddings.weight"][0]
@@ -125,7 +127,7 @@ class Bert:
                 cells[number] = cell = row, slice(start, end)
                 pieces[cell], positions[cell], owners[cell] = sentences[number], range(end - start), number
         forward = self._forward_short if count == 1 and width in SHORT_WIDTHS else self._forward
-        found = np.asarray(forward(self._pieces[pieces] + self._positions[positions], owners, layers))
+        found = np.asarray(forward(self.piece_vectors[pieces] + self._positions[positions], owners, layers))
         return ((number, found[cell]) for number, cell in cells.items())
 
     def _forward(self, inputs: np.ndarray, owners: np.ndarray, layers: int | None) -> Array:
@@ -153,6 +155,18 @@ def _packed(lengths: list[int]) -> dict[int, list[list[int]]]:
                     room -= length
             packed[width].append(row)
     return packed
+
+
+def _paged(table: np.ndarray) -> np.ndarray:
+    """The table in a temporary file, if there is room, so that only the rows in use take memory.
+
+    Most of a multilingual encoder is the word pieces of languages that a service never sees.
+    """
+    with suppress(OSError), tempfile.TemporaryFile() as file:
+        file.write(table.data)
+        file.flush()
+        return np.asarray(np.memmap(file, table.dtype, "r", shape=table.shape))
+    return table
 
 
 def _on_device(weights: Mapping[str, np.ndarray], prefix: str) -> Weights:

@@ -22,6 +22,8 @@ from engine.text.tokens import ENDS
 SHORTEST_CLAUSE, LONGEST_CLAUSE = 14, 200
 # A shorter sentence, such as "Hi.", goes with the next. That also bounds the vectors that a text can have.
 SHORTEST_SENTENCE = 8
+# A document's opening fills one of BERT's rows, with its markers and a short prompt.
+OPENING_PIECES, OPENING_CHARACTERS = 124, 1000
 
 _CLAUSE_START = re.compile(
     r"[,;]\s+|[，；]|\n(?![^\S\n]*+[a-zа-я])|\s(?=(?:and|but|also|plus|und|aber|et|mais|y|pero|и|но)\s)"
@@ -52,7 +54,16 @@ class Clauses(NamedTuple):
 
     @classmethod
     def of(cls, documents: list[str]) -> Self:
-        found = [list(clauses_of(document)) or [Clause(0, 0, "", True)] for document in documents]
+        return cls._joined([list(clauses_of(document)) for document in documents])
+
+    @classmethod
+    def openings(cls, documents: list[str], encoder: Encoder) -> Self:
+        """One clause for each document, which spans it all but has only its opening as its text."""
+        return cls._joined([list(opening_of(document, encoder)) for document in documents])
+
+    @classmethod
+    def _joined(cls, by_document: list[list[Clause]]) -> Self:
+        found = [clauses or [Clause(0, 0, "", True)] for clauses in by_document]
         every = [*chain.from_iterable(found)]
         return cls(
             [clause.text for clause in every],
@@ -120,6 +131,14 @@ def clauses_of(text: str) -> Iterator[Clause]:
             clause = text[start:end]
             first, last = end - len(clause.lstrip()), start + len(clause.rstrip())
             yield Clause(first, last, " ".join(clause.split()), opens_sentence=number == 0)
+
+
+def opening_of(text: str, encoder: Encoder) -> Iterator[Clause]:
+    """The whole text as one clause, if its opening has a letter or a digit."""
+    words = text.split(maxsplit=OPENING_PIECES)[:OPENING_PIECES]
+    start = _SURROGATE.sub(" ", " ".join(words)[:OPENING_CHARACTERS])
+    if _HAS_CONTENT.search(start):
+        yield Clause(0, len(text), encoder.opening(start, OPENING_PIECES), opens_sentence=True)
 
 
 def _edges(text: str, start: int, end: int) -> Iterator[int]:

@@ -1,6 +1,6 @@
 """How much work an encoder has with some texts. Characters don't tell: one can be several word pieces."""
 
-from engine.encoder.clauses import clauses_of
+from engine.encoder.clauses import clauses_of, opening_of
 from engine.encoder.encoder import Encoder
 from engine.text import Vocabulary, without_noise
 
@@ -18,11 +18,13 @@ def relative_cost(encoder: Encoder, layers: int | None = None) -> float:
     return max((layers or config.num_hidden_layers) * in_layer / MINILM_MULTIPLICATIONS, 1)
 
 
-def has_more_pieces(texts: list[str], vocabulary: Vocabulary, encoder: Encoder, limit: int) -> bool:
+def has_more_pieces(
+    texts: list[str], vocabulary: Vocabulary, encoder: Encoder, limit: int, by_opening: bool
+) -> bool:
     """Whether the encoder would read over `limit` word pieces for these texts. Counting stops there."""
     pieces = 0
     for text in without_noise(texts, vocabulary):
-        for clause in clauses_of(text):
+        for clause in opening_of(text, encoder) if by_opening else clauses_of(text):
             if (pieces := pieces + encoder.count_pieces([clause.text])) > limit:
                 return True
     return False

@@ -5,7 +5,7 @@ import json
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import pairwise
+from itertools import compress, pairwise
 from typing import Any, Literal, Self
 
 import numpy as np
@@ -16,9 +16,10 @@ from engine.corpus.arrays import Corpus
 from engine.corpus.parts import TextParts
 from engine.encoder.clauses import Clauses, summed_states
 from engine.encoder.encoder import Encoder, EncoderId
+from engine.encoder.predictor import Predictor
 from engine.encoder.typos import without_typos
 from engine.encoder.work import relative_cost
-from engine.means import Integers
+from engine.means import Floats, Integers
 from engine.sentiment.reader import SentimentReader
 from engine.sentiment.scores import overall
 from engine.sentiment.vector_source import VectorSource
@@ -40,7 +41,9 @@ class ClauseReader:
     """Safe to share between threads.
 
     `unit` is the stretch of text that is taken to have one subject. `judgements` are the keys of the words
-    that judge a thing instead of naming one, if the model's corpus gave opinions.
+    that judge a thing instead of naming one, if the model's corpus gave opinions. With a `predictor`, only
+    the clauses that it doubts go to the encoders. With `by_opening`, the encoder reads only the start of each
+    document, as one clause.
     """
 
     vocabulary: Vocabulary
@@ -48,6 +51,8 @@ class ClauseReader:
     unit: Unit = "document"
     sentiment: SentimentReader | None = None
     judgements: frozenset[str] = frozenset()
+    predictor: Predictor | None = None
+    by_opening: bool = False
 
     @classmethod
     def from_arrays(
@@ -64,16 +69,27 @@ class ClauseReader:
         judgements = (
             KEYS.validate_json(arrays["judgements"].tobytes()) if "judgements" in arrays else frozenset()
         )
+        sentiment, predictor = SentimentReader.from_arrays(arrays, encoder, identify), None
+        if encoder and (predictor := Predictor.from_arrays(arrays)):
+            predictor.check(encoder)
         return cls(
-            vocabulary, encoder, unit, SentimentReader.from_arrays(arrays, encoder, identify), judgements
+            vocabulary,
+            encoder,
+            unit,
+            sentiment,
+            judgements,
+            predictor,
+            bool(encoder) and "by_opening" in arrays,
         )
 
     def to_arrays(self) -> dict[str, np.ndarray]:
         """All but the vocabulary. Encoders are only named."""
         named: dict[str, Any] = {"encoder": self.encoder.id} if self.encoder else {}
         named |= {"unit": self.unit, "judgements": sorted(self.judgements)}
+        named |= {"by_opening": True} if self.by_opening else {}
         arrays = {name: np.frombuffer(json.dumps(value).encode(), np.uint8) for name, value in named.items()}
-        return arrays | (self.sentiment.to_arrays() if self.sentiment else {})
+        arrays |= self.sentiment.to_arrays() if self.sentiment else {}
+        return arrays | (self.predictor.to_arrays() if self.predictor else {})
 
     @property
     def settings(self) -> str:
@@ -105,26 +121,50 @@ class ClauseReader:
     def cut(self, texts: list[Text]) -> Clauses:
         """The clauses of the texts, without their noise. Given tokens count as joined by spaces."""
         joined = [text if isinstance(text, str) else " ".join(text) for text in texts]
-        return Clauses.of(without_noise(joined, self.vocabulary))
+        clean = without_noise(joined, self.vocabulary)
+        return (
+            Clauses.openings(clean, self.encoder) if self.by_opening and self.encoder else Clauses.of(clean)
+        )
 
     def read(self, texts: list[Text], tokens: Tokens) -> Corpus:
         """The known ones of the texts' tokens, with what their clauses say."""
-        clauses, corpus, sums = self.cut(texts), tokens.corpus, None
+        clauses, corpus = self.cut(texts), tokens.corpus
         holding = clauses.holding(np.repeat(np.arange(len(texts)), np.diff(tokens.offsets)), tokens.starts)
-        rows = holding[tokens.words >= 0]
+        rows, written = holding[tokens.words >= 0], clauses.texts
+        if self.encoder and not self.by_opening:
+            written = without_typos(written, tokens, holding, self.vocabulary, self.encoder)
+        sums, scores = self._predicted(written) if self.predictor else self.encoded(written)
         if self.encoder:
-            mended = without_typos(clauses.texts, tokens, holding, self.vocabulary, self.encoder)
-            clauses, sums = clauses._replace(texts=mended), summed_states(self.encoder, mended)
             about = self._subject_clauses(clauses, tokens, holding)[rows] if self.unit == "clause" else rows
             corpus = replace(corpus, vectors=clauses.vectors(sums, about, NEIGHBOUR_SHARE[self.unit]))
         if self.unit == "clause":
             corpus = replace(corpus, clause_spans=clauses.spans[rows])
         if self.sentiment:
-            scores = self.sentiment.scores(clauses.texts, sums)
             corpus = replace(
                 corpus, clause_sentiments=scores[rows], sentiments=overall(scores, clauses.firsts[:-1])
             )
         return tokens.corpus.with_clauses_of(corpus)
+
+    def encoded(self, clauses: list[str]) -> tuple[Floats, Floats]:
+        """The encoders' summed states and sentiment for each clause; zeros for what is not read."""
+        zeros = np.zeros(len(clauses), np.float32)
+        sums = summed_states(self.encoder, clauses) if self.encoder else None
+        scores = self.sentiment.scores(clauses, sums) if self.sentiment else zeros
+        return zeros if sums is None else sums, scores
+
+    def _predicted(self, clauses: list[str]) -> tuple[Floats, Floats]:
+        """The same, with the predictor's answer wherever that is sure."""
+        assert self.encoder
+        assert self.predictor
+        sums, scores, is_sure_of_vector, is_sure_of_sentiment = self.predictor.predict(self.encoder, clauses)
+        if self.sentiment and self.sentiment.source.layers is None:
+            # One run of the model's own encoder settles both.
+            is_sure_of_vector = is_sure_of_sentiment = is_sure_of_vector & is_sure_of_sentiment
+        if doubted := list(compress(clauses, ~is_sure_of_vector)):
+            sums[~is_sure_of_vector] = summed_states(self.encoder, doubted)
+        if self.sentiment and (doubted := list(compress(clauses, ~is_sure_of_sentiment))):
+            scores[~is_sure_of_sentiment] = self.sentiment.scores(doubted, sums[~is_sure_of_sentiment])
+        return sums, scores
 
     def _subject_clauses(self, clauses: Clauses, tokens: Tokens, holding: Integers) -> NDArray[np.int32]:
         """The clause whose vector tells each one's topic. One that only judges goes by its neighbour."""

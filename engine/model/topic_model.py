@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import asdict, dataclass, field, fields, replace
 from functools import cached_property
 from typing import Any, Self
 
@@ -16,6 +16,7 @@ from engine.em.em_model import TINY, EmModel
 from engine.em.options import Context
 from engine.encoder.clauses import text_vectors
 from engine.encoder.encoder import Encoder, EncoderId
+from engine.encoder.predictor import Predictor
 from engine.means import Floats
 from engine.model.clause_reader import ClauseReader, Unit
 from engine.model.examples import Examples
@@ -43,6 +44,8 @@ class TopicModel:
     unit: Unit = "document"
     sentiment: SentimentReader | None = None
     judgements: frozenset[str] = frozenset()
+    predictor: Predictor | None = None
+    by_opening: bool = False
     general: int | None = None  # the topic of opinions that name no subject
     examples: Examples = field(default_factory=Examples)  # set them by `with_examples`
     loose: Centres | None = None  # clusters of the clauses that training saw and made no topic of
@@ -52,12 +55,12 @@ class TopicModel:
         cls, reader: ClauseReader, em: EmModel, keywords: NDArray[np.int32], **rest: Any
     ) -> Self:
         """A model that reads text as `reader` does."""
-        reading = {name: getattr(reader, name) for name in ("encoder", "unit", "sentiment", "judgements")}
-        return cls(reader.vocabulary, em, keywords, **reading, **rest)
+        reading = {each.name: getattr(reader, each.name) for each in fields(ClauseReader)}
+        return cls(em=em, keywords=keywords, **reading, **rest)
 
     @cached_property
     def clause_reader(self) -> ClauseReader:
-        return ClauseReader(self.vocabulary, self.encoder, self.unit, self.sentiment, self.judgements)
+        return ClauseReader(**{each.name: getattr(self, each.name) for each in fields(ClauseReader)})
 
     @property
     def retired(self) -> tuple[int, ...]:
@@ -215,7 +218,9 @@ class TopicModel:
             return self
         em, retirement = replace(self.em, centres=None), replace(self.retirement, centres=None)
         bare = replace(self, em=em, retirement=retirement, encoder=None, fit_scale=UNCALIBRATED, loose=None)
-        return bare.with_examples(self.examples.without_fingerprints())
+        return replace(bare, predictor=None, by_opening=False).with_examples(
+            self.examples.without_fingerprints()
+        )
 
     def phi_over(self, vocabulary: Vocabulary) -> np.ndarray:
         """Φ with a row for each word of another vocabulary: zeros for the words that this model lacks."""

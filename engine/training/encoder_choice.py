@@ -12,12 +12,9 @@ from engine.text import TextSizes, Vocabulary
 from engine.text.languages.lemmas import look_up
 from engine.training.options import TrainingOptions
 
-# `auto` uses an encoder for texts up to this mean length, and for any in several languages, in a corpus up to
-# these sizes.
-SHORT_CHARACTERS = 800
-# Up to this mean length it uses one if topics are found from clauses, as in long reviews.
-REVIEW_CHARACTERS = 2000
-AUTO_DOCUMENTS, AUTO_CHARACTERS = 100_000, 15_000_000
+# Mean lengths of a corpus's texts. Up to the first, an encoder reads every clause; up to the second too, if
+# topics are found from clauses, as in long reviews. Up to the third, a text's opening tells its subject.
+SHORT_CHARACTERS, REVIEW_CHARACTERS, ARTICLE_CHARACTERS = 800, 2000, 5000
 # Titles and keywords lack the function words that tell a language. They are English if most of this many are.
 TELLING_WORDS, ENGLISH_SHARE = 300, 0.6
 ENGLISH_ONLY = "The English encoder was used, so texts in other languages may not join their subjects."
@@ -32,7 +29,6 @@ class EncoderChoice(NamedTuple):
     encoder: Encoder | None
     reason: str
     warning: str | None = None
-    only_for_clauses: bool = False  # The texts are so long that whole ones would not need it.
 
 
 def choose_encoder(
@@ -57,11 +53,10 @@ def choose_encoder(
     name = ENGLISH if _is_english_word_list(vocabulary) else encoder_for(vocabulary.options.languages)
     if name is None:
         return EncoderChoice(None, "The texts are in no language that an encoder here was trained on.")
-    is_long = texts.characters > SHORT_CHARACTERS * texts.documents and not is_mixed
-    reason = f"The {'clauses' if is_long else 'texts'} are short, and it knows their language."
+    reason = "It knows the texts' language."
     reason = "The texts are in several languages, which words alone would keep apart." if is_mixed else reason
     try:
-        return EncoderChoice(find(name), reason, only_for_clauses=is_long)
+        return EncoderChoice(find(name), reason)
     except InputError as error:
         is_short = texts.characters <= SHORT_CHARACTERS * texts.documents
         if is_mixed and is_short and vocabulary.options.languages[0] == "en":
@@ -84,12 +79,8 @@ def _why_words_alone(texts: TextSizes, options: TrainingOptions, is_mixed: bool)
         return "The thesis preset and a random start use words alone."
     if texts.has_tokens:
         return "The documents came as tokens."
-    longest = SHORT_CHARACTERS if options.unit == "document" else REVIEW_CHARACTERS
-    if texts.characters > longest * texts.documents and not is_mixed:
-        return f"The texts average over {longest:,} characters, which is enough for words alone."
-    if texts.characters > AUTO_CHARACTERS or texts.documents > AUTO_DOCUMENTS:
-        limits = f"{AUTO_DOCUMENTS:,} documents or {AUTO_CHARACTERS:,} characters"
-        return f"The corpus has over {limits}, so an encoder is used only if it is named."
+    if texts.characters > ARTICLE_CHARACTERS * texts.documents and not is_mixed:
+        return f"The texts average over {ARTICLE_CHARACTERS:,} characters, which is enough for words alone."
     return None
 
 

@@ -16,6 +16,7 @@ from engine.text.build.stop_words import with_named_stop_words
 from engine.threads import usable_cores
 from engine.training.host import Host, StoredEncoding, TrainingSize
 from engine.training.options import TrainingOptions
+from engine.training.predicting import PredictionPlan, fit_predictor
 from engine.training.reader_choice import ReaderChoice, choose_reader
 
 
@@ -28,7 +29,12 @@ class ReadCorpus(NamedTuple):
 
 
 def read_corpus(
-    texts: TextParts, options: TrainingOptions, context: Context, base: TopicModel | None, host: Host
+    texts: TextParts,
+    options: TrainingOptions,
+    context: Context,
+    base: TopicModel | None,
+    host: Host,
+    has_categories: bool = False,
 ) -> ReadCorpus:
     """This member's share of the corpus. Whatever `host.stored` already holds is not encoded again."""
     group, stored = host.group, host.stored
@@ -44,7 +50,7 @@ def read_corpus(
     )
     vocabulary = encoded.vocabulary
     host.check_size(TrainingSize(len(vocabulary), options.topics or 1, texts.documents))
-    choice = _agreed_choice(texts, encoded.sizes, options, vocabulary, base, host)
+    choice = _agreed_choice(texts, encoded.sizes, options, vocabulary, base, host, has_categories)
     reader = choice.reader
     if stored and stored.clause_settings == reader.settings:
         parts = _reported(stored.parts(texts, group, bool(reader.encoder)), host)
@@ -65,14 +71,27 @@ def _agreed_choice(
     vocabulary: Vocabulary,
     base: TopicModel | None,
     host: Host,
+    has_categories: bool,
 ) -> ReaderChoice:
     """The leader chooses, and so has stored any encoder before the others look for it."""
     if not host.group.leads:
         reader = ClauseReader.from_arrays(host.group.leaders({}), vocabulary, host.identify_encoder)
         return ReaderChoice(reader, {}, [])
-    choice = choose_reader(texts, sizes, options, vocabulary, base, host.find_encoder)
+    choice = choose_reader(texts, sizes, options, vocabulary, base, host.find_encoder, has_categories)
+    if choice.plan:
+        host.report("embedding", 0)
+        choice = choice._replace(reader=_with_predictor(texts, choice.reader, choice.plan, host))
     host.group.leaders(choice.reader.to_arrays())
     return choice
+
+
+def _with_predictor(texts: TextParts, reader: ClauseReader, plan: PredictionPlan, host: Host) -> ClauseReader:
+    """An earlier model that read the corpus alike has the very predictor that would be fitted."""
+    if (stored := host.stored) and stored.predictor:
+        earlier = replace(reader, predictor=stored.predictor)
+        if earlier.settings == stored.clause_settings:
+            return earlier
+    return replace(reader, predictor=fit_predictor(texts, reader, plan, partial(host.report, "embedding", 0)))
 
 
 def _reported(parts: Iterable[tuple[int, Corpus]], host: Host) -> Iterator[tuple[int, Corpus]]:

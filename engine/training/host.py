@@ -11,6 +11,7 @@ from engine.corpus.group import ALONE, Arrays, Group
 from engine.corpus.parts import TextParts
 from engine.em.options import Context
 from engine.encoder.encoder import Encoder, EncoderId
+from engine.encoder.predictor import Predictor
 from engine.tagging import stored_tags
 from engine.tagging.stored_tags import StoredRuns
 from engine.text import TextSizes, Vocabulary
@@ -40,6 +41,7 @@ class StoredEncoding:
     sizes: TextSizes
     clause_settings: str
     read: Callable[[str], Arrays]
+    predictor: Predictor | None = None
 
     def parts(self, texts: TextParts, group: Group, with_vectors: bool) -> Iterator[tuple[int, Corpus]]:
         """This member's parts, with their numbers."""

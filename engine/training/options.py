@@ -37,6 +37,9 @@ class TrainingOptions(Options):
         description="A pretrained sentence encoder that the operator allows, or `none` for words alone. "
         "`auto` uses one for short texts, by their language.",
     )
+    encode_all: bool = Field(
+        False, description="Run the encoder on every clause of a large corpus, instead of predicting most."
+    )
     unit: Literal["auto", "document", "clause"] = Field(
         "auto",
         description="What topics are found from. `auto` takes clauses where a document has several subjects.",

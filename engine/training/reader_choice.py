@@ -18,10 +18,17 @@ from engine.sentiment.choice import SentimentChoice, choose_sentiment
 from engine.sentiment.reader import SentimentReader
 from engine.sentiment.scores import SAMPLE_CLAUSES, OpinionCheck, is_opinionated
 from engine.sentiment.vector_source import VectorSource
-from engine.text import TextSizes, Vocabulary
+from engine.text import Text, TextSizes, Vocabulary
 from engine.text.non_answers import is_non_answer
-from engine.training.encoder_choice import SHORT_CHARACTERS, EncoderChoice, FindEncoder, choose_encoder
+from engine.training.encoder_choice import (
+    ARTICLE_CHARACTERS,
+    REVIEW_CHARACTERS,
+    SHORT_CHARACTERS,
+    FindEncoder,
+    choose_encoder,
+)
 from engine.training.options import TrainingOptions
+from engine.training.predicting import ClauseCounts, PredictionPlan
 
 # The sample is this many runs of documents from all over the corpus, within both sizes.
 SAMPLE_RUNS, SAMPLE_DOCUMENTS, SAMPLE_CHARACTERS = 20, 2000, 400_000
@@ -33,6 +40,8 @@ SEVERAL_CLAUSES, MOST_CLAUSES = 3.5, 20
 ONE_SUBJECT_COSINE = 0.15
 # The pairs of neighbours that this is measured on, and the fewest that tell anything.
 SAMPLE_PAIRS, LEAST_PAIRS = 250, 30
+BY_OPENING = "It reads the opening of each, since they are long."
+NO_CLAUSES = "Long documents on one subject are not cut into clauses, so sentiment is read only on request."
 AS_BEFORE = "A continued model reads text as before."
 
 
@@ -42,6 +51,7 @@ class ReaderChoice(NamedTuple):
     reader: ClauseReader
     reasons: dict[str, str]
     warnings: list[str]
+    plan: PredictionPlan | None = None  # for a predictor that the reader is yet to get
 
 
 class ClauseSample:
@@ -51,13 +61,17 @@ class ClauseSample:
         self._texts, self.reader = texts, reader
 
     @cached_property
-    def clauses(self) -> Clauses:
+    def _documents(self) -> list[Text]:
         texts = self._texts
         wanted = min(SAMPLE_DOCUMENTS, SAMPLE_CHARACTERS * texts.documents // max(texts.characters, 1))
         edges = np.linspace(0, texts.documents, SAMPLE_RUNS + 1).astype(int).tolist()
         runs = [range(first, end)[: wanted // SAMPLE_RUNS + 1] for first, end in pairwise(edges)]
         longest = SAMPLE_CHARACTERS // SAMPLE_RUNS
-        return self.reader.cut([text[:longest] for run in runs if run for text in texts.at(run)])
+        return [text[:longest] for run in runs if run for text in texts.at(run)]
+
+    @cached_property
+    def clauses(self) -> Clauses:
+        return self.reader.cut(self._documents)
 
     @cached_property
     def opinions(self) -> OpinionCheck:
@@ -68,6 +82,14 @@ class ClauseSample:
             clauses[number] for number in np.random.default_rng(0).permutation(len(clauses))[:SAMPLE_CLAUSES]
         ]
         return is_opinionated(SentimentReader.of(VectorSource(self.reader.encoder)).scores(chosen))
+
+    def whole_corpus(self, reader: ClauseReader) -> ClauseCounts:
+        """About what this reader will cut the whole corpus into."""
+        clauses = (reader.cut(self._documents) if reader.by_opening else self.clauses).texts
+        times = self._texts.documents / max(len(self._documents), 1)
+        return ClauseCounts(
+            self._texts.documents, round(times * len(clauses)), round(times * sum(map(len, clauses)))
+        )
 
     def clauses_in_document(self) -> float:
         """The mean, over the clauses, of how many their documents have. Non-answers do not count."""
@@ -94,27 +116,51 @@ def choose_reader(
     vocabulary: Vocabulary,
     base: TopicModel | None,
     find: FindEncoder,
+    has_categories: bool = False,
 ) -> ReaderChoice:
     """What the options leave to `auto` is judged on a sample of the texts. `base` is a continued model."""
     by_encoder = choose_encoder(sizes, options, vocabulary, base, find)
     sample = ClauseSample(texts, ClauseReader(vocabulary, by_encoder.encoder))
-    chosen_unit, unit_reason = _unit_to_continue(options, base) if base else _choose_unit(options, sample)
-    if by_encoder.only_for_clauses and chosen_unit == "document":
-        reason = f"The texts average over {SHORT_CHARACTERS} characters, which is enough for words alone."
-        by_encoder, sample.reader = EncoderChoice(None, reason), ClauseReader(vocabulary)
+    length, is_mixed = sizes.characters / max(sizes.documents, 1), len(vocabulary.options.languages) > 1
+    # Only the encoder can link the words of several languages, so there it has to read them all.
+    is_article = by_encoder.encoder and not is_mixed and SHORT_CHARACTERS < length <= ARTICLE_CHARACTERS
+    if base:
+        chosen_unit, unit_reason = _unit_to_continue(options, base)
+    elif is_article and length > REVIEW_CHARACTERS and options.unit == "auto":
+        chosen_unit, unit_reason = "document", f"The documents average over {REVIEW_CHARACTERS:,} characters."
+    else:
+        chosen_unit, unit_reason = _choose_unit(options, sample)
+    by_opening = base.by_opening if base else bool(is_article) and chosen_unit == "document"
+    by_opening &= options.sentiment is not True
     if base and options.sentiment == "auto":
         by_sentiment = SentimentChoice(base.sentiment, AS_BEFORE)
+    elif by_opening and options.sentiment == "auto":
+        by_sentiment = SentimentChoice(None, NO_CLAUSES)
     else:
         opinions = sample.opinions if options.sentiment == "auto" and by_encoder.encoder else None
         languages = vocabulary.options.languages
         by_sentiment = choose_sentiment(options.sentiment, opinions, by_encoder.encoder, languages, find)
     judgements = base.judgements if base else frozenset()
-    if not base and by_encoder.encoder and sample.opinions.opinionated:
+    if not base and by_encoder.encoder and not by_opening and sample.opinions.opinionated:
         judgements = judging_words(by_encoder.encoder, vocabulary)
+    reader = replace(
+        sample.reader,
+        unit=chosen_unit,
+        sentiment=by_sentiment.reader,
+        judgements=judgements,
+        by_opening=by_opening,
+    )
+    plan = None
+    if base and reader.sentiment is base.sentiment and not options.encode_all:
+        reader = replace(reader, predictor=base.predictor)
+    elif reader.encoder and not options.encode_all:
+        plan = PredictionPlan.of(sample.whole_corpus(reader), is_demanding=has_categories or is_mixed)
+    encoder_reason = f"{by_encoder.reason} {BY_OPENING}" if by_opening else by_encoder.reason
     return ReaderChoice(
-        replace(sample.reader, unit=chosen_unit, sentiment=by_sentiment.reader, judgements=judgements),
-        {"encoder": by_encoder.reason, "unit": unit_reason, "sentiment": by_sentiment.reason},
+        reader,
+        {"encoder": encoder_reason, "unit": unit_reason, "sentiment": by_sentiment.reason},
         [warning for warning in (by_encoder.warning, by_sentiment.warning) if warning],
+        plan,
     )
 
 

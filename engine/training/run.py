@@ -39,6 +39,9 @@ from engine.training.options import TrainingOptions
 from engine.training.regularizers.options import SeedWords
 from engine.training.start import Starter
 
+# A text may leave the subject of its opening, so that only leans on its tokens: by four times at most.
+OPENING_MEANING = 0.15
+
 
 @dataclass(frozen=True)
 class Training:
@@ -163,10 +166,17 @@ def prepare(
     base = earlier[options.continue_from] if options.continue_from else None
     context = (options.context or Context()).for_corpus(ordered)
     read = read_corpus(
-        texts if isinstance(texts, TextParts) else TextParts.of(texts), options, context, base, host
+        texts if isinstance(texts, TextParts) else TextParts.of(texts),
+        options,
+        context,
+        base,
+        host,
+        bool(examples),
     )
     vocabulary, reader, sample = read.vocabulary, read.choice.reader, read.corpus.sample()
     encoder = reader.encoder
+    if reader.by_opening and context.meaning is None:
+        context = replace(context, meaning=OPENING_MEANING)
 
     def as_trained(corpus: Corpus) -> Corpus:
         return corpus.without_repeats().shuffled_unless(ordered)

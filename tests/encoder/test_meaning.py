@@ -52,7 +52,7 @@ def numbers(result):
 def test_short_texts_get_the_encoder_and_a_verdict_by_default(api, model, topic_of):
     shown = api.json(f"/v1/models/{model}")
     assert shown["encoder"]["name"] == shown["options"]["encoder"] == ENGLISH
-    assert "short" in shown["encoder"]["reason"]
+    assert "language" in shown["encoder"]["reason"]
     documents = api.json(f"/v1/models/{model}/documents", limit=1000)["items"]
     assert np.mean([each["topic"] == topic_of[each["id"].split("-")[0]] for each in documents]) > 0.95
     assert api.json(f"/v1/models/{model}/quality")["verdict"]["level"] == "good"

@@ -85,12 +85,10 @@ def test_meaning_is_one_more_factor_of_each_tag(whole_document):
     [
         (["The cat is on the mat."] * 3, {"preset": "thesis"}, "thesis"),
         ([["the", "cat"], "The cat is on the mat."], {}, "tokens"),
-        (["The cat is on the mat. " * 100], {}, "average over 2,000"),
-        (["The cat is on the mat. " * 40], {"unit": "document"}, "average over 800"),
-        (["The cat."] * 100_001, {"topics": 2}, "100,000 documents"),
+        (["The cat is on the mat. " * 250], {}, "average over 5,000"),
         (["cat dog pet", "loan cash debt"], {}, "no language"),
     ],
-    ids=["thesis", "tokens", "long", "long and whole", "many", "lists of words"],
+    ids=["thesis", "tokens", "long", "lists of words"],
 )
 def test_auto_stays_on_words_alone(texts, options, reason):
     training = prepare(

@@ -121,7 +121,6 @@ def test_a_twentieth_in_another_language_asks_for_the_multilingual_encoder_at_an
         TextSizes(100, 500_000, False), TrainingOptions(), vocabulary, None, lambda name: name
     )
     assert "multilingual" in choice.encoder
-    assert not choice.only_for_clauses
 
 
 def test_texts_join_their_subject_though_their_words_and_vectors_tell_their_language_better():

@@ -17,6 +17,7 @@ from engine.editing.succession import succeed
 from engine.em import devices
 from engine.em.state import State
 from engine.em.tagger import Tagger
+from engine.encoder.predictor import Predictor
 from engine.model.examples import Example
 from engine.model.topic_model import TopicModel, stored_vocabulary
 from engine.quality.report import standard_report, tracker
@@ -209,8 +210,9 @@ def stored_encoding(job: Job, row: ModelRow, corpus: CorpusRow) -> StoredEncodin
         return None
     folder, encoding = found
     read = partial(Folder(folder).read_arrays, cached=False)
-    vocabulary, sizes = stored_vocabulary(read(ARRAYS)), TextSizes(*encoding["sizes"])
-    return StoredEncoding(vocabulary, encoding["warnings"], sizes, encoding["clauses"], read)
+    arrays, sizes = read(ARRAYS), TextSizes(*encoding["sizes"])
+    vocabulary, predictor = stored_vocabulary(arrays), Predictor.from_arrays(arrays)
+    return StoredEncoding(vocabulary, encoding["warnings"], sizes, encoding["clauses"], read, predictor)
 
 
 def _newest_alike(row: ModelRow, corpus: CorpusRow) -> tuple[int, Json] | None:

@@ -1,0 +1,92 @@
+"""Whether a run encodes all its clauses or predicts most of them, and the sample that it learns that from."""
+
+import heapq
+from collections.abc import Callable, Iterator
+from itertools import chain
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from engine.corpus.parts import TextParts
+from engine.encoder.predictor import EncodedSample, Predictor, text_hash
+from engine.model.clause_reader import ClauseReader
+from engine.sentiment.scores import signs
+from engine.text import Text
+from engine.threads import cancelling_pool
+
+# Predicting costs a little quality, so it starts only where encoding these many characters would take half a
+# minute. Categories can be far nearer to each other than found topics, and languages share no word pieces:
+# with those it waits for the second number.
+LEAST_CHARACTERS, LEAST_DEMANDING_CHARACTERS = 2_000_000, 15_000_000
+# Of N clauses, the sample has this many times √N, within these characters.
+SAMPLE_SCALE, MOST_SAMPLED_CHARACTERS = 35, 3_000_000
+# So large a share of the text is in doubt. Past so many characters in doubt it shrinks, to the last share.
+DOUBTED_SHARE, MOST_DOUBTED_CHARACTERS, LEAST_DOUBTED_SHARE = 0.3, 6_000_000, 0.02
+# The sample is drawn from at most so many parts, from all over the corpus.
+SAMPLED_PARTS = 32
+LONGEST_SAMPLED, LEAST_SAMPLED = 5000, 1000
+CLAUSES_AT_ONCE = 500
+
+
+class ClauseCounts(NamedTuple):
+    """A corpus's documents, their clauses, and the characters of those that an encoder would read."""
+
+    documents: int
+    clauses: int
+    characters: int
+
+
+class PredictionPlan(NamedTuple):
+    """The clauses to encode as a sample, the documents that hold them, and the share to doubt."""
+
+    clauses: int
+    documents: int
+    doubted_share: float
+
+    @classmethod
+    def of(cls, corpus: ClauseCounts, is_demanding: bool) -> Self | None:
+        """None if all of the corpus is to be encoded."""
+        documents, clauses, characters = corpus
+        if characters < (LEAST_DEMANDING_CHARACTERS if is_demanding else LEAST_CHARACTERS):
+            return None
+        sampled = min(round(SAMPLE_SCALE * clauses**0.5), clauses * MOST_SAMPLED_CHARACTERS // characters)
+        doubted = np.clip(MOST_DOUBTED_CHARACTERS / characters, LEAST_DOUBTED_SHARE, DOUBTED_SHARE)
+        # Twice the documents that should do, since clauses repeat.
+        return cls(sampled, 2 * sampled * documents // clauses + 1, float(doubted))
+
+
+def fit_predictor(
+    texts: TextParts, reader: ClauseReader, plan: PredictionPlan, keep_alive: Callable[[], None]
+) -> Predictor | None:
+    """None if the corpus has few distinct clauses: each batch of it is then quickly encoded.
+
+    Texts are drawn by their hashes, so a corpus that gains or loses a few keeps nearly the same sample.
+    """
+    assert reader.encoder
+    parts = range(0, len(texts), -(-len(texts) // SAMPLED_PARTS))
+    drawn = heapq.nsmallest(plan.documents, _distinct(texts, parts), key=_hash)
+    clauses = heapq.nsmallest(plan.clauses, set(reader.cut([*drawn]).texts) - {""}, key=_hash)
+    clauses = [clause for clause in clauses if reader.encoder.word_pieces(clause)]
+    if len(clauses) < min(plan.clauses / 2, LEAST_SAMPLED):
+        return None
+    batches = [clauses[first : first + CLAUSES_AT_ONCE] for first in range(0, len(clauses), CLAUSES_AT_ONCE)]
+    encoded = []
+    with cancelling_pool(2, "encoding") as threads:
+        for batch in threads.map(reader.encoded, batches):
+            encoded.append(batch)
+            keep_alive()
+    sums, sentiments = map(np.concatenate, zip(*encoded, strict=True))
+    sample = EncodedSample(clauses, sums, sentiments, signs(sentiments))
+    return Predictor.fitted(reader.encoder, sample, plan.doubted_share)
+
+
+def _distinct(texts: TextParts, parts: range) -> Iterator[str]:
+    return chain.from_iterable(set(map(_opening, texts.read(number))) for number in parts)
+
+
+def _opening(text: Text) -> str:
+    return (text if isinstance(text, str) else " ".join(text))[:LONGEST_SAMPLED]
+
+
+def _hash(text: str) -> tuple[int, str]:
+    return text_hash(text), text
