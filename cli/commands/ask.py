@@ -25,7 +25,7 @@ from cli.commands.terminal import (
     tell,
     tell_saved,
 )
-from client.contopic_client import ContopicError, Json
+from client.contopic_client import ContopicError, Json, Model
 from client.contopic_client.display import printable
 from client.contopic_client.export_files import ExportKind, format_of
 
@@ -105,9 +105,13 @@ def complaints(
 ) -> None:
     """Print what to fix first: the topics that people fault, each with a quote."""
     with connect(url, key) as client:
-        found = client.model(model)
-        rows = [row for row in found.sentiment(field) if row["negative"]][:limit]
-        quotes = [found.quotes(row["topic"], 1, sentiment="negative") for row in rows]
+        print_complaints(client.model(model), field, limit)
+
+
+def print_complaints(model: Model, field: str | None, limit: int) -> None:
+    """Print a row for each topic that people fault."""
+    rows = [row for row in model.sentiment(field) if row["negative"]][:limit]
+    quotes = [model.quotes(row["topic"], 1, sentiment="negative") for row in rows]
     columns = number_columns("Praise", "Complaints", *(["Cost", "95% interval", "In all"] if field else []))
     if field:
         tell(f"Cost is what a complaint does to a document's {field}. In all, they move its mean so far.")

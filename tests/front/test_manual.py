@@ -21,6 +21,7 @@ def follow(embedded, tmp_path, require):
     (tmp_path / ".venv/bin").mkdir(parents=True)
     (tmp_path / ".venv/bin/activate").write_text(f'contopic() {{ "{sys.executable}" -m cli "$@"; }}')
     (tmp_path / "cli").symlink_to(ROOT / "cli")
+    (tmp_path / "examples").symlink_to(ROOT / "examples")
     environment = embedded.environment | {
         "CONTOPIC_URL": embedded.url,
         "PYTHONPATH": str(ROOT),
@@ -39,29 +40,28 @@ def follow(embedded, tmp_path, require):
     return run
 
 
-def topics_of_bank(results):
-    tokens = [token for result in results for token in result["tokens"]]
-    return [token["topics"][0]["topic"] for token in tokens if token["word"] == "bank"]
-
-
-def test_the_readme_gets_to_one_word_in_two_senses(follow):
+def test_the_readme_gets_to_what_to_fix_first(follow):
     first_screen = (ROOT / "README.md").read_text().partition("\n## ")[0]
-    *_, tagged, answer = follow(first_screen)[-1].splitlines()
-    money, river = topics_of_bank([json.loads(tagged), *json.loads(answer)["results"]])
-    assert money != river
+    output = follow(first_screen)[-1]
+    assert "delivery" in output.partition("For example")[2].splitlines()[1]
+    praise, complaint = json.loads(output.splitlines()[-1])["results"][0]["mentions"]
+    assert praise["topic"] != complaint["topic"]
+    assert praise["sentiment"] > 0 > complaint["sentiment"]
     targets = re.findall(r"^make (\w+)", first_screen, re.MULTILINE)
     assert targets
     for target in targets:
         subprocess.run(["make", "--dry-run", target], cwd=ROOT, capture_output=True, check=True)
 
 
-def test_the_tutorial_runs_from_a_file_to_tags(follow, tmp_path):
+def test_the_tutorial_runs_from_a_file_to_next_weeks_new_subject(follow, tmp_path):
     outputs = follow((ROOT / "docs/tutorial.md").read_text())
-    money, river = topics_of_bank(map(json.loads, (tmp_path / "tags.jsonl").read_text().splitlines()))
-    assert money != river
-    assert len((tmp_path / "documents.csv").read_text().splitlines()) == 133
-    assert len((tmp_path / "all.jsonl").read_text().splitlines()) == 132
-    assert json.loads(outputs[-1])["results"][0]["segments"]
+    assert "checkout" in "".join(outputs).partition("Theme")[2].splitlines()[1]
+    assert "To fix first" in (tmp_path / "report.html").read_text()
+    assert len((tmp_path / "all.jsonl").read_text().splitlines()) == 670
+    tagged = [json.loads(line) for line in (tmp_path / "tags.jsonl").read_text().splitlines()]
+    senses = [token for result in tagged for token in result["tokens"] if token["word"] == "support"]
+    assert len({token["topics"][0]["topic"] for token in senses}) == 2
+    assert json.loads(outputs[-1].splitlines()[-1])["items"][0]["complaint"]
 
 
 @pytest.mark.parametrize(

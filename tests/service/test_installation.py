@@ -41,6 +41,7 @@ def test_the_installed_package_migrates_and_runs_the_demo(source, has_hub, tmp_p
             pass
         assert len(set(re.findall(r"topic (\d) \(", printed))) == 2, printed
         assert ("from words and the encoder" if has_hub else "from words alone") in printed
+        assert ("delivery" in printed.partition("What to fix first")[2]) == has_hub
         assert service.api.get("/").status_code == service.api.get("/docs").status_code == 200
         assert service.sql("SELECT version_num FROM alembic_version")
     # An editable install would make up for a missing file.
