@@ -3,9 +3,9 @@
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
+from store.numbering import Numbering
 from store.problems import Problem
 from store.settings import settings
-from store.tables.corpora import CorpusRow
 from store.tables.models import ModelRow, WrittenNameRow
 
 # After any other change to a topic, its name may no longer be true of it.
@@ -39,8 +39,8 @@ def inherit_names(session: Session, child: ModelRow) -> None:
         )
 
 
-def purge_names(session: Session, corpus: CorpusRow) -> None:
+def purge_names(session: Session, corpus_id: str, numbering: Numbering) -> None:
     """Delete those that were written from a document which the corpus no longer has: they may quote it."""
-    for row in session.scalars(select(WrittenNameRow).filter_by(corpus_id=corpus.id)).all():
-        if not corpus.numbering.holds(row.sources).all():
+    for row in session.scalars(select(WrittenNameRow).filter_by(corpus_id=corpus_id)).all():
+        if not numbering.holds(row.sources).all():
             session.delete(row)

@@ -88,7 +88,9 @@ class DiscoveryView(DiscoverySummary):
     """What is new to a model in a corpus. The results are null until the job succeeds."""
 
     documents: int | None = Field(None, description="Those of the corpus.", examples=[2000])
-    unfit_documents: int | None = Field(None, description="Those that have no topic.", examples=[41])
+    unfit_documents: int | None = Field(
+        None, description="Those that fit no topic once their unknown words count too.", examples=[41]
+    )
     themes: list[NewTheme] | None = Field(None, description="The largest first.")
     unknown_words: list[FrequentWord] | None = Field(None, description="Those in the most documents first.")
 

@@ -225,7 +225,10 @@ class Discovery:
             return str(self.info["status"])
         themes, unfit = len(self.info["themes"]), self.info["unfit_documents"]
         found = f"{themes or 'No'} new theme{'s' * (themes != 1)}."
-        return f"{found} Documents that fit no topic: {unfit:,} of {self.info['documents']:,}."
+        documents = self.info["documents"]
+        return (
+            f"{found} Documents that fit no topic once unknown words count too: {unfit:,} of {documents:,}."
+        )
 
     def themes(self) -> ResultTable:
         """A row for each theme, with its label, size, words and example texts."""

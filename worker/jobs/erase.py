@@ -86,6 +86,7 @@ def _remove(job: Job) -> Json:
             left = (corpus.characters or 0) - characters
             changes = {"removed": numbering.packed(), "documents": len(numbering), "characters": left}
             session.execute(update(CorpusRow).filter_by(id=corpus.id).values(changes))
+            purge_names(session, corpus.id, numbering)
             session.execute(
                 update(CorpusRow).where(CorpusRow.id.in_([corpus.id, *others])).values(upload=None)
             )
@@ -169,7 +170,7 @@ def _purge_documents(job: Job, corpus: CorpusRow) -> None:
 
 def _purge_records(session: Session, corpus: CorpusRow) -> None:
     """Discoveries and written names have their documents' words, and warnings and errors may quote cells."""
-    purge_names(session, corpus)
+    purge_names(session, corpus.id, corpus.numbering)  # A job that ended meanwhile may have written more.
     for discovery in session.scalars(select(DiscoveryRow).filter_by(corpus_id=corpus.id)):
         if discovery.status == "succeeded":
             session.delete(discovery)
