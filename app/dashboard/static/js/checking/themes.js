@@ -65,7 +65,7 @@ function Found({ model, corpus_id, documents, unfit_documents, themes, unknown_w
     <header>
       <h2>${themes.length ? counted(themes.length, "new theme") : "No new theme"}</h2>
       <p class="quiet">
-        No topic fits ${count(unfit_documents)} of the ${counted(documents, "document")}
+        With unknown words counted too, no topic fits ${count(unfit_documents)} of the ${counted(documents, "document")}
         ${corpus && html` of <a href=${link("corpora", corpus_id)}><bdi>${nameOf(corpus)}</bdi></a>`}.
         ${themes.length === 0 && unfit_documents > 0 && " No subject stands out among them."}
       </p>
