@@ -7,7 +7,7 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from tests.front.browsing import card, press, show, wait_until
+from tests.front.browsing import card, new_model, open_id, press, show, wait_until
 from tests.mentions.conftest import SUBJECTS
 
 ODD_TEXTS = {
@@ -20,7 +20,7 @@ ODD_TEXTS = {
 
 @pytest.fixture(scope="module")
 def hotel(keyed):
-    """A model by clause of model-written reviews, which have 12 columns."""
+    """A model by clause of model-written reviews, which have 13 columns."""
     draw, rows = random.Random(0), []
     for number in range(120):
         said = [
@@ -28,7 +28,11 @@ def hotel(keyed):
         ]
         text = " ".join(f"{draw.choice(words[0])} {draw.choice(words[side])}." for words, side in said)
         row = {"id": f"{number}", "text": text, "rating": 1 + number % 5, "guest": f"Guest {number:03}"}
-        row |= {"price": 40.5 + number, "a=b": "xy"[number % 2]}
+        row |= {
+            "price": 40.5 + number,
+            "a=b": "xy"[number % 2],
+            "date": f"2024-0{1 + number % 3 if number else 5}-15",
+        }
         rows.append(row | {f"note {letter}": letter for letter in "cdefghij"})
     rows += [{"id": id, "text": text} for id, text in ODD_TEXTS.items()]
     upload = keyed.api.post("/v1/corpora", files={"file": ("hotel.json", json.dumps(rows))})
@@ -44,8 +48,8 @@ def rows_of(page):
 def test_a_cards_complaints_lead_to_their_mentions_in_the_text(page, visit, hotel):
     visit(f"{hotel}/topics")
     card(page, "staff").get_by_role("heading").get_by_role("link").click()
-    expect(page.locator(".description")).to_contain_text("staff")
     expect(page.get_by_label("Praise").get_by_role("blockquote").first).to_contain_text("staff")
+    expect(page.locator(".description")).to_contain_text("staff")
     total = page.get_by_label("Complaints").get_by_role("link").first.inner_text()
     page.go_back()
     card(page, "staff").get_by_role("link", name=f"{total.split()[0]} complain").click()
@@ -55,7 +59,7 @@ def test_a_cards_complaints_lead_to_their_mentions_in_the_text(page, visit, hote
     rows_of(page).first.get_by_role("link").first.click()
     expect(page.locator(".passage")).to_have_text(complaint)
     expect(page.locator(".segment:has(.passage) header")).to_contain_text("Complaint")
-    expect(page.get_by_label("Its columns").get_by_role("term")).to_have_count(12)
+    expect(page.get_by_label("Its columns").get_by_role("term")).to_have_count(13)
 
     show(page, f"{hotel}/tag?text=The bed was very comfortable, but the wifi kept dropping.")
     expect(page.locator(".segment header")).to_have_text(
@@ -111,21 +115,23 @@ def test_lists_are_filtered_by_several_columns_and_sorted(page, visit, hotel):
     page.get_by_label("At most").fill("100")
     press(page, "Add the range")
     page.get_by_label("Order").select_option("-price")
-    expect(rows_of(page).first).to_contain_text("55 · rating: 1 · a=b: y · price: 95.5")
+    expect(rows_of(page).first).to_contain_text("55 · 2024-02-15 · rating: 1 · a=b: y · price: 95.5")
     press(page, "price: up to 100 ×")
     column.select_option("guest")
     page.get_by_label("Find a value").fill("111")
     press(page, "Guest 111")
     page.reload()
-    expect(rows_of(page)).to_have_text([re.compile("^111 · rating: 2")])
+    expect(rows_of(page)).to_have_text([re.compile("^111 · .* rating: 2")])
 
     show(page, f"{hotel}/impact?field=a%3Db")
     page.locator(".intervals li").first.get_by_role("link", name="documents").click()
     expect(rows_of(page).first).to_contain_text("a=b: x")
 
 
-def test_trends_by_a_price_come_in_ranges_that_lead_to_their_documents(page, visit, hotel):
-    visit(f"{hotel}/trends?by=price")
+def test_trends_leave_out_a_thin_month_and_put_prices_in_ranges(page, visit, hotel):
+    visit(f"{hotel}/trends?period=month")
+    expect(page.get_by_text("Not drawn: 1 month with under 4 of them.")).to_be_visible()
+    page.get_by_role("combobox", name="By").select_option("price")
     expect(page.locator("tbody tr")).to_have_count(12)
     page.get_by_role("row", name="50 to under 60").get_by_role("link").first.click()
     expect(rows_of(page)).to_have_count(10)
@@ -154,3 +160,18 @@ def test_back_returns_to_the_place_on_each_map(page, visit, hotel):
     page.mouse.move(0, 0)
     page.go_back()
     expect(chosen).to_have_text(name)
+
+
+def test_a_document_is_moved_from_a_list_and_from_its_page(page, visit, hotel):
+    def move(button, topic):
+        button.click()
+        page.get_by_label("Find the topic").fill(topic)
+        with new_model(page, topic):
+            page.keyboard.press("Enter")
+
+    visit(f"{hotel}/documents?search=free&match=exact")
+    move(rows_of(page).get_by_role("button", name="Move"), "bed")
+    expect(rows_of(page).locator(".topic")).to_have_text([re.compile("bed")])
+    show(page, f"models/{open_id(page)}/documents/pleased")
+    move(page.get_by_role("button", name="Move to another topic"), "staff")
+    expect(page.get_by_label("What it mentions")).to_contain_text("staff")

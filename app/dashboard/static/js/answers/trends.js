@@ -15,6 +15,8 @@ import { TopicPicker } from "../topics/picker.js";
 import { useFields } from "./fields.js";
 
 const [FIRST_TOPICS, MOST_TOPICS, RANGES, ROWS_AT_A_TIME] = [4, 8, 12, 100];
+// A period is drawn if it has this share of the median period's documents, or else this many.
+const [LEAST_OF_MEDIAN, ENOUGH_DOCUMENTS] = [0.1, 30];
 // How much of its first day names a period.
 const PERIODS = { day: 10, week: 10, month: 7, quarter: 7, year: 4, decade: 4 };
 const ORDERS = [
@@ -80,10 +82,20 @@ const Moving = ({ model, direction, middle, trends }) => html`
     )}
   </section>`;
 
-export const Timeline = ({ model, topics, trends: { items, period, undated } }) => html`
-  <${Caption} model=${model} by=${period} without=${undated} />
-  <${Plot} name=${`Topic shares by ${period}`} across=${period} format=${finePercent} fromZero
-    labels=${items.map(({ start }) => start.slice(0, PERIODS[period]))} series=${seriesOf(topics, items)} />`;
+export function Timeline({ model, topics, trends: { items, period, undated } }) {
+  // The shares of a period with a handful of documents would be the chart's highest peaks, by chance.
+  const counts = items.map(({ documents, no_topic }) => documents - no_topic);
+  const filled = counts.filter(Boolean).sort((a, b) => a - b);
+  const least = Math.min(Math.ceil(LEAST_OF_MEDIAN * filled[filled.length >> 1]), ENOUGH_DOCUMENTS);
+  const thin = filled.filter((documents) => documents < least).length;
+  const drawn = items.map((item, at) => (counts[at] < least ? {} : item));
+  return html`
+    <${Caption} model=${model} by=${period} without=${undated}>
+      ${thin > 0 && ` Not drawn: ${counted(thin, period)} with under ${count(least)} of them.`}
+    <//>
+    <${Plot} name=${`Topic shares by ${period}`} across=${period} format=${finePercent} fromZero
+      labels=${items.map(({ start }) => start.slice(0, PERIODS[period]))} series=${seriesOf(topics, drawn)} />`;
+}
 
 function ByColumn({ model, field: { name, kind, type }, children: controls }) {
   const { order } = useQuery();
@@ -136,11 +148,11 @@ function Values({ model, field, topics, groups }) {
     }`;
 }
 
-const Caption = ({ model, by, without }) => html`
+const Caption = ({ model, by, without, children }) => html`
   <p class="quiet">
     ${model.unit.value === "clause" ? "The share that mention the topic" : "The topic's mean share of a document"}, by ${by},
     among the documents that fit a topic.
-    ${without > 0 && ` Left out: ${counted(without, "document")} with no ${by}.`}
+    ${without > 0 && ` Left out: ${counted(without, "document")} with no ${by}.`}${children}
   </p>`;
 
 function seriesOf(topics, groups) {

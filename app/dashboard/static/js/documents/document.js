@@ -10,16 +10,16 @@ import { link, useQuery } from "../routes.js";
 import { readDocument } from "../tagging/reading.js";
 import { Tagged } from "../tagging/tagged.js";
 import { sideOf } from "../topics/opinions.js";
+import { Details } from "./summaries.js";
 
 /** The address may name a passage to mark: by its `start` and `end`, or as the filters `mentions` and `sentiment` do. */
 export function Document({ model, id }) {
   const query = useQuery();
   const reading = useLoaded(() => readDocument(model, id), [id]);
-  const date = reading.data?.date;
   return html`
     <header class="row baseline">
       <h2>Document <bdi>${id}</bdi></h2>
-      <span class="quiet grow">${date && day(date)}</span>
+      <span class="quiet grow">${reading.data && html`<${Details} model=${model} document=${reading.data} />`}</span>
       <a href=${link("models", model.id, "documents", { like: id })}>Find similar ones</a>
       ${reading.data && html`<${Move} model=${model} ids=${[id]}>Move to another topic<//>`}
     </header>

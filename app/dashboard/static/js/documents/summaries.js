@@ -15,15 +15,12 @@ import { shortReason } from "./no-topic.js";
 const [SNIPPET_CHARACTERS, VALUE_CHARACTERS, SHOWN_RATINGS, SHOWN_TOPICS] = [200, 40, 2, 4];
 
 /** Each row shows its ratings and the further `columns`. The topic that the `filters` name comes first. */
-export function Summaries({ model, documents, filters = {}, columns = [], tickable }) {
+export function Summaries({ model, documents, filters = {}, columns, tickable }) {
   if (documents.length === 0) return html`<p class="panel">No document matches.</p>`;
-  const ratings = columnsOf(model).filter(({ kind }) => kind === "rating");
-  const shown = new Set([...ratings.slice(0, SHOWN_RATINGS).map(({ name }) => name), ...columns]);
-  shown.delete(model.corpus.read_as.date_column);
   const row = (document) => html`
     <li key=${document.id}>
       <a href=${link("models", model.id, "documents", document.id, { mentions: filters.mentions, sentiment: filters.sentiment })}>
-        <${Details} document=${document} columns=${[...shown]} />
+        <span class="quiet"><bdi>${document.id}</bdi><${Details} model=${model} document=${document} columns=${columns} /></span>
         <${Marked} model=${model} document=${document} />
       </a>
       <div class="leaf">
@@ -35,13 +32,17 @@ export function Summaries({ model, documents, filters = {}, columns = [], tickab
   return html`<ul class="panel rows documents">${documents.map(row)}</ul>`;
 }
 
-const Details = ({ document: { id, date, meta }, columns }) => html`
-  <span class="quiet">
-    <bdi>${id}</bdi>${date && ` · ${day(date)}`}
-    ${columns
+/** What follows a document's id: its date, its ratings and the further `columns`. */
+export function Details({ model, document: { date, meta }, columns = [] }) {
+  const ratings = columnsOf(model).filter(({ kind }) => kind === "rating");
+  const shown = new Set([...ratings.slice(0, SHOWN_RATINGS).map(({ name }) => name), ...columns]);
+  shown.delete(model.corpus.read_as.date_column);
+  return html`
+    ${date && ` · ${day(date)}`}
+    ${[...shown]
       .filter((name) => (meta[name] ?? "") !== "")
-      .map((name) => html` · <bdi>${name}</bdi>: <b><bdi>${shortened(cell(meta[name]), VALUE_CHARACTERS)}</bdi></b>`)}
-  </span>`;
+      .map((name) => html` · <bdi>${name}</bdi>: <b><bdi>${shortened(cell(meta[name]), VALUE_CHARACTERS)}</bdi></b>`)}`;
+}
 
 /** The document's `excerpt`, if it was asked for, and otherwise its start. */
 function Marked({ model, document: { excerpt, snippet, mentions } }) {

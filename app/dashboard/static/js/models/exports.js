@@ -78,9 +78,9 @@ function Report({ model }) {
     <section class="panel stack">
       <h2>The report</h2>
       <p>
-        One page for someone who has never seen the model: the topics with their sizes and quotes, what goes with a
-        rating, what is growing, and the verdict. It opens offline and prints. The quotes are real, so read it before
-        you hand it on.
+        One page for someone who has never seen the model: what people complain of and praise, what has changed, and
+        each topic with its size and quotes. It opens offline and prints. The quotes are real, and only their mail
+        addresses and phone numbers are masked, so read it before you hand it on.
       </p>
       ${
         fields.length > 0 &&

@@ -8,7 +8,7 @@ import { Loaded } from "../notices.js";
 import { html } from "../preact.js";
 import { useAnswer } from "../requests.js";
 import { setQuery, useQuery } from "../routes.js";
-import { sizeOf, TopicLink, TopicTick } from "./name.js";
+import { Description, sizeOf, TopicLink, TopicTick } from "./name.js";
 
 export function Tree({ model }) {
   const { themes: asked } = useQuery();
@@ -39,6 +39,7 @@ export function Tree({ model }) {
                 <button class="plain" aria-label=${`Merge the theme ${theme.label}`} onClick=${() => merge([theme])}>Merge</button>`
               }
             </header>
+            <${Description} topic=${theme} />
             <ul><${Branch} model=${model} node=${theme} nodes=${byId} /></ul>
           </section>`,
         )}
