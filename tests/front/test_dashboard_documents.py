@@ -162,7 +162,7 @@ def test_back_returns_to_the_place_on_each_map(page, visit, hotel):
     expect(chosen).to_have_text(name)
 
 
-def test_a_document_is_moved_from_a_list_and_from_its_page(page, visit, hotel):
+def test_a_marked_mention_or_a_whole_document_is_moved(page, visit, hotel):
     def move(button, topic):
         button.click()
         page.get_by_label("Find the topic").fill(topic)
@@ -170,8 +170,16 @@ def test_a_document_is_moved_from_a_list_and_from_its_page(page, visit, hotel):
             page.keyboard.press("Enter")
 
     visit(f"{hotel}/documents?search=free&match=exact")
+    topic = rows_of(page).locator(".topic", has_text="wifi").locator(".badge").inner_text()
+    page.get_by_label("Topic", exact=True).select_option(topic)
+    expect(page.locator("mark.mention")).to_have_text("The wifi was slow.")
     move(rows_of(page).get_by_role("button", name="Move"), "bed")
-    expect(rows_of(page).locator(".topic")).to_have_text([re.compile("bed")])
+    expect(page.get_by_text("No document matches.")).to_be_visible()
+    show(page, f"models/{open_id(page)}/documents/escaped")
+    wifi = page.locator(".segment", has_text="The wifi was slow.")
+    expect(wifi.locator("header")).to_contain_text("bed")
+    move(wifi.get_by_role("button", name="Move"), "staff")
+    expect(wifi.locator("header")).to_contain_text("staff")
     show(page, f"models/{open_id(page)}/documents/pleased")
     move(page.get_by_role("button", name="Move to another topic"), "staff")
     expect(page.get_by_label("What it mentions")).to_contain_text("staff")

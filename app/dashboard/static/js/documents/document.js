@@ -1,6 +1,5 @@
 // One document: its text in the tagged view, and all its columns.
 
-import { Move } from "../editing/move.js";
 import { cell, day } from "../formats.js";
 import { Loaded } from "../notices.js";
 import { html } from "../preact.js";
@@ -9,7 +8,7 @@ import { useLoaded } from "../requests.js";
 import { link, useQuery } from "../routes.js";
 import { readDocument } from "../tagging/reading.js";
 import { Tagged } from "../tagging/tagged.js";
-import { sideOf } from "../topics/opinions.js";
+import { isAskedFor, isMovable, MoveDocuments } from "./moving.js";
 import { Details } from "./summaries.js";
 
 /** The address may name a passage to mark: by its `start` and `end`, or as the filters `mentions` and `sentiment` do. */
@@ -21,7 +20,11 @@ export function Document({ model, id }) {
       <h2>Document <bdi>${id}</bdi></h2>
       <span class="quiet grow">${reading.data && html`<${Details} model=${model} document=${reading.data} />`}</span>
       <a href=${link("models", model.id, "documents", { like: id })}>Find similar ones</a>
-      ${reading.data && html`<${Move} model=${model} ids=${[id]}>Move to another topic<//>`}
+      ${
+        reading.data &&
+        isMovable(reading.data) &&
+        html`<${MoveDocuments} model=${model} ids=${[id]} filters=${query}>Move to another topic<//>`
+      }
     </header>
     <${Loaded} from=${reading}>${(data) => html`
       <${Tagged} model=${model} reading=${data} passage=${passageOf(data, query)}>
@@ -30,12 +33,10 @@ export function Document({ model, id }) {
     <//>`;
 }
 
-function passageOf({ mentions }, { start, end, mentions: topic, sentiment }) {
+function passageOf({ mentions }, { start, end, ...filters }) {
   if (end) return { start: +start, end: +end };
-  if (mentions.length < 2 || !(topic || sentiment)) return null;
-  return mentions.find(
-    (mention) => (!topic || mention.topic === +topic) && (!sentiment || sideOf(mention.sentiment) === sentiment),
-  );
+  const isFiltered = mentions.length > 1 && (filters.mentions || filters.sentiment);
+  return isFiltered ? mentions.find((mention) => isAskedFor(mention, filters)) : null;
 }
 
 function Columns({ model, reading: { date, meta } }) {

@@ -3,7 +3,6 @@
 import { address, key, post } from "../api.js";
 import { Dock } from "../dock.js";
 import { Download } from "../download.js";
-import { Move } from "../editing/move.js";
 import { counted } from "../formats.js";
 import { submitted, Switch } from "../forms.js";
 import { Loaded } from "../notices.js";
@@ -15,6 +14,7 @@ import { parsePair, SortChoice, useSort } from "./columns.js";
 import { Document } from "./document.js";
 import { Filters, useFilters } from "./filters.js";
 import { DocumentMap } from "./map.js";
+import { MoveDocuments } from "./moving.js";
 import { Summaries } from "./summaries.js";
 
 const [PAGE, MATCHES] = [20, 50];
@@ -47,7 +47,7 @@ export function Documents({ model, item }) {
       key.mayWrite() &&
       html`
       <${Dock} about=${`${counted(chosen.length, "document")} chosen`}>
-        <${Move} model=${model} ids=${chosen} class="button">Move to a topic<//>
+        <${MoveDocuments} model=${model} ids=${chosen} filters=${filters} class="button">Move to a topic<//>
         <button onClick=${() => model.edit([{ op: "add", document_ids: chosen }])}>Add a topic like these</button>
       <//>`
     }`;

@@ -1,7 +1,6 @@
 // Documents as rows: their text with what matched, their ratings, and their topics.
 
 import { key } from "../api.js";
-import { Move } from "../editing/move.js";
 import { cell, day, directionOf, percent, shortened } from "../formats.js";
 import { Tick } from "../forms.js";
 import { html } from "../preact.js";
@@ -10,6 +9,7 @@ import { link } from "../routes.js";
 import { TopicLink } from "../topics/name.js";
 import { Opinion, sideOf } from "../topics/opinions.js";
 import { columnsOf } from "./columns.js";
+import { isMovable, MoveDocuments } from "./moving.js";
 import { shortReason } from "./no-topic.js";
 
 const [SNIPPET_CHARACTERS, VALUE_CHARACTERS, SHOWN_RATINGS, SHOWN_TOPICS] = [200, 40, 2, 4];
@@ -25,7 +25,7 @@ export function Summaries({ model, documents, filters = {}, columns, tickable })
       </a>
       <div class="leaf">
         <div class="said"><${Topics} model=${model} document=${document} first=${filters.mentions} /></div>
-        <${Move} model=${model} ids=${[document.id]} />
+        ${isMovable(document) && html`<${MoveDocuments} model=${model} ids=${[document.id]} filters=${filters} />`}
         ${tickable && key.mayWrite() && html`<${Tick} name="chosen" value=${document.id} aria-label=${`Choose document ${document.id}`} />`}
       </div>
     </li>`;

@@ -59,11 +59,13 @@ export function Segments({ model, reading, first, last, only, passage }) {
 
 function About({ model, reading: { id, text, tintOf }, segment: { topic, confidence, mention } }) {
   if (topic === null) return html`<i class="quiet">No topic</i>`;
+  const codePoints = (offset) => [...text.slice(0, offset)].length;
+  const place = () => [{ document_id: id, start: codePoints(mention.start), end: codePoints(mention.end) }];
   return html`
     <${TopicLink} modelId=${model.id} topic=${model.topics[topic]} style=${tintOf(topic)} />
     <span class="quiet row">
       ${mention ? html`<${Opinion} side=${sideOf(mention.sentiment)} />` : `${percent(confidence)} of its words`}
-      ${mention && id !== null && html`<${Move} model=${model} ids=${[id]} mention=${{ ...mention, text }} />`}
+      ${mention && id !== null && html`<${Move} model=${model} ids=${[id]} findMentions=${place} />`}
     </span>`;
 }
 
