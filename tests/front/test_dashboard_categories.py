@@ -74,7 +74,8 @@ def test_an_edit_shows_what_it_would_move_and_outlasts_a_reload(page, visit, key
     visit(f"{model}/topics")
     card(page, "guitar").get_by_role("checkbox").check()
     press(page, "Remove")
-    expect(page.get_by_label("Documents that would move")).to_contain_text(re.compile("leaves.*guitar"))
+    expect(page.get_by_label("Documents that would move")).to_contain_text(re.compile("Leaves.*guitar"))
+    expect(page.get_by_role("dialog", name=re.compile("Remove “.*guitar"))).to_be_visible()
     press(page, "Cancel")
     assert keyed.api.json("/v1/models", parent_id=sample_model["id"])["items"] == children
 

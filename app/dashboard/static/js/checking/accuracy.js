@@ -5,21 +5,25 @@ import { html } from "../preact.js";
 import { Table } from "../table.js";
 import { TopicLink } from "../topics/name.js";
 
-/** Of the documents `answered` in the queue, so many `agreed` with the model. */
-export function Accuracy({ model: { quality: { accuracy } }, answered, agreed }) {
+/** A `round` of the queue has so many documents `answered`, of which so many `agreed` with the model. */
+export function Accuracy({ model: { quality: { accuracy } }, round }) {
   return html`
     <section class="panel stack" aria-label="Accuracy">
       <h2>${accuracy ? `Accuracy: ${percent(accuracy.value)}` : "Accuracy: not measured"}</h2>
       <p class="quiet">
         ${
           accuracy
-            ? `Likely ${percent(accuracy.low)} to ${percent(accuracy.high)}. So often a text got one of its categories, when each of the ${counted(accuracy.examples, "example")} was hidden in turn. Answers given here do not change this figure.`
+            ? `Likely ${percent(accuracy.low)} to ${percent(accuracy.high)}. It is how often the model guessed a category of its ${counted(accuracy.examples, "example")}, each hidden in turn. Answers given here do not change it.`
             : "That takes examples at training, such as a column of categories."
         }
       </p>
-      <h3>In this round</h3>
-      <p role="status">${answered ? `You agreed with the model on ${count(agreed)} of ${count(answered)}.` : "No answer yet."}</p>
-      <p class="quiet">These are its hardest cases. Confirming a topic teaches it too.</p>
+      ${
+        round &&
+        html`
+        <h3>In this round</h3>
+        <p role="status">${round.answered ? `You agreed with the model on ${count(round.agreed)} of ${count(round.answered)}.` : "No answer yet."}</p>
+        <p class="quiet">These are its hardest cases. Confirming a topic teaches it too.</p>`
+      }
     </section>`;
 }
 

@@ -30,7 +30,7 @@ export function Compare({ model }) {
     return (
       others.length > 0 &&
       html`
-      <label class="inline"><h2>Compare with</h2><${Choice} name="other" value=${other?.id} options=${options} /></label>
+      <label class="inline"><h2>Compare with</h2><${Choice} name="other" class="long" value=${other?.id} options=${options} /></label>
       ${other && html`<${Comparison} key=${other.id} model=${model} other=${other} />`}`
     );
   }}<//>`;

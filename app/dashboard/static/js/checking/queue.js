@@ -10,7 +10,7 @@ import { useAnswer } from "../requests.js";
 import { link, setQuery, useQuery, useQueryList } from "../routes.js";
 import { Accuracy, Mistakes } from "./accuracy.js";
 
-const [ROUND, TEXT_CHARACTERS, SHOWN_WORDS] = [20, 1500, 6];
+const [ROUND, TEXT_CHARACTERS, SHOWN_WORDS] = [20, 5000, 6];
 
 export function Queue({ model }) {
   const doubts = useAnswer(`${model.path}/doubts`, { limit: ROUND });
@@ -24,7 +24,7 @@ export function Queue({ model }) {
           ? html`<${Round} model=${model} documents=${items} answers=${answers} save=${save} />`
           : html`<p class="panel">No document is left to check: each is an example already, or has no words to go by.</p>`}
       <//>
-      <${Accuracy} model=${model} answered=${answered.length} agreed=${agreed.length} />
+      <${Accuracy} model=${model} round=${doubts.data?.items.length > 0 && { answered: answered.length, agreed: agreed.length }} />
     </div>
     <${Mistakes} model=${model} />`;
 }
@@ -91,7 +91,7 @@ function Question({ model, document: { id, text, topic, candidates }, given, onA
       <h2>${model.unit.value === "clause" ? "Which topic does it speak of most?" : "Which topic is it about?"}</h2>
       <span class="quiet" role="status">${place} · <a href=${link("models", model.id, "documents", id)}>Open the document</a></span>
     </header>
-    <blockquote aria-live="polite"><${Excerpt} text=${text} length=${TEXT_CHARACTERS} /></blockquote>
+    <blockquote aria-live="polite" tabindex="0"><${Excerpt} text=${text} length=${TEXT_CHARACTERS} /></blockquote>
     <div class="choices">
       ${offered.map(choice)}
       ${key.mayWrite() && html`<button onClick=${() => setSearching(true)}><kbd>O</kbd> Other topic…</button>`}

@@ -23,7 +23,7 @@ export function OverTime({ model, rating, dates }) {
         }));
         return html`
           <h2>${name}</h2>
-          <p class="quiet">${about} Click a ${period} to read its documents.</p>
+          <p class="quiet">${about} Each point leads to its documents.</p>
           <${Plot} name=${name} across=${period} labels=${items.map(({ start }) => periodName(start, period))} groups=${groups}
             series=${[{ label: title, hue: hueOf(0), ...series }]} ...${drawing} />`;
       }}<//>
@@ -33,7 +33,7 @@ export function OverTime({ model, rating, dates }) {
 async function meanRating(path, dates, field) {
   const { period, items } = await get(`${path}/means`, { ...dates, field });
   const [data, low, high] = ["mean", "low", "high"].map((member) => items.map((item) => (item.documents > 1 ? item[member] : null)));
-  const about = `The band is the 95% interval, which takes two ratings a ${period}.`;
+  const about = `The band is the 95% interval. A ${period} with only one value is left out.`;
   return { title: `Mean ${field}`, about, period, items, series: { data, low, high }, format: decimal };
 }
 

@@ -85,13 +85,14 @@ function Answer({ model, rating, dates }) {
 function Totals({ model, counts: { documents, no_topic }, impact, negative, positive, dates }) {
   const linked = (figure, filters) => html`<a href=${link("models", model.id, "documents", { ...dates, ...filters })}>${figure}</a>`;
   const part = (name, number, filters) => [name, linked(percent(number / documents), filters), `${count(number)} of them`];
-  const scale = impact?.type.scale;
+  const [scale, accuracy] = [impact?.type.scale, model.quality.accuracy];
   const facts = [
     ["Documents", linked(count(documents))],
     impact && [`Mean ${impact.field}`, linked(decimal(impact.overall), { sort: impact.field }), scale && `on a scale of ${scale[0]} to ${scale[1]}`],
     model.sentiment?.value && part("Complain", negative, { sentiment: "negative" }),
     model.sentiment?.value && part("Praise", positive, { sentiment: "positive" }),
     no_topic > 0 && part("Fit no topic", no_topic, { topic: "none" }),
+    accuracy && ["Accuracy", html`<a href=${link("models", model.id, "doubts")}>${percent(accuracy.value)}</a>`, "of your categories"],
   ];
   return html`<${Facts} of=${facts.filter(Boolean)} />`;
 }
