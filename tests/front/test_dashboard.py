@@ -85,7 +85,8 @@ def test_each_view_fits_a_phone_and_has_its_own_title(page, visit, sample_model)
     visit()
     overflow = "document.documentElement.scrollWidth - document.documentElement.clientWidth"
     model = f"models/{sample_model['id']}"
-    addresses = [f"corpora/{sample_model['corpus_id']}", "", *(f"{model}/{view}" for view in VIEWS)]
+    corpus = f"corpora/{sample_model['corpus_id']}"
+    addresses = [f"{corpus}?source=pasted", f"{corpus}/changes", "", *(f"{model}/{view}" for view in VIEWS)]
     titles = {}
     for address in [*addresses, f"{model}/documents/model-written-001"]:
         show(page, address)

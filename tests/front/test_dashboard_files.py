@@ -95,7 +95,7 @@ def test_a_corpus_takes_the_next_file_and_erases_a_persons_documents(page, visit
         expect(page.get_by_role("dialog", name=title)).to_be_visible()
     expect(page.get_by_role("dialog").get_by_role("listitem")).to_contain_text(["0", "1", "2"])
     press(page, "Erase for good")
-    expect(page.get_by_role("heading", name="37 documents read")).to_be_visible()
+    expect(page.get_by_role("list", name="Models")).to_contain_text("37 documents")
     page.reload()
     expect(page.get_by_text("3 documents erased")).to_be_visible()
     assert "example.com" not in page.url + page.evaluate("JSON.stringify(history.state)")

@@ -45,6 +45,10 @@ def test_a_marker_is_found_nowhere_after_its_erasure(service, api):
     assert SECRET in api.get(f"/v1/discoveries/{discovery}").text
     assert traces(service)
 
+    preview = api.json(f"{desk.corpus}/deletions/preview", {"meta": {"author": PERSON}})
+    assert (preview["documents"], preview["examples"][0]["id"]) == (10, "t60")
+    preview = api.json(f"{desk.corpus}/deletions/preview", {"ids": ["t61", "t61", "nobody"]})
+    assert (preview["documents"], preview["not_found"]) == (1, 1)
     result = desk.erase(meta={"author": PERSON})
     assert (result["erased"], result["documents"]) == (10, 70)
     assert sibling in result["warnings"][0]

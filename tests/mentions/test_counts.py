@@ -155,3 +155,13 @@ def test_the_report_ranks_alike_by_a_rating_whose_best_value_is_1(embedded, mode
     first = page.partition("<h2>What to fix first")[2].partition("</article>")[0]
     assert f'href="#topic-{topic_of["staff"]}"' in first
     assert "<b>+0." in first
+
+
+def test_means_follow_a_number_by_period(api, model, reviews):
+    quarters = api.json(f"{model}/means", field="score", period="quarter", meta="room=A")["items"]
+    scores = [each["meta"]["score"] for each in reviews if each["meta"]["date"][5:7] in ("01", "03")]
+    assert [each["start"][5:7] for each in quarters] == ["01", "04", "07", "10"]
+    assert (quarters[0]["documents"], quarters[0]["mean"]) == (100, pytest.approx(sum(scores) / 100))
+    assert quarters[0]["low"] < quarters[0]["mean"] < quarters[0]["high"]
+    assert api.json(f"{model}/means", field="score", date_from="2030-01-01")["items"] == []
+    assert "no rating or number" in api.get(f"{model}/means", params={"field": "room"}).json()["detail"]

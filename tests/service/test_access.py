@@ -48,6 +48,7 @@ def test_a_read_key_reads_and_tags_but_changes_nothing(stranger, model):
     path, text = f"/v1/models/{model['id']}", {"documents": [{"text": "cat"}]}
     assert stranger.get(path, headers=READ).status_code == 200
     assert stranger.post(f"{path}/tag", json=text, headers=READ).status_code == 200
+    assert stranger.get("/v1/access", headers=READ).json() == {"may_write": False}
     assert stranger.delete(path, headers=READ).status_code == 403
     assert stranger.post("/v1/corpora", json=text, headers=READ).status_code == 403
     assert stranger.post(f"/v1/jobs/{model['job_id']}/cancel", headers=READ).status_code == 403

@@ -12,7 +12,7 @@ import { restoreScroll } from "./scrolling.js";
 
 function Page({ parts: [kind, id, view, item] }) {
   if (kind === "models" && id) return html`<${ModelPage} key=${id} id=${id} view=${view} item=${item} />`;
-  if (kind === "corpora" && id) return html`<${CorpusPage} key=${id} id=${id} />`;
+  if (kind === "corpora" && id) return html`<${CorpusPage} key=${id} id=${id} view=${view} />`;
   return html`<${Home} />`;
 }
 

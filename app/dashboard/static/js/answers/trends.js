@@ -9,6 +9,7 @@ import { distinctHues, tint } from "../palette.js";
 import { html } from "../preact.js";
 import { useAnswer } from "../requests.js";
 import { link, setQuery, useQuery, useQueryList } from "../routes.js";
+import { periodName, PERIODS } from "../summary/periods.js";
 import { Table } from "../table.js";
 import { Badge, largestFirst, titleOf, TopicLink } from "../topics/name.js";
 import { TopicPicker } from "../topics/picker.js";
@@ -17,8 +18,6 @@ import { useFields } from "./fields.js";
 const [FIRST_TOPICS, MOST_TOPICS, RANGES, ROWS_AT_A_TIME] = [4, 8, 12, 100];
 // A period is drawn if it has this share of the median period's documents, or else this many.
 const [LEAST_OF_MEDIAN, ENOUGH_DOCUMENTS] = [0.1, 30];
-// How much of its first day names a period.
-const PERIODS = { day: 10, week: 10, month: 7, quarter: 7, year: 4, decade: 4 };
 const ORDERS = [
   ["", "Most documents first"],
   ["name", "A to Z"],
@@ -49,7 +48,7 @@ function ByTime({ model, children: controls }) {
     model,
     moving.map(({ index }) => model.topics[index]),
   );
-  const periods = [["", "automatic"], ...Object.keys(PERIODS).map((name) => [name])];
+  const periods = [["", "automatic"], ...PERIODS.map((name) => [name])];
   return html`
     <div class="row">${controls}<label class="inline">Period <${Choice} name="period" value=${period} options=${periods} /></label></div>
     <${Loaded} from=${trends}>${(answer) => html`
@@ -94,7 +93,7 @@ export function Timeline({ model, topics, trends: { items, period, undated } }) 
       ${thin > 0 && ` Not drawn: ${counted(thin, period)} with under ${count(least)} of them.`}
     <//>
     <${Plot} name=${`Topic shares by ${period}`} across=${period} format=${finePercent} fromZero
-      labels=${items.map(({ start }) => start.slice(0, PERIODS[period]))} series=${seriesOf(topics, drawn)} />`;
+      labels=${items.map(({ start }) => periodName(start, period))} series=${seriesOf(topics, drawn)} />`;
 }
 
 function ByColumn({ model, field: { name, kind, type }, children: controls }) {

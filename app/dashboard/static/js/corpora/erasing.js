@@ -67,5 +67,5 @@ const Found = ({ documents, not_found, examples }) => html`
   ${not_found > 0 && html`<p class="notice">The corpus lacks ${count(not_found)} of these ids.</p>`}
   <p>
     They leave every answer, quote and export, and the uploaded file is deleted. This cannot be undone. A model that was
-    trained on them keeps its counts of their words: to be rid of those, train a new one and delete it.
+    trained on them keeps its counts of their words: to be rid of those, find topics anew and delete the old models.
   </p>`;

@@ -3,9 +3,9 @@
 import { upload } from "../api.js";
 import { count, counted, listed } from "../formats.js";
 import { Problem, Warnings } from "../notices.js";
-import { html, useEffect, useRef, useState } from "../preact.js";
+import { html, useState } from "../preact.js";
 import { Progress } from "../progress.js";
-import { keep, kept, link, useKept, useQuery } from "../routes.js";
+import { keep, kept, link, useKept } from "../routes.js";
 import { Drop } from "./drop.js";
 import { Erasing } from "./erasing.js";
 
@@ -14,12 +14,8 @@ export function Growing({ corpus, onChange }) {
   const changes = useKept(name) ?? [];
   const follow = (change) => keep(name, [...(kept(name) ?? []), change]);
   const send = (files, onProgress) => upload(`corpora/${corpus.id}/documents`, files, onProgress);
-  const [{ show }, place] = [useQuery(), useRef()];
-  useEffect(() => {
-    if (show === "changes") place.current.scrollIntoView();
-  }, []);
   return html`
-    <div class="halves compact" ref=${place}>
+    <div class="halves compact">
       <section class="panel stack">
         <h2>Add documents</h2>
         <p class="quiet">
@@ -43,7 +39,10 @@ function Change({ job_id, name, onEnd }) {
   if (!job) return html`<${Progress} jobId=${job_id} onEnd=${end} />`;
   if (job.status !== "succeeded") {
     const outcome = name ? `Nothing of ${name} was added.` : "The erasure is not complete, so ask for it again.";
-    return html`<${Problem} error=${{ detail: `${outcome} ${job.error?.cause ?? job.error?.detail ?? "It was cancelled."}` }} />`;
+    const { cause, detail = "It was cancelled." } = job.error ?? {};
+    // An error with a `cause` goes on to advise options of reading, and this page has none.
+    const why = cause ? `${cause} Give the file the columns and the form of the first one.` : detail;
+    return html`<${Problem} error=${{ detail: `${outcome} ${why}` }} />`;
   }
   const { documents, warnings, ...counts } = job.result ?? { warnings: [] };
   return html`

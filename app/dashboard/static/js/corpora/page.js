@@ -12,7 +12,7 @@ import { html } from "../preact.js";
 import { Progress, Unmade, useJob } from "../progress.js";
 import { Renamable } from "../renaming.js";
 import { isActive, useAction, useAnswer } from "../requests.js";
-import { go, useTitle } from "../routes.js";
+import { go, link, useTitle } from "../routes.js";
 import { Models } from "../shelves.js";
 import { Table } from "../table.js";
 import { Categories, categoryOptions } from "./categories.js";
@@ -23,9 +23,10 @@ import { changedOptions, ReadAs, ReadingProblem } from "./read-as.js";
 
 const PREVIEW = { documents: 5, fields: 6, characters: 240 };
 
-export function CorpusPage({ id }) {
+export function CorpusPage({ id, view }) {
   const loading = useAnswer(`corpora/${encodeURIComponent(id)}`);
-  useTitle(loading.data && nameOf(loading.data), "Corpus");
+  const changing = view === "changes" && key.mayWrite() && loading.data?.status === "succeeded";
+  useTitle(changing && "Add or erase", loading.data && nameOf(loading.data), "Corpus");
   return html`<${Loaded} from=${loading}>${(corpus) => html`
     <header class="row apart baseline joined">
       <div>
@@ -37,9 +38,27 @@ export function CorpusPage({ id }) {
       <${DeleteButton} kind="corpora" item=${corpus} onDone=${() => leaveDeleted(corpus)} />
     </header>
     ${
+      corpus.status === "succeeded" &&
+      key.mayWrite() &&
+      html`
+      <nav class="row pills" aria-label="Views of the corpus">
+        <a href=${link("corpora", corpus.id)} aria-current=${!changing && "page"}>Read and train</a>
+        <a href=${link("corpora", corpus.id, "changes")} aria-current=${changing && "page"}>Add or erase documents</a>
+      </nav>`
+    }
+    ${
       isActive(corpus)
         ? html`<${Progress} jobId=${corpus.job_id} onEnd=${loading.reload} />`
-        : html`<${Choices} corpus=${corpus} /><${Contents} corpus=${corpus} onChange=${loading.reload} />`
+        : changing
+          ? html`<${Growing} corpus=${corpus} onChange=${loading.reload} />`
+          : html`<${Choices} corpus=${corpus} /><${Contents} corpus=${corpus} onChange=${loading.reload} />`
+    }
+    ${
+      corpus.status === "succeeded" &&
+      html`
+      <section class="stack" key=${corpus.documents}>
+        <h2>Its models</h2><${Models} query=${{ corpus_id: corpus.id }} none="None yet." />
+      </section>`
     }
   `}<//>`;
 }
@@ -125,11 +144,7 @@ function Train({ corpus, busy }) {
 function Contents({ corpus, onChange }) {
   if (corpus.status !== "succeeded")
     return html`<${Drop} title="Or drop a repaired file here" onUploaded=${({ id }) => go("corpora", id)} />`;
-  return html`
-    <${ColumnTypes} corpus=${corpus} onChange=${onChange} />
-    <${Preview} key=${`${corpus.documents} ${corpus.characters}`} corpus=${corpus} />
-    ${key.mayWrite() && html`<${Growing} corpus=${corpus} onChange=${onChange} />`}
-    <section class="stack"><h2>Its models</h2><${Models} query=${{ corpus_id: corpus.id }} none="None yet." /></section>`;
+  return html`<${ColumnTypes} corpus=${corpus} onChange=${onChange} /><${Preview} corpus=${corpus} />`;
 }
 
 function Preview({ corpus }) {

@@ -20,7 +20,7 @@ export function Preview({ model, edits, onApply, onClose }) {
       <div class="stack preview">
         <${Loaded} from=${preview}>${({ changes, warnings, documents, examples }) => html`
           <p><b>${documents ? `${counted(documents, "document")} would leave or join a topic.` : "No document would move."}</b></p>
-          <details open=${!documents}>
+          <details open=${!documents || ["split", "add"].includes(edits[0].op)}>
             <summary>What the model's history would say</summary>
             ${changes.map(({ text }) => html`<p class="quiet">${text}</p>`)}
           </details>

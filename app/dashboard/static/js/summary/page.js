@@ -58,7 +58,7 @@ function Controls({ model, ratings, rating, isDated }) {
         </div>`
       }
       <span class="grow"></span>
-      ${key.mayWrite() && html`<a href=${link("corpora", model.corpus_id, { show: "changes" })}>Add or erase documents</a>`}
+      ${key.mayWrite() && html`<a href=${link("corpora", model.corpus_id, "changes")}>Add or erase documents</a>`}
     </div>`;
 }
 

@@ -4,6 +4,8 @@ const DAY_MS = 86_400_000;
 // How much of its first day names a period.
 const NAMING_CHARACTERS = { day: 10, week: 10, month: 7, quarter: 7, year: 4, decade: 4 };
 
+export const PERIODS = Object.keys(NAMING_CHARACTERS);
+
 /** The filters that keep a period's documents, within any `dates` that were chosen. */
 export function daysOf({ start, end }, dates = {}) {
   const last = new Date(Date.parse(end) - DAY_MS).toISOString().slice(0, 10);

@@ -1,11 +1,11 @@
-"""The dashboard's summary, on reviews whose complaints have known costs."""
+"""The dashboard's summary, and moving a mention, on reviews whose complaints have known costs."""
 
 import re
 
 import pytest
 from playwright.sync_api import expect
 
-from tests.front.browsing import launched, show, watched_page
+from tests.front.browsing import launched, new_model, open_id, show, watched_page
 
 
 @pytest.fixture(scope="module")
@@ -83,3 +83,15 @@ def test_without_a_rating_complaints_are_counted(page, address, embedded, model)
     assert shown == sorted(shown, reverse=True)
     assert set(shown) <= {item["negative"] for item in embedded.api.json(f"{model}/sentiment")["items"]}
     assert len(shown) == 5
+
+
+def test_one_mention_moves_and_its_document_stays_open(page, address, embedded, topic_of, reviews):
+    review = next(each for each in reviews if [said[0] for said in each["said"]] == ["bed", "staff"])
+    show(page, f"{address}/documents/{review['id']}")
+    page.get_by_title("Move this mention").first.click()
+    page.get_by_label("Find the topic").fill("parking")
+    with new_model(page, "was given examples"):
+        page.keyboard.press("Enter")
+    assert page.url.endswith(f"/documents/{review['id']}")
+    mentions = embedded.api.json(f"/v1/models/{open_id(page)}/documents/{review['id']}")["mentions"]
+    assert [each["topic"] for each in mentions[:2]] == [topic_of["parking"], topic_of["staff"]]
