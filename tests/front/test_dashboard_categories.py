@@ -74,8 +74,9 @@ def test_an_edit_shows_what_it_would_move_and_outlasts_a_reload(page, visit, key
     visit(f"{model}/topics")
     card(page, "guitar").get_by_role("checkbox").check()
     press(page, "Remove")
-    expect(page.get_by_label("Documents that would move")).to_contain_text(re.compile("Leaves.*guitar"))
-    expect(page.get_by_role("dialog", name=re.compile("Remove “.*guitar"))).to_be_visible()
+    label = card(page, "guitar").locator(".topic bdi").inner_text()
+    moved = page.get_by_role("dialog", name=f"Remove “{label}”?").get_by_role("listitem")
+    expect(moved.first).to_contain_text(re.compile(rf"Leaves\s+\d+\s+{label}"))
     press(page, "Cancel")
     assert keyed.api.json("/v1/models", parent_id=sample_model["id"])["items"] == children
 

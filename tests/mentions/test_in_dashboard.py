@@ -5,7 +5,7 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from tests.front.browsing import launched, new_model, open_id, show, watched_page
+from tests.front.browsing import launched, press, show, watched_page
 
 
 @pytest.fixture(scope="module")
@@ -40,7 +40,7 @@ def test_a_model_opens_on_its_dearest_complaints_which_lead_to_their_mentions(
     ]
     expect(staff.locator(".quote")).to_contain_text("staff")
     staff.get_by_role("link", name=f"{len(complaints)} documents").click()
-    expect(page.get_by_role("status").first).to_have_text(f"{len(complaints)} documents")
+    expect(page.get_by_role("status").first).to_have_text(re.compile(f"^{len(complaints)} .* complaint"))
 
 
 def test_a_scale_on_which_one_is_best_ranks_the_same(page, address, topic_of):
@@ -65,7 +65,7 @@ def test_an_alert_and_a_period_of_the_rating_lead_to_their_documents(page, addre
     expect(alert.locator(".badge")).to_have_text(str(topic_of["wifi"]))
     alert.get_by_role("link", name="documents").click()
     about_wifi = sum("wifi" in review["text"] for review in july)
-    expect(page.get_by_role("status").first).to_have_text(f"{about_wifi} documents")
+    expect(page.get_by_role("status").first).to_have_text(re.compile(f"^{about_wifi} .* wifi"))
 
     page.go_back()
     page.get_by_text("Numbers").click()
@@ -85,13 +85,15 @@ def test_without_a_rating_complaints_are_counted(page, address, embedded, model)
     assert len(shown) == 5
 
 
-def test_one_mention_moves_and_its_document_stays_open(page, address, embedded, topic_of, reviews):
+def test_moving_one_mention_names_only_its_stretch(page, address, topic_of, reviews):
     review = next(each for each in reviews if [said[0] for said in each["said"]] == ["bed", "staff"])
+    page.route("**/edits/preview", lambda route: route.abort())
     show(page, f"{address}/documents/{review['id']}")
     page.get_by_title("Move this mention").first.click()
     page.get_by_label("Find the topic").fill("parking")
-    with new_model(page, "was given examples"):
+    with page.expect_request("**/edits/preview") as asked:
         page.keyboard.press("Enter")
-    assert page.url.endswith(f"/documents/{review['id']}")
-    mentions = embedded.api.json(f"/v1/models/{open_id(page)}/documents/{review['id']}")["mentions"]
-    assert [each["topic"] for each in mentions[:2]] == [topic_of["parking"], topic_of["staff"]]
+    place = {"document_id": review["id"], "start": 0, "end": len(review["said"][0][2])}
+    edit = {"op": "assign", "topic": topic_of["parking"], "mentions": [place]}
+    assert asked.value.post_data_json == {"edits": [edit]}
+    press(page, "Cancel")
