@@ -21,16 +21,18 @@ export const hasSubject = ({ general, findings }) => !general && !findings.some(
  * and a `detail`.
  */
 export function Rankings({ model, counts, impact, dates }) {
-  const rated = impact?.documents ? impact : null;
-  const rankings = model.sentiment?.value
-    ? OPINIONS.map((opinion) => (rated ? byCost(opinion, counts, rated) : byOpinions(opinion, counts)))
-    : rated
-      ? [-1, 1].map((sign) => byMean(sign, counts, rated))
-      : [bySize(counts)];
+  const rankings = rankingsOf(model, counts, impact);
   return html`
     <div class=${rankings.length > 1 ? "halves" : "stack"}>
       ${rankings.map((ranking) => html`<${Ranking} key=${ranking.title} model=${model} dates=${dates} ...${ranking} />`)}
     </div>`;
+}
+
+function rankingsOf(model, counts, impact) {
+  const isRated = impact?.documents > 0;
+  if (model.live[0].size_of === "words") return [byWords(model.live)];
+  if (model.sentiment?.value) return OPINIONS.map((opinion) => (isRated ? byCost(opinion, counts, impact) : byOpinions(opinion, counts)));
+  return isRated ? [-1, 1].map((sign) => byMean(sign, counts, impact)) : [bySize(counts)];
 }
 
 function byCost(opinion, counts, { field, items }) {
@@ -75,14 +77,23 @@ const bySize = (counts) => ({
   rows: counts.items.map(({ index, documents }) => sized(index, documents, counts)),
 });
 
+/** In a corpus of a few long documents, such as one book, counting them says nothing. */
+const byWords = (topics) => ({
+  title: "What the text is about",
+  about: "By each topic's share of the words.",
+  none: "No topic has a clear subject.",
+  rows: topics.map(({ index, size }) => ({ index, weight: size, figure: percent(size) })),
+});
+
 const sized = (index, documents, counts) => ({ index, documents, weight: documents, figure: percent(documents / counts.documents) });
 
 function Ranking({ model, dates, title, about, none, sentiment, rows }) {
   const { all } = useQuery();
-  const mentioned = rows.filter(({ documents }) => documents > 0).sort((a, b) => b.weight - a.weight || b.documents - a.documents);
+  const mentioned = rows.filter(({ documents }) => documents !== 0).sort((a, b) => b.weight - a.weight || b.documents - a.documents);
   const { ranked = [], apart = [] } = Object.groupBy(mentioned, ({ index }) => (hasSubject(model.topics[index]) ? "ranked" : "apart"));
   const filters = { ...dates, sentiment };
-  const mentionsOf = ({ index }) => link("models", model.id, "documents", { mentions: index, ...filters });
+  const mentionsOf = ({ index, documents }) =>
+    documents ? link("models", model.id, "documents", { mentions: index, ...filters }) : link("models", model.id, "topics", index);
   const heaviest = Math.max(ranked[0]?.weight, Number.MIN_VALUE);
   const row = (each, rank) => html`
     <li key=${each.index} class=${each.isUnsure && "unsure"}>
@@ -91,7 +102,10 @@ function Ranking({ model, dates, title, about, none, sentiment, rows }) {
         <a class="figure" href=${mentionsOf(each)}>${each.figure}</a>
       </div>
       <span class="bar" style=${{ "--share": Math.max(each.weight / heaviest, 0) }}></span>
-      <p class="quiet"><a href=${mentionsOf(each)}>${counted(each.documents, "document")}</a>${each.detail && ` · ${each.detail}`}</p>
+      ${
+        each.documents &&
+        html`<p class="quiet"><a href=${mentionsOf(each)}>${counted(each.documents, "document")}</a>${each.detail && ` · ${each.detail}`}</p>`
+      }
       ${rank < FIRST_ROWS && html`<${Quote} model=${model} index=${each.index} filters=${filters} />`}
     </li>`;
   return html`
@@ -108,7 +122,7 @@ function Ranking({ model, dates, title, about, none, sentiment, rows }) {
         html`
         <p class="quiet">
           Not ranked, for want of a clear subject:${" "}
-          ${apart.map((each, at) => html`${at > 0 && "; "}<a href=${mentionsOf(each)}><bdi>${model.topics[each.index].label}</bdi> (${count(each.documents)})</a>`)}
+          ${apart.map((each, at) => html`${at > 0 && "; "}<a href=${mentionsOf(each)}><bdi>${model.topics[each.index].label}</bdi> (${each.documents ? count(each.documents) : each.figure})</a>`)}
         </p>`
       }
     </section>`;
