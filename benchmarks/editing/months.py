@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from pathlib import Path
+from statistics import mean
 
 from benchmarks.editing.calendar import Ledger, months_of
 from benchmarks.editing.models import document_topics, labelled, topics_of_texts, upload
@@ -16,7 +17,7 @@ def measure(service: Service, folder: Path) -> Iterator[dict[str, object]]:
     api = service.api
     for name, first in RUNS.items():
         for seed in SEEDS:
-            ledger, options, given, stayed = Ledger(), first, 0, 0
+            ledger, options, stayed, had = Ledger(), first, [], set()
             for rows in months_of(labelled(folder, name), seed):
                 model = api.train(upload(api, rows), **options)
                 topics = api.json(f"/v1/models/{model}/topics")["items"]
@@ -25,11 +26,14 @@ def measure(service: Service, folder: Path) -> Iterator[dict[str, object]]:
                 ledger.note([row["label"] for row in rows], found, retired)
                 if parent := options.get("replaces"):
                     earlier = topics_of_texts(api, str(parent), [row["text"] for row in rows])
-                    kept = [old == new for old, new in zip(earlier, found, strict=True) if old in named]
-                    given, stayed = given + len(kept), stayed + sum(kept)
+                    texts = zip(earlier, found, rows, strict=True)
+                    stayed += [(old == new, row["label"] in had) for old, new, row in texts if old in named]
                 for topic in () if parent else ledger.first:
                     api.patch(f"/v1/models/{model}/topics/{topic}", json={"label": f"Named {topic}"})
-                options = {"replaces": model}
+                options, had = {"replaces": model}, {row["label"] for row in rows}
             last = f"{len(topics) - len(retired)} of {len(topics)}"
-            figures = ledger.figures() | {"Texts that stay in a named topic": f"{stayed / given:.1%}"}
+            figures = ledger.figures() | {
+                "Texts that stay in a named topic": f"{mean(stays for stays, _ in stayed):.1%}",
+                "Of last month's subjects": f"{mean(stays for stays, is_old in stayed if is_old):.1%}",
+            }
             yield {"Corpus": name, "Seed": seed, **figures, "Indexes in use at the end": last}

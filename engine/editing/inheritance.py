@@ -57,7 +57,7 @@ class Inheritance:
     seeded: list[int | None]  # the topic of each list of seed words, if the corpus has its subject
     centres: Centres | None
     examples: Examples  # by the same indexes
-    empty: set[int]  # the topics that a user made and that have no text, which are not trained
+    empty: set[int]  # the topics that a user made and that have hardly any text, which are not trained
 
     @classmethod
     def of(cls, parent: AnnotatedModel, texts: Texts, options: RetrainOptions) -> Self | None:
@@ -70,15 +70,16 @@ class Inheritance:
         draft, background = Draft(model, texts), list(model.em.background)
         reading, made = read(model, texts), parent.made | {each.topic for each in options.examples}
         draft.examples = replace(draft.examples, made=frozenset(made))
-        with_text = {*reading.largest[reading.fit >= reading.least_fit].tolist()}
-        with_text |= {each.topic for each in options.examples}
-        draft.retired = _gone(parent, reading, options.memory) - set(background) - (made & with_text)
-        if not (options.examples or set(draft.live) - set(background) - parent.unwanted):
+        gone = _gone(parent, reading, options.memory) - {*background, *(e.topic for e in options.examples)}
+        if not (options.examples or set(range(draft.size)) - gone - set(background) - parent.unwanted):
             return None
-        empty = draft.retired & made
-        # What is left of a subject that has shrunk may yet make a theme, and so keep its index.
+        # What is left of a subject that has shrunk may yet make a theme, and so keep its index. A user's
+        # topic keeps those texts, but is not trained on them: strays would draw it to another subject.
+        empty = gone & made
+        draft.retired = gone - (empty & {*reading.largest[reading.fit >= reading.least_fit].tolist()})
         reading = read(draft.finished(), texts) if draft.retired else reading
-        draft.owners = reading.largest
+        reading.largest[np.isin(reading.largest, [*empty])] = NO_TOPIC
+        draft.retired, draft.owners = gone, reading.largest
         _learn(draft, options.examples)
         for theme in reading.themes if options.others else ():
             if len(theme := theme[draft.owners[theme] == reading.largest[theme]]) >= LEAST_TEXTS:
@@ -110,6 +111,7 @@ def _gone(parent: AnnotatedModel, reading: Placement, memory: float) -> set[int]
     model, topics = parent.model, reading.topics
     given = topics != NO_TOPIC
     weights = np.interp(reading.fit[given], COUNTING_FITS, (0, 1))
+    weights[np.isin(topics[given], [*parent.made])] = 1  # A user's topic may be broad, and so fit loosely.
     found = np.bincount(topics[given], weights, len(model.keywords))
     former = model.revived(model.retired).em.topic_counts
     usual = former / max(former[found >= 1].sum(), 1) * found.sum()

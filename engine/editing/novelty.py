@@ -18,8 +18,9 @@ from engine.model.retirement import joined
 from engine.model.topic_model import TopicModel
 
 LEAST_TEXTS, GROWING_ROUNDS = 5, 3
-# Of a sample of so many clauses, this share is remembered, in clusters of so many.
-LOOSE_SAMPLE, LOOSE_SHARE, LOOSE_TEXTS = 12_000, 0.4, 10
+# Of a sample of so many clauses, this share is remembered, in clusters of so many. The sample is as large as
+# the one that a retraining looks through, or that would find news in the same corpus.
+LOOSE_SAMPLE, LOOSE_SHARE, LOOSE_TEXTS = 20_000, 0.4, 10
 
 
 class MarginLimits(NamedTuple):

@@ -158,7 +158,11 @@ def _changes(
     was_empty, empty = parent.model.retirement.empty.keys(), child.model.retirement.empty.keys()
     for index in sorted(empty - was_empty):
         changes.append(
-            Change("kept", [index], f"Topic {child.spell([index])} is empty: no text is on its subject.")
+            Change(
+                "kept",
+                [index],
+                f"Topic {child.spell([index])} is empty: little or no text is on its subject.",
+            )
         )
     for index in sorted((was_retired | was_empty) - retired - empty):
         changes.append(Change("returned", [index], f"Topic {child.spell([index])} has come back."))

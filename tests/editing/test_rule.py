@@ -89,6 +89,15 @@ def test_a_merge_takes_a_name_only_if_half_of_it_has_that_name(first, index, nam
     assert name.startswith(expected) if expected == "Food + " else name == expected
 
 
+def test_a_named_topic_keeps_its_last_few_texts_and_is_not_trained_on_them(first, index):
+    named, pets = replace(first, names={index["pets"]: "Pets"}), index["pets"]
+    stray = {"id": "stray", "text": "cat dog puppy kitten fur paw leash kennel " * 2 + "guitar piano"}
+    month = [*documents("money", "space", "food", "music", seed=3), stray]
+    child = train(texts_of(month), named, vocabulary={"min_df": 1})
+    assert [id for id, topic in topics_of(child, month).items() if topic == pets] == ["stray"]
+    assert "guitar" not in child.model.main_words(pets)
+
+
 def test_a_split_parts_the_subjects_that_its_words_name(first, index):
     merged = edited(
         first, DOCUMENTS, {"op": "merge", "topics": [index[s] for s in ("pets", "money", "food")]}
