@@ -12,7 +12,7 @@ from benchmarks.tables import show
 
 parser = argparse.ArgumentParser()
 parser.add_argument("folder", type=Path)
-parser.add_argument("part", choices=["nmi", "tokens", "fit", "speed"])
+parser.add_argument("part", choices=["nmi", "predicted", "tokens", "fit", "speed"])
 parser.add_argument("corpora", nargs="*")
 parser.add_argument("--jobs", type=int, default=1, help="How many corpora are worked on at once.")
 

@@ -12,7 +12,7 @@ from benchmarks.tables import seconds
 from engine.encoder.sources import ENGLISH
 from tests.harness.service import running
 
-TAGGED_TEXTS = 100
+TAGGED_TEXTS = 300
 SETTLING_SECONDS = 5
 
 
@@ -32,12 +32,13 @@ def speed(folder: Path, names: list[str]) -> list[Row]:
             ours = time.perf_counter() - began
             time.sleep(SETTLING_SECONDS)
             texts = [[text] for text in data.test[:TAGGED_TEXTS]]
-            our_text = np.median([seconds(partial(api.json, path, {"documents": text})) for text in texts])
+            our_texts = [seconds(partial(api.json, path, {"documents": text})) for text in texts]
             theirs = seconds(partial(peer.fit, data.train))
-            their_text = np.median([seconds(partial(peer.transform, text)) for text in texts])
-            rows.append(
-                {"Corpus": name if rows else f"{name}, first", "contopic, s": ours, "BERTopic, s": theirs}
-                | {"Times faster": theirs / ours, "One text, ms": 1000 * our_text}
-                | {"BERTopic, ms": 1000 * their_text, "Times": their_text / our_text}
-            )
+            their_texts = [seconds(partial(peer.transform, text)) for text in texts]
+            row = {"Corpus": name if rows else f"{name}, first", "Texts": len(data.train)}
+            row |= {"contopic, s": ours, "BERTopic, s": theirs, "Times faster": theirs / ours}
+            for percentile in 50, 99:
+                own, other = 1000 * np.percentile([our_texts, their_texts], percentile, axis=1)
+                row |= {f"p{percentile}, ms": own, f"BERTopic's p{percentile}": other}
+            rows.append(row)
     return rows

@@ -9,9 +9,8 @@ from typing import Any
 import numpy as np
 from sklearn.metrics import normalized_mutual_info_score, roc_auc_score
 
-from benchmarks.short_texts.data import LONG, Labelled, labelled
+from benchmarks.short_texts.data import Labelled, labelled
 from benchmarks.short_texts.ours import Contopic
-from engine.encoder.sources import ENGLISH
 from engine.tagging.document_fit import NO_TOPIC
 
 SEEDS = range(3)
@@ -25,10 +24,10 @@ def nmi(folder: Path, name: str) -> Row:
     from benchmarks.short_texts.peers import Peers
 
     data, scores = labelled(folder, name), defaultdict(list)
-    peers, encoder = Peers(data), ENGLISH if name in LONG else "auto"
+    peers = Peers(data)
     for seed in SEEDS:
         ours = {
-            "contopic": Contopic(data.train, seed=seed, encoder=encoder, topics=data.topics),
+            "contopic": Contopic(data.train, seed=seed, topics=data.topics),
             "Words alone": Contopic(data.train, seed=seed, encoder="none", topics=data.topics),
             "No `topics`": Contopic(data.train, seed=seed),
         }
@@ -43,6 +42,16 @@ def nmi(folder: Path, name: str) -> Row:
     means = {tool: np.mean(values) for tool, values in scores.items()}
     best = max(means[tool] for tool in theirs)
     return {"Corpus": name, "Labels": data.topics, **means, "Times the best": means["contopic"] / best}
+
+
+def predicted(folder: Path, name: str) -> Row:
+    """The NMI with predicted vectors and with all encoded, for a corpus that is large enough to differ."""
+    data, row = labelled(folder, name), {"Corpus": name}
+    for column, encode_all in ("Predicted", False), ("All encoded", True):
+        models = (Contopic(data.train, seed=seed, encode_all=encode_all, sentiment=False) for seed in SEEDS)
+        found = (model.tagger.theta(model.model.encode(data.test)).argmax(1) for model in models)
+        row[column] = np.mean([normalized_mutual_info_score(data.test_labels, topics) for topics in found])
+    return row
 
 
 def tokens(folder: Path, name: str) -> Row:

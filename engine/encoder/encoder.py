@@ -52,7 +52,7 @@ class Encoder:
         self._tokenizer = _read_tokenizer(files, pipeline, config)
         self._opening, self._closing = self._tokenizer.encode("").ids
         self._room = min(WIDTHS[-1], config.max_position_embeddings) - 2
-        if len(self.word_pieces(pipeline.prompt)) > self._room // 2:
+        if len(self._pieces(pipeline.prompt)) > self._room // 2:
             raise files.refusal(f"its prompt has over {self._room // 2} word pieces")
         # The weights come last, so that an encoder is refused before they are downloaded.
         weights = files.weights(pipeline.bert_folder + WEIGHTS, config.weight_shapes())
@@ -68,11 +68,11 @@ class Encoder:
 
     def knows(self, word: str) -> bool:
         """Whether the word is common enough to be a word piece of its own."""
-        return len(self.word_pieces(word)) == 1
+        return len(self._pieces(word)) == 1
 
-    def word_pieces(self, text: str) -> list[int]:
-        """Their ids, with no marker or prompt."""
-        return self._tokenizer.encode(text, add_special_tokens=False).ids
+    def word_pieces(self, texts: list[str]) -> list[list[int]]:
+        """The ids of each text's, with no marker or prompt."""
+        return [cut.ids for cut in self._tokenizer.encode_batch_fast(texts, add_special_tokens=False)]
 
     def opening(self, text: str, pieces: int) -> str:
         """The start of a text, with at most so many word pieces."""
@@ -89,7 +89,7 @@ class Encoder:
         With mean pooling that is the sum of its last states. Added up, a long sentence outweighs a short one.
         """
         pipeline = self._pipeline
-        first = 0 if pipeline.pools_prompt else 1 + len(self.word_pieces(pipeline.prompt))
+        first = 0 if pipeline.pools_prompt else 1 + len(self._pieces(pipeline.prompt))
         sums = np.zeros((len(sentences), self.size), np.float32)
         for sentence, states in self._states(sentences, pipeline.prompt):
             sums[sentence] += pipeline.weighted_vector(states[first:])
@@ -126,6 +126,9 @@ class Encoder:
             [self._opening, *pieces[:in_prompt], *pieces[first : first + room], self._closing]
             for first in range(in_prompt, len(pieces), room)
         ]
+
+    def _pieces(self, text: str) -> list[int]:
+        return self._tokenizer.encode(text, add_special_tokens=False).ids
 
     def _digest(self, weights: Mapping[str, np.ndarray]) -> str:
         """A hash of all that decides a vector, and of nothing that depends on how the files were saved."""

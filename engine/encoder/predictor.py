@@ -63,7 +63,7 @@ class Pieces(NamedTuple):
 
     @classmethod
     def of(cls, encoder: Encoder, clauses: list[str]) -> Self:
-        cut = [encoder.word_pieces(clause) for clause in clauses]
+        cut = encoder.word_pieces(clauses)
         return cls(np.fromiter(chain.from_iterable(cut), np.int64), np.array([*map(len, cut)], np.int64))
 
     @property

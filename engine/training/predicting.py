@@ -2,7 +2,7 @@
 
 import heapq
 from collections.abc import Callable, Iterator
-from itertools import chain
+from itertools import chain, compress
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -20,8 +20,8 @@ from engine.threads import cancelling_pool
 LEAST_CHARACTERS, LEAST_DEMANDING_CHARACTERS = 2_000_000, 15_000_000
 # Of N clauses, the sample has this many times √N, within these characters.
 SAMPLE_SCALE, MOST_SAMPLED_CHARACTERS = 35, 3_000_000
-# So large a share of the text is in doubt. Past so many characters in doubt it shrinks, to the last share.
-DOUBTED_SHARE, MOST_DOUBTED_CHARACTERS, LEAST_DOUBTED_SHARE = 0.3, 6_000_000, 0.02
+# So large a share of the text is in doubt at that size. It falls with the root of the size, to the second.
+DOUBTED_SHARE, LEAST_DOUBTED_SHARE = 0.3, 0.03
 # The sample is drawn from at most so many parts, from all over the corpus.
 SAMPLED_PARTS = 32
 LONGEST_SAMPLED, LEAST_SAMPLED = 5000, 1000
@@ -47,12 +47,13 @@ class PredictionPlan(NamedTuple):
     def of(cls, corpus: ClauseCounts, is_demanding: bool) -> Self | None:
         """None if all of the corpus is to be encoded."""
         documents, clauses, characters = corpus
-        if characters < (LEAST_DEMANDING_CHARACTERS if is_demanding else LEAST_CHARACTERS):
+        least = LEAST_DEMANDING_CHARACTERS if is_demanding else LEAST_CHARACTERS
+        if characters < least:
             return None
         sampled = min(round(SAMPLE_SCALE * clauses**0.5), clauses * MOST_SAMPLED_CHARACTERS // characters)
-        doubted = np.clip(MOST_DOUBTED_CHARACTERS / characters, LEAST_DOUBTED_SHARE, DOUBTED_SHARE)
+        doubted = max(DOUBTED_SHARE * (least / characters) ** 0.5, LEAST_DOUBTED_SHARE)
         # Twice the documents that should do, since clauses repeat.
-        return cls(sampled, 2 * sampled * documents // clauses + 1, float(doubted))
+        return cls(sampled, 2 * sampled * documents // clauses + 1, doubted)
 
 
 def fit_predictor(
@@ -66,7 +67,7 @@ def fit_predictor(
     parts = range(0, len(texts), -(-len(texts) // SAMPLED_PARTS))
     drawn = heapq.nsmallest(plan.documents, _distinct(texts, parts), key=_hash)
     clauses = heapq.nsmallest(plan.clauses, set(reader.cut([*drawn]).texts) - {""}, key=_hash)
-    clauses = [clause for clause in clauses if reader.encoder.word_pieces(clause)]
+    clauses = list(compress(clauses, reader.encoder.word_pieces(clauses)))
     if len(clauses) < min(plan.clauses / 2, LEAST_SAMPLED):
         return None
     batches = [clauses[first : first + CLAUSES_AT_ONCE] for first in range(0, len(clauses), CLAUSES_AT_ONCE)]

@@ -53,7 +53,7 @@ def encoder():
 @pytest.fixture(scope="module")
 def training(encoder):
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(predicting, "LEAST_CHARACTERS", 1000)
+        patch.setattr(predicting, "LEAST_CHARACTERS", sum(map(len, TRAINED)) - 1000)
         patch.setattr(predicting, "SAMPLE_SCALE", 12)
         options = TrainingOptions(topics=4, passes=2, sentiment=False)
         return prepare(TRAINED, options, {}, host=Host(find_encoder=lambda _: encoder))
@@ -130,8 +130,8 @@ def test_the_encoders_work_grows_far_more_slowly_than_the_corpus():
 
     assert encoded_clauses(20_000) == 20_000
     assert encoded_clauses(100_000, is_demanding=True) == 100_000
-    assert encoded_clauses(100_000) < 45_000
-    assert encoded_clauses(1_000_000) < 150_000
+    assert encoded_clauses(100_000) < 30_000
+    assert encoded_clauses(1_000_000) < 100_000
 
 
 def test_articles_are_read_by_their_openings_and_their_tokens_still_by_their_contexts(embedded):
