@@ -84,6 +84,8 @@ def _clone_scripts() -> list[str]:
 def _isolated_environment() -> dict[str, str]:
     """This process's variables, changed so that the service imports nothing of the user's."""
     kept = {name: value for name, value in os.environ.items() if name not in IMPORT_VARIABLES}
+    # JAX would take three quarters of a GPU at once, which the notebook beside it may need.
+    kept.setdefault("XLA_PYTHON_CLIENT_PREALLOCATE", "false")
     return kept | {"PYTHONSAFEPATH": "1"}  # Otherwise its children would import from the current folder.
 
 

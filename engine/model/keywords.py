@@ -77,25 +77,30 @@ def choose_keywords(model: EmModel, corpus: Corpus) -> NDArray[np.int32]:
     candidates = [ranking.top(topic, CANDIDATES, RELEVANCE) for topic in range(topics)]
     words = np.unique(np.concatenate(candidates))
     holds = incidence(corpus, words, len(model.phi))
-    together, holders = holds.T @ holds / holds.shape[0], holds.sum(0)
+    holders = holds.sum(0)
     keywords = np.full((topics, KEYWORDS), -1, np.int32)
     for row, own in zip(keywords, candidates, strict=True):
         # The words of a single text go together perfectly, and say nothing of the others.
         own = own[is_shared] if (is_shared := holders[np.searchsorted(words, own)] > 1).any() else own
-        columns = np.searchsorted(words, own)
-        kept = own[most_associated(together[columns].toarray()[:, columns])]
+        holding = holds[:, np.searchsorted(words, own)]
+        # Only the passages with one of its words, so that a topic costs no more than they do.
+        _, rows = np.unique(holding.indices, return_inverse=True)
+        dense = sparse.csc_array(
+            (holding.data, rows, holding.indptr), (rows.max(initial=0) + 1, len(own))
+        ).toarray()
+        kept = own[most_associated(dense.T @ dense / holds.shape[0])]
         row[: len(kept)] = kept
     return keywords
 
 
-def incidence(corpus: Corpus, words: np.ndarray, vocabulary: int) -> sparse.csr_array:
+def incidence(corpus: Corpus, words: np.ndarray, vocabulary: int) -> sparse.csc_array:
     """Which of the words each of a sample of short passages holds."""
     cut = passages(corpus, KEYWORD_PASSAGE)
     sample = cut.select(np.arange(0, len(cut), -(-len(cut) // SAMPLE_PASSAGES)))
     tokens = np.ones(len(sample.words), bool), sample.words, sample.offsets
     holds = sparse.csr_array(tokens, (len(sample), vocabulary))[:, words]
     holds.sum_duplicates()
-    return holds.astype(np.float32)
+    return holds.astype(np.float32).tocsc()
 
 
 def most_associated(together: np.ndarray) -> np.ndarray:
