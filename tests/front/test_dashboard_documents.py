@@ -131,6 +131,10 @@ def test_lists_are_filtered_by_several_columns_and_sorted(page, visit, hotel):
 def test_trends_leave_out_a_thin_month_and_put_prices_in_ranges(page, visit, hotel):
     visit(f"{hotel}/trends?period=month")
     expect(page.get_by_text("Not drawn: 1 month with under 4 of them.")).to_be_visible()
+    page.get_by_text("Numbers").click()
+    page.get_by_role("link", name="2024-05").click()
+    expect(rows_of(page)).to_have_count(1)
+    page.go_back()
     page.get_by_role("combobox", name="By").select_option("price")
     expect(page.locator("tbody tr")).to_have_count(12)
     page.get_by_role("row", name="50 to under 60").get_by_role("link").first.click()

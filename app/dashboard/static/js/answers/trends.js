@@ -9,7 +9,7 @@ import { distinctHues, tint } from "../palette.js";
 import { html } from "../preact.js";
 import { useAnswer } from "../requests.js";
 import { link, setQuery, useQuery, useQueryList } from "../routes.js";
-import { periodName, PERIODS } from "../summary/periods.js";
+import { daysOf, periodName, PERIODS } from "../summary/periods.js";
 import { Table } from "../table.js";
 import { Badge, largestFirst, titleOf, TopicLink } from "../topics/name.js";
 import { TopicPicker } from "../topics/picker.js";
@@ -88,12 +88,18 @@ export function Timeline({ model, topics, trends: { items, period, undated } }) 
   const least = Math.min(Math.ceil(LEAST_OF_MEDIAN * filled[filled.length >> 1]), ENOUGH_DOCUMENTS);
   const thin = filled.filter((documents) => documents < least).length;
   const drawn = items.map((item, at) => (counts[at] < least ? {} : item));
+  // A point leads to its period's documents: those of its topic, if there is only one.
+  const mentions = topics.length === 1 ? topics[0].index : null;
+  const groups = items.map((item) => ({
+    documents: item.mentions[mentions] ?? item.documents,
+    href: link("models", model.id, "documents", { mentions, ...daysOf(item) }),
+  }));
   return html`
     <${Caption} model=${model} by=${period} without=${undated}>
       ${thin > 0 && ` Not drawn: ${counted(thin, period)} with under ${count(least)} of them.`}
     <//>
     <${Plot} name=${`Topic shares by ${period}`} across=${period} format=${finePercent} fromZero
-      labels=${items.map(({ start }) => periodName(start, period))} series=${seriesOf(topics, drawn)} />`;
+      labels=${items.map(({ start }) => periodName(start, period))} series=${seriesOf(topics, drawn)} groups=${groups} />`;
 }
 
 function ByColumn({ model, field: { name, kind, type }, children: controls }) {
