@@ -6,6 +6,7 @@ import { Verdict } from "../checking/review.js";
 import { Facts } from "../facts.js";
 import { count, decimal, percent } from "../formats.js";
 import { Choice, Field } from "../forms.js";
+import { plainly } from "../messages.js";
 import { Loaded } from "../notices.js";
 import { html } from "../preact.js";
 import { useLoaded } from "../requests.js";
@@ -100,7 +101,7 @@ function Totals({ model, counts: { documents, no_topic }, impact, negative, posi
 /** What a fuller answer would take. */
 function Lacking({ model, isRated, isDated }) {
   const notes = [
-    !model.sentiment?.value && "This model does not tell complaints from praise.",
+    !model.sentiment?.value && `This model does not tell complaints from praise. ${plainly(model.sentiment?.reason ?? "")}`,
     !isRated && "With a column of ratings, topics are ranked by what they cost.",
     !isDated && "With a column of dates, this page shows what changed lately.",
   ].filter(Boolean);
