@@ -128,7 +128,7 @@ def erase_documents(id: Id, request: ErasureRequest, creation: Creation) -> Acce
 @router.post("/deletions/preview")
 def preview_erasure(id: Id, request: ErasureRequest) -> ErasurePreview:
     """See which documents an erasure would take. Nothing changes."""
-    corpus, ids = ready(_corpus(id)), set(request.ids or ())
+    corpus, ids = ready(_corpus(id)), set(map(str, request.ids or ()))
     positions = sorted(positions_of(corpus, ids).values()) if ids else _matching(corpus, request)
     rows = rows_at(corpus, positions[:SHOWN_DOCUMENTS], DocumentRow.id, *CONTENT) if positions else []
     return ErasurePreview(
