@@ -20,8 +20,7 @@ RUNS = {
 def measure(service: Service, folder: Path) -> Iterator[dict[str, object]]:
     api, chance = service.api, random.Random(0)
     for name, (options, subjects) in RUNS.items():
-        corpus, earlier = upload(api, labelled(folder, name)), _stored_bytes(service)
-        model, trained = api.train(corpus, **options), _stored_bytes(service) - earlier
+        model = api.train(upload(api, labelled(folder, name)), **options)
         before, topics = document_topics(api, model), range(options["topics"])
         pairs = [chance.sample(topics, 2) for _ in subjects]
         kinds: dict[str, list[list[Json]]] = {
@@ -46,7 +45,6 @@ def measure(service: Service, folder: Path) -> Iterator[dict[str, object]]:
                 "Most seconds": round(max(seconds), 2),
                 "Median CPU seconds": round(np.median(processor), 2),
                 "Median MB": round(np.median(stored) / 1e6, 2),
-                "The parent's MB": round(trained / 1e6, 2),
             }
 
 
