@@ -89,7 +89,7 @@ def test_moving_one_mention_names_only_its_stretch(page, address, topic_of, revi
     review = next(each for each in reviews if [said[0] for said in each["said"]] == ["bed", "staff"])
     page.route("**/edits/preview", lambda route: route.abort())
     show(page, f"{address}/documents/{review['id']}")
-    page.get_by_title("Move this mention").first.click()
+    page.get_by_title("Move this part of document").first.click()
     page.get_by_label("Find the topic").fill("parking")
     with page.expect_request("**/edits/preview") as asked:
         page.keyboard.press("Enter")

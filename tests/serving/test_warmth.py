@@ -36,7 +36,7 @@ def small_model():
 def served_model():
     warm = WarmModel(small_model())
     warm.compile().result()
-    return ServedModel(ModelRow(id="model_1"), warm, warm.labels, set(), {})
+    return ServedModel(ModelRow(id="model_1"), warm, warm.labels, set(), {}, {})
 
 
 def test_memory_keeps_what_was_used_last_within_its_bound():
