@@ -89,7 +89,5 @@ if __name__ == "__main__":
     show("Queries in wrappers", wrapped_queries(corpora))
     show("Two languages", [whole_corpus(corpora, "bilingual", ["label", "language"])])
     read_all = {"skip": ["numbers", "urls", "emails", "handles", "markup", "mail_headers"]}
-    show(
-        "Raw posts",
-        (whole_corpus(corpora, "20ng", ["label"], topics=20, vocabulary=each) for each in ({}, read_all)),
-    )
+    runs = {}, {"encoder": "none"}, {"encoder": "none", "vocabulary": read_all}
+    show("Raw posts", (whole_corpus(corpora, "20ng", ["label"], topics=20, **each) for each in runs))
