@@ -33,7 +33,8 @@ def hotel(keyed):
             "a=b": "xy"[number % 2],
             "date": f"2024-0{1 + number % 3 if number else 5}-15",
         }
-        rows.append(row | {f"note {letter}": letter for letter in "cdefghij"})
+        row["tags"] = ["new", "sale"][: 1 + number % 2]
+        rows.append(row | {f"note {letter}": letter for letter in "cdefghi"})
     rows += [{"id": id, "text": text} for id, text in ODD_TEXTS.items()]
     upload = keyed.api.post("/v1/corpora", files={"file": ("hotel.json", json.dumps(rows))})
     return (
@@ -68,9 +69,11 @@ def test_a_cards_complaints_lead_to_their_mentions_in_the_text(page, visit, hote
 
 
 def test_documents_say_why_they_have_no_topic_and_show_no_entities(page, visit, hotel):
-    visit(f"{hotel}/documents?topic=none")
+    visit(hotel)
+    page.locator(".facts div", has_text="3 of them; 1 gave no answer").get_by_role("link").click()
     reasons = ["empty", "no telling words", "no answer"]
     expect(page.locator(".said")).to_have_text([f"No topic: {reason}" for reason in reasons])
+    expect(page.get_by_role("checkbox")).to_have_count(1)
     page.get_by_label("Topic", exact=True).select_option("no_answer")
     expect(rows_of(page)).to_have_count(1)
     rows_of(page).get_by_role("link").click()
@@ -141,6 +144,16 @@ def test_trends_leave_out_a_thin_month_and_put_prices_in_ranges(page, visit, hot
     expect(rows_of(page)).to_have_count(10)
 
 
+def test_a_list_in_a_cell_reads_as_its_items(page, visit, hotel):
+    visit(f"{hotel}/impact?field=tags")
+    page.get_by_label("Value").select_option(label="new; sale")
+    expect(page.get_by_role("heading", name="Documents whose tags is “new; sale”")).to_be_visible()
+    show(page, f"{hotel}/trends?by=tags")
+    page.get_by_role("row", name="new; sale").get_by_role("link", name="60", exact=True).click()
+    expect(page.get_by_label("Filters by column")).to_contain_text("tags: new; sale")
+    expect(page.get_by_role("status").first).to_have_text("60 documents")
+
+
 def test_back_returns_to_the_place_on_each_map(page, visit, hotel):
     page.set_viewport_size({"width": 390, "height": 200})
     visit(f"{hotel}/topics?layout=map")
@@ -187,3 +200,25 @@ def test_a_marked_mention_or_a_whole_document_is_moved(page, visit, hotel):
     show(page, f"models/{open_id(page)}/documents/pleased")
     move(page.get_by_role("button", name="Move to another topic"), "staff")
     expect(page.get_by_label("What it mentions")).to_contain_text("staff")
+
+
+def test_ticked_documents_move_their_marked_mentions_together(page, visit, keyed, hotel):
+    def topics_in(model, id):
+        return [mention["topic"] for mention in keyed.api.json(f"/v1/{model}/documents/{id}")["mentions"]]
+
+    labels = [topic["label"] for topic in keyed.api.json(f"/v1/{hotel}/topics")["items"]]
+    wifi, bed = (next(at for at, label in enumerate(labels) if word in label) for word in ("wifi", "bed"))
+    visit(f"{hotel}/documents?mentions={wifi}&search=staff&match=exact")
+    ids = []
+    for at in range(2):
+        rows_of(page).nth(at).get_by_role("checkbox").check()
+        ids.append(rows_of(page).nth(at).locator("bdi").first.inner_text())
+    press(page.get_by_role("group", name="2 documents chosen"), "Move to a topic")
+    page.get_by_label("Find the topic").fill("bed")
+    with new_model(page, "bed"):
+        page.keyboard.press("Enter")
+        expect(page.get_by_role("dialog")).to_contain_text("Give 2 mentions to")
+    expect(page.get_by_role("group", name="documents chosen")).to_have_count(0)
+    for id in ids:
+        moved = [bed if topic == wifi else topic for topic in topics_in(hotel, id)]
+        assert topics_in(f"models/{open_id(page)}", id) == moved

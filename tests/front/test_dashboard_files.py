@@ -142,6 +142,16 @@ def test_a_columns_type_is_shown_and_corrected(page, visit, keyed):
     assert (types["score"]["missing"], types["x"]["kind"]) == ([-1, 5], "category")
 
 
+def test_the_date_column_says_how_it_is_corrected(page, visit, keyed):
+    corpus = keyed.api.post("/v1/corpora", content="text,date\na cat sat here,2024-03-01\n").json()
+    visit(f"corpora/{keyed.api.finish(corpus)}")
+    expect(page.get_by_label("Column types")).to_contain_text(re.compile("Read it differently.*Date column"))
+    page.get_by_text("Read it differently", exact=True).click()
+    page.get_by_label("Date column").select_option("none")
+    press(page, "Read again")
+    expect(page.get_by_label("Kind of date", exact=True)).to_be_enabled()
+
+
 def test_a_broken_file_names_controls_that_exist_and_can_be_replaced(page, visit, tmp_path):
     file = tmp_path / "broken.csv"
     file.write_text("id,text\n1,a cat sat here\n1,a dog sat there\n")

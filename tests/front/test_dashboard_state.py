@@ -18,7 +18,7 @@ def odd_model(keyed):
     """Ten subjects of made-up words, with awkward ids, dates and values, and a long last document."""
     rows = [
         {"id": f"{n}", "text": " ".join(SUBJECTS[n % 10] * 2), "shop": SHOPS[n % 25], "stars": n * n % 7}
-        | {"date": "2024-03-01 23:30 -0800"}
+        | {"meta": {"date": "2024-03-01 23:30 -0800"}}
         for n in range(100)
     ]
     rows[0]["id"], rows[1]["id"] = ".", ".."
@@ -92,10 +92,13 @@ def test_without_sentiment_the_summary_ranks_topics_by_their_mean_rating(page, v
 
 def test_dots_open_as_ids_and_a_document_has_one_date(page, visit, odd_model):
     visit(f"{odd_model}/documents")
+    expect(page.get_by_label("Filter by a column").get_by_role("option")).to_have_count(3)
     for at, id in enumerate([".", ".."]):
         page.locator(".documents li > a", has_text="2024-03-02 07:30 UTC").nth(at).click()
         expect(page.locator(".prose mark").first).to_have_text(SUBJECTS[at][0])
         expect(page.locator("header", has_text=f"Document {id}")).to_contain_text("2024-03-02 07:30 UTC")
+        dates = page.get_by_label("Its columns").locator("dd", has_text="2024")
+        expect(dates).to_have_text(["2024-03-02 07:30 UTC"])
         page.go_back()
 
 

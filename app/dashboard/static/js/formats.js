@@ -13,6 +13,8 @@ export const figure = numbers({
   maximumFractionDigits: 0,
   roundingPriority: "morePrecision",
 });
+/** For an axis whose ticks may lie close together. */
+export const precise = numbers({ maximumSignificantDigits: 6 });
 export const percent = numbers({ style: "percent" });
 export const finePercent = numbers({ style: "percent", minimumFractionDigits: 1 });
 export const decimal = numbers({ minimumFractionDigits: 2, maximumFractionDigits: 2 });

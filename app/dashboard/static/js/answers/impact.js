@@ -1,5 +1,6 @@
 // What goes with a category or a number in one of the corpus's columns. Ratings are in the summary.
 
+import { valueInWords } from "../documents/columns.js";
 import { count, counted, decimal, finePercent } from "../formats.js";
 import { Choice } from "../forms.js";
 import { Loaded } from "../notices.js";
@@ -45,7 +46,7 @@ function Comparison({ model, fields, field }) {
         category &&
         html`
         <label class="inline">Value
-          <${Choice} name="value" value=${category.value} options=${categories.map(({ value }) => [value])} />
+          <${Choice} name="value" value=${category.value} options=${categories.map(({ value }) => [value, valueInWords(value)])} />
         </label>`
       }
       <${Choice} name="order" aria-label="Order" value=${order} options=${ORDERS} />
@@ -66,7 +67,7 @@ const means = (impact) => ({
 });
 
 const shares = (impact, { value, share }) => ({
-  title: `Documents whose ${impact.field} is “${value}”`,
+  title: `Documents whose ${impact.field} is “${valueInWords(value)}”`,
   overall: share,
   format: finePercent,
   filter: `${impact.field}=${value}`,

@@ -38,12 +38,14 @@ export function Trends({ model }) {
   }}<//>`;
 }
 
+/** The trends that are more than chance, the greatest change first. */
+export const movingMost = (trends) =>
+  trends.filter(({ direction }) => direction).sort((a, b) => Math.abs(b.later - b.earlier) - Math.abs(a.later - a.earlier));
+
 function ByTime({ model, children: controls }) {
   const { period } = useQuery();
   const trends = useAnswer(`${model.path}/trends`, { period });
-  const moving = (trends.data?.topics ?? [])
-    .filter(({ direction }) => direction)
-    .sort((a, b) => Math.abs(b.later - b.earlier) - Math.abs(a.later - a.earlier));
+  const moving = movingMost(trends.data?.topics ?? []);
   const topics = useShownTopics(
     model,
     moving.map(({ index }) => model.topics[index]),
@@ -107,7 +109,7 @@ function ByColumn({ model, field: { name, kind, type }, children: controls }) {
   const topics = useShownTopics(model, []);
   const shares = useAnswer(`${model.path}/shares`, { field: name, ranges: RANGES });
   const hasOrder = kind === "numeric" || type.kind === "date";
-  const byName = (a, b) => a.value.localeCompare(b.value, undefined, { numeric: true });
+  const byName = (a, b) => a.title.localeCompare(b.title, undefined, { numeric: true });
   return html`
     <div class="row">
       ${controls}${!hasOrder && html`<${Choice} name="order" aria-label="Order" value=${order} options=${ORDERS} />`}

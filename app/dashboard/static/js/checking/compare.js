@@ -62,8 +62,8 @@ function Comparison({ model, other }) {
       <section class="stack">
         <h3>${same_topics} of ${counted(model.live.length, "topic")} are the same in both</h3>
         <p class="quiet">
-          Two topics are the same if the models give them mostly the same text. Words that only one of the two has are
-          underlined.
+          Two topics are the same if the models give them mostly the same text.
+          ${same.length > 0 && " Words that only one of a pair has are underlined."}
         </p>
         ${
           changed.length > 0 &&

@@ -71,7 +71,9 @@ function Flagged({ model, topic }) {
 }
 
 function Unfit({ model }) {
-  const examples = useAnswer(`${model.path}/documents`, { topic: "none", limit: EXAMPLES });
+  // Unlike a non-answer, such a text may show what the model lacks.
+  const no_topic_reason = model.noTopicReasons.unlike_every_topic > 0 ? "unlike_every_topic" : null;
+  const examples = useAnswer(`${model.path}/documents`, { topic: "none", no_topic_reason, limit: EXAMPLES });
   return html`
     <section class="stack">
       <div class="row baseline">

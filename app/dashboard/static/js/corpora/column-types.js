@@ -4,12 +4,13 @@ import { key, patch } from "../api.js";
 import { Problem } from "../notices.js";
 import { html } from "../preact.js";
 import { useAction } from "../requests.js";
+import { dateColumn } from "./roles.js";
 
 const KINDS = ["rating", "number", "date", "category", "identifier"];
 const numbersIn = (text) => text.replaceAll("−", "-").split(/\s+to\s+|[\s,;]+|(?<=\d)[-–]/).filter(Boolean);
 
 export function ColumnTypes({ corpus, onChange }) {
-  const { column_types = {}, date_column } = corpus.read_as;
+  const { column_types = {} } = corpus.read_as;
   const action = useAction(async (name, type) => {
     await patch(`corpora/${corpus.id}`, { column_types: { [name]: type } });
     onChange();
@@ -20,8 +21,8 @@ export function ColumnTypes({ corpus, onChange }) {
     <li key=${name}>
       <b><bdi>${name}</bdi></b>
       ${
-        name === date_column?.replace(/^meta\./, "")
-          ? html`<p>The documents' dates. <span class="quiet">Only reading the file again changes them.</span></p>`
+        name === dateColumn(corpus)
+          ? html`<${OwnDates} corpus=${corpus} />`
           : html`<${Controls} name=${name} type=${type} correct=${(type) => action.run(name, type)} />`
       }
     </li>`;
@@ -32,6 +33,16 @@ export function ColumnTypes({ corpus, onChange }) {
       <${Problem} ...${action} />
       <ul class="panel rows types" aria-label="Column types">${columns.map(row)}</ul>
     </section>`;
+}
+
+/** Each document's date is stored as it was read, so no correction in place can change it. */
+function OwnDates({ corpus }) {
+  const where = corpus.upload_kept ? "Under “Read it differently”, set" : "Upload the file again, and set";
+  return html`
+    <p>
+      The documents' dates.${" "}
+      ${key.mayWrite() && html`<span class="quiet">Wrong? ${where} “Date order”, or choose another “Date column” or none.</span>`}
+    </p>`;
 }
 
 /** A null in a correction is found from the cells again. */

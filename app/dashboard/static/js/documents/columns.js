@@ -1,5 +1,7 @@
 // Filtering and sorting documents by the corpus's own columns.
 
+import { dateColumn } from "../corpora/roles.js";
+import { cell } from "../formats.js";
 import { Choice, Field, submitted } from "../forms.js";
 import { Loaded } from "../notices.js";
 import { html } from "../preact.js";
@@ -29,13 +31,22 @@ export function parsePair(model, pair) {
   return { ...column, value: pair.slice(column.name.length + 1) };
 }
 
-/** A value as it is, or a range such as `10..<20` in words. */
+/** A value as it is, a list by its items, or a range such as `10..<20` in words. */
 export function valueInWords(value, kind) {
   const [, low, open, high] = (ORDERS[kind] && value.match(/^([-+\de.]*?)\.\.(<?)([-+\de.]*)$/)) || [];
-  if (!low && !high) return value;
+  if (!low && !high) return value.startsWith("[") ? itemsOf(value) : value;
   if (!high) return kind === "date" ? `${low} or later` : `${low} or more`;
   const upper = open ? `${kind === "date" ? "before" : "under"} ${high}` : high;
   return low ? `${low} to ${upper}` : open ? upper : `up to ${high}`;
+}
+
+/** The API gives a cell that holds a list as its JSON. */
+function itemsOf(value) {
+  try {
+    return cell(JSON.parse(value)) || value;
+  } catch {
+    return value;
+  }
 }
 
 const asksForMentions = ({ mentions, sentiment }) => !!(mentions || sentiment);
@@ -64,11 +75,11 @@ export function SortChoice({ model, filters }) {
     : [["", "The file's order"]];
   if (plain.length + options.length === 1) return null;
   return html`
-    <${Choice} name="sort" class="short" aria-label="Order" value=${useQuery().sort} resets=${{ page: null }}
+    <${Choice} name="sort" aria-label="Order" value=${useQuery().sort} resets=${{ page: null }}
       options=${[...plain, ...options]} />`;
 }
 
-const filterColumns = (model) => columnsOf(model).filter(({ name }) => name !== model.corpus.read_as.date_column);
+const filterColumns = (model) => columnsOf(model).filter(({ name }) => name !== dateColumn(model.corpus));
 
 export function ColumnChoice({ model }) {
   const options = filterColumns(model).map(({ name }) => [name]);

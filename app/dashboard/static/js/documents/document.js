@@ -1,5 +1,6 @@
 // One document: its text in the tagged view, and all its columns.
 
+import { dateColumn } from "../corpora/roles.js";
 import { cell, day } from "../formats.js";
 import { Loaded } from "../notices.js";
 import { html } from "../preact.js";
@@ -17,8 +18,10 @@ export function Document({ model, id }) {
   const reading = useLoaded(() => readDocument(model, id), [id]);
   return html`
     <header class="row baseline">
-      <h2>Document <bdi>${id}</bdi></h2>
-      <span class="quiet grow">${reading.data && html`<${Details} model=${model} document=${reading.data} />`}</span>
+      <div class="grow run-in">
+        <h2>Document <bdi>${id}</bdi></h2>
+        <span class="quiet">${reading.data && html`<${Details} model=${model} document=${reading.data} />`}</span>
+      </div>
       <a href=${link("models", model.id, "documents", { like: id })}>Find similar ones</a>
       ${
         reading.data &&
@@ -41,7 +44,7 @@ function passageOf({ mentions }, { start, end, ...filters }) {
 
 function Columns({ model, reading: { date, meta } }) {
   // The file's own way of writing the date may be in another zone, and so name another day.
-  const dated = date ? { ...meta, [model.corpus.read_as.date_column]: day(date) } : meta;
+  const dated = date ? { ...meta, [dateColumn(model.corpus)]: day(date) } : meta;
   const filled = Object.entries(dated).filter(([, value]) => (value ?? "") !== "");
   if (filled.length === 0) return null;
   return html`

@@ -5,6 +5,7 @@ import { html } from "../preact.js";
 import { setQuery, useQuery, useQueryList } from "../routes.js";
 import { largestFirst, topicOptions } from "../topics/name.js";
 import { ColumnChoice, ColumnFilters } from "./columns.js";
+import { DateRange } from "./dates.js";
 import { REASONS } from "./no-topic.js";
 
 const MATCHING = [
@@ -55,14 +56,7 @@ export function Filters({ model, filters }) {
         <${Choice} name="sentiment" aria-label="Sentiment" value=${filters.sentiment} options=${SENTIMENTS} resets=${RESETS} />`
       }
       <${ColumnChoice} model=${model} />
-      ${
-        model.corpus.read_as.date_column &&
-        html`
-        <div class="row dates">
-          <label class="inline">From <${Field} name="date_from" type="date" max="9999-12-31" resets=${RESETS} /></label>
-          <label class="inline">to <${Field} name="date_to" type="date" max="9999-12-31" resets=${RESETS} /></label>
-        </div>`
-      }
+      ${model.corpus.read_as.date_column && html`<${DateRange} resets=${RESETS} />`}
       ${like && html`<button class="chip" onClick=${() => setQuery({ like: null })}>Like document <bdi>${like}</bdi> ×</button>`}
     </div>
     <${ColumnFilters} model=${model} />`;

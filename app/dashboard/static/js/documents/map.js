@@ -69,7 +69,7 @@ function Dots({ model, map: { items, documents }, isSearch }) {
           <a href=${link("models", model.id, "documents", shown.id)}>Open document <bdi>${shown.id}</bdi></a>`
             : html`
           <p class="quiet">
-            Shown: ${isSearch ? `the ${counted(items.length, "closest document")}` : `${count(items.length)} of ${counted(documents, "document")}`}.
+            Shown: ${isSearch ? `the ${counted(items.length, "closest document")}` : `${count(items.length)} of ${counted(documents, "document")} with words to place them by`}.
             ${" "}Neighbours are alike, and grey ones fit no topic. Point at one to read it, and choose it to keep it here.
           </p>`
         }

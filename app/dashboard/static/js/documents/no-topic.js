@@ -29,7 +29,7 @@ export const shortReason = ({ no_topic_reason }, text) => (text.trim() ? REASONS
 /** The reason in full. */
 export function Reason({ model, reading: { no_topic_reason, text, theta, fit, tokens } }) {
   if (!text.trim()) return "It is empty.";
-  if (no_topic_reason === "no_answer") return "It only declines to answer, as “No comment” does.";
+  if (no_topic_reason === "no_answer") return "It declines to answer, as “No comment” does, or it is only emoji or signs.";
   if (no_topic_reason === "no_words") {
     return model.encoder && model.encoder.name !== "none"
       ? "It has no word that tells a subject, only such as “very” and “please”, or signs and numbers."

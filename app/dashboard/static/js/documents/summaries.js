@@ -1,6 +1,7 @@
 // Documents as rows: their text with what matched, their ratings, and their topics.
 
 import { key } from "../api.js";
+import { dateColumn } from "../corpora/roles.js";
 import { cell, day, directionOf, percent, shortened } from "../formats.js";
 import { Tick } from "../forms.js";
 import { html } from "../preact.js";
@@ -25,8 +26,12 @@ export function Summaries({ model, documents, filters = {}, columns, tickable })
       </a>
       <div class="leaf">
         <div class="said"><${Topics} model=${model} document=${document} first=${filters.mentions} /></div>
-        ${isMovable(document) && html`<${MoveDocuments} model=${model} ids=${[document.id]} filters=${filters} />`}
-        ${tickable && key.mayWrite() && html`<${Tick} name="chosen" value=${document.id} aria-label=${`Choose document ${document.id}`} />`}
+        ${
+          isMovable(document) &&
+          html`
+          <${MoveDocuments} model=${model} ids=${[document.id]} filters=${filters} />
+          ${tickable && key.mayWrite() && html`<${Tick} name="chosen" value=${document.id} aria-label=${`Choose document ${document.id}`} />`}`
+        }
       </div>
     </li>`;
   return html`<ul class="panel rows documents">${documents.map(row)}</ul>`;
@@ -36,7 +41,7 @@ export function Summaries({ model, documents, filters = {}, columns, tickable })
 export function Details({ model, document: { date, meta }, columns = [] }) {
   const ratings = columnsOf(model).filter(({ kind }) => kind === "rating");
   const shown = new Set([...ratings.slice(0, SHOWN_RATINGS).map(({ name }) => name), ...columns]);
-  shown.delete(model.corpus.read_as.date_column);
+  shown.delete(dateColumn(model.corpus));
   return html`
     ${date && ` · ${day(date)}`}
     ${[...shown]

@@ -17,7 +17,7 @@ export function Move({ model, ids, findMentions, children = "Move", ...propertie
   });
   if (!key.mayWrite()) return null;
   const documents = ids.length > 1 ? counted(ids.length, "document") : `document ${ids[0]}`;
-  const what = findMentions ? `this part of ${documents}` : documents;
+  const what = findMentions ? `${ids.length > 1 ? "the marked parts" : "this part"} of ${documents}` : documents;
   return html`
     <button class="plain" title=${`Move ${what} to another topic`} onClick=${() => setOpen(true)} ...${properties}>${children}</button>
     <${Problem} ...${moving} />

@@ -42,13 +42,13 @@ export function Preview({ model, edits, onApply, onClose }) {
 function titleOf(edits, topics) {
   const indexes = edits.flatMap((edit) => edit.topics ?? edit.topic ?? []);
   const names = indexes.length > NAMED_TOPICS ? counted(indexes.length, "topic") : listed(indexes.map((index) => `“${shortened(topics[index].label, 60)}”`));
-  const moved = (member) => edits.flatMap((edit) => edit[member] ?? []).length;
+  const [mentions, documents] = ["mentions", "document_ids"].map((member) => edits.flatMap((edit) => edit[member] ?? []).length);
   return {
     merge: `Merge ${names}${edits.length > 1 ? ` into ${edits.length}` : ""}?`,
     split: `Split ${names}?`,
     remove: `Remove ${names}?`,
     add: "Add the topic?",
-    assign: `Give ${moved("mentions") ? "the mention" : counted(moved("document_ids"), "document")} to ${names}, and let similar ones follow?`,
+    assign: `Give ${mentions ? counted(mentions, "mention") : counted(documents, "document")} to ${names}, and let similar ones follow?`,
   }[edits[0].op];
 }
 

@@ -3,7 +3,7 @@
 import { every } from "../api.js";
 import { Plot } from "../chart.js";
 import { Facts } from "../facts.js";
-import { count, figure, percent } from "../formats.js";
+import { count, figure, percent, precise } from "../formats.js";
 import { Field } from "../forms.js";
 import { hueOf } from "../palette.js";
 import { html, useMemo } from "../preact.js";
@@ -67,7 +67,7 @@ function Curves({ jobId, done }) {
         <section class="panel stack tight">
           <h3>${title}, by pass</h3>
           <p class="quiet">${meaning}</p>
-          <${Plot} name=${title} across="Pass" labels=${[...passes.keys()]} format=${figure}
+          <${Plot} name=${title} across="Pass" labels=${[...passes.keys()]} format=${precise}
             series=${[{ label: title, hue: hueOf(rank), data }]} />
         </section>`
       );

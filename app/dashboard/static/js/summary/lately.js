@@ -1,5 +1,6 @@
 // The alerts of the latest period, and the topics that rise or fall steadily.
 
+import { movingMost } from "../answers/trends.js";
 import { counted, decimal, figure, finePercent } from "../formats.js";
 import { Choice } from "../forms.js";
 import { Loaded } from "../notices.js";
@@ -67,8 +68,7 @@ function Alert({ model, listing, kind, topic, field, direction, documents, value
 }
 
 function Steady({ model, dates, middle, trends }) {
-  const change = ({ earlier, later }) => Math.abs(later - earlier);
-  const moving = trends.filter(({ index, direction }) => direction && hasSubject(model.topics[index])).sort((a, b) => change(b) - change(a));
+  const moving = movingMost(trends).filter(({ index }) => hasSubject(model.topics[index]));
   if (moving.length === 0) return null;
   const row = ({ index, direction, earlier, later }) => html`
     <li class="leaf">

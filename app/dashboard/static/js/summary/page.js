@@ -3,9 +3,10 @@
 import { useFields } from "../answers/fields.js";
 import { get, key } from "../api.js";
 import { Verdict } from "../checking/review.js";
+import { DateRange } from "../documents/dates.js";
 import { Facts } from "../facts.js";
 import { count, decimal, percent } from "../formats.js";
-import { Choice, Field } from "../forms.js";
+import { Choice } from "../forms.js";
 import { plainly } from "../messages.js";
 import { Loaded } from "../notices.js";
 import { html } from "../preact.js";
@@ -50,14 +51,7 @@ function Controls({ model, ratings, rating, isDated }) {
         ratings.length > 0 &&
         html`<label class="inline">Rank by <${Choice} name="rating" value=${rating ? `by ${rating}` : "count"} options=${measures} /></label>`
       }
-      ${
-        isDated &&
-        html`
-        <div class="row joined dates">
-          <label class="inline">From <${Field} name="date_from" type="date" max="9999-12-31" /></label>
-          <label class="inline">to <${Field} name="date_to" type="date" max="9999-12-31" /></label>
-        </div>`
-      }
+      ${isDated && html`<${DateRange} />`}
       <span class="grow"></span>
       ${key.mayWrite() && html`<a href=${link("corpora", model.corpus_id, "changes")}>Add or erase documents</a>`}
     </div>`;
@@ -83,16 +77,16 @@ function Answer({ model, rating, dates }) {
   <//>`;
 }
 
-function Totals({ model, counts: { documents, no_topic }, impact, negative, positive, dates }) {
+function Totals({ model, counts: { documents, no_topic, no_topic_reasons: { no_answer } }, impact, negative, positive, dates }) {
   const linked = (figure, filters) => html`<a href=${link("models", model.id, "documents", { ...dates, ...filters })}>${figure}</a>`;
-  const part = (name, number, filters) => [name, linked(percent(number / documents), filters), `${count(number)} of them`];
+  const part = (name, number, filters, more = "") => [name, linked(percent(number / documents), filters), `${count(number)} of them${more}`];
   const [scale, accuracy] = [impact?.type.scale, model.quality.accuracy];
   const facts = [
     ["Documents", linked(count(documents))],
     impact && [`Mean ${impact.field}`, linked(decimal(impact.overall), { sort: impact.field }), scale && `on a scale of ${scale[0]} to ${scale[1]}`],
     model.sentiment?.value && part("Complain", negative, { sentiment: "negative" }),
     model.sentiment?.value && part("Praise", positive, { sentiment: "positive" }),
-    no_topic > 0 && part("Fit no topic", no_topic, { topic: "none" }),
+    no_topic > 0 && part("Fit no topic", no_topic, { topic: "none" }, no_answer > 0 ? `; ${count(no_answer)} gave no answer` : ""),
     accuracy && ["Accuracy", html`<a href=${link("models", model.id, "doubts")}>${percent(accuracy.value)}</a>`, "of your categories"],
   ];
   return html`<${Facts} of=${facts.filter(Boolean)} />`;

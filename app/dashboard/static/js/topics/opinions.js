@@ -1,10 +1,10 @@
 // What is said for and against a topic.
 
+import { get } from "../api.js";
 import { count } from "../formats.js";
 import { html } from "../preact.js";
 import { useLoaded } from "../requests.js";
 import { link } from "../routes.js";
-import { get } from "../api.js";
 
 const NEUTRAL_BAND = 0.25;
 const TITLES = { negative: "Complaint", positive: "Praise", neutral: "Neutral" };

@@ -40,11 +40,7 @@ export function Topic({ model, topic }) {
           model.corpus &&
           html`
           <div class="stack loose">
-            ${
-              hasOpinions(model)
-                ? html`<${Sides} model=${model} topic=${topic} />`
-                : html`<section class="panel stack"><h3>Best passages</h3><${Passages} model=${model} topic=${topic} /></section>`
-            }
+            <${hasOpinions(model) ? Sides : BestPassages} model=${model} topic=${topic} />
             ${
               model.corpus.read_as.date_column &&
               html`
@@ -114,8 +110,11 @@ function Sides({ model, topic }) {
   return html`<${Loaded} from=${useOpinions(model)}>${({ [topic.index]: { negative, positive } }) =>
     negative + positive > 0
       ? html`<div class="sides">${negative > 0 && side("negative", "Complaints", negative)}${positive > 0 && side("positive", "Praise", positive)}</div>`
-      : html`<section class="panel stack"><h3>Best passages</h3><${Passages} model=${model} topic=${topic} /></section>`}<//>`;
+      : html`<${BestPassages} model=${model} topic=${topic} />`}<//>`;
 }
+
+const BestPassages = ({ model, topic }) =>
+  html`<section class="panel stack"><h3>Best passages</h3><${Passages} model=${model} topic=${topic} /></section>`;
 
 function Passages({ model, topic, sentiment }) {
   const passages = useAnswer(`${model.path}/topics/${topic.index}/passages`, { limit: PASSAGES, offsets: "utf16", sentiment });
