@@ -76,10 +76,15 @@ class SpooledCorpus:
         return type(self)(changed, self.count, self.group)
 
     def runs(self, tokens: int, numbers: Sequence[int] | None = None) -> Iterator[Corpus]:
-        """This member's parts, or these of them, joined into runs of at most so many tokens."""
+        """This member's parts, or these of them, joined into runs of at most so many tokens.
+
+        With vectors, a run also has no more documents than a sample.
+        """
         waiting: list[int] = []
+        documents, most = np.diff(self.firsts), SAMPLE_DOCUMENTS_WITH_VECTORS if self.has_vectors else np.inf
         for number in self.numbers if numbers is None else numbers:
-            if waiting and self.part_tokens[[*waiting, number]].sum() > tokens:
+            longer = [*waiting, number]
+            if waiting and (self.part_tokens[longer].sum() > tokens or documents[longer].sum() > most):
                 yield self._joined(waiting)
                 waiting = []
             waiting.append(number)

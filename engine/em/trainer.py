@@ -36,6 +36,9 @@ from engine.em.tagger import Tagger
 BLOCKS_AT_ONCE = 2
 # Arrays of the shape of Φ that a pass holds at once.
 SHARED_ARRAYS, ARRAYS_A_DEVICE = 4, 2
+# With an encoder, a block also holds q for each clause and topic. Past so many tokens × topics, that is
+# worked out again in each pass.
+RESIDENT_MEANING = 200_000_000
 
 
 class Trainer:
@@ -66,6 +69,8 @@ class Trainer:
             self.parameters, self.constants, passes + 1, options.context, self.shortlisted
         )
         fits = not options.batches and corpora[0].tokens <= devices.resident_tokens() * self.group.size
+        if self.centres and corpora[0].tokens * self.shape[1] > RESIDENT_MEANING * self.group.size:
+            fits = False
         self.resident = [list(self.stream(corpus)) for corpus in corpora] if fits else None
 
     @property

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 
 from engine.corpus import parts, spool
-from engine.corpus.arrays import Corpus
+from engine.corpus.arrays import Corpus, Vectors
 from engine.corpus.spool import SpooledCorpus
 from engine.em import online
 from engine.em.holdout import hold_out
@@ -121,3 +121,11 @@ def test_a_second_model_takes_the_first_ones_encoding_and_comes_out_the_same(
     assert counts[0] == counts[1]
     other = api.train(corpus_id, **options | {"vocabulary": {"min_df": 1}})
     assert api.json(f"/v1/models/{other}")["figures"]["words"] == 2
+
+
+def test_a_run_of_short_texts_holds_few_vectors():
+    documents = spool.SAMPLE_DOCUMENTS_WITH_VECTORS // 2
+    rows, vectors = np.arange(documents, dtype=np.int32), np.ones((documents, 2), np.float32)
+    part = Corpus(rows, np.arange(documents + 1), vectors=Vectors(vectors, rows, vectors))
+    runs = SpooledCorpus.of_parts([part] * 5).runs(tokens=10**9)
+    assert [len(run) // documents for run in runs] == [2, 2, 1]
