@@ -92,7 +92,8 @@ def main() -> None:
         path.unlink()
         api.wait(accepted["job_id"], seconds=24 * 3600)
         print(f"Read after {time.monotonic() - began:.0f} s; {peaks}", flush=True)
-        accepted = api.json("/v1/models", {"corpus_id": api.finish(accepted), "topics": given.topics})
+        options = {"topics": given.topics, "encoder": "none"}
+        accepted = api.json("/v1/models", {"corpus_id": api.finish(accepted), **options})
         api.wait(accepted["job_id"], seconds=24 * 3600)
         model = f"/v1/models/{api.finish(accepted)}"
         answer = api.json(f"{model}/theta", {"documents": ["The shuttle reached its orbit round the moon."]})

@@ -25,7 +25,8 @@ class Soak:
     """One run against a service that holds a corpus and its model."""
 
     def __init__(self, service: Service, corpus: Path, topics: int) -> None:
-        self.service, self.request = service, {"corpus_id": service.api.upload(corpus), "topics": topics}
+        self.service = service
+        self.request = {"corpus_id": service.api.upload(corpus), "topics": topics, "encoder": "none"}
         self.model_id = service.api.train(**self.request)
         page = service.api.json(f"/v1/corpora/{self.request['corpus_id']}/documents", limit=1000)
         self.texts = [document["text"] for document in page["items"]]

@@ -31,7 +31,7 @@ def prepare(service: Service, rows: list[dict], copies: int) -> dict[str, dict[s
                 orjson.dumps(row | {"id": f"post-{number}", "date": day, "rating": number % 5 + 1}) + b"\n"
             )
     corpus_id = api.upload(file)
-    model_id = api.train(corpus_id, topics=100, passes=3, vocabulary={"min_df": 5 * copies})
+    model_id = api.train(corpus_id, topics=100, passes=3, encoder="none", vocabulary={"min_df": 5 * copies})
     api.put(f"/v1/aliases/x{copies}", json={"model_id": model_id}).raise_for_status()
     corpus, model = f"/v1/corpora/{corpus_id}", f"/v1/models/{model_id}"
     job = f"/v1/jobs/{api.json(model)['job_id']}"

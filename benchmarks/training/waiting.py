@@ -43,7 +43,7 @@ def fit_seconds(corpus: Corpus, words: int, topics: int, cache: Path) -> float:
     return ours.contopic(corpus, words, topics, 0).seconds
 
 
-def journey(api: Api, source: Path | list[str], **options: int) -> dict[str, float]:
+def journey(api: Api, source: Path | list[str], **options: int | str) -> dict[str, float]:
     """The seconds of each stage from the upload to the first answer of `tag`."""
     began = time.perf_counter()
     corpus_id = api.upload(source)
@@ -56,13 +56,13 @@ def journey(api: Api, source: Path | list[str], **options: int) -> dict[str, flo
 
 
 def through_http(folder: Path) -> None:
-    """The service starts with an empty compilation cache, so its first job of each size compiles."""
+    """From words alone. The compilation cache starts empty, so the first job of each size compiles."""
     path = folder / "20ng.jsonl.gz"
     few = [row["text"] for row in load(folder / "bbc.jsonl.gz")[::11][:200]]
     with running(cache_dir=Path(mkdtemp(dir=".")).resolve()) as service:
         until(lambda: service.logged('"warm"'), 120)
-        small = [journey(service.api, few) for _ in range(1 + RUNS)]
-        large = [journey(service.api, path, topics=100) for _ in range(1 + RUNS)]
+        small = [journey(service.api, few, encoder="none") for _ in range(1 + RUNS)]
+        large = [journey(service.api, path, topics=100, encoder="none") for _ in range(1 + RUNS)]
     importing = [sys.executable, "-c", "import jax"]
     rivals = {
         "200 documents, beside `import jax`": median(
