@@ -69,7 +69,8 @@ def main() -> None:
         write_corpus(file := service.folder / "corpus.jsonl")
         api = service.api
         model_id = api.train(api.upload(file), topics=TOPICS, passes=2, encoder="none")
-        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+        chromium = shutil.which("chromium-headless-shell") or shutil.which("chromium")
+        browser = playwright.chromium.launch(executable_path=chromium)
         rows = []
         for view in VIEWS:
             first, again = (
