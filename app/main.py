@@ -11,7 +11,7 @@ from app.cache.warming import lifespan
 from app.corpora import changes
 from app.corpora import routes as corpora
 from app.dashboard import routes as dashboard
-from app.documents import alerts, document_map, impact, means, mentions, search, taggings, trends
+from app.documents import alerts, document_map, impact, mentions, period_means, search, taggings, trends
 from app.documents import routes as documents
 from app.exports import routes as exports
 from app.http import access, api_processes, errors, health, monitoring, repeating
@@ -40,8 +40,8 @@ Errors are problem+json (RFC 9457). Where keys are set, send one as `Authorizati
 RESOURCES = (
     tagging, segments, topics, excerpts, documents, mentions, search, trends, alerts, impact, document_map,
     taggings, exports, transfer, aliases, corpora, changes, models, lineage, edits, hierarchy, discoveries,
-    previews, examples, quality, evaluations, comparisons, pairing, means, jobs, access, health, monitoring,
-    names, dashboard,
+    previews, examples, quality, evaluations, comparisons, pairing, period_means, jobs, access, health,
+    monitoring, names, dashboard,
 )  # fmt: skip
 
 

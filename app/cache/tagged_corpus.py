@@ -17,7 +17,7 @@ from engine.corpus.group import Arrays
 from engine.tagging.joined_tags import JoinedRuns
 from engine.tagging.mentions import MentionedTopics, Mentions
 from engine.tagging.stored_tags import StoredRuns
-from store.changes import order_catching_up
+from store.corpus_jobs import order_catching_up
 from store.database import reading, writing
 from store.documents import texts
 from store.folders import Folder, MissingFile

@@ -17,7 +17,7 @@ from app.http.creation import Creation
 from app.http.schemas import RequestBody
 from engine.readers.columns.cell_reader import CellReader
 from engine.readers.columns.column_types import check_fields
-from store.changes import order_addition, order_erasure
+from store.corpus_jobs import order_addition, order_erasure
 from store.database import reading
 from store.documents import positions_of, rows_at
 from store.products import changes_under_way, find, ready

@@ -13,7 +13,7 @@ from app.corpora import uploads
 from app.corpora.schemas import CorpusChange, CorpusView, DocumentView, UploadOptions
 from app.corpora.uploads import Uploading
 from app.http.creation import Accepted, Creation
-from app.http.names import NameSearch, named
+from app.http.name_search import NameSearch, named
 from app.http.paging import Page, Paging
 from engine.readers.columns.settling import correct_types
 from engine.readers.read_options import ColumnCorrections, ReadOptions

@@ -13,7 +13,7 @@ from pydantic import Field
 
 from app.cache.metadata import document_dates, find_column, profile
 from app.cache.tagged_corpus import RequestedCorpus, TaggedCorpus
-from app.documents.phrases import documents_containing, unquoted
+from app.documents.exact_search import documents_containing, unquoted
 from app.http.schemas import NoTopicReason, NoTopicReasons
 from engine.analysis.search import holds
 from engine.sentiment.scores import signs

@@ -12,8 +12,8 @@ from pydantic import Field
 from app.cache.served_models import RequestedModel, warm_model
 from app.cache.tagged_corpus import find_tagged
 from app.documents import records
-from app.documents.excerpts import Listed, WithExcerpts, with_excerpts
 from app.documents.filters import Selected, SelectedDocuments
+from app.documents.highlights import Listed, WithExcerpts, with_excerpts
 from app.documents.sorting import clearest_positions, sorted_positions
 from app.http.paging import Cursor, Page, Paging
 from app.http.responses import json_response, streamed

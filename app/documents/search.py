@@ -11,9 +11,9 @@ from pydantic import BaseModel, Field, model_validator
 
 from app.cache.tagged_corpus import TaggedCorpus
 from app.documents import records
-from app.documents.excerpts import Listed, WithExcerpts, with_excerpts
+from app.documents.exact_search import documents_containing, unquoted
 from app.documents.filters import Selected, SelectedDocuments
-from app.documents.phrases import documents_containing, unquoted
+from app.documents.highlights import Listed, WithExcerpts, with_excerpts
 from app.http.responses import json_response
 from app.http.schemas import ModelId, RequestBody
 from app.tagging.inference import MAX_CHARACTERS, check_word_pieces, checked_cost

@@ -8,7 +8,7 @@ from sqlalchemy.orm import Session
 
 from app.cache.served_models import ModelName, forget_recent_models
 from app.http.creation import Accepted, Creation
-from app.http.names import NameSearch, named
+from app.http.name_search import NameSearch, named
 from app.http.paging import Page, Paging
 from app.models.schemas import ModelChange, ModelRequest, ModelView
 from engine.encoder.sources import allowed_source, find_source

@@ -9,7 +9,7 @@ from app.http.creation import Accepted
 from app.http.errors import ProblemDetails
 from app.http.schemas import RequestBody
 from engine.editing.category_lists import MAX_EXAMPLES
-from engine.editing.edits import Category
+from engine.editing.edits import GivenCategory
 from engine.editing.lineage import ChangeKind
 from engine.em.options import MAX_TOPICS
 from engine.em.state import StopReason
@@ -41,7 +41,7 @@ class ModelRequest(TrainingOptions):
         None,
         description="A model, by id or alias, whose subjects keep their indexes and names in the new one.",
     )
-    categories: list[Category] = Field(
+    categories: list[GivenCategory] = Field(
         [],
         max_length=MAX_TOPICS,
         description="Category k is topic k. In a retraining, it is the topic of that name, or a new one.",

@@ -9,8 +9,8 @@ from app.cache.served_models import ModelName, RequestedModel, ServedModel, curr
 from app.cache.tagged_corpus import find_tagged
 from app.quality.routes import figure
 from engine.corpus.group import Arrays
-from engine.editing.pieces import Texts
 from engine.editing.sameness import SAME_SHARE, made_up_texts, overlap, pair_up
+from engine.editing.texts import Texts
 from engine.means import Floats, Integers
 from engine.model.matching import match_models
 

@@ -13,7 +13,7 @@ from app.documents.sizes import Measure, own_sizes
 from app.http.schemas import ModelId, NoTopicReasons, RequestBody, TopicIndex
 from engine.editing.edits import Label
 from engine.editing.lineage import Mark
-from engine.text.wrapping.reading import Wrapping
+from engine.text.wrapping.finding import Wrapping
 from store.database import writing
 from store.tables.models import LabelRow, MarkRow
 

@@ -94,7 +94,7 @@ class Calendar(NamedTuple):
         return sums.reshape(count, size).astype(np.float64)
 
 
-class Comparison(NamedTuple):
+class Deviation(NamedTuple):
     """For each series: its latest sum, the expected one, and the signed root of their likelihood ratio."""
 
     observed: Floats
@@ -191,7 +191,7 @@ def _alert(
     return Alert(kind, topic, field, direction, documents, *rounded, float(ndtr(-abs(z))))
 
 
-def compare(sums: Floats, sizes: Floats, calendar: Calendar, spread: float = 1) -> Comparison:
+def compare(sums: Floats, sizes: Floats, calendar: Calendar, spread: float = 1) -> Deviation:
     """The latest period of `sums` [series, days] beside the others.
 
     `sizes` counts each day's documents. `spread` is a document's variance over the binomial one.
@@ -222,7 +222,7 @@ def compare(sums: Floats, sizes: Floats, calendar: Calendar, spread: float = 1) 
     excess *= count / calendar.elapsed / usual_size
     # It acts as a factor, so it has a long upper tail: to first order, that of a negative binomial count.
     variance = spread * (1 + excess * (2 + np.clip(now / before.clip(1e-12), 1, 4)) / 3)
-    return Comparison(observed, expected, np.sign(now - before) * np.sqrt(deviance.clip(0) / variance))
+    return Deviation(observed, expected, np.sign(now - before) * np.sqrt(deviance.clip(0) / variance))
 
 
 def _divergence(p: Floats, q: Floats) -> Floats:

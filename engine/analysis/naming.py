@@ -32,7 +32,7 @@ Ask = Callable[[list[dict[str, str]], dict[str, Any]], str]
 """Gives the reply to some chat messages, which should be JSON of a schema."""
 
 
-class Evidence(NamedTuple):
+class TopicBrief(NamedTuple):
     """All that is sent of a topic. For a theme, `words` are the labels of its topics."""
 
     words: list[str]
@@ -49,20 +49,20 @@ class WrittenName(NamedTuple):
     summary: str
 
 
-EXAMPLE = Evidence(
+EXAMPLE = TopicBrief(
     ["parcel", "courier", "late", "arrive"],
     ["My parcel came a week late.", "The courier was quick and careful."],
 )
 
 
-def write_name(ask: Ask, evidence: Evidence, taken: Collection[str]) -> WrittenName | None:
+def write_name(ask: Ask, brief: TopicBrief, taken: Collection[str]) -> WrittenName | None:
     """A name that is none of those `taken`, in at most two requests; None if there was no such answer."""
     messages = [
         {"role": "system", "content": INSTRUCTION},
         {"role": "user", "content": str(EXAMPLE)},
         {"role": "assistant", "content": json.dumps(EXAMPLE_ANSWER)},
     ]
-    used, question = set(map(fingerprint, taken)), str(evidence)
+    used, question = set(map(fingerprint, taken)), str(brief)
     for _ in range(2):
         written = _parsed(ask([*messages, {"role": "user", "content": question}], SCHEMA))
         if written is None or written.summary == EXAMPLE_ANSWER["summary"]:

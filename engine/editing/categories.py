@@ -13,10 +13,10 @@ from engine.clustering.ward import groups_after, ward_joins
 from engine.corpus.arrays import Corpus
 from engine.editing import rule
 from engine.editing.draft import filled_up
-from engine.editing.pieces import Texts
-from engine.editing.reading import encoded
+from engine.editing.encoded_examples import encoded
+from engine.editing.texts import Texts
 from engine.means import Floats, Integers, members, unit
-from engine.model.examples import Example
+from engine.model.examples import TopicExample
 from engine.model.topic_model import TopicModel
 from engine.tagging.document_fit import NO_TOPIC
 
@@ -39,13 +39,13 @@ class Labelling:
 
     texts: Texts
     centres: Centres | None
-    examples: Sequence[Example]
+    examples: Sequence[TopicExample]
     rows: Integers
     count: int
 
     @classmethod
     def of(
-        cls, corpus: Corpus, read: Corpus, rows: Integers, examples: Sequence[Example], words: int
+        cls, corpus: Corpus, read: Corpus, rows: Integers, examples: Sequence[TopicExample], words: int
     ) -> Self:
         """`read` and `rows` are what `encoded` gives for the examples."""
         texts, places = Texts(corpus, np.arange(len(corpus)), words).including(read)
@@ -164,14 +164,14 @@ class Categorized(NamedTuple):
     units: Integers
     clusters: Integers
     general: int | None
-    examples: list[Example]
+    examples: list[TopicExample]
     read: tuple[Corpus, Integers]  # what `encoded` gives for them
 
 
 def categorize(
     reader: TopicModel,
     corpus: Corpus,
-    examples: Sequence[Example],
+    examples: Sequence[TopicExample],
     found: FoundTopics | None = None,
     further: int | None = None,
 ) -> Categorized:

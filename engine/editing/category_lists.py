@@ -8,11 +8,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from engine.editing.edits import Category
+from engine.editing.edits import GivenCategory
 from engine.editing.lineage import AnnotatedModel
 from engine.em.options import MAX_TOPICS
 from engine.errors import InputError
-from engine.model.examples import Example
+from engine.model.examples import TopicExample
 from engine.text import Text
 
 # Of a column, at most so many documents become examples, with so many characters in all.
@@ -25,7 +25,7 @@ _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 
 class CategoryExamples(NamedTuple):
     names: dict[int, str]
-    examples: list[Example]
+    examples: list[TopicExample]
 
 
 def labels_in(cell: Any) -> list[str]:
@@ -42,8 +42,8 @@ def labels_in(cell: Any) -> list[str]:
 
 
 def with_column(
-    listed: Sequence[Category], field: str, cells: Iterable[tuple[str, Any]], mean_characters: float
-) -> list[Category]:
+    listed: Sequence[GivenCategory], field: str, cells: Iterable[tuple[str, Any]], mean_characters: float
+) -> list[GivenCategory]:
     """The listed categories, then a column's further ones in alphabetical order, each with its documents.
 
     `cells` are the documents' ids and values. Labels that differ only in case are one.
@@ -71,13 +71,13 @@ def with_column(
             ids[key].append(id)
     categories = {each.label.casefold(): each for each in listed}
     for key in sorted(ids, key=lambda key: re.sub(r"\d+", lambda number: number[0].zfill(20), key)):
-        own = categories.get(key) or Category(label=spellings[key])
+        own = categories.get(key) or GivenCategory(label=spellings[key])
         categories[key] = own.model_copy(update={"document_ids": [*own.document_ids, *ids[key]]})
     return list(categories.values())
 
 
 def category_examples(
-    categories: Sequence[Category],
+    categories: Sequence[GivenCategory],
     corpus_id: str,
     documents: Mapping[str, Text],
     parent: AnnotatedModel | None = None,
@@ -90,13 +90,14 @@ def category_examples(
         if (topic := known.get(each.label.casefold())) is None:
             topic, following = following, following + 1
         names[topic] = each.label
-        own = [Example(topic, "description", each.description)] if each.description else []
-        own += [Example(topic, "text", text) for text in each.texts]
+        own = [TopicExample(topic, "description", each.description)] if each.description else []
+        own += [TopicExample(topic, "text", text) for text in each.texts]
         own += [
-            Example(topic, "text", documents[id], corpus_id, id) for id in dict.fromkeys(each.document_ids)
+            TopicExample(topic, "text", documents[id], corpus_id, id)
+            for id in dict.fromkeys(each.document_ids)
         ]
         # A code, such as "17" or "B2", says nothing of a subject.
         if not own or re.search(r"[^\W\d_]{2}", each.label):
-            own.insert(0, Example(topic, "name", each.label.replace("_", " ")))
+            own.insert(0, TopicExample(topic, "name", each.label.replace("_", " ")))
         examples += own
     return CategoryExamples(names, examples)

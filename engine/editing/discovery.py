@@ -9,8 +9,8 @@ import numpy as np
 from engine.corpus.parts import TextParts
 from engine.corpus.spool import SAMPLE_TOKENS, SpooledCorpus
 from engine.editing.draft import Draft
-from engine.editing.pieces import CLUSTERED_TEXTS, Texts
 from engine.editing.placement import read
+from engine.editing.texts import CLUSTERED_TEXTS, Texts
 from engine.model.fit_scale import LEAST_FIT
 from engine.model.keywords import KEYWORDS, Ranking, largest
 from engine.model.topic_model import TopicModel

@@ -6,7 +6,7 @@ import numpy as np
 
 from engine.clustering.links import NEIGHBOURS
 from engine.corpus.arrays import Corpus
-from engine.editing.pieces import Texts
+from engine.editing.texts import Texts
 from engine.means import Floats, Integers
 from engine.model.topic_model import TopicModel
 

@@ -8,14 +8,14 @@ import numpy as np
 from engine.clustering.centres import Centres
 from engine.corpus.arrays import Corpus
 from engine.editing import rule
-from engine.editing.pieces import CLUSTERED_TEXTS, Texts
 from engine.editing.placement import read
+from engine.editing.texts import CLUSTERED_TEXTS, Texts
 from engine.em.em_model import EmModel
 from engine.em.options import MAX_TOPICS
 from engine.em.pins import Pins
 from engine.errors import InputError
 from engine.means import Floats, Integers, members, unit
-from engine.model.examples import Example, Examples
+from engine.model.examples import Examples, TopicExample
 from engine.model.retirement import Retirement, joined, main_words
 from engine.model.topic_model import TopicModel
 from engine.tagging.document_fit import NO_TOPIC
@@ -74,14 +74,14 @@ class Draft:
         self.owners = np.append(owners, np.full(len(self.texts) - len(owners), NO_TOPIC))
         return rows
 
-    def replace_examples(self, examples: Sequence[Example]) -> None:
+    def replace_examples(self, examples: Sequence[TopicExample]) -> None:
         """Adds example texts, and drops the earlier examples of the same texts."""
         # The corpus is tagged before the examples have their say, or it would seem that nothing has to move.
         self.owners = self.owners
         taken = {one.words for each in examples for one in each.fingerprints}
         pins = replace(self.examples, items=tuple(examples)).pins()
 
-        def is_replaced(earlier: Example) -> bool:
+        def is_replaced(earlier: TopicExample) -> bool:
             return any(one.words in taken and pins and pins.has(one) for one in earlier.fingerprints)
 
         kept = [each for each in self.examples.items if not is_replaced(each)]

@@ -11,15 +11,15 @@ from engine.corpus.arrays import Corpus
 from engine.editing.categories import Labelling
 from engine.editing.draft import Draft
 from engine.editing.edits import Add, Assign, Edit, Merge, Remove, Split, check_edits
+from engine.editing.encoded_examples import encoded, read_examples
 from engine.editing.lineage import AnnotatedModel, Change, ChangeKind, Descendant
-from engine.editing.pieces import Texts
-from engine.editing.reading import encoded, read_examples
 from engine.editing.refitting import refitted
 from engine.editing.subjects import moves_to_subject, topic_covering
 from engine.editing.teaching import Moves, moves_for, teach
+from engine.editing.texts import Texts
 from engine.errors import InputError
 from engine.means import Integers
-from engine.model.examples import Example
+from engine.model.examples import TopicExample
 from engine.model.keywords import KEYWORDS, Ranking, choose_keywords
 from engine.model.topic_model import TopicModel
 from engine.tagging.topic_words import words_in_mentions
@@ -110,7 +110,7 @@ class Editor:
         draft, name = self._draft, self._vocabulary.encode([self._names.get(edit.topic, "")]).words.tolist()
 
         def by_words(chosen: Integers) -> Integers:
-            examples = [Example(part, "words", words) for part, words in enumerate(edit.parts or ())]
+            examples = [TopicExample(part, "words", words) for part, words in enumerate(edit.parts or ())]
             corpus, read = draft.texts.corpus.select(chosen), encoded(draft.model, examples)
             return Labelling.of(corpus, *read, examples, draft.texts.words).by_names()[: len(chosen)]
 
@@ -125,7 +125,7 @@ class Editor:
         if edit.discovery_id is not None and edit.theme is not None:
             label, texts = self._sources.themes[edit.discovery_id, edit.theme]
             # They are only read, since nobody has vouched for each of them.
-            examples = [Example(topic, "text", text) for text in texts]
+            examples = [TopicExample(topic, "text", text) for text in texts]
             rows = draft.include(read_examples(draft.finished(), examples).units)
             moves = moves_for(draft, rows, np.full(len(rows), topic))
             self._theme_labels[topic] = label
@@ -144,11 +144,11 @@ class Editor:
         self._record("added", [topic], [topic])
 
     def _moves_to(self, edit: Add, topic: int) -> Moves:
-        examples = [Example(topic, "text", text) for text in edit.texts or ()]
+        examples = [TopicExample(topic, "text", text) for text in edit.texts or ()]
         examples += [self._document(topic, id) for id in edit.document_ids or ()]
-        examples += [Example(topic, "description", edit.description)] if edit.description else []
+        examples += [TopicExample(topic, "description", edit.description)] if edit.description else []
         if edit.words:
-            examples.append(Example(topic, "words", edit.words))
+            examples.append(TopicExample(topic, "words", edit.words))
             self._asked_words[topic] = [id for word in edit.words for id in self._vocabulary.indexes(word)]
             if unknown := [word for word in edit.words if not self._vocabulary.indexes(word)]:
                 self._warnings.append(f"The vocabulary lacks {', '.join(map(repr, unknown[:20]))}.")
@@ -187,8 +187,8 @@ class Editor:
         for topic in dict.fromkeys(each.topic for each in examples):
             self._record("assigned", [topic], [])
 
-    def _document(self, topic: int, id: str) -> Example:
-        return Example(topic, "text", self._sources.documents[id], self._sources.corpus_id, id)
+    def _document(self, topic: int, id: str) -> TopicExample:
+        return TopicExample(topic, "text", self._sources.documents[id], self._sources.corpus_id, id)
 
     def _move(self, moves: Moves) -> None:
         before = self._draft.owners.copy()

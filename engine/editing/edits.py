@@ -101,7 +101,7 @@ class Assign(Options):
         return self
 
 
-class Category(Options):
+class GivenCategory(Options):
     """A topic that you know beforehand. Its name alone will do, and each example helps."""
 
     label: Label

@@ -10,12 +10,12 @@ from engine.clustering.centres import Centres
 from engine.clustering.ward import joining_costs, squared_distances
 from engine.editing.draft import Draft, filled_up
 from engine.editing.lineage import AnnotatedModel
-from engine.editing.pieces import Texts
 from engine.editing.placement import Placement, read
 from engine.editing.subjects import moves_to_subject, topic_covering, topic_showing
 from engine.editing.teaching import teach
+from engine.editing.texts import Texts
 from engine.means import Floats
-from engine.model.examples import Example, Examples
+from engine.model.examples import Examples, TopicExample
 from engine.model.hierarchy import topic_points
 from engine.model.retirement import joined
 from engine.tagging.document_fit import NO_TOPIC
@@ -42,7 +42,7 @@ class RetrainOptions(NamedTuple):
     backgrounds: int = 0
     seeds: Sequence[list[str]] = ()
     memory: float = 0
-    examples: Sequence[Example] = ()
+    examples: Sequence[TopicExample] = ()
     others: bool = True
 
 
@@ -120,7 +120,7 @@ def _gone(parent: AnnotatedModel, reading: Placement, memory: float) -> set[int]
     return set(np.flatnonzero(~lasting & (memory * model.em.topic_counts < 1)).tolist())
 
 
-def _learn(draft: Draft, examples: Sequence[Example]) -> None:
+def _learn(draft: Draft, examples: Sequence[TopicExample]) -> None:
     """Teaches the topics their new examples, and gives each new category the texts on its subject."""
     old = draft.size
     draft.new_indexes(max([old - 1, *(each.topic for each in examples)]) + 1 - old)
@@ -141,7 +141,7 @@ def _seeded(words: list[str], draft: Draft) -> int | None:
     if (earlier := next((each.topic for each in lists if each.text == words), None)) is not None:
         return earlier if earlier in draft.live else None
     before, topic = draft.examples, draft.size
-    if not (moves := moves_to_subject(draft, [Example(topic, "words", words)])):
+    if not (moves := moves_to_subject(draft, [TopicExample(topic, "words", words)])):
         draft.examples = before
         return None
     covering = topic_covering(moves.rows, draft)

@@ -12,7 +12,7 @@ from scipy.cluster.hierarchy import fcluster, linkage
 from engine.clustering.centres import Centres
 from engine.clustering.clusters import distinct_rows, k_means
 from engine.corpus.arrays import Corpus
-from engine.editing.pieces import Texts
+from engine.editing.texts import Texts
 from engine.means import Floats, Integers, members, unit
 from engine.model.retirement import joined
 from engine.model.topic_model import TopicModel

@@ -8,7 +8,7 @@ import numpy as np
 from engine.clustering.centres import Centres
 from engine.corpus.arrays import Corpus
 from engine.editing.novelty import ByMeaning, ByWords, new_themes
-from engine.editing.pieces import CLUSTERED_TEXTS, Texts
+from engine.editing.texts import CLUSTERED_TEXTS, Texts
 from engine.em.tagger import Tagger
 from engine.means import Floats, Integers, members, ratio
 from engine.model.fit_scale import LEAST_FIT

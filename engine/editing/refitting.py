@@ -5,9 +5,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from engine.editing.pieces import Texts
 from engine.editing.placement import read
 from engine.editing.sameness import made_up_texts
+from engine.editing.texts import Texts
 from engine.model.topic_model import TopicModel
 from engine.tagging.document_fit import NO_TOPIC, calibrate
 

@@ -18,7 +18,7 @@ from scipy import linalg, sparse
 from engine.clustering.centres import CONCENTRATION, Centres
 from engine.clustering.clusters import MAX_DIMENSIONS, embed, k_means
 from engine.clustering.links import NEIGHBOURS, nearest_neighbours
-from engine.editing.pieces import Texts
+from engine.editing.texts import Texts
 from engine.means import Floats, Integers, unit
 
 # How much a text's latent vector of words counts beside the encoder's vector.

@@ -8,8 +8,8 @@ import numpy as np
 from scipy.optimize import linear_sum_assignment
 
 from engine.corpus.arrays import Corpus
-from engine.editing.pieces import Texts
 from engine.editing.placement import read
+from engine.editing.texts import Texts
 from engine.encoder.encoder import Encoder
 from engine.means import Floats, Integers, ratio
 from engine.model.topic_model import TopicModel

@@ -7,11 +7,11 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from engine.editing.draft import Draft
-from engine.editing.pieces import Texts
-from engine.editing.reading import encoded
+from engine.editing.encoded_examples import encoded
 from engine.editing.teaching import Moves, hold, moves_for
+from engine.editing.texts import Texts
 from engine.means import Floats, Integers, unit
-from engine.model.examples import Example
+from engine.model.examples import TopicExample
 from engine.model.topic_model import TopicModel
 from engine.tagging.document_fit import NO_TOPIC
 
@@ -52,7 +52,7 @@ class Subject(NamedTuple):
     terms: Sequence[Sequence[int]]
 
     @classmethod
-    def of(cls, draft: Draft, descriptions: Sequence[Example], rows: Integers) -> Self:
+    def of(cls, draft: Draft, descriptions: Sequence[TopicExample], rows: Integers) -> Self:
         """That of names, descriptions or lists of words, and of the texts in these rows."""
         model, texts = draft.model, draft.texts
         words, vector = (
@@ -71,7 +71,7 @@ class Subject(NamedTuple):
         return cls(unit(words), None if vector is None else unit(vector), terms)
 
 
-def moves_to_subject(draft: Draft, examples: Sequence[Example]) -> Moves | None:
+def moves_to_subject(draft: Draft, examples: Sequence[TopicExample]) -> Moves | None:
     """The texts that these examples of one topic would give it; None if the corpus lacks the subject.
 
     The draft then holds the examples.

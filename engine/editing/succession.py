@@ -6,12 +6,12 @@ from itertools import count
 import numpy as np
 
 from engine.editing.draft import check_indexes, em_of, filled_up
+from engine.editing.encoded_examples import pinned
 from engine.editing.inheritance import LEAST_TEXTS, Inheritance
 from engine.editing.lineage import AnnotatedModel, Change, Descendant
-from engine.editing.pieces import Texts
-from engine.editing.reading import pinned
 from engine.editing.refitting import refitted
 from engine.editing.sameness import Overlap, as_read_with, overlap
+from engine.editing.texts import Texts
 from engine.model.retirement import Retirement, WordCounts, joined
 from engine.model.topic_model import TopicModel
 from engine.tagging.topic_words import words_in_mentions

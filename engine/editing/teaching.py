@@ -8,11 +8,11 @@ import numpy as np
 
 from engine.editing import rule
 from engine.editing.draft import Draft
+from engine.editing.encoded_examples import read_examples
 from engine.editing.placement import known_to
-from engine.editing.reading import read_examples
 from engine.em.tagger import Tagger
 from engine.means import Floats, Integers, unit
-from engine.model.examples import Example
+from engine.model.examples import TopicExample
 
 # The rule runs on the texts nearest to the examples: so many for each, within these bounds.
 NEAR_TEXTS, LEAST_TEXTS, MOST_TEXTS = 30, 300, 2000
@@ -54,14 +54,14 @@ def moves_for(draft: Draft, rows: Integers, topics: Integers, own_noise: float =
     return Moves(np.append(rows, near[follows]), np.append(topics, after[follows]), weights)
 
 
-def hold(draft: Draft, examples: Sequence[Example]) -> tuple[Integers, Integers]:
+def hold(draft: Draft, examples: Sequence[TopicExample]) -> tuple[Integers, Integers]:
     """Gives the draft example texts, in place of what was said of them before: their rows and topics."""
     read = read_examples(draft.finished(), examples)
     draft.replace_examples(read.examples)
     return draft.include(read.units), read.topics
 
 
-def teach(draft: Draft, examples: Sequence[Example]) -> None:
+def teach(draft: Draft, examples: Sequence[TopicExample]) -> None:
     """The texts take their topics, which the draft must have, and the texts that are like them follow."""
     rows, topics = hold(draft, examples)
     if len(rows):

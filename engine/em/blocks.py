@@ -72,7 +72,7 @@ class Block:
         return lax.fori_loop(0, self.tiles[0], step, carry)
 
 
-class Piece(NamedTuple):
+class BlockSpan(NamedTuple):
     """A block, and where its tokens lie in the batch: `share` to a strip, from `start` to `end`."""
 
     block: Block
@@ -89,7 +89,7 @@ class Piece(NamedTuple):
 class BlockBatch:
     """Whole documents, as pieces; `slots` is the room that a sum for each span takes."""
 
-    pieces: list[Piece]
+    pieces: list[BlockSpan]
     span_starts: np.ndarray
     slots: int
     tokens: int
@@ -137,7 +137,7 @@ def lay_out(
         if meaning is not None and meaning_power is not None:
             np.power(meaning, meaning_power, out=meaning, where=meaning > 0)
         block = Block(laid, np.full(count, share // tile, np.int32), tile, reach, meaning)
-        pieces.append(Piece(block, start, end, share))
+        pieces.append(BlockSpan(block, start, end, share))
     return BlockBatch(pieces, starts, slots, tokens)
 
 

@@ -10,7 +10,7 @@ import numpy as np
 from jax import Array, lax
 
 from engine.em import devices
-from engine.em.blocks import Block, BlockBatch, Piece, Tile
+from engine.em.blocks import Block, BlockBatch, BlockSpan, Tile
 from engine.em.devices import SPLIT, WHOLE
 from engine.em.estep import Posterior, Table, e_step
 from engine.em.options import Context
@@ -83,7 +83,7 @@ def collect(
     context: Context,
     wanted: Wanted,
     span_sums: tuple[Array, ...] | None = None,
-) -> Iterator[tuple[Piece, list[np.ndarray], np.ndarray]]:
+) -> Iterator[tuple[BlockSpan, list[np.ndarray], np.ndarray]]:
     """For each piece: the arrays by token, and its part of the sums, kind × span × topic."""
     if span_sums is None:
         span_sums = whole_span_sums(batch, table, context)

@@ -14,7 +14,7 @@ ExampleKind = Literal["name", "description", "words", "text"]
 
 
 @dataclass(frozen=True, slots=True)
-class Example:
+class TopicExample:
     """A name, a description, a list of words, or a text that belongs to `topic`.
 
     A text may be a stored document, or the mention at `span` of one; it is None once it has been left out
@@ -39,7 +39,7 @@ class Examples:
     The fingerprints were taken when the vocabulary had so many `words`.
     """
 
-    items: tuple[Example, ...] = ()
+    items: tuple[TopicExample, ...] = ()
     made: frozenset[int] = frozenset()
     words: int = 0
 

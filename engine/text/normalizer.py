@@ -17,7 +17,7 @@ from engine.text.languages.lemmas import lemmatizer
 from engine.text.languages.orthography import LONGEST_FORM, Orthography
 from engine.text.options import VocabularyOptions
 from engine.text.tokens import Cutting
-from engine.text.wrapping.reading import Wrapping
+from engine.text.wrapping.finding import Wrapping
 
 Terms = NDArray[np.int32]
 STOP = NOTHING = "\0"

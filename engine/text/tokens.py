@@ -17,7 +17,7 @@ from engine.text.noise import noise_spans
 from engine.text.non_answers import is_non_answer
 from engine.text.packed_offsets import pack
 from engine.text.spans import Pattern, Spans, as_array, matches, within
-from engine.text.wrapping.reading import Wrapping
+from engine.text.wrapping.finding import Wrapping
 
 OTHER, JOINER, LETTER, UNSPACED, KATAKANA = range(5)
 # A later pattern overrides an earlier one.

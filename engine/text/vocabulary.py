@@ -30,7 +30,7 @@ from engine.text.tokens import (
     known_tokens,
     scan,
 )
-from engine.text.wrapping.reading import Wrapping
+from engine.text.wrapping.finding import Wrapping
 
 VERSION = 3
 REMEMBERED_FORMS = 400_000

@@ -10,10 +10,10 @@ from engine.corpus.arrays import Corpus
 from engine.corpus.parts import TextParts
 from engine.corpus.spool import Sample, SpooledCorpus
 from engine.editing.categories import Categorized
+from engine.editing.encoded_examples import pinned
 from engine.editing.inheritance import Inheritance
 from engine.editing.lineage import AnnotatedModel
 from engine.editing.novelty import loose_clusters
-from engine.editing.reading import pinned
 from engine.editing.sameness import as_read_with
 from engine.editing.subjects import shows
 from engine.em.em_model import EmModel
@@ -24,7 +24,7 @@ from engine.em.options import Context, FitOptions
 from engine.em.state import State
 from engine.errors import InputError
 from engine.model.clause_reader import ClauseReader
-from engine.model.examples import Example, Examples
+from engine.model.examples import Examples, TopicExample
 from engine.model.fit_scale import UNFIT_SHARE, FitScale
 from engine.model.keywords import KEYWORDS, choose_keywords
 from engine.model.opinion_words import bare_clusters
@@ -101,7 +101,7 @@ class Training:
         """The categories' examples, or the lists of seed words."""
         lists = (each for each in self.options.regularizers if isinstance(each, SeedWords))
         seeds = [
-            Example(topic, "words", words)
+            TopicExample(topic, "words", words)
             for each in lists
             for words, topic in zip(each.words, each.topics or (), strict=True)
         ]
@@ -148,7 +148,7 @@ def prepare(
     ordered: bool = True,
     parent: AnnotatedModel | None = None,
     host: Host = NO_HOST,
-    examples: Sequence[Example] = (),
+    examples: Sequence[TopicExample] = (),
 ) -> Training:
     """Read the texts, and settle the options left to the corpus.
 

@@ -15,10 +15,10 @@ from engine.corpus.group import Arrays
 from engine.editing.categories import Categorized, FoundTopics, categorize
 from engine.editing.inheritance import HOLD, Inheritance, RetrainOptions
 from engine.editing.lineage import AnnotatedModel
-from engine.editing.pieces import CLUSTERED_TEXTS, Texts
+from engine.editing.texts import CLUSTERED_TEXTS, Texts
 from engine.em.guidance import Guidance
 from engine.errors import InputError
-from engine.model.examples import Example
+from engine.model.examples import TopicExample
 from engine.model.topic_model import TopicModel
 from engine.tagging.document_fit import NO_TOPIC
 from engine.text import Vocabulary
@@ -81,7 +81,7 @@ class Starter:
             guidance=replace(start.guidance, centres=clustered.centres), clustered=clustered
         )
 
-    def from_categories(self, reader: TopicModel, examples: Sequence[Example]) -> Start:
+    def from_categories(self, reader: TopicModel, examples: Sequence[TopicExample]) -> Start:
         """Category k is topic k. Of `reader`, only the way that it reads text matters."""
         options, count = self.options, max(each.topic for each in examples) + 1
         further = None if options.topics is None else options.topics - count - self._backgrounds
@@ -133,7 +133,7 @@ class Starter:
         asked = (each for each in self.options.regularizers if isinstance(each, Background))
         return sum(len(each.topics or ()) or each.count for each in asked)
 
-    def from_parent(self, parent: AnnotatedModel, examples: Sequence[Example] = ()) -> Start | None:
+    def from_parent(self, parent: AnnotatedModel, examples: Sequence[TopicExample] = ()) -> Start | None:
         """None if none of its subjects lasts. The parent must read as the corpus was read."""
         options = self.options
         seeds, memory = options.seeds, options.memory if options.continue_from else 0

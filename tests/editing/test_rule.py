@@ -12,12 +12,12 @@ from engine.corpus.arrays import Corpus
 from engine.editing.accuracy import accuracy_of
 from engine.editing.category_lists import labels_in, with_column
 from engine.editing.doubts import worth_checking
-from engine.editing.edits import Category
+from engine.editing.edits import GivenCategory
 from engine.editing.lineage import AnnotatedModel
 from engine.em.pins import fingerprints
 from engine.em.tagger import Tagger
 from engine.errors import InputError
-from engine.model.examples import Example, Examples, without_documents
+from engine.model.examples import Examples, TopicExample, without_documents
 from engine.model.topic_model import TopicModel
 from tests.editing.conftest import FIRST, documents, edited, texts_of, topics_of, train
 from tests.harness.service import SAMPLE
@@ -140,7 +140,7 @@ def test_the_documents_to_check_are_the_doubtful_ones_and_no_example(first, inde
 def test_categories_that_cover_the_corpus_ask_less_fit_of_a_text():
     rows = [*csv.DictReader(SAMPLE.read_text().splitlines())]
     names = sorted({row["section"] for row in rows})
-    examples = [Example(names.index(row["section"]), "text", row["text"]) for row in rows[:40]]
+    examples = [TopicExample(names.index(row["section"]), "text", row["text"]) for row in rows[:40]]
     covering, partial = (
         train(texts_of(rows), examples=examples, topics=len(names), others=others) for others in (False, True)
     )
@@ -168,12 +168,12 @@ def test_a_fingerprint_ignores_order_and_later_words_and_nothing_else():
 
 def test_accuracy_weighs_categories_by_their_size_and_takes_any_of_a_texts_labels():
     guesses = {"a": (0, 0), "b": (0, 0), "c": (1, 0), "d": (1, 0)}
-    items = [Example(topic, "text", text, guess=guess) for text, (topic, guess) in guesses.items()]
+    items = [TopicExample(topic, "text", text, guess=guess) for text, (topic, guess) in guesses.items()]
     found = accuracy_of(Examples(tuple(items)), np.array([89, 9]))
     assert found.low < found.value < found.high
     assert found.value == pytest.approx(0.9)
     assert [each.model_dump() for each in found.confusions] == [{"topic": 1, "taken_for": 0, "examples": 2}]
-    both = Examples((*items, Example(0, "text", "c", guess=0)))
+    both = Examples((*items, TopicExample(0, "text", "c", guess=0)))
     assert [each.value for each in accuracy_of(both, np.array([89, 9])).topics] == [1, 0.5]
 
 
@@ -194,7 +194,7 @@ def test_a_cell_may_hold_several_labels(cell, labels):
 
 def test_a_column_adds_to_the_listed_categories_and_must_hold_some():
     cells = [("1", "c10"), ("2", "c9; food"), ("3", "")]
-    found = with_column([Category(label="Food")], "kind", cells, 10)
+    found = with_column([GivenCategory(label="Food")], "kind", cells, 10)
     assert [(each.label, each.document_ids) for each in found] == [
         ("Food", ["2"]),
         ("c9", ["2"]),

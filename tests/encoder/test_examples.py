@@ -7,7 +7,7 @@ import pytest
 from engine.editing.moved import Moved, mentions_in
 from engine.encoder.encoder import Encoder
 from engine.encoder.sources import ENGLISH, open_source
-from engine.model.examples import Example
+from engine.model.examples import TopicExample
 from tests.editing.conftest import edited, texts_of, topics_of, train
 from tests.encoder.conftest import SUBJECTS
 
@@ -35,7 +35,7 @@ def by_clause(encoder, pairs):
     """Half of the documents have both their labels."""
     subjects = list(SUBJECTS)
     examples = [
-        Example(subjects.index(subject), "text", each["text"])
+        TopicExample(subjects.index(subject), "text", each["text"])
         for each in pairs[:30]
         for subject in each["id"].split("-")[:2]
     ]
@@ -47,7 +47,7 @@ def mentions(annotated, documents):
 
 
 def test_names_alone_find_their_subjects_and_leave_the_rest_to_further_topics(encoder, tickets):
-    examples = [Example(k, "name", name) for k, name in enumerate(list(NAMES.values())[:3])]
+    examples = [TopicExample(k, "name", name) for k, name in enumerate(list(NAMES.values())[:3])]
     found = topics_of(train(texts_of(tickets), None, examples, encoder, sentiment=False), tickets)
     right = [min(topic, 3) == list(NAMES).index(id.split("-")[0]) for id, topic in found.items()]
     assert sum(right) >= 0.9 * len(tickets)

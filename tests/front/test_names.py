@@ -10,7 +10,7 @@ from pydantic import ValidationError
 from typer.testing import CliRunner
 
 from cli.main import main
-from engine.analysis.naming import Evidence, write_name
+from engine.analysis.naming import TopicBrief, write_name
 from store.settings import Settings
 from tests.front.browsing import card, press
 from tests.growing.conftest import SUBJECTS, Desk, ticket, tickets
@@ -163,4 +163,4 @@ def test_what_was_written_from_a_document_is_erased_with_it(desk, mock):
     ],
 )
 def test_a_reply_becomes_one_line_of_text_or_nothing(reply, expected):
-    assert write_name(lambda *_: reply, Evidence(["wifi"], []), ["The wifi"]) == expected
+    assert write_name(lambda *_: reply, TopicBrief(["wifi"], []), ["The wifi"]) == expected

@@ -9,9 +9,9 @@ from hypothesis import strategies as st
 
 from engine.corpus.parts import TextParts
 from engine.text import Vocabulary, VocabularyOptions, encode, without_noise
+from engine.text.wrapping.cutting import key_of, keys_in, piece_spans
+from engine.text.wrapping.finding import Wrapping
 from engine.text.wrapping.learning import learn_wrapping
-from engine.text.wrapping.pieces import key_of, keys_in, piece_spans
-from engine.text.wrapping.reading import Wrapping
 
 FOOTER = (
     "Subscribe to the Daily Courier for the best local reporting. Copying without our consent is forbidden."

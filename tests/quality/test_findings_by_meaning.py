@@ -9,7 +9,7 @@ import pytest
 from engine.em.tagger import Tagger
 from engine.encoder.encoder import Encoder
 from engine.encoder.sources import ENGLISH, open_source
-from engine.model.examples import Example, Examples
+from engine.model.examples import Examples, TopicExample
 from engine.quality.evaluation_context import EvaluationContext
 from engine.quality.report import report_of
 from engine.tagging.topic_words import words_in_mentions
@@ -63,7 +63,9 @@ def test_a_bin_of_unrelated_texts_is_flagged_unless_a_user_has_asked_for_it(enco
     model, corpus = trained(QUESTIONS + UNRELATED_SENTENCES.split(";"), encoder, vocabulary={"min_df": 1})
     kinds, last, _ = flagged(model, corpus)
     assert kinds == {last: "incoherent"}
-    kinds, _, _ = flagged(replace(model, examples=Examples((Example(int(last), "name", "Other"),))), corpus)
+    kinds, _, _ = flagged(
+        replace(model, examples=Examples((TopicExample(int(last), "name", "Other"),))), corpus
+    )
     assert "incoherent" not in kinds.values()
 
 

@@ -39,19 +39,19 @@ def add(job: Job) -> None:
     asked = ReadOptions.model_validate(corpus.job.payload["options"])
     settled = SettledChoices(ReadAs.model_validate(corpus.read_as), asked, corpus.next_number)
     report = ReadReport(ReadOptions.model_validate(job.payload["options"]), UploadLimits(), settled=settled)
-    comparison = Comparison(corpus, report)
-    count, characters = store_upload(job, report, corpus.next_number, comparison.changed)
+    overlap = Overlap(corpus, report)
+    count, characters = store_upload(job, report, corpus.next_number, overlap.changed)
     tagged: dict[TaggingRow, list[Piece]] = {}
     if count:
-        numbering = corpus.numbering.changed(count, comparison.replaced_numbers)
+        numbering = corpus.numbering.changed(count, overlap.replaced_numbers)
         report.limits.check("documents", len(numbering), "the corpus")
         corpus.pieces = [*corpus.pieces, Piece(job.folder.id, corpus.next_number, numbering.end)]
         corpus.removed, corpus.documents = numbering.packed(), len(numbering)
-        corpus.characters = (corpus.characters or 0) + characters - comparison.replaced_characters
+        corpus.characters = (corpus.characters or 0) + characters - overlap.replaced_characters
         corpus.pieces = _compacted(job, corpus)
         tagged = _tagged_by_aliases(job, corpus, report)
-    comparison.warn_of_doubtful_ids()
-    result = {name: comparison.counts[name] for name in ("added", "replaced", "unchanged")}
+    overlap.warn_of_doubtful_ids()
+    result = {name: overlap.counts[name] for name in ("added", "replaced", "unchanged")}
     with job.succeeding(result | {"documents": corpus.documents, "warnings": report.warnings}) as session:
         if count:
             _publish(session, corpus, report.read_as)
@@ -60,7 +60,7 @@ def add(job: Job) -> None:
                 order_watch(session, tagging)
 
 
-class Comparison:
+class Overlap:
     """Compares the upload's documents with those of the corpus that have their ids."""
 
     def __init__(self, corpus: CorpusRow, report: ReadReport) -> None:

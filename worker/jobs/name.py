@@ -6,7 +6,7 @@ from itertools import chain, islice, zip_longest
 from sqlalchemy import delete
 
 from engine.analysis.descriptions import Line, typical_lines
-from engine.analysis.naming import Evidence, write_name
+from engine.analysis.naming import TopicBrief, write_name
 from engine.model.hierarchy import branches, cut
 from engine.model.keywords import Ranking
 from engine.model.topic_model import TopicModel
@@ -38,7 +38,7 @@ def write_names(job: Job) -> None:
             job.report("naming", done, len(groups))
             words = [model.vocabulary.words[word] for word in ranking.top(topics[0], WORDS)]
             shown = _taking_turns([lines[topic] for topic in topics])
-            evidence = Evidence(
+            brief = TopicBrief(
                 [labels[topic] for topic in topics[:WORDS]] if len(topics) > 1 else words,
                 [line.text for line in shown],
             )
@@ -46,7 +46,7 @@ def write_names(job: Job) -> None:
             taken = (
                 [] if node in annotated.names else [label for each, label in labels.items() if each != node]
             )
-            if found := write_name(chat.answer, evidence, taken):
+            if found := write_name(chat.answer, brief, taken):
                 labels[node] = annotated.names.get(node, found.name)
                 sources = _sources(corpus, shown, [each for each in written if each.node in topics])
                 written.append(

@@ -9,7 +9,7 @@ from pydantic import TypeAdapter
 from sqlalchemy import select
 
 from engine.editing.category_lists import CategoryExamples, category_examples, with_column
-from engine.editing.edits import Category
+from engine.editing.edits import GivenCategory
 from engine.editing.lineage import AnnotatedModel, Descendant
 from engine.editing.moved import told_moves
 from engine.editing.sameness import as_read_with
@@ -18,7 +18,7 @@ from engine.em import devices
 from engine.em.state import State
 from engine.em.tagger import Tagger
 from engine.encoder.predictor import Predictor
-from engine.model.examples import Example
+from engine.model.examples import TopicExample
 from engine.model.topic_model import TopicModel, stored_vocabulary
 from engine.quality.report import standard_report, tracker
 from engine.tagging.stored_tags import TaggedDocuments, own_runs
@@ -42,7 +42,7 @@ from worker.loading import encoder_registry, load_annotated, load_model, text_pa
 from worker.memory import check_training_size
 from worker.publishing import publish_model, store_tags
 
-CATEGORIES = TypeAdapter(list[Category])
+CATEGORIES = TypeAdapter(list[GivenCategory])
 
 
 def train(job: Job) -> None:
@@ -97,7 +97,9 @@ def _categories(job: Job, row: ModelRow, parent: AnnotatedModel | None) -> Categ
     return category_examples(categories, corpus.id, texts, parent)
 
 
-def _prepare(job: Job, row: ModelRow, parent: AnnotatedModel | None, examples: list[Example]) -> Training:
+def _prepare(
+    job: Job, row: ModelRow, parent: AnnotatedModel | None, examples: list[TopicExample]
+) -> Training:
     corpus = job.load_documents(row.corpus_id)
     earlier = {name: load_model(job.load(ModelRow, id)) for name, id in job.payload["earlier"].items()}
     texts, options = text_parts(corpus), TrainingOptions.model_validate(row.options)

@@ -14,7 +14,7 @@ from app.cache.tagged_corpus import TaggedCorpus
 from app.documents.alerts import Alerts
 from app.documents.filters import SelectedDocuments
 from app.documents.impact import impact_of
-from app.documents.means import PeriodMeans, get_means
+from app.documents.period_means import PeriodMeans, get_means
 from app.documents.sizes import TopicSizes, topic_sizes
 from app.documents.trends import sentiment_of, trends_of
 from app.exports.html_report.answer import MEMBERS, RankedOpinion, Side, latest_changes, ranked_opinions

@@ -33,8 +33,8 @@ from engine.text.options import VocabularyOptions
 from engine.text.phrases import MOST_PHRASES
 from engine.text.tokens import Borders, Cutting
 from engine.text.vocabulary import Vocabulary
+from engine.text.wrapping.finding import Wrapping
 from engine.text.wrapping.learning import learn_wrapping
-from engine.text.wrapping.reading import Wrapping
 from engine.threads import cancelling_pool
 
 # The parts of a round are in memory together. The more there are, the fewer forms are looked up again.

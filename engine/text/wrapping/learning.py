@@ -16,9 +16,9 @@ from typing import NamedTuple
 import numpy as np
 
 from engine.text.noise import end_of_header
+from engine.text.wrapping.cutting import count_words, key_of, keys_in
+from engine.text.wrapping.finding import COMMON, LONGEST_PIECE, MOST_PIECES, Wrapping
 from engine.text.wrapping.mail_marks import thread_span
-from engine.text.wrapping.pieces import count_words, key_of, keys_in
-from engine.text.wrapping.reading import COMMON, LONGEST_PIECE, MOST_PIECES, Wrapping
 
 LEAST_DOCUMENTS = 3
 # Fewer documents than this do not show what is usual among them.
@@ -36,7 +36,7 @@ _SENTENCE = re.compile(r"[^\W\d_a-zа-я].*[.!?。！？]|[¿¡].*")
 _LABEL = re.compile(r"[#*_\[=-].*|.*[,:?，：？]")
 
 
-class Piece(NamedTuple):
+class PieceInLine(NamedTuple):
     key: str
     line: int
 
@@ -103,13 +103,16 @@ def _repeated_pieces(distinct: list[str], texts: list[str]) -> dict[str, float]:
     return {key: shares[key] for key in sorted(outer, key=lambda key: -shares[key])[:MOST_PIECES]}
 
 
-def _pieces(text: str) -> list[Piece]:
+def _pieces(text: str) -> list[PieceInLine]:
     return [
-        Piece(key, number) for number, line in enumerate(text.split("\n")) for key in keys_in(line) if key
+        PieceInLine(key, number)
+        for number, line in enumerate(text.split("\n"))
+        for key in keys_in(line)
+        if key
     ]
 
 
-def _weigh(pieces: list[Piece], repeated: set[str], evidence: defaultdict[str, Evidence]) -> None:
+def _weigh(pieces: list[PieceInLine], repeated: set[str], evidence: defaultdict[str, Evidence]) -> None:
     """Adds what one document shows of its repeated pieces."""
     message = [at for at, piece in enumerate(pieces) if piece.key not in repeated and count_words(piece.key)]
     if not message:
@@ -127,14 +130,14 @@ def _weigh(pieces: list[Piece], repeated: set[str], evidence: defaultdict[str, E
             found.in_long_run += words >= LONG_RUN
 
 
-def _enclosed(pieces: list[Piece], reused: set[str]) -> set[str]:
+def _enclosed(pieces: list[PieceInLine], reused: set[str]) -> set[str]:
     """The keys that have a long run's worth of reused content both before and after them."""
     words = np.cumsum([count_words(piece.key) if piece.key in reused else 0 for piece in pieces])
     is_inside = (words >= LONG_RUN) & (words[-1] - words >= LONG_RUN)
     return {piece.key for piece in compress(pieces, is_inside)}
 
 
-def _run_lengths(pieces: list[Piece], repeated: set[str]) -> Iterator[int]:
+def _run_lengths(pieces: list[PieceInLine], repeated: set[str]) -> Iterator[int]:
     """For each piece, the words of its run of repeated ones. A sentence's run ends with its line."""
     for is_repeated, group in groupby(pieces, lambda piece: piece.key in repeated):
         run = list(group)

@@ -10,8 +10,8 @@ from fastapi import Query
 from pydantic import BaseModel, Field
 
 from app.documents import records
+from app.documents.exact_search import places_of
 from app.documents.filters import SelectedDocuments
-from app.documents.phrases import places_of
 from app.tagging.result_json import sentiment_json
 from engine.tagging.mentions import Mentions, of_documents
 from engine.tagging.offsets import joined
@@ -23,7 +23,7 @@ EXCERPT_CHARACTERS, LEAD_CHARACTERS, LONGEST_WORD = 400, 100, 30
 _SPACE = re.compile(r"\s")
 
 
-class Piece(BaseModel):
+class ExcerptPart(BaseModel):
     """A stretch of an excerpt."""
 
     text: str = Field(examples=["The bank raised its loan rate."])
@@ -33,7 +33,7 @@ class Piece(BaseModel):
 
 
 class Listed(records.Summary):
-    excerpt: list[Piece] = Field(
+    excerpt: list[ExcerptPart] = Field(
         [], description="On request: about 400 characters round the first match, with … where they are cut."
     )
 

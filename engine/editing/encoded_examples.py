@@ -9,19 +9,19 @@ import numpy as np
 from engine.corpus.arrays import Corpus, bags_of
 from engine.em.pins import fingerprints
 from engine.means import Floats, Integers, members, unit
-from engine.model.examples import Example
+from engine.model.examples import TopicExample
 from engine.model.topic_model import TopicModel
 
 
 class ReadExamples(NamedTuple):
     """`units` are the documents or clauses that the examples are about, and `topics` has each one's."""
 
-    examples: list[Example]
+    examples: list[TopicExample]
     units: Corpus
     topics: Integers
 
 
-def encoded(model: TopicModel, examples: Sequence[Example]) -> tuple[Corpus, Integers]:
+def encoded(model: TopicModel, examples: Sequence[TopicExample]) -> tuple[Corpus, Integers]:
     """The examples' distinct texts, and which of them each example has."""
     numbers: dict[str | tuple[str, ...], int] = {}
     texts = [
@@ -35,7 +35,7 @@ def encoded(model: TopicModel, examples: Sequence[Example]) -> tuple[Corpus, Int
 
 
 def read_examples(
-    model: TopicModel, examples: Sequence[Example], read: tuple[Corpus, Integers] | None = None
+    model: TopicModel, examples: Sequence[TopicExample], read: tuple[Corpus, Integers] | None = None
 ) -> ReadExamples:
     """Example texts with their fingerprints. `read` is what `encoded` gives for them, if that is at hand.
 
@@ -78,7 +78,7 @@ def _likeness(model: TopicModel, corpus: Corpus, units: Corpus, rows: Integers, 
 
 
 def pinned(
-    model: TopicModel, examples: Sequence[Example], read: tuple[Corpus, Integers] | None = None
+    model: TopicModel, examples: Sequence[TopicExample], read: tuple[Corpus, Integers] | None = None
 ) -> TopicModel:
     """The model with these examples in place of its own, and new fingerprints of their texts.
 

@@ -10,8 +10,8 @@ from pydantic import BaseModel, Field
 
 from engine.text.noise import end_of_header
 from engine.text.spans import Span
+from engine.text.wrapping.cutting import count_words, key_of, keys_in, piece_spans
 from engine.text.wrapping.mail_marks import is_sign_off, thread_span
-from engine.text.wrapping.pieces import count_words, key_of, keys_in, piece_spans
 
 MOST_PIECES, LONGEST_PIECE = 2000, 1000
 # A piece is common if this share of the documents hold it.
