@@ -4,6 +4,7 @@ import tempfile
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import partial
+from itertools import product
 from typing import Literal
 
 import jax
@@ -12,10 +13,10 @@ import numpy as np
 from jax import Array
 from pydantic import BaseModel, Field, PositiveFloat, PositiveInt, ValidationInfo, field_validator
 
-# In word pieces. A sentence gets the narrowest row that holds it, and a request of a few words a short one.
+# In word pieces. A sentence gets the narrowest row that holds it, and sentences that fit one row share it.
 WIDTHS = (64, 128)
-SHORT_WIDTHS = (16, 32)
-ROWS_ON_CPU, ROWS_ON_GPU = (1, 4, 16), (16, 1024)
+LONE_ROW_WIDTHS = (16, 32, 48, 64, 96, 128)
+ROWS_ON_CPU, ROWS_ON_GPU = (1, 4, 8), (16, 1024)
 PADDING = -1
 
 Weights = Mapping[str, Array]
@@ -88,8 +89,6 @@ class Bert:
         self._layers = [_on_device(weights, f"encoder.layer.{number}.") for number in range(layers)]
         self._heads, self._epsilon = config.num_attention_heads, config.layer_norm_eps
         self._row_counts = ROWS_ON_CPU if jax.default_backend() == "cpu" else ROWS_ON_GPU
-        # With the weights compiled in, XLA lays them out once, which halves the time of a single sentence.
-        self._forward_short = jax.jit(self._forward, static_argnames="layers")
 
     def states(
         self, sentences: Sequence[Sequence[int]], layers: int | None = None
@@ -104,11 +103,11 @@ class Bert:
                 yield from self._run(sentences, rows[:count], count, width, layers)
                 rows = rows[count:]
 
-    def warm(self, layers: int | None = None) -> None:
-        """Compile, or load from the cache, the program of every shape."""
-        shapes = [(count, width) for count in self._row_counts for width in WIDTHS]
-        for count, width in [*((self._row_counts[0], width) for width in SHORT_WIDTHS), *shapes]:
-            list(self._run([[0]], [[0]], count, width, layers))
+    def warm(self) -> None:
+        """Compile, or load from the cache, the program of every shape. All layers share it."""
+        fewest, *others = self._row_counts
+        for count, width in [*product([fewest], LONE_ROW_WIDTHS), *product(others, WIDTHS)]:
+            list(self._run([[0]], [[0]], count, width, layers=1))
 
     def _run(
         self,
@@ -126,20 +125,20 @@ class Bert:
                 start, end = end, end + len(sentences[number])
                 cells[number] = cell = row, slice(start, end)
                 pieces[cell], positions[cell], owners[cell] = sentences[number], range(end - start), number
-        forward = self._forward_short if count == 1 and width in SHORT_WIDTHS else self._forward
-        found = np.asarray(forward(self.piece_vectors[pieces] + self._positions[positions], owners, layers))
+        found = self._forward(self.piece_vectors[pieces] + self._positions[positions], owners, layers)
         return ((number, found[cell]) for number, cell in cells.items())
 
-    def _forward(self, inputs: np.ndarray, owners: np.ndarray, layers: int | None) -> Array:
-        states = _normalised(inputs, self._input, self._epsilon)
+    def _forward(self, inputs: np.ndarray, owners: np.ndarray, layers: int | None) -> np.ndarray:
+        """The inputs and the states are rows × width × size."""
+        states = _first_states(inputs.reshape(owners.size, -1), self._input, self._epsilon)
         for layer in self._layers[:layers]:
             states = _layer(states, owners, layer, self._heads, self._epsilon)
-        return states
+        return np.asarray(states.T).reshape(inputs.shape)
 
 
 def _packed(lengths: list[int]) -> dict[int, list[list[int]]]:
     """For each width, rows of sentence numbers, each filled with the longest sentences that still fit."""
-    if width := next((width for width in SHORT_WIDTHS if 0 < sum(lengths) <= width), None):
+    if width := next((width for width in LONE_ROW_WIDTHS if 0 < sum(lengths) <= width), None):
         return {width: [list(range(len(lengths)))]}
     waiting: list[list[int]] = [[] for _ in range(WIDTHS[-1] + 1)]
     for number, length in enumerate(lengths):
@@ -170,36 +169,44 @@ def _paged(table: np.ndarray) -> np.ndarray:
 
 
 def _on_device(weights: Mapping[str, np.ndarray], prefix: str) -> Weights:
-    """The arrays under this prefix, with matrices as inputs × outputs."""
+    """The arrays under this prefix, with vectors as columns."""
     own = {name.removeprefix(prefix): array for name, array in weights.items() if name.startswith(prefix)}
-    return jax.device_put({name: np.ascontiguousarray(array.T) for name, array in own.items()})
+    return jax.device_put({name: array.reshape(len(array), -1) for name, array in own.items()})
 
 
-@partial(jax.jit, static_argnames=("epsilon", "prefix"))
+@partial(jax.jit, static_argnames="epsilon")
+def _first_states(inputs: Array, weights: Weights, epsilon: float) -> Array:
+    return _normalised(inputs.T, weights, epsilon)
+
+
 def _normalised(states: Array, weights: Weights, epsilon: float, prefix: str = "") -> Array:
-    standard = jax.nn.standardize(states, epsilon=epsilon)
+    standard = jax.nn.standardize(states, axis=0, epsilon=epsilon)
     return standard * weights[f"{prefix}weight"] + weights[f"{prefix}bias"]
 
 
 @partial(jax.jit, static_argnames=("heads", "epsilon"))
 def _layer(states: Array, owners: Array, weights: Weights, heads: int, epsilon: float) -> Array:
-    """Self-attention within each sentence, then the feed-forward block. `states` is rows × width × size."""
-    rows, width, size = states.shape
+    """Self-attention within each sentence, then the feed-forward block.
+
+    `states` has a column for each word piece. XLA repacks the right side of every product, and for a short
+    text that would be a third of the time if the weights stood there.
+    """
     # A GPU would otherwise round to 10 bits, and what it stores would differ from what a CPU serves.
-    multiply = partial(jnp.matmul, precision="highest")
+    multiply = partial(jnp.einsum, precision="highest")
 
     def dense(name: str, inputs: Array) -> Array:
-        return multiply(inputs, weights[f"{name}.weight"]) + weights[f"{name}.bias"]
+        return multiply("oi,ip->op", weights[f"{name}.weight"], inputs) + weights[f"{name}.bias"]
 
-    flat = states.reshape(-1, size)
     query, key, value = (
-        dense(f"attention.self.{name}", flat).reshape(rows, width, heads, -1).swapaxes(1, 2)
+        dense(f"attention.self.{name}", states).reshape(heads, -1, *owners.shape)
         for name in ("query", "key", "value")
     )
-    scores = multiply(query, key.swapaxes(2, 3)) / (size // heads) ** 0.5
+    # The letters stand for a head, its dimension, a row, and the places of a key and a query in that row.
+    scores = multiply("hdrk,hdrq->rhkq", key, query) / (len(states) // heads) ** 0.5
     same_sentence = owners[:, None, :, None] == owners[:, None, None, :]
-    attended = multiply(jax.nn.softmax(jnp.where(same_sentence, scores, -1e30)), value)
-    flat += dense("attention.output.dense", attended.swapaxes(1, 2).reshape(-1, size))
-    flat = _normalised(flat, weights, epsilon, "attention.output.LayerNorm.")
-    flat += dense("output.dense", jax.nn.gelu(dense("intermediate.dense", flat), approximate=False))
-    return _normalised(flat, weights, epsilon, "output.LayerNorm.").reshape(states.shape)
+    attention = jax.nn.softmax(jnp.where(same_sentence, scores, -1e30), axis=2)
+    attended = multiply("hdrk,rhkq->hdrq", value, attention).reshape(states.shape)
+    states += dense("attention.output.dense", attended)
+    states = _normalised(states, weights, epsilon, "attention.output.LayerNorm.")
+    states += dense("output.dense", jax.nn.gelu(dense("intermediate.dense", states), approximate=False))
+    return _normalised(states, weights, epsilon, "output.LayerNorm.")

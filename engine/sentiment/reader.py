@@ -51,7 +51,7 @@ class SentimentReader:
 
     def warm(self) -> None:
         """Compile what `scores` runs, so that no request has to."""
-        self.source.encoder.bert.warm(self.source.layers)
+        self.source.encoder.bert.warm()
 
     def to_arrays(self) -> dict[str, np.ndarray]:
         """The encoder's id, and the head itself, so that a later release's heads change no stored model."""
