@@ -39,6 +39,7 @@ class Labelling:
 
     texts: Texts
     centres: Centres | None
+    space: rule.Space
     examples: Sequence[TopicExample]
     rows: Integers
     count: int
@@ -53,7 +54,8 @@ class Labelling:
         centres = None
         if corpus.vectors:
             centres = Centres.of(texts.vectors.sum(0) / (len(texts) + 1), texts.vectors[:0], none, none)
-        return cls(texts, centres, examples, places[rows], max(each.topic for each in examples) + 1)
+        space = rule.Space.of(texts, np.arange(len(texts)), centres)
+        return cls(texts, centres, space, examples, places[rows], max(each.topic for each in examples) + 1)
 
     @cached_property
     def answers(self) -> tuple[Integers, Floats]:
@@ -74,20 +76,28 @@ class Labelling:
             self._kernel[:, columns], self._prior, known[used], answers[used], rule.EXAMPLE_NOISE
         )
         known, answers = known[is_shown], answers[is_shown]
-        found = rule.spread(self._space, _as_shares(scores), known, answers)
+        found = rule.spread(self.space, _as_shares(scores), known, answers)
         if len(known) >= self.count:
             return _evened(found, SIZE_NOISE)
         # Names lie apart from the texts that they name, so the texts that they have found get the larger say.
-        points = self._space.points
+        points = self.space.points
         scores = scores + 2 * points @ unit(_evened(found, NAME_NOISE).T ** 2 @ points).T
         return _evened(
-            rule.spread(self._space, _as_shares(scores, 2 * DECISIVENESS), known, answers), NAME_NOISE
+            rule.spread(self.space, _as_shares(scores, 2 * DECISIVENESS), known, answers), NAME_NOISE
         )
+
+    def scores_of_units(self, shares: Floats, units: Corpus, documents: Integers) -> Floats:
+        """Units × categories, for these parts of its `documents`. A clause goes by its own vector too."""
+        scores, centres = np.log(shares + 1e-9)[documents], self.centres
+        if centres and units.vectors and len(np.unique(documents)) < len(documents):
+            directions = unit(shares.T**3 @ centres.centred(self.texts.vectors))
+            scores += CLAUSE_WEIGHT * centres.centred(units.vectors.documents) @ directions.T
+        return scores
 
     def by_names(self) -> Integers:
         """Each text's category by the names and descriptions alone, whatever sizes that gives."""
         none = np.empty(0, np.int64)
-        return rule.spread(self._space, _as_shares(self._prior), none, self._prior[none]).argmax(1)
+        return rule.spread(self.space, _as_shares(self._prior), none, self._prior[none]).argmax(1)
 
     def guesses(self) -> list[int | None]:
         """The category that each example text gets by cross-validation."""
@@ -108,15 +118,11 @@ class Labelling:
         return np.array([each.topic for each in self.examples])
 
     @cached_property
-    def _space(self) -> rule.Space:
-        return rule.Space.of(self.texts, np.arange(len(self.texts)), self.centres)
-
-    @cached_property
     def _prior(self) -> Floats:
         """Each text's mean cosine to each category's name and description."""
         described = [k for k, each in enumerate(self.examples) if each.kind != "text"]
         holds = members(self._topics[described], self.count)
-        return self._space.cosines(self.rows[described]) @ (holds.T / np.maximum(holds.sum(1), 1)).toarray()
+        return self.space.cosines(self.rows[described]) @ (holds.T / np.maximum(holds.sum(1), 1)).toarray()
 
     @cached_property
     def _regressed(self) -> Integers:
@@ -127,7 +133,12 @@ class Labelling:
 
     @cached_property
     def _kernel(self) -> Floats:
-        return self._space.kernel(self.answers[0][self._regressed])
+        return self.space.kernel(self.answers[0][self._regressed])
+
+
+def sampled_documents(corpus: Corpus) -> Integers:
+    """Those that the rule runs on, in order."""
+    return np.sort(np.random.default_rng(0).permutation(len(corpus))[:DOCUMENTS])
 
 
 def _as_shares(scores: Floats, decisiveness: float = DECISIVENESS) -> Floats:
@@ -180,20 +191,17 @@ def categorize(
     Every category needs an example. Of `reader`, only the way that it reads text matters.
     """
     words, every_unit = len(reader.vocabulary), corpus.units()[1]
-    chosen = np.sort(np.random.default_rng(0).permutation(len(corpus))[:DOCUMENTS])
+    chosen = sampled_documents(corpus)
     read = encoded(reader, examples)
     labelling = Labelling.of(corpus.select(chosen), *read, examples, words)
     shares, centres, count = labelling.shares(), labelling.centres, labelling.count
     units, documents = labelling.texts.corpus.units()
     texts, positions = Texts(units, documents, words), np.flatnonzero(np.isin(every_unit, chosen))
     is_example = np.isin(documents, labelling.rows)
-    scores = np.log(shares + 1e-9)
+    scores = labelling.scores_of_units(shares, units, documents)
     for example, row in zip(examples, labelling.rows, strict=True):
-        scores[row, example.topic] += 0 if example.kind == "text" else 100
-    scores = scores[documents]
-    if centres and len(units) > len(shares):
-        directions = unit(shares.T**3 @ centres.centred(labelling.texts.vectors))
-        scores += CLAUSE_WEIGHT * centres.centred(texts.vectors) @ directions.T
+        if example.kind != "text":
+            scores[documents == row, example.topic] += 100
     topics, general = scores.argmax(1), None
     weights = np.where(is_example, rule.EXAMPLE_WEIGHT, shares[documents, topics])
     if found:

@@ -14,6 +14,7 @@ from engine.editing.edits import Add, Assign, Edit, Merge, Remove, Split, check_
 from engine.editing.encoded_examples import encoded, read_examples
 from engine.editing.lineage import AnnotatedModel, Change, ChangeKind, Descendant
 from engine.editing.refitting import refitted
+from engine.editing.relearning import relearnt
 from engine.editing.subjects import moves_to_subject, topic_covering
 from engine.editing.teaching import Moves, moves_for, teach
 from engine.editing.texts import Texts
@@ -171,8 +172,10 @@ class Editor:
         examples = list({(each.document_id, each.span): each for each in given}.values())
         if self._parent.model.unit != "clause" and any(each.span for each in examples):
             raise InputError("This model gives a document one topic. Assign its id in `document_ids`.")
-        before = self._draft.owners.copy()
+        before, earlier = self._draft.owners.copy(), self._draft.examples
         teach(self._draft, examples)
+        if moves := relearnt(self._draft, self._corpus, earlier):
+            self._draft.move(*moves)
         self._note_reshaped(before)
         held = self._draft.examples
         if unread := [each for each in held.items[-len(examples) :] if not each.fingerprints]:

@@ -57,6 +57,11 @@ class Examples:
         return sum(each.kind == "text" and each.text is not None for each in self.items)
 
     @property
+    def categories(self) -> set[int]:
+        """The topics that began as a user's categories. Only those have a name or a guessed text in here."""
+        return {each.topic for each in self.items if each.kind == "name" or each.guess is not None}
+
+    @property
     def figures(self) -> dict[str, Any]:
         """For a model's row: that number, and the corpora whose documents are among them."""
         corpora = sorted({each.corpus_id for each in self.items if each.corpus_id})

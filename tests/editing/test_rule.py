@@ -50,6 +50,17 @@ def test_any_answers_hold_and_move_only_a_few_texts_of_their_own_subjects(first,
         assert moved <= 10 * sum(id.startswith(subject) for id in answers)
 
 
+def test_answers_teach_a_category_a_whole_subject_as_if_they_had_been_its_examples():
+    by_id = {each["id"]: each["text"] for each in DOCUMENTS}
+    given = [(0, "pets-0"), (1, "money-0"), (2, "food-0"), (2, "space-0")]
+    examples = [TopicExample(topic, "text", by_id[id]) for topic, id in given]
+    parent = train(texts_of(DOCUMENTS), examples=examples, topics=3, others=False)
+    assert topics_of(parent, DOCUMENTS)["space-9"] == 2
+    child = edited(parent, DOCUMENTS, {"op": "assign", "topic": 1, "document_ids": ["space-0"]})
+    found = {(id.split("-")[0], topic) for id, topic in topics_of(child, documents(*FIRST, seed=7)).items()}
+    assert found == {("pets", 0), ("money", 1), ("space", 1), ("food", 2)}
+
+
 def test_a_document_with_no_known_word_spoils_no_other_answer(first, index):
     every = [*DOCUMENTS, {"id": "blank", "text": "zzz"}]
     edit = {"op": "assign", "topic": index["food"], "document_ids": ["blank", "pets-0"]}
