@@ -17,6 +17,8 @@ from tests.harness.backends import until
 from tests.harness.service import Json, running
 from worker.memory import training_bytes
 
+TAGGED_TEXTS = 200
+
 
 def measure(rows: list[Json], copies: int, options: Json) -> list[float]:
     """A row of the table, from a runner that has done nothing else."""
@@ -27,11 +29,16 @@ def measure(rows: list[Json], copies: int, options: Json) -> list[float]:
         until(lambda: len(service.logged('"warm"')) > warm_before)
         runner = psutil.Process(json.loads(service.logged('"warm"')[-1])["runner"])
         idle = runner.memory_info().rss / 1e6
-        figures = service.api.json(f"/v1/models/{service.api.train(corpus_id, **options)}")["figures"]
-        peak = peak_megabytes(runner.pid)
+        path = f"/v1/models/{service.api.train(corpus_id, **options)}"
+        figures, peak = service.api.json(path)["figures"], peak_megabytes(runner.pid)
+        for row in rows[:TAGGED_TEXTS]:
+            service.api.json(f"{path}/tag", {"documents": [row["text"]]})
+        server = psutil.Process(service.server.pid)
+        others = [each for each in (server, *server.children(recursive=True)) if each != runner]
+        held = max(each.memory_info().rss for each in others) / 1e6
     size = TrainingSize(figures["words"], options["topics"], figures["documents"])
     estimate = training_bytes(size, len(figures["devices"])) / 1e6
-    return [*size[:3], figures["tokens"], idle, peak, peak - idle, estimate]
+    return [*size[:3], figures["tokens"], idle, peak, peak - idle, estimate, held, figures["seconds"]]
 
 
 def main() -> None:
@@ -42,8 +49,9 @@ def main() -> None:
     parser.add_argument("--options", type=json.loads, default={"passes": 3}, help="of training, as JSON")
     given = parser.parse_args()
     rows = load(given.corpus)
-    print("| Words | Topics | Documents | Tokens | Idle, MB | Peak, MB | The job's, MB | Estimate, MB |")
-    print("|--:" * 8 + "|")
+    runner = "Idle, MB | Peak, MB | The job's, MB | Estimate, MB"
+    print(f"| Words | Topics | Documents | Tokens | {runner} | An API process, MB | Seconds |")
+    print("|--:" * 10 + "|")
     for copies, topics in product(given.copies, given.topics):
         row = measure(rows, copies, {"encoder": "none"} | given.options | {"topics": topics})
         print("".join(f"| {value:,.0f} " for value in row) + "|", flush=True)
