@@ -38,7 +38,16 @@ def measure(rows: list[Json], copies: int, options: Json) -> list[float]:
         held = max(each.memory_info().rss for each in others) / 1e6
     size = TrainingSize(figures["words"], options["topics"], figures["documents"])
     estimate = training_bytes(size, len(figures["devices"])) / 1e6
-    return [*size[:3], figures["tokens"], idle, peak, peak - idle, estimate, held, figures["seconds"]]
+    return [
+        *size[:3],
+        figures["tokens"],
+        idle,
+        peak,
+        peak - idle,
+        estimate,
+        held,
+        sum(figures["seconds"].values()),
+    ]
 
 
 def main() -> None:
