@@ -30,7 +30,7 @@ def beside_count_vectorizer(folder: Path) -> None:
     rows, cores = [], usable_cores()
     for name in CORPORA:
         texts = [row["text"] for row in load(folder / f"{name}.jsonl.gz")]
-        works = [partial(encoded_tokens, TextParts.of(texts), threads) for threads in (cores, 1)]
+        works = [partial(encoded_tokens, TextParts.of(texts), used) for used in (cores, 1)]
         works.append(partial(CountVectorizer().fit_transform, texts))
         ours, alone, theirs = np.min([[seconds(work) for work in works] for _ in range(2 * REPEATS)], axis=0)
         times = {"contopic, s": ours, "On one thread, s": alone, "CountVectorizer, s": theirs}
@@ -38,9 +38,9 @@ def beside_count_vectorizer(folder: Path) -> None:
     show("Raw text to an encoded corpus", rows)
 
 
-def encoded_tokens(texts: TextParts, threads: int) -> int:
+def encoded_tokens(texts: TextParts, cores: int) -> int:
     """Encodes the texts and reads every part back."""
-    return sum(len(part.words) for _, part in encode(texts, VocabularyOptions(), threads=threads).parts())
+    return sum(len(part.words) for _, part in encode(texts, VocabularyOptions(), cores=cores).parts())
 
 
 def as_words_accrue(folder: Path, copies: int, new_words: int) -> dict[str, object]:

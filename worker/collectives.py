@@ -14,7 +14,7 @@ from typing import Any
 
 import numpy as np
 
-from worker.orphans import follow_parent
+from engine.processes import follow_parent
 
 AXIS = "member"
 # Time for the others to notice their job, and to import JAX.

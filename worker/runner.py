@@ -4,6 +4,7 @@ import gc
 import os
 import pkgutil
 from collections.abc import Callable
+from concurrent.futures import BrokenExecutor
 from errno import ENOSPC
 from multiprocessing.connection import Connection
 
@@ -13,6 +14,7 @@ from sqlalchemy import select
 from engine.corpus.group import ALONE, Group
 from engine.em.allocator import release_freed_memory
 from engine.errors import InputError
+from engine.processes import follow_parent
 from store import logs, tempdirs
 from store.database import UNAVAILABLE, reading
 from store.folders import MissingFile
@@ -25,7 +27,6 @@ from store.tables.jobs import JobRow, NeedRow
 from worker.job import Interrupted, Job, Superseded
 from worker.memory import is_out_of_memory, out_of_memory
 from worker.network import Network
-from worker.orphans import follow_parent
 
 # A short job may run beside another, in a second runner, so that it never waits behind a training.
 SHORT_KINDS = {
@@ -126,6 +127,8 @@ def _outcome(attempt: Attempt, group: Group) -> Problem | None:
         function(Job(row, group))
     except MissingFile as error:
         raise Interrupted("what it was reading was deleted or rewritten") from error
+    except BrokenExecutor as error:
+        raise Interrupted("a process that cut its text died") from error
     except Problem as problem:
         return problem
     except InputError as error:

@@ -1,10 +1,11 @@
-"""A corpus is encoded alike in any number of rounds and buckets, by any number of members and threads."""
+"""A corpus is encoded alike in any number of rounds and buckets, by any number of members and cores."""
 
 import random
 import tracemalloc
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import replace
+from multiprocessing import active_children
 from threading import Barrier
 
 import numpy as np
@@ -101,17 +102,35 @@ options = st.builds(
 def test_any_division_gives_the_same_words_tokens_and_errors(texts, options, size, continued):
     base = encode_list(["the dog, a yak"], VocabularyOptions(language="en")).vocabulary if continued else None
 
-    def encoded(members, threads):
+    def encoded(members, cores):
         return outcome(
             by_members(
-                members, lambda group: encode_list(texts, options, "sentence", base, group, threads=threads)
+                members, lambda group: encode_list(texts, options, "sentence", base, group, cores=cores)
             )
         )
 
     with as_if_large(part=10**6, round=10**9, bucket=10**9):
         alone = encoded(1, 1)
-    with as_if_large():
+    with as_if_large(), pytest.MonkeyPatch.context() as patch:
+        patch.setattr(encoding, "process_pool", ThreadPoolExecutor)  # Processes take a second to start.
         np.testing.assert_equal(encoded(size, 2), alone)
+
+
+def test_processes_cut_a_large_corpus_as_one_thread_does_and_then_end():
+    texts = [f"Ticket {n}: my Cards aren't working in 银行.\n\nKind regards,\nAnna Berg" for n in range(60)]
+    texts += [["cat", "a b"], "n/a", ""]
+    before, working = set(active_children()), set()
+    with as_if_large(part=300, round=1000, surveyed=1000):
+        alone = encode(TextParts.of(texts), VocabularyOptions())
+        shared = encode(
+            TextParts.of(texts),
+            VocabularyOptions(),
+            report=lambda _: working.update(active_children()),
+            cores=2,
+        )
+    np.testing.assert_equal(outcome([shared]), outcome([alone]))
+    assert len(working - before) == 2
+    assert set(active_children()) <= before
 
 
 def test_a_member_reads_the_survey_and_its_own_parts_alone():

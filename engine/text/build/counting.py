@@ -1,4 +1,4 @@
-"""CorpusCounts a corpus's words on disk, so that memory follows neither its tokens nor its distinct words.
+"""Counts a corpus's words on disk, so that memory follows neither its tokens nor its distinct words.
 
 Parts are read in rounds. Each round numbers its own terms, and spools its parts and its counts. Those are
 then added up over all rounds and members, a bucket of words at a time.

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from concurrent.futures import Executor
+from contextlib import ExitStack
 from dataclasses import dataclass, replace
 from itertools import accumulate, compress, groupby
 from typing import NamedTuple
@@ -10,7 +11,8 @@ import numpy as np
 
 from engine.corpus.arrays import Corpus
 from engine.corpus.group import ALONE, Group
-from engine.corpus.parts import TextParts
+from engine.corpus.parts import PART_CHARACTERS, TextParts
+from engine.processes import process_pool
 from engine.readers.seen_hashes import SeenHashes
 from engine.text.build.collocations import find_phrases, spell_phrases
 from engine.text.build.counting import CorpusCounts, FormTerms, SpooledTerms, TermReader
@@ -39,6 +41,7 @@ from engine.threads import cancelling_pool
 
 # The parts of a round are in memory together. The more there are, the fewer forms are looked up again.
 ROUND_CHARACTERS = 32_000_000
+PARTS_OF_A_ROUND = -(-ROUND_CHARACTERS // PART_CHARACTERS)
 # Wrapping that takes less than this share of the text gets no warning.
 NOTABLE_WRAPPING = 0.01
 _FILTERS = {"min_df", "max_df_share", "max_words", "deduplicate"}
@@ -78,9 +81,9 @@ def encode(
     base: Vocabulary | None = None,
     group: Group = ALONE,
     report: Callable[[int], None] = lambda documents: None,
-    threads: int = 1,
+    cores: int = 1,
 ) -> Encoded:
-    """Numbers the texts' words by falling frequency, alike for any group and any number of threads.
+    """Numbers the texts' words by falling frequency, alike for any group and any number of cores.
 
     With `base`, text is read as it reads text and its words keep their ids; `options` only filter new words.
     `report` gets the number of documents that this member has read.
@@ -91,12 +94,12 @@ def encode(
     # Each member counts the whole corpus alone if the survey has read it all anyway, or if repeats are to be
     # found, which takes every earlier document.
     counters = ALONE if surveyed is texts or options.deduplicate else group
-    with cancelling_pool(threads, "encode") as pool:
+    with cancelling_pool(cores, "encode") as pool:
         reading = _CorpusReader(texts, options, borders, base, pool, report)
         counts = CorpusCounts(reading_size(texts), counters, pool, lambda: reading.advance(0))
         normalizer, sample = reading.survey(surveyed, counts)
         if surveyed is not texts:
-            reading.count(counters.share(len(texts)), normalizer, counts)
+            reading.count(counters.share(len(texts)), normalizer, counts, cores)
         filled, with_words, has_tokens = counts.sizes()
         kept = base.keys if base else []
         selection = choose_words(
@@ -129,7 +132,7 @@ class _CorpusReader:
         report: Callable[[int], None],
     ) -> None:
         self._texts, self._options, self._base = texts, options, base
-        self._report, self._done = report, 0
+        self._pool, self._report, self._done = pool, report, 0
         learns = not base and (options.language == "auto" or "boilerplate" in options.skip)
         self._sample = whole_texts(texts) if learns else []
         if base:
@@ -138,17 +141,17 @@ class _CorpusReader:
             cutting = Cutting(
                 wrapping=learn_wrapping(self._sample) if "boilerplate" in options.skip else None
             )
-        self._scanner = Scanner(
-            options, borders, cutting, pool, SeenHashes() if options.deduplicate else None
-        )
+        self._scanner = Scanner(options, borders, cutting, SeenHashes() if options.deduplicate else None)
 
     def survey(self, surveyed: TextParts, counts: CorpusCounts) -> tuple[Normalizer, TokenSample]:
         """The normalizer and a sample of tokens. If the survey is the whole corpus, it is also counted."""
         base, scanner, is_whole = self._base, self._scanner, surveyed is self._texts
         if is_whole:
-            forms = scanner.read(surveyed, range(len(surveyed)), self.advance)
+            forms = scanner.read(surveyed, range(len(surveyed)), self._pool, self.advance)
         else:
-            forms = replace(scanner, seen=None).read(surveyed, range(len(surveyed)), lambda _: None)
+            forms = replace(scanner, seen=None).read(
+                surveyed, range(len(surveyed)), self._pool, lambda _: None
+            )
         if base:
             normalizer = replace(base.normalizer, options=self._options)
         else:
@@ -160,12 +163,17 @@ class _CorpusReader:
             counts.add(reader)
         return normalizer, sample_of(reader)
 
-    def count(self, numbers: range, normalizer: Normalizer, counts: CorpusCounts) -> None:
+    def count(self, numbers: range, normalizer: Normalizer, counts: CorpusCounts, cores: int) -> None:
         """Reads and counts these parts, a round at a time."""
-        for parts in _rounds(self._texts, numbers):
-            forms = self._scanner.read(self._texts, parts, self.advance)
-            counts.add(TermReader(FormTerms(forms, normalizer, self._base), normalizer))
-            del forms  # before the next round's are made
+        read, pool = self._scanner.read, self._pool
+        with ExitStack() as stack:
+            if cores > 1 and not self._scanner.seen:
+                read = self._scanner.read_in_processes
+                pool = stack.enter_context(process_pool(min(cores, PARTS_OF_A_ROUND)))
+            for parts in _rounds(self._texts, numbers):
+                forms = read(self._texts, parts, pool, self.advance)
+                counts.add(TermReader(FormTerms(forms, normalizer, self._base), normalizer))
+                del forms  # before the next round's are made
 
     def advance(self, documents: int) -> None:
         """Reports that so many more have been read."""

@@ -1,6 +1,6 @@
 """Cuts parts of a corpus into tokens and numbers their forms, so that each is normalised only once."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import Executor
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -14,7 +14,7 @@ from engine.corpus.parts import TextParts
 from engine.readers.seen_hashes import SeenHashes
 from engine.text.build.tally import Strings, Tally
 from engine.text.options import VocabularyOptions
-from engine.text.tokens import APART, Borders, Cutting, Gaps, Scan, WrittenTokens, known_tokens, scan
+from engine.text.tokens import APART, Borders, Cutting, Gaps, Scan, Text, WrittenTokens, known_tokens, scan
 
 # The form of a token that was given in a list starts with this, as no written form does.
 GIVEN = " "
@@ -65,26 +65,43 @@ class _FormBatch(NamedTuple):
 
 @dataclass(frozen=True)
 class Scanner:
-    """Reads parts into `Forms`. With `seen`, it marks the tokens of each document that has come before.
-
-    Cutting texts holds the GIL, so only the caller's thread does it. Meanwhile the pool numbers the forms of
-    earlier parts, in a few long calls that release the GIL.
-    """
+    """Reads parts into `Forms`. With `seen`, it marks the tokens of each document that has come before."""
 
     options: VocabularyOptions
     borders: Borders
     cutting: Cutting
-    pool: Executor
     seen: SeenHashes | None = None
 
-    def read(self, texts: TextParts, numbers: Sequence[int], report: Callable[[int], None]) -> Forms:
-        """The forms of these parts. `report` gets the number of documents in each, once it is cut."""
+    def read(
+        self, texts: TextParts, numbers: Sequence[int], pool: Executor, report: Callable[[int], None]
+    ) -> Forms:
+        """The forms of these parts. `report` gets the number of documents in each, once it is cut.
+
+        Cutting texts holds the GIL, so only the caller's thread does it. Meanwhile the pool's threads number
+        the forms of earlier parts, in a few long calls that release the GIL.
+        """
         parts = []
         for number in numbers:
-            scans = scan(texts.read(number), self.options.skip, self.borders, self.cutting)
-            parts.append(self.pool.submit(_numbered, number, [*map(self._unmuted, scans)]))
+            parts.append(pool.submit(_numbered, number, self._batches(texts.read(number))))
             report(len(texts.positions(number)))
         return Forms([part.result() for part in parts])
+
+    def read_in_processes(
+        self, texts: TextParts, numbers: Sequence[int], pool: Executor, report: Callable[[int], None]
+    ) -> Forms:
+        """The same, cut by the pool's processes. None sees another's texts, so there can be no `seen`."""
+        assert not self.seen
+        parts = []
+        for part in pool.map(self._part, numbers, ([*texts.read(number)] for number in numbers)):
+            parts.append(part)
+            report(len(part.corpus))
+        return Forms(parts)
+
+    def _part(self, number: int, texts: list[Text]) -> ScannedPart:
+        return _numbered(number, self._batches(texts))
+
+    def _batches(self, texts: Iterable[Text]) -> list[_FormBatch]:
+        return [*map(self._unmuted, scan(texts, self.options.skip, self.borders, self.cutting))]
 
     def _unmuted(self, batch: Scan) -> _FormBatch:
         tokens = batch.tokens
