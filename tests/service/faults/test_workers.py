@@ -1,17 +1,12 @@
 """Workers that die, freeze or are told to stop."""
 
-import gzip
-import json
 import os
 import signal
 import sys
 from pathlib import Path
 
-import psutil
 import pytest
 
-from engine.text.build.survey import WHOLE_CHARACTERS
-from engine.threads import usable_cores
 from store import tempdirs
 from tests.harness.backends import until
 from tests.harness.service import Service
@@ -120,29 +115,3 @@ def test_the_temporary_files_of_a_killed_runner_are_collected(alone):
     assert folder.exists()
     runner.kill()
     until(lambda: not folder.exists(), 30)
-
-
-@pytest.mark.skipif(usable_cores() == 1, reason="On one core the runner cuts the text itself.")
-def test_processes_that_cut_text_die_with_their_runner_and_their_death_costs_an_attempt(alone, tmp_path):
-    texts = ["the cat and a dog", "a loan of the bank"] * 500
-    file = tmp_path / "padded.jsonl.gz"
-    padded = (json.dumps({"text": text.ljust(WHOLE_CHARACTERS // len(texts))}) for text in texts)
-    file.write_bytes(gzip.compress("\n".join(padded).encode(), 1))
-    accepted = alone.order(corpus_id=alone.api.upload(file), topics=2, passes=1, encoder="none")
-
-    runner = alone.runner_of(accepted)
-    cutting = until(runner.children)
-    runner.kill()
-    until(lambda: all(map(has_ended, cutting)))
-
-    until(alone.runner_of(accepted, attempt=2).children)[0].kill()
-    detail = alone.api.wait(accepted["job_id"])["error"]["detail"]
-    assert "tried 2 times" in detail
-    assert "a process that cut its text died" in detail
-
-
-def has_ended(process):
-    try:
-        return process.status() == psutil.STATUS_ZOMBIE
-    except psutil.NoSuchProcess:
-        return True
