@@ -1,5 +1,8 @@
 """BERT's forward pass. Several sentences share a row, so that little is padding and few shapes compile."""
 
+import mmap
+import os
+import sys
 import tempfile
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
@@ -18,6 +21,8 @@ WIDTHS = (64, 128)
 LONE_ROW_WIDTHS = (16, 32, 48, 64, 96, 128)
 ROWS_ON_CPU, ROWS_ON_GPU = (1, 4, 8), (16, 1024)
 PADDING = -1
+# A smaller table of word pieces stays in memory, where no row has to wait for the disk.
+LEAST_PAGED_BYTES = 100_000_000
 
 Weights = Mapping[str, Array]
 
@@ -157,14 +162,21 @@ def _packed(lengths: list[int]) -> dict[int, list[list[int]]]:
 
 
 def _paged(table: np.ndarray) -> np.ndarray:
-    """The table in a temporary file, if there is room, so that only the rows in use take memory.
+    """A large table in a temporary file, if there is room, so that only the rows in use take memory.
 
     Most of a multilingual encoder is the word pieces of languages that a service never sees.
     """
+    if table.nbytes < LEAST_PAGED_BYTES or sys.platform != "linux":
+        return table
     with suppress(OSError), tempfile.TemporaryFile() as file:
         file.write(table.data)
         file.flush()
-        return np.asarray(np.memmap(file, table.dtype, "r", shape=table.shape))
+        # Linux keeps what was written, and reads ahead, in blocks so large that each has a row in use.
+        os.fsync(file)
+        os.posix_fadvise(file.fileno(), 0, 0, os.POSIX_FADV_DONTNEED)
+        mapped = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
+        mapped.madvise(mmap.MADV_RANDOM)
+        return np.frombuffer(mapped, table.dtype).reshape(table.shape)
     return table
 
 

@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 import numpy as np
+import psutil
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -13,6 +14,7 @@ from engine.corpus.arrays import Corpus, Vectors
 from engine.em.em_model import EmModel
 from engine.em.options import Context
 from engine.em.tagger import Tagger
+from engine.encoder import bert
 from engine.encoder.clauses import Clauses, clauses_of, summed_states
 from engine.encoder.encoder import Encoder
 from engine.encoder.sources import ENGLISH, MULTILINGUAL, encoder_for, open_source
@@ -126,3 +128,12 @@ def test_a_checkpoint_of_other_themes_is_not_resumed(encoder, tickets):
     )
     own, other = (next(training.passes()).to_arrays() for training in (with_encoder, without))
     assert [next(with_encoder.passes(checkpoint)).passes for checkpoint in (own, other)] == [2, 1]
+
+
+def test_of_a_large_table_of_word_pieces_only_the_rows_in_use_take_memory():
+    table = np.arange(bert.LEAST_PAGED_BYTES // 4, dtype=np.float32).reshape(-1, 250)
+    paged, process = bert._paged(table), psutil.Process()
+    before = process.memory_info().shared
+    assert np.array_equal(paged[::500], table[::500])
+    assert process.memory_info().shared - before < table.nbytes / 4
+    assert not np.shares_memory(paged, table)
