@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable
 from functools import cache
+from itertools import chain
 from typing import Any
 
 from engine.text.languages.lemmas import has_lemmas, look_up
@@ -22,7 +23,7 @@ def further_languages(texts: list[str], known: list[str]) -> list[str]:
     texts = [text.strip()[:GLANCE] for text in texts if text.strip()]
     least = max(LEAST_TEXTS, LEAST_SHARE * len(texts))
     tables = [code for code in known if has_lemmas(code)]
-    strange = [text for text in texts if _is_strange(text, tables)]
+    strange = _strange_texts(texts, tables)
     if len(strange) < least:
         return []
     counts = Counter(code for code, p in map(_identifier().classify, strange) if p > SURE)
@@ -36,13 +37,19 @@ def likeliest_languages(texts: Iterable[str], among: list[str]) -> list[int]:
     return [max(range(len(among)), key=lambda index: rank.get(among[index], 0)) for rank in ranks]
 
 
-def _is_strange(text: str, tables: list[str]) -> bool:
-    """Whether these languages' dictionaries lack a third of its words."""
-    words = _WORD.findall(text)[:12]
-    lacking = sum(
-        not any(look_up(form, code) for code in tables for form in (word, word.lower())) for word in words
-    )
-    return 3 * lacking > len(words)
+def _strange_texts(texts: list[str], tables: list[str]) -> list[str]:
+    """Those of whose first words these languages' dictionaries lack a third."""
+    openings = [_WORD.findall(text)[:12] for text in texts]
+    lacking = {
+        word
+        for word in set(chain.from_iterable(openings))
+        if not any(look_up(form, code) for code in tables for form in (word, word.lower()))
+    }
+    return [
+        text
+        for text, words in zip(texts, openings, strict=True)
+        if 3 * sum(word in lacking for word in words) > len(words)
+    ]
 
 
 @cache
