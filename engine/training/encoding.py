@@ -74,14 +74,16 @@ def _agreed_choice(
     has_categories: bool,
 ) -> ReaderChoice:
     """The leader chooses, and so has stored any encoder before the others look for it."""
-    if not host.group.leads:
-        reader = ClauseReader.from_arrays(host.group.leaders({}), vocabulary, host.identify_encoder)
-        return ReaderChoice(reader, {}, [])
-    choice = choose_reader(texts, sizes, options, vocabulary, base, host.find_encoder, has_categories)
-    if choice.plan:
+    group = host.group
+    if group.leads:
+        choice = choose_reader(texts, sizes, options, vocabulary, base, host.find_encoder, has_categories)
+        group.leaders(choice.reader.to_arrays())
+    else:
+        reader = ClauseReader.from_arrays(group.leaders({}), vocabulary, host.identify_encoder)
+        choice = ReaderChoice(reader, {}, [])
+    if plan := group.agreed(choice.plan):
         host.report("embedding", 0)
-        choice = choice._replace(reader=_with_predictor(texts, choice.reader, choice.plan, host))
-    host.group.leaders(choice.reader.to_arrays())
+        choice = choice._replace(reader=_with_predictor(texts, choice.reader, PredictionPlan(*plan), host))
     return choice
 
 
@@ -91,7 +93,8 @@ def _with_predictor(texts: TextParts, reader: ClauseReader, plan: PredictionPlan
         earlier = replace(reader, predictor=stored.predictor)
         if earlier.settings == stored.clause_settings:
             return earlier
-    return replace(reader, predictor=fit_predictor(texts, reader, plan, partial(host.report, "embedding", 0)))
+    keep_alive = partial(host.report, "embedding", 0)
+    return replace(reader, predictor=fit_predictor(texts, reader, plan, host.group, keep_alive))
 
 
 def _reported(parts: Iterable[tuple[int, Corpus]], host: Host) -> Iterator[tuple[int, Corpus]]:

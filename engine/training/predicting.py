@@ -2,11 +2,13 @@
 
 import heapq
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from itertools import chain, compress
 from typing import NamedTuple, Self
 
 import numpy as np
 
+from engine.corpus.group import Group
 from engine.corpus.parts import TextParts
 from engine.encoder.predictor import EncodedSample, Predictor, text_hash
 from engine.model.clause_reader import ClauseReader
@@ -57,9 +59,9 @@ class PredictionPlan(NamedTuple):
 
 
 def fit_predictor(
-    texts: TextParts, reader: ClauseReader, plan: PredictionPlan, keep_alive: Callable[[], None]
+    texts: TextParts, reader: ClauseReader, plan: PredictionPlan, group: Group, keep_alive: Callable[[], None]
 ) -> Predictor | None:
-    """None if the corpus has few distinct clauses: each batch of it is then quickly encoded.
+    """The same for every member. None if the corpus has few distinct clauses, which are quickly encoded.
 
     Texts are drawn by their hashes, so a corpus that gains or loses a few keeps nearly the same sample.
     """
@@ -70,15 +72,30 @@ def fit_predictor(
     clauses = list(compress(clauses, reader.encoder.word_pieces(clauses)))
     if len(clauses) < min(plan.clauses / 2, LEAST_SAMPLED):
         return None
-    batches = [clauses[first : first + CLAUSES_AT_ONCE] for first in range(0, len(clauses), CLAUSES_AT_ONCE)]
-    encoded = []
+    sample = _encoded_sample(clauses, reader, group, keep_alive)
+    # Only the leader solves the regression, which another processor would round otherwise.
+    fitted = Predictor.fitted(reader.encoder, sample, plan.doubted_share).to_arrays() if group.leads else {}
+    predictor = Predictor.from_arrays(group.leaders(fitted))
+    assert predictor
+    return replace(predictor, sample=sample)
+
+
+def _encoded_sample(
+    clauses: list[str], reader: ClauseReader, group: Group, keep_alive: Callable[[], None]
+) -> EncodedSample:
+    """Each member writes its share of the batches into zeros, so the group's total holds them all."""
+    assert reader.encoder
+    sums = np.zeros((len(clauses), reader.encoder.size), np.float32)
+    sentiments = np.zeros(len(clauses), np.float32)
+    batches = [slice(first, first + CLAUSES_AT_ONCE) for first in range(0, len(clauses), CLAUSES_AT_ONCE)]
+    own = [batches[number] for number in group.share(len(batches))]
     with cancelling_pool(2, "encoding") as threads:
-        for batch in threads.map(reader.encoded, batches):
-            encoded.append(batch)
+        encoded = threads.map(reader.encoded, (clauses[batch] for batch in own))
+        for batch, (batch_sums, batch_sentiments) in zip(own, encoded, strict=True):
+            sums[batch], sentiments[batch] = batch_sums, batch_sentiments
             keep_alive()
-    sums, sentiments = map(np.concatenate, zip(*encoded, strict=True))
-    sample = EncodedSample(clauses, sums, sentiments, signs(sentiments))
-    return Predictor.fitted(reader.encoder, sample, plan.doubted_share)
+    sums, sentiments = group.total(sums), group.total(sentiments)
+    return EncodedSample(clauses, sums, sentiments, signs(sentiments))
 
 
 def _distinct(texts: TextParts, parts: range) -> Iterator[str]:

@@ -2,14 +2,20 @@
 
 import io
 import random
+from collections import ChainMap, Counter
+from contextlib import contextmanager
 from dataclasses import replace
 
 import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from numpy.testing import assert_allclose
+from numpy.testing import assert_allclose, assert_equal
 
+from engine.corpus import parts
+from engine.corpus.group import ALONE
+from engine.corpus.parts import TextParts
+from engine.em.options import Context
 from engine.em.tagger import Tagger
 from engine.encoder.encoder import Encoder
 from engine.encoder.predictor import EncodedSample, Predictor, text_hash
@@ -18,11 +24,13 @@ from engine.errors import InputError
 from engine.model import model_file
 from engine.tagging.document_fit import NO_TOPIC, judge_documents
 from engine.training import predicting
+from engine.training.encoding import read_corpus
 from engine.training.host import Host
 from engine.training.options import TrainingOptions
 from engine.training.predicting import ClauseCounts, PredictionPlan
 from engine.training.run import prepare
 from tests.encoder.conftest import SUBJECTS, TIMES
+from tests.harness.thread_group import by_members
 
 PLACES = ["", " in town", " at home", " near work", " on holiday", " abroad", " in the rain", " at noon"]
 TEXTS = [
@@ -35,13 +43,16 @@ TEXTS = [
 random.Random(0).shuffle(TEXTS)
 TRAINED, UNSEEN = [text for _, text in TEXTS[:1300]], [text for _, text in TEXTS[1300:]]
 FOREIGN = ["The moon orbits a distant planet", "Parliament passed the budget", "Mozart composed operas"]
+OPTIONS = TrainingOptions(topics=4, passes=2, sentiment=False)
 
 
 class CountingEncoder(Encoder):
-    sentences = 0
+    def __init__(self, source):
+        super().__init__(source)
+        self.encoded = []
 
     def summed_states(self, sentences):
-        self.sentences += len(sentences)
+        self.encoded.extend(sentences)
         return super().summed_states(sentences)
 
 
@@ -50,13 +61,18 @@ def encoder():
     return CountingEncoder(open_source(ENGLISH))
 
 
-@pytest.fixture(scope="module")
-def training(encoder):
+@contextmanager
+def as_if_large():
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(predicting, "LEAST_CHARACTERS", sum(map(len, TRAINED)) - 1000)
         patch.setattr(predicting, "SAMPLE_SCALE", 12)
-        options = TrainingOptions(topics=4, passes=2, sentiment=False)
-        return prepare(TRAINED, options, {}, host=Host(find_encoder=lambda _: encoder))
+        yield patch
+
+
+@pytest.fixture(scope="module")
+def training(encoder):
+    with as_if_large():
+        return prepare(TRAINED, OPTIONS, {}, host=Host(find_encoder=lambda _: encoder))
 
 
 def stored(model, encoder):
@@ -75,9 +91,9 @@ def topics(model, texts):
 
 
 def test_most_new_text_is_not_encoded_and_gets_the_topic_that_it_would_have(model, encoder):
-    encoder.sentences = 0
+    encoder.encoded.clear()
     predicted = topics(model, UNSEEN)
-    assert 0.1 < encoder.sentences / len(UNSEEN) < 0.5
+    assert 0.1 < len(encoder.encoded) / len(UNSEEN) < 0.5
     assert np.mean(predicted == topics(replace(model, predictor=None), UNSEEN)) > 0.97
     assert len(set(predicted.tolist()) - {NO_TOPIC}) == 4
 
@@ -90,6 +106,26 @@ def test_text_on_other_subjects_is_in_doubt_and_gets_no_topic(model, encoder):
 def test_a_stored_model_reads_its_corpus_as_training_did(training, model):
     read = model.encode(TRAINED[:100]).vectors.documents
     assert_allclose(read, training.sample.corpus.vectors.documents[:100], atol=1e-3)
+
+
+def test_workers_share_the_encoding_and_get_the_vectors_of_a_lone_one(encoder):
+    def read(group):
+        host = Host(group, find_encoder=lambda _: encoder, identify_encoder=lambda _: encoder)
+        corpus = read_corpus(TextParts.of(TRAINED), OPTIONS, Context(), None, host).corpus
+        return {number: corpus.part(number).vectors.documents for number in corpus.numbers}
+
+    def vectors_and_work(members):
+        encoder.encoded.clear()
+        return dict(ChainMap(*by_members(members, read))), Counter(encoder.encoded)
+
+    with as_if_large() as patch:
+        patch.setattr(parts, "PART_CHARACTERS", 10_000)
+        patch.setattr(predicting, "CLAUSES_AT_ONCE", 100)
+        read(ALONE)  # The encoder's first use of some words is remembered.
+        (alone, lone_work), (shared, shared_work) = map(vectors_and_work, (1, 2))
+    assert len(alone) > 2
+    assert_equal(shared, alone)
+    assert shared_work == lone_work
 
 
 @settings(derandomize=True, deadline=None, max_examples=30)

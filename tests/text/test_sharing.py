@@ -6,7 +6,6 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import replace
 from multiprocessing import active_children
-from threading import Barrier
 
 import numpy as np
 import pytest
@@ -15,44 +14,11 @@ from hypothesis import strategies as st
 
 from engine.corpus import parts
 from engine.corpus.arrays import Corpus
-from engine.corpus.group import Group
 from engine.corpus.parts import TextParts
-from engine.errors import InputError
 from engine.text import VocabularyOptions, encode, neighbour_rules
 from engine.text.build import counting, encoding, survey
+from tests.harness.thread_group import by_members
 from tests.text.listed import encode_list
-
-
-class ThreadGroup(Group):
-    """One of several threads, which exchange copies of plain arrays."""
-
-    def __init__(self, rank, barrier, posted):
-        self.rank, self.size, self.barrier, self.posted = rank, barrier.parties, barrier, posted
-
-    def total(self, array):
-        return np.sum([each["array"] for each in self.gather({"array": array})], axis=0)
-
-    def gather(self, arrays):
-        assert all(array.dtype.kind in "iu" for array in arrays.values())
-        self.posted[self.rank] = {name: array.copy() for name, array in arrays.items()}
-        self.barrier.wait()
-        gathered = [dict(self.posted[rank]) for rank in range(self.size)]
-        self.barrier.wait()
-        return gathered
-
-
-def by_members(size, work):
-    """What `work` gives each member of a group, or the message of the InputError that it raises."""
-    barrier, posted = Barrier(size, timeout=60), {}
-
-    def as_member(rank):
-        try:
-            return work(ThreadGroup(rank, barrier, posted))
-        except InputError as error:
-            return str(error)
-
-    with ThreadPoolExecutor(size) as members:
-        return list(members.map(as_member, range(size)))
 
 
 @contextmanager
