@@ -127,9 +127,10 @@ def _parts_of_long_documents(corpus: Corpus, tags: Tags, fits: DocumentFits) -> 
     runs = np.union1d(corpus.offsets, 1 + np.flatnonzero(np.diff(tags.topics[:, 0])))
     long_runs = runs[:-1][np.diff(runs) >= LONG_RUN]
     owners = _documents_of(corpus, long_runs)
-    if (tags.topics[long_runs, 0] == fits.topics[owners]).all():
+    digressing = owners[tags.topics[long_runs, 0] != fits.topics[owners]]
+    cuts = long_runs[np.isin(owners, digressing) & (long_runs - corpus.offsets[owners] >= LONG_RUN)]
+    if not len(cuts):
         return np.zeros(0, MENTION)
-    cuts = long_runs[long_runs - corpus.offsets[owners] >= LONG_RUN]
     edges = np.union1d(corpus.offsets, cuts)
     pieces = Stretches.of(edges, tag_sums(tags, edges))
     stretches, _ = pieces.joined(apart=np.isin(edges[1:-1], corpus.offsets))
