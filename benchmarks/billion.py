@@ -90,12 +90,11 @@ def main() -> None:
         with path.open("rb") as file:
             accepted = api.post("/v1/corpora", params={"filename": path.name}, content=file).json()
         path.unlink()
-        api.wait(accepted["job_id"], seconds=24 * 3600)
+        corpus_id = api.finish(accepted, seconds=24 * 3600)
         print(f"Read after {time.monotonic() - began:.0f} s; {peaks}", flush=True)
         options = {"topics": given.topics, "encoder": "none"}
-        accepted = api.json("/v1/models", {"corpus_id": api.finish(accepted), **options})
-        api.wait(accepted["job_id"], seconds=24 * 3600)
-        model = f"/v1/models/{api.finish(accepted)}"
+        accepted = api.json("/v1/models", {"corpus_id": corpus_id, **options})
+        model = f"/v1/models/{api.finish(accepted, seconds=24 * 3600)}"
         answer = api.json(f"{model}/theta", {"documents": ["The shuttle reached its orbit round the moon."]})
         topics = api.json(f"{model}/topics")["items"]
         print(f"Answered after {time.monotonic() - began:.0f} s; {peaks}")

@@ -30,8 +30,7 @@ def measure(rows: list[Json], copies: int, options: Json) -> list[float]:
         runner = psutil.Process(json.loads(service.logged('"warm"')[-1])["runner"])
         idle = runner.memory_info().rss / 1e6
         accepted = service.api.json("/v1/models", {"corpus_id": corpus_id, **options})
-        service.api.wait(accepted["job_id"], seconds=24 * 3600)
-        path = f"/v1/models/{service.api.finish(accepted)}"
+        path = f"/v1/models/{service.api.finish(accepted, seconds=24 * 3600)}"
         figures, peak = service.api.json(path)["figures"], peak_megabytes(runner.pid)
         for row in rows[:TAGGED_TEXTS]:
             service.api.json(f"{path}/tag", {"documents": [row["text"]]})

@@ -116,7 +116,7 @@ def test_workers_share_the_encoding_and_get_the_vectors_of_a_lone_one(encoder):
 
     def vectors_and_work(members):
         encoder.encoded.clear()
-        return dict(ChainMap(*by_members(members, read))), Counter(encoder.encoded)
+        return dict(ChainMap(*by_members(members, read, kinds="biufU"))), Counter(encoder.encoded)
 
     with as_if_large() as patch:
         patch.setattr(parts, "PART_CHARACTERS", 10_000)

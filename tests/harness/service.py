@@ -41,9 +41,9 @@ class Api(httpx.Client):
         path = f"/v1/jobs/{job_id}"
         return until(lambda: (job := self.json(path, wait=30))["finished_at"] and job, seconds)
 
-    def finish(self, accepted: Json) -> str:
+    def finish(self, accepted: Json, seconds: float = 600) -> str:
         """The id of what a creating call accepted, once its job has succeeded."""
-        job = self.wait(accepted["job_id"])
+        job = self.wait(accepted["job_id"], seconds)
         if job["status"] != "succeeded":
             raise RuntimeError(f"{job['kind']} {job['status']}: {job['error']}")
         return accepted["id"]

@@ -10,16 +10,17 @@ from engine.errors import InputError
 
 
 class ThreadGroup(Group):
-    """One of several threads, which exchange copies of plain arrays."""
+    """One of several threads, which exchange copies of arrays whose NumPy kinds are among `kinds`."""
 
-    def __init__(self, rank, barrier, posted):
+    def __init__(self, rank, barrier, posted, kinds):
         self.rank, self.size, self.barrier, self.posted = rank, barrier.parties, barrier, posted
+        self.kinds = kinds
 
     def total(self, array):
         return np.sum([each["array"] for each in self.gather({"array": array})], axis=0)
 
     def gather(self, arrays):
-        assert not any(array.dtype.hasobject for array in arrays.values())
+        assert all(array.dtype.kind in self.kinds for array in arrays.values())
         self.posted[self.rank] = {name: array.copy() for name, array in arrays.items()}
         self.barrier.wait()
         gathered = [dict(self.posted[rank]) for rank in range(self.size)]
@@ -27,13 +28,13 @@ class ThreadGroup(Group):
         return gathered
 
 
-def by_members(size, work):
+def by_members(size, work, kinds="iu"):
     """What `work` gives each member of a group, or the message of the InputError that it raises."""
     barrier, posted = Barrier(size, timeout=60), {}
 
     def as_member(rank):
         try:
-            return work(ThreadGroup(rank, barrier, posted))
+            return work(ThreadGroup(rank, barrier, posted, kinds))
         except InputError as error:
             return str(error)
 
