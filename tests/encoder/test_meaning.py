@@ -11,7 +11,7 @@ from contopic_client import Client
 
 from engine.encoder.encoder_files import BERT_FILES
 from engine.encoder.sources import ENGLISH
-from tests.harness.backends import free_port
+from tests.harness.backends import refusing_port
 from tests.harness.service import Service
 
 SUBJECTS = ["theft", "delivery", "login", "food"]
@@ -171,7 +171,7 @@ def test_with_no_hub_auto_does_without_and_a_stored_encoder_still_answers(api, m
     with Service(tmp_path) as service:
         service.variables = {
             "HF_HOME": str(tmp_path / "hub"),
-            "HF_ENDPOINT": f"http://127.0.0.1:{free_port()}",
+            "HF_ENDPOINT": f"http://127.0.0.1:{refusing_port()}",
         }
         offline = service.start().api
         corpus_id = offline.upload(tickets)

@@ -12,7 +12,7 @@ from contextlib import suppress
 import pyarrow.parquet as pq
 import pytest
 
-from tests.harness.backends import free_port
+from tests.harness.backends import refusing_port
 from tests.harness.service import ROOT, SAMPLE
 
 LOAN, RIVER = (
@@ -120,7 +120,7 @@ def test_report_needs_no_service_and_leaves_only_its_page(keyed, tmp_path):
 @pytest.mark.parametrize(
     ("arguments", "cause"),
     [
-        (["jobs", "--url", f"127.0.0.1:{free_port()}"], "Start one with `contopic serve`"),
+        (["jobs", "--url", f"127.0.0.1:{refusing_port()}"], "Start one with `contopic serve`"),
         (["jobs", "--key", "wrong"], "CONTOPIC_KEY"),
         (["topics", "-m", "absent"], "absent"),
         (["train", "absent.csv"], "absent.csv: No such file"),

@@ -8,6 +8,7 @@ import tempfile
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
+from functools import cache
 from pathlib import Path
 from typing import Any, Self
 
@@ -24,6 +25,18 @@ def free_port() -> int:
     """A port on loopback that nothing listens on."""
     with socket.create_server(("127.0.0.1", 0)) as probe:
         return probe.getsockname()[1]
+
+
+def refusing_port() -> int:
+    """A port on loopback that refuses connections. Unlike a free one, no other test's server can take it."""
+    return _held_socket().getsockname()[1]
+
+
+@cache
+def _held_socket() -> socket.socket:
+    held = socket.socket()
+    held.bind(("127.0.0.1", 0))
+    return held
 
 
 def until(condition: Callable[[], Any], seconds: float = 120, pause: float = 0.02) -> Any:

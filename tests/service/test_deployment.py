@@ -12,7 +12,7 @@ from pydantic import ValidationError
 
 from cli.service import generate_secrets
 from store.settings import Settings
-from tests.harness.backends import Redis, free_port, until
+from tests.harness.backends import Redis, free_port, refusing_port, until
 from tests.harness.service import ROOT, Service
 
 SERVICES = yaml.safe_load((ROOT / "docker-compose.yml").read_text())["services"]
@@ -69,7 +69,7 @@ def test_the_commands_of_compose_work_as_plain_processes(production, tmp_path, p
     }
 
     # A proxy in .env reaches the health checks too. Nothing listens at this one.
-    behind_a_proxy = os.environ | {"http_proxy": f"http://127.0.0.1:{free_port()}", "no_proxy": ""}
+    behind_a_proxy = os.environ | {"http_proxy": f"http://127.0.0.1:{refusing_port()}", "no_proxy": ""}
 
     def local(words):
         return [re.sub("|".join(map(re.escape, places)), lambda found: places[found[0]], w) for w in words]

@@ -11,7 +11,7 @@ import pytest
 import rq
 
 from store.postgres import SILENCE_SECONDS
-from tests.harness.backends import PGBOUNCER, PgBouncer, free_port, listening, until
+from tests.harness.backends import PGBOUNCER, PgBouncer, free_port, listening, refusing_port, until
 from tests.harness.service import Service
 
 TEXT = {"documents": [{"text": "cat dog bank"}]}
@@ -142,7 +142,7 @@ def test_replicas_and_workers_start_at_once_behind_pgbouncer(require, cluster, t
     postgres = cluster.service.postgres
     with PgBouncer(postgres) as pooler, Service(tmp_path, checkpoint_seconds=0) as fresh:
         # The first of the URL's hosts is down.
-        hosts = f"{free_port()},127.0.0.1:{pooler.port}"
+        hosts = f"{refusing_port()},127.0.0.1:{pooler.port}"
         fresh.settings["database_url"] = postgres.new_database().replace(f":{postgres.port}/", f":{hosts}/")
         port = free_port()
         others = [*fresh.keep_workers(2), fresh.spawn("serve", "--port", str(port))]
