@@ -56,21 +56,25 @@ class Victim:
     def order(self, **options):
         return self.api.json("/v1/models", {"corpus_id": self.corpus_id, **self.options, **options})
 
-    def interrupt(self):
-        """A job that has saved a checkpoint, with its runner suspended there."""
+    def interrupt(self, in_transaction=False):
+        """A job that has saved a checkpoint, with its runner suspended between transactions or inside one."""
         accepted = self.order()
         runner = self.runner_of(accepted)
         until(lambda: self.field(accepted, "checkpoint"), pause=0)
         runner.suspend()
-        while self.embedded and self._holds_sqlite():
+        while self._has_transaction(runner) != in_transaction:
             runner.resume()
             time.sleep(0.002)
             runner.suspend()
         return accepted, runner
 
-    def _holds_sqlite(self):
-        """Suspended inside a transaction, the runner would shut out every other writer."""
+    def _has_transaction(self, runner):
+        """On SQLite an open one shuts out every other writer. Postgres ends it when the lease has passed."""
         time.sleep(0.05)
+        if not self.embedded:
+            ports = [connection.laddr.port for connection in runner.net_connections()]
+            busy = "SELECT pid FROM pg_stat_activity WHERE client_port = ANY(:ports) AND state <> 'idle'"
+            return bool(self.service.sql(busy, ports=ports))
         with closing(sqlite3.connect(self.service.folder / "contopic.db", timeout=0.2)) as database:
             try:
                 database.execute("BEGIN IMMEDIATE")

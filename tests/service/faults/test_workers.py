@@ -36,8 +36,11 @@ def test_a_stopped_worker_hands_its_job_back(victim):
     assert victim.ends_well(accepted)
 
 
-def test_a_frozen_worker_that_wakes_publishes_nothing(cluster):
-    frozen, (accepted, runner) = cluster.worker, cluster.interrupt()
+@pytest.mark.parametrize(
+    ("in_transaction", "ending"), [(False, "job superseded"), (True, "database unavailable")]
+)
+def test_a_frozen_worker_that_wakes_publishes_nothing(cluster, in_transaction, ending):
+    frozen, (accepted, runner) = cluster.worker, cluster.interrupt(in_transaction)
     os.killpg(frozen.pid, signal.SIGSTOP)
     cluster.spawn("worker")
     assert cluster.ends_well(accepted)
@@ -45,7 +48,7 @@ def test_a_frozen_worker_that_wakes_publishes_nothing(cluster):
     before = cluster.api.json(job), passes_of_attempt(cluster, accepted, 1)
     # The supervisor stays frozen, so that only the guards on the runner's own writes can stop it.
     runner.resume()
-    until(lambda: any(accepted["job_id"] in line for line in cluster.service.logged("job superseded")))
+    until(lambda: any(accepted["job_id"] in line for line in cluster.service.logged(ending)))
     assert (cluster.api.json(job), passes_of_attempt(cluster, accepted, 1)) == before
     assert cluster.ends_well(accepted)
     cluster.service.kill(frozen)
