@@ -4,15 +4,16 @@ import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 from functools import cache, partial
-from typing import Any
+from typing import Any, TypeVar
 
 import orjson
-from sqlalchemy import URL, Engine, create_engine, event, text
+from sqlalchemy import URL, Engine, Select, create_engine, event, text
 from sqlalchemy.exc import InterfaceError, InternalError, OperationalError, TimeoutError
 from sqlalchemy.orm import Session
 
 from store.settings import settings
 
+T = TypeVar("T")
 # The database is down, busy or full: no fault of the request's, and worth trying again.
 UNAVAILABLE = (OperationalError, InterfaceError, InternalError, TimeoutError)
 OLDEST_SQLITE = (3, 35)  # The first with RETURNING.
@@ -74,6 +75,12 @@ def _autocommit() -> Engine:
 def reading() -> Session:
     """A session for queries, to use in `with`. Its rows stay readable afterwards."""
     return Session(_autocommit(), expire_on_commit=False)
+
+
+def read_value(query: Select[T], **parameters: Any) -> T | None:
+    """The first value that a query finds. For one that is asked again and again, this spares a session."""
+    with _autocommit().connect() as connection:
+        return connection.scalar(query, parameters)
 
 
 @contextmanager

@@ -5,17 +5,18 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
 
-from sqlalchemy import Select, case, exists, false, func, or_, select, update
+from sqlalchemy import Select, bindparam, case, exists, false, func, or_, select, update
 from sqlalchemy.orm import Session, aliased
 
 from store import webhooks
-from store.database import reading, writing
+from store.database import read_value, writing
 from store.problems import Problem
 from store.settings import settings
 from store.tables.base import Now
 from store.tables.jobs import ACTIVE, JobRow, NeedRow
 
 REGROUPING_LEASES = 4
+_AGE = select(Now() - JobRow.created_at).where(JobRow.id == bindparam("id"), JobRow.finished_at.is_(None))
 
 
 @dataclass(frozen=True)
@@ -52,10 +53,14 @@ class Attempt:
             return self.update(session, **values)
 
 
+def age_if_active(job_id: str) -> float | None:
+    """Seconds since the job was ordered; None if it has ended, or there is no such job."""
+    return read_value(_AGE, id=job_id)
+
+
 def any_free(queues: Sequence[str], kinds: Collection[str] | None = None) -> bool:
     """Whether `claim` would find a job. This only reads."""
-    with reading() as session:
-        return session.scalar(_oldest_free(dict.fromkeys(queues, 1), kinds)) is not None
+    return read_value(_oldest_free(dict.fromkeys(queues, 1), kinds)) is not None
 
 
 def claim(queues: Sequence[str], kinds: Collection[str] | None = None) -> JobRow | None:

@@ -9,6 +9,7 @@ from typing import Any, cast
 
 import numpy as np
 from sqlalchemy import func, insert, select, update
+from sqlalchemy.exc import IntegrityError
 from sqlalchemy.orm import Session
 
 from engine.corpus.group import ALONE, Group
@@ -85,13 +86,19 @@ class Job:
     @contextmanager
     def writing(self, **job_values: Any) -> Iterator[Session]:
         """A short transaction that commits only while the job is this attempt's."""
-        with writing(final=bool({"status", "result"} & job_values.keys())) as session:
-            yield session
-            session.flush()
-            if not self._attempt.update(session, progressed_at=Now(), **job_values):
-                raise Superseded
-            if self._events:
-                self._store_events(session)
+        try:
+            with writing(final=bool({"status", "result"} & job_values.keys())) as session:
+                yield session
+                session.flush()
+                if not self._attempt.update(session, progressed_at=Now(), **job_values):
+                    raise Superseded
+                if self._events:
+                    self._store_events(session)
+        except IntegrityError as error:
+            # Once a job has ended, the folder that this wrote to is collected.
+            if not self._attempt.renew():
+                raise Superseded from error
+            raise
 
     def report(self, stage: str, done: int = 0, total: int | None = None, **figures: Any) -> None:
         """Say how far the job is. Within a stage this is throttled, so call it as often as you like."""

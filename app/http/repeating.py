@@ -6,7 +6,7 @@ from fastapi import FastAPI, Request, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from app.http import errors
-from app.jobs.routes import follow
+from app.jobs.routes import job_after_waiting
 from store.folders import MissingFile
 from store.problems import Problem
 
@@ -56,8 +56,7 @@ class Repeating:
 async def _caught_up(behind: Behind, seconds: float) -> Problem | None:
     """Wait for the model's job. Gives the problem to answer with, unless the job succeeds in time."""
     try:
-        async for each in follow(behind.members["job_id"], seconds):
-            job = each
+        job = await job_after_waiting(behind.members["job_id"], seconds)
     except errors.EXPECTED as error:
         return errors.explain(error)
     if job.error:

@@ -24,7 +24,8 @@ STREAM = (
 
 router = APIRouter(prefix="/v1/jobs", tags=["jobs"])
 
-SHORTEST_PAUSE, LONGEST_PAUSE = 0.02, 0.25
+# Between two looks at a job: this share of its age, within these seconds.
+PAUSE_SHARE, SHORTEST_PAUSE, LONGEST_PAUSE = 0.025, 0.02, 0.25
 KEEP_ALIVE_SECONDS = 10
 
 
@@ -48,9 +49,7 @@ async def get_job(
     ] = 0,
 ) -> JobView:
     """Get a job's status, progress and error."""
-    async for job in follow(id, wait):
-        latest = job
-    return latest
+    return await job_after_waiting(id, wait)
 
 
 @router.post("/{id}/cancel")
@@ -95,15 +94,20 @@ def find_job(id: str) -> JobView:
     return job
 
 
-async def follow(id: str, seconds: float = float("inf")) -> AsyncIterator[JobView]:
-    """The job again and again, until it ends or the time is up. A long wait looks less often."""
-    began = time.monotonic()
-    while True:
-        yield (job := await run_in_threadpool(find_job, id))
-        waited = time.monotonic() - began
-        if job.finished_at or waited >= seconds:
-            return
-        await asyncio.sleep(min(max(waited / 100, SHORTEST_PAUSE), LONGEST_PAUSE))
+async def job_after_waiting(id: str, seconds: float) -> JobView:
+    """The job, as soon as it has ended or the time is up."""
+    deadline = time.monotonic() + seconds
+    while (left := deadline - time.monotonic()) > 0 and await _pause_if_active(id, left):
+        pass
+    return await run_in_threadpool(find_job, id)
+
+
+async def _pause_if_active(id: str, at_most: float = LONGEST_PAUSE) -> bool:
+    """Whether the job had yet to end. Each look takes CPU from the job, so an old one gets fewer."""
+    age = await run_in_threadpool(jobs.age_if_active, id) if id.isprintable() else None
+    if age is not None:
+        await asyncio.sleep(min(max(PAUSE_SHARE * age, SHORTEST_PAUSE), LONGEST_PAUSE, at_most))
+    return age is not None
 
 
 def events(job_id: str, cursor: Cursor) -> Page[Event]:
@@ -116,14 +120,15 @@ def events(job_id: str, cursor: Cursor) -> Page[Event]:
 
 async def stream(job_id: str, seen: int) -> AsyncIterator[bytes]:
     """Server-sent events from number `seen` + 1 on, and last the job itself."""
-    kept_alive = time.monotonic()
-    async for job in follow(job_id):
+    kept_alive, is_active = time.monotonic(), True
+    while is_active:
+        is_active = await _pause_if_active(job_id)
         while found := (await run_in_threadpool(events, job_id, Cursor(1000, str(seen)))).items:
             for event in found:
                 yield format_sse_event(data_str=event.model_dump_json(), id=str(event.id))
             seen = found[-1].id
-        if job.finished_at:
-            yield format_sse_event(data_str=job.model_dump_json(), event="end")
-        elif time.monotonic() - kept_alive > KEEP_ALIVE_SECONDS:
+        if time.monotonic() - kept_alive > KEEP_ALIVE_SECONDS:
             kept_alive = time.monotonic()
             yield format_sse_event(comment="waiting")
+    job = await run_in_threadpool(find_job, job_id)
+    yield format_sse_event(data_str=job.model_dump_json(), event="end")

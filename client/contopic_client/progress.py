@@ -11,7 +11,8 @@ from .errors import JobError
 
 BAR_WIDTH = 20
 REDRAW_SECONDS = 0.1
-SHORTEST_POLL_SECONDS, LONGEST_POLL_SECONDS = 0.05, 1
+# The service holds each answer for so long, unless the job ends.
+WAIT_SECONDS = 1
 
 
 class ProgressBar:
@@ -55,12 +56,10 @@ def progress_bar(wanted: bool) -> Iterator[ProgressBar]:
 
 def follow(connection: Connection, job_id: str, bar: ProgressBar) -> None:
     """Show a job until it has succeeded. An interrupt cancels it."""
-    path, pause = path_of("jobs", job_id), SHORTEST_POLL_SECONDS
+    path = path_of("jobs", job_id)
     try:
-        while not (job := connection.request("GET", path))["finished_at"]:
+        while not (job := connection.request("GET", path, wait=WAIT_SECONDS))["finished_at"]:
             bar.update(describe(job), job["progress"]["done"], job["progress"]["total"])
-            time.sleep(pause)
-            pause = min(pause * 1.03, LONGEST_POLL_SECONDS)
     except KeyboardInterrupt:
         connection.request("POST", f"{path}/cancel")
         raise KeyboardInterrupt(f"Interrupted, so {job_id} is cancelled.") from None

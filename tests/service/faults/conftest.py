@@ -56,25 +56,38 @@ class Victim:
     def order(self, **options):
         return self.api.json("/v1/models", {"corpus_id": self.corpus_id, **self.options, **options})
 
-    def interrupt(self, in_transaction=False):
-        """A job that has saved a checkpoint, with its runner suspended between transactions or inside one."""
+    def interrupt(self, moment="between_transactions"):
+        """A job that has saved a checkpoint, with its runner suspended at a moment that a method names."""
         accepted = self.order()
         runner = self.runner_of(accepted)
         until(lambda: self.field(accepted, "checkpoint"), pause=0)
-        runner.suspend()
-        while self._has_transaction(runner) != in_transaction:
+        while True:
+            runner.suspend()
+            time.sleep(0.05)
+            if getattr(self, moment)(runner):
+                return accepted, runner
             runner.resume()
             time.sleep(0.002)
-            runner.suspend()
-        return accepted, runner
 
-    def _has_transaction(self, runner):
-        """On SQLite an open one shuts out every other writer. Postgres ends it when the lease has passed."""
-        time.sleep(0.05)
-        if not self.embedded:
-            ports = [connection.laddr.port for connection in runner.net_connections()]
-            busy = "SELECT pid FROM pg_stat_activity WHERE client_port = ANY(:ports) AND state <> 'idle'"
-            return bool(self.service.sql(busy, ports=ports))
+    def between_transactions(self, runner):
+        """An open one would shut out SQLite's other writers, and be ended by Postgres after a lease."""
+        return not (
+            self._sqlite_is_locked() if self.embedded else self._connections(runner, "state <> 'idle'")
+        )
+
+    def with_rows_locked(self, runner):
+        return self._connections(runner, "state = 'idle in transaction' AND backend_xid IS NOT NULL")
+
+    def with_an_empty_folder(self, runner):
+        empty = """SELECT folders.id FROM folders JOIN jobs ON jobs.id = job_id
+            WHERE status = 'running' AND folders.id NOT IN (SELECT folder FROM chunks)"""
+        return self.between_transactions(runner) and self.service.sql(empty)
+
+    def _connections(self, runner, condition):
+        query = f"SELECT pid FROM pg_stat_activity WHERE client_port = ANY(:ports) AND {condition}"
+        return self.service.sql(query, ports=[each.laddr.port for each in runner.net_connections()])
+
+    def _sqlite_is_locked(self):
         with closing(sqlite3.connect(self.service.folder / "contopic.db", timeout=0.2)) as database:
             try:
                 database.execute("BEGIN IMMEDIATE")

@@ -37,13 +37,19 @@ def test_a_stopped_worker_hands_its_job_back(victim):
 
 
 @pytest.mark.parametrize(
-    ("in_transaction", "ending"), [(False, "job superseded"), (True, "database unavailable")]
+    ("moment", "ending"),
+    [
+        ("between_transactions", "job superseded"),
+        ("with_an_empty_folder", "job superseded"),
+        ("with_rows_locked", "database unavailable"),
+    ],
 )
-def test_a_frozen_worker_that_wakes_publishes_nothing(cluster, in_transaction, ending):
-    frozen, (accepted, runner) = cluster.worker, cluster.interrupt(in_transaction)
+def test_a_frozen_worker_that_wakes_publishes_nothing(cluster, moment, ending):
+    frozen, (accepted, runner) = cluster.worker, cluster.interrupt(moment)
     os.killpg(frozen.pid, signal.SIGSTOP)
     cluster.spawn("worker")
     assert cluster.ends_well(accepted)
+    assert cluster.collects_leftovers()
     job = f"/v1/jobs/{accepted['job_id']}"
     before = cluster.api.json(job), passes_of_attempt(cluster, accepted, 1)
     # The supervisor stays frozen, so that only the guards on the runner's own writes can stop it.
