@@ -31,9 +31,9 @@ lint: .venv/installed-for-tests
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-# Four processes keep two cores busy, since tests wait for leases and timeouts. BLAS's idle threads would spin.
+# Three processes keep two cores busy, since tests wait for leases and timeouts. BLAS's idle threads would spin.
 pytest: .venv/installed-for-tests
-	OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -p tests.harness.groups --numprocesses=4 --dist=loadgroup --no-loadscope-reorder
+	OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -p tests.harness.groups --numprocesses=3 --dist=loadgroup --no-loadscope-reorder
 
 # The standard library's archives and CSV differ between releases: make test-readers PYTHON=python3.13
 test-readers: | build/readers/bin/python

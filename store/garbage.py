@@ -2,9 +2,10 @@
 
 import threading
 from collections.abc import Callable
+from functools import cache
 
 import structlog
-from sqlalchemy import ColumnElement, delete, exists, or_, select, tuple_, update
+from sqlalchemy import ColumnElement, Executable, Select, delete, exists, or_, select, tuple_, update
 
 from store import redis_cache, webhooks
 from store.database import empty_log, reading, writing
@@ -25,16 +26,8 @@ log_holds_deleted = threading.Event()
 
 def collect(on_progress: Callable[[], None] = lambda: None) -> None:
     """Drop the folders that nothing holds, and the records that have expired."""
-    owned = (exists().where(product.folder == FolderRow.id) for product in product_tables())
-    read_from = exists().where(CorpusRow.upload == FolderRow.id)
-    finished = exists().where(JobRow.id == FolderRow.job_id, JobRow.status.not_in(ACTIVE))
-    abandoned = FolderRow.job_id.is_(None) & (
-        FolderRow.touched_at < Now() - settings().abandoned_upload_seconds
-    )
     with reading() as session:
-        garbage = session.scalars(
-            select(FolderRow.id).where(finished | abandoned, ~read_from, ~_is_piece(), *(~o for o in owned))
-        ).all()
+        garbage = session.scalars(_unheld_folders()).all()
     for folder in garbage:
         drop(folder)
         on_progress()
@@ -44,6 +37,18 @@ def collect(on_progress: Callable[[], None] = lambda: None) -> None:
         log_holds_deleted.clear()
         if not empty_log():
             log_holds_deleted.set()
+
+
+# Workers collect every few seconds, and building these statements takes longer than running them.
+@cache
+def _unheld_folders() -> Select[int]:
+    owned = (exists().where(product.folder == FolderRow.id) for product in product_tables())
+    read_from = exists().where(CorpusRow.upload == FolderRow.id)
+    finished = exists().where(JobRow.id == FolderRow.job_id, JobRow.status.not_in(ACTIVE))
+    abandoned = FolderRow.job_id.is_(None) & (
+        FolderRow.touched_at < Now() - settings().abandoned_upload_seconds
+    )
+    return select(FolderRow.id).where(finished | abandoned, ~read_from, ~_is_piece(), *(~o for o in owned))
 
 
 def _is_piece() -> ColumnElement[bool]:
@@ -63,20 +68,27 @@ def _uncache() -> None:
             redis_cache.forget(folder)
 
 
-def _expire() -> None:
-    """Forget old idempotency keys, dead workers' offers, and old jobs whose products are deleted.
+@cache
+def _expiries() -> list[Executable]:
+    """These forget old idempotency keys, dead workers' offers, and old jobs whose products are deleted.
 
     An erasure that was cut short forgets whom it was to erase.
     """
     references = FolderRow.job_id, *(product.job_id for product in product_tables())
     holders = [exists().where(job_id == JobRow.id) for job_id in references]
-    orphans = delete(JobRow).where(JobRow.finished_at < Now() - KEEP_SECONDS, *(~held for held in holders))
+    cut_short = update(JobRow).where(JobRow.status.in_(["failed", "cancelled"]), JobRow.kind == "erase")
+    return [
+        delete(AnswerRow).where(AnswerRow.created_at < Now() - KEEP_SECONDS),
+        delete(OfferRow).where(OfferRow.seen_at < Now() - KEEP_SECONDS),
+        delete(JobRow).where(JobRow.finished_at < Now() - KEEP_SECONDS, *(~held for held in holders)),
+        cut_short.values(payload={}),
+    ]
+
+
+def _expire() -> None:
     with writing(final=False) as session:
-        session.execute(delete(AnswerRow).where(AnswerRow.created_at < Now() - KEEP_SECONDS))
-        session.execute(delete(OfferRow).where(OfferRow.seen_at < Now() - KEEP_SECONDS))
-        session.connection().execute(orphans)
-        cut_short = update(JobRow).where(JobRow.status.in_(["failed", "cancelled"]), JobRow.kind == "erase")
-        session.connection().execute(cut_short.values(payload={}))
+        for statement in _expiries():
+            session.connection().execute(statement)
         if given_up := webhooks.expire(session):
             structlog.get_logger().warning("webhooks given up", messages=given_up)
 

@@ -14,9 +14,12 @@ from tests.harness.service import Service, running
 PETS = ["cat", "dog", "pet", "fur", "paw", "bank"]
 FINANCE = ["loan", "cash", "debt", "rate", "fund", "bank"]
 KEYS = {"write_keys": "write-key-for-the-tests", "read_keys": "read-key-for-the-tests"}
-# For the tests' services, whose corpora are small: XLA compiles in 40% of the time, and the programs run at
-# half the speed. The tests that call the engine directly check the programs that users get.
-QUICK_COMPILING = "--xla_cpu_use_fusion_emitters=false --xla_cpu_parallel_codegen_split_count=1"
+# For the tests' services, whose corpora are small: XLA compiles in under half the time, and the programs
+# run at half the speed. The tests that call the engine directly check the programs that users get.
+QUICK_COMPILING = (
+    "--xla_cpu_use_fusion_emitters=false --xla_cpu_parallel_codegen_split_count=1 "
+    "--xla_backend_optimization_level=1"
+)
 
 
 @pytest.fixture(scope="session")

@@ -3,10 +3,11 @@
 Most examples are English. A multilingual encoder carries them over to its other languages.
 """
 
-from functools import lru_cache
+import threading
 from itertools import compress
 
 import numpy as np
+from cachetools import LRUCache, cached
 from numpy.typing import NDArray
 from scipy import sparse
 
@@ -92,7 +93,7 @@ def judging_words(encoder: Encoder, vocabulary: Vocabulary) -> frozenset[str]:
     """The keys of the common words that judge a thing, as "noisy" does, where "noise" names one."""
     keys = vocabulary.keys[:SORTED_WORDS]
     vectors = text_vectors(encoder, [key.removeprefix(NOT) for key in keys])
-    judging, naming = _example_vectors(encoder, JUDGING_WORDS), _example_vectors(encoder, SUBJECT_WORDS)
+    judging, naming = (_example_vectors(encoder, words.split()) for words in (JUDGING_WORDS, SUBJECT_WORDS))
     mean = np.vstack([judging, naming]).mean(0)
     examples, kinds = (
         unit(np.vstack([judging, naming]) - mean),
@@ -117,7 +118,7 @@ def bare_clusters(reader: ClauseReader, centres: Centres, word_shares: sparse.cs
     templates = [" ".join(each.split()) for each in BARE_OPINIONS.split(";")]
     names = ["one", *(vocabulary.words[thing] for thing in things)]
     opinions = list({template.format(name): None for template in templates for name in names})
-    bare = (centres.directions @ centres.centred(text_vectors(encoder, opinions)).T).max(1) >= BARE_COSINE
+    bare = (centres.directions @ centres.centred(_example_vectors(encoder, opinions)).T).max(1) >= BARE_COSINE
     # To an encoder, "the app is glitchy" is much like "the app is bad". Its words tell them apart.
     clusters, words = (word_shares >= SHARED_WORD).nonzero()
     bare[clusters[~reader.is_judgement[words] & ~np.isin(words, things)]] = False
@@ -126,11 +127,11 @@ def bare_clusters(reader: ClauseReader, centres: Centres, word_shares: sparse.cs
 
 def are_whole_things(encoder: Encoder, words: list[str]) -> NDArray[np.bool_]:
     """Whether each word is one for what a whole corpus of opinions may be about, such as "hotel"."""
-    mean = _example_vectors(encoder, SUBJECT_WORDS).mean(0)
-    own, things = text_vectors(encoder, words), _example_vectors(encoder, WHOLE_THINGS)
+    mean = _example_vectors(encoder, SUBJECT_WORDS.split()).mean(0)
+    own, things = text_vectors(encoder, words), _example_vectors(encoder, WHOLE_THINGS.split())
     return (unit(own - mean) @ unit(things - mean).T).max(1) >= SAME_THING
 
 
-@lru_cache(maxsize=12)
-def _example_vectors(encoder: Encoder, examples: str) -> Floats:
-    return text_vectors(encoder, examples.split())
+@cached(LRUCache(16), key=lambda encoder, examples: (encoder.id.digest, *examples), lock=threading.Lock())
+def _example_vectors(encoder: Encoder, examples: list[str]) -> Floats:
+    return text_vectors(encoder, examples)

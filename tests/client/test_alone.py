@@ -116,6 +116,7 @@ def test_a_started_service_ignores_the_users_modules_and_no_kill_leaves_texts_fo
     monkeypatch.chdir(project)
     monkeypatch.setenv("PYTHONPATH", str(project))
     monkeypatch.setenv("TMPDIR", str(temporary))
+    monkeypatch.setenv("CONTOPIC_WARM_UP", "false")
     monkeypatch.delenv("PYTHONDONTWRITEBYTECODE", raising=False)
 
     def holds_text():

@@ -52,6 +52,7 @@ def test_a_service_whose_parent_is_gone_before_it_answers_ends_and_leaves_nothin
         "PYTHONPATH": str(ROOT),
         "PYTHONDONTWRITEBYTECODE": "",
         "TMPDIR": str(tmp_path),
+        "CONTOPIC_WARM_UP": "false",
     }
     command = [sys.executable, "-m", "cli", "embedded"]
     with subprocess.Popen(

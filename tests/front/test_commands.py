@@ -131,6 +131,7 @@ def test_report_needs_no_service_and_leaves_only_its_page(keyed, tmp_path):
     ],
     ids=lambda value: value[0] if isinstance(value, list) else "",
 )
+@pytest.mark.usefixtures("sample_model")
 def test_an_error_is_one_line_that_names_its_cause(contopic, arguments, cause):
     output, messages = contopic(*arguments, status=1)
     [line] = messages.splitlines()

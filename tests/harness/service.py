@@ -9,13 +9,14 @@ import sys
 import tempfile
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager, suppress
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any, ClassVar, Self
 
 import httpx
 import numpy as np
 import psycopg
-from sqlalchemy import NullPool, create_engine, text
+from sqlalchemy import Engine, NullPool, create_engine, text
 
 from tests.harness.backends import Postgres, Redis, free_port, listening, until
 from tests.harness.forking import ForkedCommand
@@ -84,18 +85,20 @@ class Service:
             self.quick_start = quick_start
         self.folder, self.log, self.port = folder, folder / "service.log", free_port()
         self.url = f"http://127.0.0.1:{self.port}"
-        self.api = Api(base_url=self.url, timeout=120, trust_env=False)
+        self.api = Api(base_url=self.url, timeout=120, trust_env=False, verify=False)
         self.settings = {"data_dir": folder, "api_processes": 1, "warm_up": not self.quick_start, **settings}
         if keys := settings.get("write_keys"):
             self.api.headers["Authorization"] = f"Bearer {str(keys).rpartition(',')[2]}"
         self.variables: dict[str, str] = {}  # of the environment, besides the settings
         self.processes: list[Process] = []
+        self._closing = ExitStack()
+        self._closing.callback(self.api.close)
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
-        self.api.close()
+        self._closing.close()
         for process in self.processes:
             if process.poll() is None:
                 self.kill(process)
@@ -131,16 +134,19 @@ class Service:
 
     def sql(self, statement: str, **parameters: Any) -> list[Any]:
         """Run a statement on its database, and give the first column of the rows."""
-        url = str(self.settings.get("database_url", f"sqlite:///{self.folder}/contopic.db"))
-        if url.startswith("postgresql:"):
-            engine = create_engine(
-                "postgresql+psycopg://", creator=lambda: psycopg.connect(url), poolclass=NullPool
-            )
-        else:
-            engine = create_engine(url, poolclass=NullPool)
-        with engine.begin() as link:
+        with self._database.begin() as link:
             result = link.execute(text(statement), parameters)
             return list(result.scalars()) if result.returns_rows else []
+
+    @cached_property
+    def _database(self) -> Engine:
+        """A connection to Postgres is costly, and is kept. One to SQLite would keep its log from going."""
+        if "database_url" not in self.settings:
+            return create_engine(f"sqlite:///{self.folder}/contopic.db", poolclass=NullPool)
+        connect = partial(psycopg.connect, str(self.settings["database_url"]), prepare_threshold=None)
+        engine = create_engine("postgresql+psycopg://", creator=connect, pool_pre_ping=True)
+        self._closing.callback(engine.dispose)
+        return engine
 
     def copy_sqlite(self, target: Path) -> None:
         """Back up its embedded database, as the manual says."""

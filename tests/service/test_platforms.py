@@ -30,8 +30,8 @@ def test_an_unsuitable_machine_is_refused_at_the_start(tmp_path, machine, cause)
 
 
 def test_a_gpu_worker_without_a_gpu_refuses_to_start(production, tmp_path):
-    with Service(tmp_path, quick_start=False, database_url=production.settings["database_url"]) as service:
-        service.variables["JAX_PLATFORMS"] = "cpu"
+    with Service(tmp_path, database_url=production.settings["database_url"]) as service:
+        service.variables[gpus.VISIBLE] = "-1"
         assert service.spawn("worker", "--queue", "gpu").wait(120) == 1
         assert service.logged("JAX finds no GPU")
 
