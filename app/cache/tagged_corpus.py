@@ -73,9 +73,11 @@ class TaggedCorpus(JoinedRuns):
     @property
     def mentioned(self) -> MentionedTopics:
         """The topics that each document mentions."""
-        return MentionedTopics(
-            **self.kept(("mentioned",), lambda: MentionedTopics.of(self.all_mentions)._asdict())
-        )
+
+        def load() -> Arrays:
+            return MentionedTopics.of_runs(self.mentions_by_run(self.model.warm.model))._asdict()
+
+        return MentionedTopics(**self.kept(("mentioned",), load))
 
     def encoder_vectors(self, positions: Sequence[int]) -> NDArray[np.float16] | None:
         """The `vectors` of these documents; None for a model of words alone."""
@@ -93,7 +95,8 @@ class TaggedCorpus(JoinedRuns):
         """Each topic's most typical line; None if no document mentions it."""
 
         def load() -> Arrays:
-            found = typical_lines(self.model.warm.model, self.all_mentions, partial(texts, self.corpus), 1)
+            model = self.model.warm.model
+            found = typical_lines(model, self.mentions_by_run(model), partial(texts, self.corpus), 1)
             return {"lines": np.array([lines[0].text if lines else "" for lines in found])}
 
         return [line or None for line in self.kept(("descriptions",), load)["lines"].tolist()]

@@ -1,12 +1,13 @@
-"""How long each view of the dashboard takes to open, at 200 topics and 200,000 documents.
+"""How long each view of the dashboard takes to open, at 200 topics.
 
-python -m benchmarks.serving.dashboard
+python -m benchmarks.serving.dashboard [--documents 200000]
 
 It needs Chromium. The documents are made up and short, and training stops after two passes on words alone.
 Each view is opened in a fresh page, twice: the first time, the service may have a column to read or a map to
 lay out. A view is open once no request is left, nothing waits, and a frame has been drawn.
 """
 
+import argparse
 import random
 import shutil
 import time
@@ -20,7 +21,7 @@ from playwright.sync_api import Browser, sync_playwright
 from benchmarks.tables import show
 from tests.harness.service import running
 
-TOPICS, DOCUMENTS, WORDS_OF_A_TOPIC, WORDS_OF_A_DOCUMENT = 200, 200_000, 15, 6
+TOPICS, WORDS_OF_A_TOPIC, WORDS_OF_A_DOCUMENT = 200, 15, 6
 WORDS = ["".join(letters) for letters in product("bdfgklmnprz", "aiu", "bdgkvxz", "aiu", "bgkpvxz")]
 VIEWS = (
     *("summary", "doubts", "topics", "topics?layout=tree", "topics?layout=map", "topics/7"),
@@ -35,11 +36,11 @@ IS_DRAWN = """async () => {
 }"""
 
 
-def write_corpus(file: Path) -> None:
+def write_corpus(file: Path, documents: int) -> None:
     rng, unused = random.Random(0), iter(WORDS)
     subjects = [list(islice(unused, WORDS_OF_A_TOPIC)) for _ in range(TOPICS)]
     with file.open("wb") as lines:
-        for _ in range(DOCUMENTS):
+        for _ in range(documents):
             row = {
                 "text": " ".join(rng.sample(rng.choice(subjects), WORDS_OF_A_DOCUMENT)),
                 "date": date(2020, 1, 1) + timedelta(rng.randrange(1000)),
@@ -65,8 +66,11 @@ def seconds_to_open(browser: Browser, url: str) -> float:
 
 
 def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--documents", type=int, default=200_000)
+    documents = parser.parse_args().documents
     with running() as service, sync_playwright() as playwright:
-        write_corpus(file := service.folder / "corpus.jsonl")
+        write_corpus(file := service.folder / "corpus.jsonl", documents)
         api = service.api
         model_id = api.train(api.upload(file), topics=TOPICS, passes=2, encoder="none")
         chromium = shutil.which("chromium-headless-shell") or shutil.which("chromium")

@@ -3,16 +3,15 @@
 They are found in the corpus as it now is and are no part of a model, so an erased document leaves none.
 """
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
 from engine.analysis.quotes import FRAGMENT_WEIGHT, fingerprint, is_whole_sentence
-from engine.model.keywords import largest
 from engine.model.topic_model import TopicModel
-from engine.tagging.mentions import Mentions
+from engine.tagging.mentions import MENTION, Mentions
 from engine.tagging.offsets import joined
 from engine.text import Text
 from engine.text.quoting import quoted, shortened
@@ -33,14 +32,19 @@ class Line(NamedTuple):
 
 
 def typical_lines(
-    model: TopicModel, mentions: Mentions, read: Callable[[Sequence[int]], Iterator[Text]], count: int
+    model: TopicModel, by_run: Iterable[Mentions], read: Callable[[Sequence[int]], Iterator[Text]], count: int
 ) -> list[list[Line]]:
     """Up to `count` lines for each topic, the most typical first, with no text and no document twice.
 
     `read` gives the texts at some rising positions.
     """
     topics = len(model.em.topic_counts)
-    shortlist = _clearest(mentions, np.clip(READ_MENTIONS // topics, FEWEST_MENTIONS, MOST_MENTIONS))
+    shortlist, for_topic = (
+        np.zeros(0, MENTION),
+        np.clip(READ_MENTIONS // topics, FEWEST_MENTIONS, MOST_MENTIONS),
+    )
+    for mentions in by_run:
+        shortlist = _clearest(np.concatenate([shortlist, mentions]), for_topic)
     positions, firsts = np.unique(shortlist["document"], return_index=True)
     sources, lines = [], []
     for text, own in zip(read(positions.tolist()), np.split(shortlist, firsts)[1:], strict=True):
@@ -59,10 +63,10 @@ def typical_lines(
 def _clearest(mentions: Mentions, count: int) -> Mentions:
     """So many of each topic's mentions, in the corpus's order."""
     scores = mentions["clarity"] * mentions["tokens"].clip(1, ENOUGH_TOKENS)
-    by_topic = np.argsort(mentions["topic"].astype(np.int16), kind="stable")
-    groups = np.split(by_topic, 1 + np.flatnonzero(np.diff(mentions["topic"][by_topic])))
-    chosen = [own[largest(scores[own], count)] for own in groups if len(own)]
-    return mentions[np.sort(np.concatenate(chosen))] if chosen else mentions
+    order = np.lexsort([-scores, mentions["topic"]])
+    topics = mentions["topic"][order]
+    ranks = np.arange(len(order)) - topics.searchsorted(topics)
+    return mentions[np.sort(order[ranks < count])]
 
 
 def _lines(text: str, position: int, start: int, end: int) -> Iterator[Line]:

@@ -4,7 +4,7 @@ Where topics were found from clauses, each clause that fits a topic mentions it.
 mention of its topic, unless a long run of its tokens has another.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Literal, NamedTuple, Self
 
 import numpy as np
@@ -66,6 +66,11 @@ class MentionedTopics(NamedTuple):
         sides = signs(mentions["sentiment"])
         said = (np.bincount(pairs, sides == sign, len(firsts)) > 0 for sign in SIGN_OF.values())
         return cls(mentions["document"][firsts], mentions["topic"][firsts], *said)
+
+    @classmethod
+    def of_runs(cls, by_run: Iterable[Mentions]) -> Self:
+        """Like `of`, which for a whole corpus would take many times the memory of its result."""
+        return cls._make(map(np.concatenate, zip(*map(cls.of, by_run), strict=True)))
 
     def only(self, pairs: NDArray[np.bool_] | slice) -> Self:
         return type(self)._make(column[pairs] for column in self)

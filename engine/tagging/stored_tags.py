@@ -281,7 +281,9 @@ class StoredRuns:
         """Whether each document has a θ."""
 
         def load() -> Arrays:
-            return {"flags": np.concatenate([theta.sum(1) > 0 for theta in self.thetas()])}
+            # These are not kept, or all of θ would push everything else out of a cache.
+            thetas = (self._read(f"mean/{run}")["theta"] for run in self.runs)
+            return {"flags": np.concatenate([theta.sum(1) > 0 for theta in thetas])}
 
         return self.kept(("has theta",), load)["flags"]
 
@@ -303,9 +305,13 @@ class StoredRuns:
         """Those of all documents."""
 
         def load() -> Arrays:
-            return {"all": np.concatenate([self.run_mentions(model, run) for run in self.runs])}
+            return {"all": np.concatenate([*self.mentions_by_run(model)])}
 
         return self.kept(("mentions",), load)["all"]
+
+    def mentions_by_run(self, model: TopicModel) -> Iterator[Mentions]:
+        """The same, with only one run in memory."""
+        return (self.run_mentions(model, run) for run in self.runs)
 
     def run_mentions(self, model: TopicModel, run: int) -> Mentions:
         """Those of one run. Before version 3 none were stored, and a document is one mention."""

@@ -79,7 +79,7 @@ def _groups(model: TopicModel, themes: int | None) -> dict[int, list[int]]:
 def _lines(model: TopicModel, row: ModelRow, corpus: CorpusRow | None) -> list[list[Line]]:
     """Each topic's typical lines. An imported model has none, and is named by its words."""
     if corpus and (runs := stored_runs(row, corpus)):
-        return typical_lines(model, runs.mentions(model), partial(documents.texts, corpus), LINES)
+        return typical_lines(model, runs.mentions_by_run(model), partial(documents.texts, corpus), LINES)
     return [[] for _ in model.keywords]
 
 
