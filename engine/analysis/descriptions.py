@@ -39,10 +39,8 @@ def typical_lines(
     `read` gives the texts at some rising positions.
     """
     topics = len(model.em.topic_counts)
-    shortlist, for_topic = (
-        np.zeros(0, MENTION),
-        np.clip(READ_MENTIONS // topics, FEWEST_MENTIONS, MOST_MENTIONS),
-    )
+    for_topic = np.clip(READ_MENTIONS // topics, FEWEST_MENTIONS, MOST_MENTIONS)
+    shortlist = np.zeros(0, MENTION)
     for mentions in by_run:
         shortlist = _clearest(np.concatenate([shortlist, mentions]), for_topic)
     positions, firsts = np.unique(shortlist["document"], return_index=True)
