@@ -21,7 +21,7 @@ PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text())
 def test_the_installed_package_migrates_and_runs_the_demo(source, has_hub, tmp_path):
     site = tmp_path / "site"
     pip("install", "--no-compile", "--target", site, source(tmp_path / "source"))
-    with Service(tmp_path / "data", warm_up=False) as service:
+    with Service(tmp_path / "data", warm_up=has_hub) as service:
         command = [sys.executable, site / "bin/contopic", "demo", "--port", str(service.port)]
         environment = service.environment | {"PYTHONPATH": str(site)}
         if not has_hub:

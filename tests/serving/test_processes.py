@@ -29,7 +29,7 @@ pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="Elsewhere there
 
 @pytest.fixture(scope="module")
 def pair():
-    with running(quick_start=False, warm_up=False, api_processes=2) as service:
+    with running(quick_start=False, api_processes=2) as service:
         yield service
 
 
